@@ -1,0 +1,37 @@
+cmake_minimum_required(VERSION 3.25)
+project(Tessera VERSION 0.1.0 DESCRIPTION "A workbench for batched numerics" LANGUAGES C CXX)
+
+option(TESSERA_GUI "Build tessera-gui, which needs Qt" ON)
+option(TESSERA_TESTS "Build the tests, which need Qt" ${PROJECT_IS_TOP_LEVEL})
+option(TESSERA_WERROR "Treat warnings as errors" OFF)
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+
+# Host arithmetic must round as written: the interpreter and the compensated sum rely on it.
+add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -ffp-contract=off $<$<BOOL:${TESSERA_WERROR}>:-Werror>)
+
+find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(CUDAToolkit 12 QUIET)
+
+add_subdirectory(core)
+add_subdirectory(gpu)
+if(TESSERA_GUI)
+    find_package(Qt6 6.4 REQUIRED COMPONENTS Widgets Charts Svg)
+    add_subdirectory(ui)
+endif()
+add_subdirectory(app)
+if(TESSERA_TESTS)
+    enable_testing()
+    add_subdirectory(tests)
+endif()

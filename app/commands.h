@@ -1,0 +1,40 @@
+#pragma once
+
+#include "app/console.h"
+#include "core/taylor/job.h"
+
+#include <optional>
+
+/// The terminal commands. Each returns its exit status, and throws on failure.
+namespace tessera::app {
+
+/// The options that all commands take.
+struct Common {
+    std::string device = "auto";
+    int threads = 0;
+    std::optional<Type> precision;
+    std::string output; // standard output if empty
+    bool json = false;
+    bool timings = false;
+    int repeat = 1;
+};
+
+struct TaylorOptions {
+    std::string input;
+    taylor::Job job;
+    std::string formulaFile;
+    int dimension = 0;
+    std::string emit;
+};
+
+struct BenchOptions {
+    std::vector<std::string> names;
+    std::vector<std::size_t> sizes;
+};
+
+int runTaylor(const Common& common, const TaylorOptions& options, Console& console, Timings& timings);
+int runDevices(const Common& common, Console& console);
+int runCheck(const Common& common, Console& console);
+int runBench(const Common& common, const BenchOptions& options, Console& console);
+
+} // namespace tessera::app

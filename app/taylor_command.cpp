@@ -1,0 +1,53 @@
+#include "app/commands.h"
+
+#include "core/base/limits.h"
+#include "core/io/csv_writer.h"
+#include "core/io/row_file.h"
+#include "core/io/simplices.h"
+#include "core/taylor/plan.h"
+
+namespace tessera::app {
+
+int runTaylor(const Common& common, const TaylorOptions& options, Console& console, Timings& timings)
+{
+    Stopwatch watch;
+    const Progress progress = console.progress(common.output.empty());
+    taylor::Job job = options.job;
+    job.device = common.device;
+    job.threads = common.threads;
+    job.repeat = common.repeat;
+    job.expansion.precision = common.precision.value_or(Type::F64);
+    if (!options.formulaFile.empty())
+        job.expansion.formula = {readFile(options.formulaFile, limits::scriptBytes), options.formulaFile};
+    const io::LoadedSimplices input = io::readSimplices(options.input, options.dimension, progress);
+    for (const std::string& note : input.notes)
+        console.say("note: " + note);
+    timings.read = watch.lap();
+
+    DeviceRegistry devices;
+    if (!options.emit.empty()) {
+        const std::string source = devices.source(
+            taylor::makePlan(job.expansion, input.simplices, {}, progress).kernel, options.emit);
+        timings.compile = watch.lap();
+        console.deliver(common.output, source);
+        timings.write = watch.lap();
+        return 0;
+    }
+
+    std::optional<io::RowFile> file;
+    if (!common.output.empty())
+        file.emplace(common.output, common.threads);
+    io::CsvWriter standardOutput(console.out(), common.threads);
+    const taylor::Report report =
+        taylor::run(job, input.simplices, devices, file ? file->sink() : standardOutput, progress);
+    progress.check();
+    if (file)
+        file->commit();
+    for (const std::string& warning : report.warnings)
+        console.say("warning: " + warning);
+    timings += report.timings;
+    timings.write += std::max(0.0, watch.lap() - report.timings.total());
+    return 0;
+}
+
+} // namespace tessera::app

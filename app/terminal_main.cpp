@@ -1,0 +1,212 @@
+// The command line of `tessera`. Only this file includes CLI11, which is slow to compile.
+
+#include "app/commands.h"
+
+#include "core/base/host.h"
+#include "core/base/limits.h"
+#include "core/base/text.h"
+#include "core/bench/benchmark.h"
+#include "core/io/row_file.h"
+#include "core/taylor/settings_text.h"
+
+#include <CLI/CLI.hpp>
+#include <fmt/format.h>
+
+namespace tessera::app {
+namespace {
+
+constexpr int failure = 1;
+constexpr int wrongUsage = 2;
+
+// An option whose text `take` interprets. What that throws counts as wrong usage.
+CLI::Option* addOption(CLI::App& command, const std::string& name, const char* form, const char* help,
+                       const std::function<void(const std::string&)>& take)
+{
+    const auto each = [name, take](const CLI::results_t& texts) {
+        try {
+            std::for_each(texts.begin(), texts.end(), take);
+        } catch (const InputError& error) {
+            throw CLI::ValidationError(name, error.what());
+        }
+        return true;
+    };
+    return command.add_option(name, each, help)->type_name(form);
+}
+
+// Decimal digits only: CLI11 would read 010 as eight. What is too large for an int becomes the largest.
+int wholeNumber(const std::string& text, int lowest, int highest = std::numeric_limits<int>::max())
+{
+    const bool digits = !text.empty() && text.find_first_not_of("0123456789") == std::string::npos;
+    const auto n = static_cast<int>(
+        std::min<std::size_t>(parseCount(text).value_or(SIZE_MAX), std::numeric_limits<int>::max()));
+    if (!digits || n < lowest)
+        throw InputError(fmt::format("{} is not a whole number from {} up", quote(text), lowest));
+    if (n > highest)
+        throw InputError(fmt::format("{} is past the limit of {}", text, highest));
+    return n;
+}
+
+class CommandLine {
+public:
+    CommandLine()
+    {
+        program_.set_version_flag("--version", "tessera " + std::string(version()));
+        program_.require_subcommand(1);
+        addTaylor();
+        addCommon(*devices_, "Write the list to this file (.json for JSON)");
+        devices_->add_flag("--json", common_.json, "Print JSON");
+        addCommon(*check_, "Write the verdicts to this file");
+        addBench();
+    }
+
+    /// An exit status, if there is nothing more to do.
+    std::optional<int> parse(int argc, char** argv, Console& console)
+    {
+        try {
+            if (argc > 1 && argv[1][0] != '-')
+                checkCommand(argv[1]);
+            program_.parse(argc, argv);
+            if (*taylor_ && !common_.output.empty() && taylorOptions_.emit.empty())
+                io::RowFile::checkExtension(common_.output);
+            if (*bench_ && !common_.output.empty() && extensionOf(common_.output) != ".csv" &&
+                extensionOf(common_.output) != ".json")
+                throw InputError("the extension names no output format", "End the name with .json or .csv.",
+                                 common_.output);
+            return std::nullopt;
+        } catch (const CLI::Success& request) {
+            return program_.exit(request);
+        } catch (const std::runtime_error& error) {
+            console.say(fmt::format(
+                "error: {}\nRun 'tessera --help' or 'tessera COMMAND --help' for the usage.", error.what()));
+            return wrongUsage;
+        }
+    }
+
+    int run(Console& console)
+    {
+        const Stopwatch watch;
+        Timings timings;
+        const int status = *taylor_    ? runTaylor(common_, taylorOptions_, console, timings)
+                           : *devices_ ? runDevices(common_, console)
+                           : *check_   ? runCheck(common_, console)
+                                       : runBench(common_, benchOptions_, console);
+        if (common_.timings) {
+            (*taylor_ ? timings.write : timings.compute) += std::max(0.0, watch.seconds() - timings.total());
+            std::vector<std::string> fields;
+            for (const auto& [name, seconds] : timings.phases())
+                fields.push_back(fmt::format("\"{}\":{:.9f}", name, seconds));
+            console.say(fmt::format("{{{}}}", fmt::join(fields, ",")));
+        }
+        return status;
+    }
+
+private:
+    void checkCommand(const std::string& word)
+    {
+        std::vector<std::string> names;
+        for (const CLI::App* command : program_.get_subcommands({}))
+            names.push_back(command->get_name());
+        if (std::find(names.begin(), names.end(), word) == names.end())
+            throw InputError(
+                "unknown command " + quote(word),
+                suggest(word, names, fmt::format("The commands are {}.", fmt::join(names, ", "))));
+    }
+
+    void addCommon(CLI::App& command, const char* outputHelp)
+    {
+        addOption(command, "--device", "NAME", "auto (the default), cpu, cuda[:N], opencl[:N] or reference",
+                  [&](const std::string& text) {
+                      DeviceRegistry::checkName(text);
+                      common_.device = text;
+                  });
+        addOption(command, "--threads", "N", "Use at most this many CPU threads (default: all cores)",
+                  [&](const std::string& text) { common_.threads = wholeNumber(text, 1, limits::threads); });
+        addOption(command, "--precision", "", "Default: f64", [&](const std::string& text) {
+            common_.precision = text == "f32" ? Type::F32 : Type::F64;
+        })->check(CLI::IsMember({"f64", "f32"}));
+        command.add_option("-o,--output", common_.output, outputHelp)->type_name("FILE");
+        command.add_flag("--timings", common_.timings,
+                         "End standard error with the seconds of each phase, as JSON");
+        addOption(command, "--repeat", "N", "Compute the results this often, and write them once",
+                  [&](const std::string& text) { common_.repeat = wholeNumber(text, 1); });
+    }
+
+    void addTaylor()
+    {
+        TaylorOptions& options = taylorOptions_;
+        taylor::Expansion& expansion = options.job.expansion;
+        CLI::App& command = *taylor_;
+        command.add_option("INPUT", options.input, "Simplices, as .npy, .json or a text table")
+            ->type_name("FILE")
+            ->required();
+        addOption(command, "--order", "N", "Highest total degree", [&](const std::string& text) {
+            expansion.order = wholeNumber(text, 0);
+        })->required();
+        CLI::Option* formula =
+            command.add_option("--formula", expansion.formula.text, "A formula in u (default: mgf(u))");
+        command.add_option("--formula-file", options.formulaFile, "Read the formula from a file")
+            ->type_name("FILE")
+            ->excludes(formula);
+        addOption(command, "--at", "X,Y,...", "Expansion point (default: zero)",
+                  [&](const std::string& text) { expansion.at = taylor::parsePoint(text); });
+        addOption(command, "--param", "NAME=VALUE", "A number that the formula can name; may be repeated",
+                  [&](const std::string& text) { taylor::parseParameters(text, expansion.parameters); })
+            ->take_all();
+        command.add_flag("--derivatives", expansion.derivatives, "Multiply by the factorials");
+        command.add_flag("--sum", options.job.sum, "Add the rows into one");
+        addOption(command, "--dim", "D", "Dimension of a table without a header",
+                  [&](const std::string& text) { options.dimension = wholeNumber(text, 1); });
+        addOption(command, "--shard", "K/N", "Take the K-th of N contiguous parts, K from 0",
+                  [&](const std::string& text) { options.job.shard = taylor::parseShard(text); });
+        command.add_option("--emit", options.emit, "Print the kernel's source, and compute nothing")
+            ->type_name("")
+            ->check(CLI::IsMember({"cuda", "opencl", "llvm"}));
+        addCommon(command, "Write a .csv or .npy file (default: CSV on standard output)");
+    }
+
+    void addBench()
+    {
+        bench_->add_option("NAME", benchOptions_.names, "Benchmarks to run")
+            ->type_name("")
+            ->check(CLI::IsMember(bench::benchmarkNames()));
+        addOption(*bench_, "--sizes", "N,...", "Batch sizes",
+                  [&](const std::string& text) { benchOptions_.sizes.push_back(wholeNumber(text, 1)); })
+            ->delimiter(',')
+            ->take_all();
+        bench_->add_flag("--json", common_.json, "Print JSON");
+        addCommon(*bench_, "Write a .json or .csv file");
+    }
+
+    CLI::App program_{"Tessera: Taylor coefficients for whole batches of simplices, on the CPU or a GPU.",
+                      "tessera"};
+    CLI::App* taylor_ = program_.add_subcommand("taylor", "Expand a formula for each simplex in a file");
+    CLI::App* devices_ = program_.add_subcommand("devices", "List the devices, and why any is not usable");
+    CLI::App* check_ = program_.add_subcommand("check", "Compare each device with the interpreter");
+    CLI::App* bench_ = program_.add_subcommand("bench", "Time each device beside a plain baseline");
+    Common common_;
+    TaylorOptions taylorOptions_;
+    BenchOptions benchOptions_;
+};
+
+} // namespace
+} // namespace tessera::app
+
+int main(int argc, char** argv)
+{
+    using namespace tessera;
+    app::Console console;
+    try {
+        app::CommandLine commandLine;
+        if (const std::optional<int> status = commandLine.parse(argc, argv, console))
+            return *status;
+        return commandLine.run(console);
+    } catch (const Cancelled&) {
+        console.say("interrupted");
+        console.dieOfSignal();
+    } catch (const lang::ScriptError& error) {
+        console.say(fmt::format("error: {}\n{}", error.what(), error.excerpt()));
+    } catch (const std::exception& error) {
+        console.say("error: " + describe(error));
+    }
+    return app::failure;
+}

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <cstddef>
+
+/// Bounds past which a request is refused at once. docs/limits.md lists them for users.
+namespace tessera::limits {
+
+constexpr int order = 170;    // 171! overflows f64
+constexpr int orderF32 = 100; // mgf scales degree k by 2^-k, which must stay a normal f32
+constexpr int dimension = 32;
+constexpr std::size_t coefficients = 50'000;
+constexpr std::size_t multiplyAdds = 200'000'000;  // per simplex
+constexpr std::size_t workingValues = 4'000'000;   // live at once, per simplex
+constexpr std::size_t kernelOperations = 40'000;   // that cannot be put in a loop
+constexpr std::size_t formulaOperations = 200'000; // after loops and calls are expanded
+constexpr std::size_t formulaArraySize = 65'536;
+constexpr std::size_t formulaElements = 20'000'000; // array elements handled by a whole formula
+constexpr std::size_t seriesDeterminant = 10;       // rows of a det() whose entries depend on u
+
+constexpr std::size_t scriptBytes = 1 << 20;
+constexpr int nesting = 100;
+constexpr int recursion = 64;
+constexpr std::size_t scriptSteps = 1'000'000;
+
+constexpr int threads = 1024;
+
+} // namespace tessera::limits

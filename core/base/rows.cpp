@@ -1,0 +1,41 @@
+#include "core/base/rows.h"
+
+#include "core/base/error.h"
+#include "core/base/host.h"
+
+#include <fmt/format.h>
+
+#include <cstring>
+
+namespace tessera {
+
+void RowTable::begin(const RowLayout& layout)
+{
+    const std::size_t bytes = layout.rows * layout.rowBytes();
+    constexpr std::size_t surelyFits = 16 << 20;
+    if (bytes > surelyFits && bytes > availableMemory() / 10 * 8)
+        throw LimitError(
+            fmt::format("the result takes {:.1f} GB, more than there is memory for", 1e-9 * double(bytes)),
+            "Lower the order, or stream it to a file with 'tessera taylor -o'.");
+    columns_ = layout.columns;
+    type_ = layout.type;
+    rows_ = 0;
+    values_ = allocateHostMemory(bytes);
+}
+
+void RowTable::write(const void* values, std::size_t rows)
+{
+    const std::size_t rowBytes = columns_.size() * sizeOf(type_);
+    std::memcpy(static_cast<char*>(values_.get()) + rows_ * rowBytes, values, rows * rowBytes);
+    rows_ += rows;
+}
+
+std::vector<double> RowTable::row(std::size_t index) const
+{
+    std::vector<double> values(columns_.size());
+    for (std::size_t column = 0; column < values.size(); ++column)
+        values[column] = at(index, column);
+    return values;
+}
+
+} // namespace tessera

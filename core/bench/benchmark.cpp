@@ -1,0 +1,72 @@
+#include "core/bench/benchmark.h"
+
+#include "core/base/text.h"
+#include "core/bench/taylor_benchmark.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace tessera::bench {
+
+const std::vector<std::string>& benchmarkNames()
+{
+    static const std::vector<std::string> names = {"taylor", "taylor-suite"};
+    return names;
+}
+
+const std::vector<std::string>& defaultBenchmarkNames()
+{
+    static const std::vector<std::string> names = {"taylor"};
+    return names;
+}
+
+void runBenchmark(const std::string& name, const Options& options, DeviceRegistry& devices,
+                  const std::function<void(const Result&)>& deliver, const Progress& progress)
+{
+    if (name == "taylor")
+        return benchmarkTaylor(options, devices, deliver, progress);
+    if (name == "taylor-suite")
+        return benchmarkTaylorSuite(options, devices, deliver, progress);
+    throw InputError(
+        "unknown benchmark " + quote(name),
+        suggest(name, benchmarkNames(), fmt::format("Use {}.", fmt::join(benchmarkNames(), " or "))));
+}
+
+std::string contestantName(const DeviceInfo& device)
+{
+    return device.gpu || device.sharesHostMemory ? device.id : device.id + " (CPU)";
+}
+
+std::vector<std::string> contestants(DeviceRegistry& devices, const std::string& name)
+{
+    if (name != "auto")
+        return {devices.open(name)->info().id};
+    std::vector<std::string> ids;
+    for (const DeviceInfo& device : devices.list())
+        if (device.usable && !device.interpreted)
+            ids.push_back(device.id);
+    return ids;
+}
+
+void measure(Result& result, const std::function<Timings()>& run)
+{
+    constexpr std::size_t fewest = 3;
+    constexpr std::size_t most = 31;
+    constexpr double patience = 0.3;
+    std::vector<Timings> runs;
+    for (const Stopwatch watch; runs.size() < fewest || (runs.size() < most && watch.seconds() < patience);)
+        runs.push_back(run());
+    const auto median = [&](double Timings::*phase) {
+        std::sort(runs.begin(), runs.end(),
+                  [&](const Timings& a, const Timings& b) { return a.*phase < b.*phase; });
+        return runs[runs.size() / 2].*phase;
+    };
+    result.upload = median(&Timings::upload);
+    result.download = median(&Timings::download);
+    result.median = median(&Timings::compute);
+    result.min = runs.front().compute;
+    result.max = runs.back().compute;
+}
+
+} // namespace tessera::bench

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "core/bench/benchmark.h"
+
+#include <optional>
+
+namespace tessera::bench {
+
+/// One built-in case on one device, against the interpreter.
+struct Verdict {
+    std::string name;
+    std::string contestant;
+    double error = 0; // as rowError() measures it
+    double tolerance = 0;
+    std::string failure{}; // why the device gave no answer
+
+    bool passed() const { return failure.empty() && error <= tolerance; }
+};
+
+struct CheckOptions {
+    std::string device = "auto"; // auto means every usable device
+    int threads = 0;
+    std::optional<Type> precision{}; // both if empty
+};
+
+/// Hands over each verdict as it is reached.
+void runSelfCheck(const CheckOptions& options, DeviceRegistry& devices,
+                  const std::function<void(const Verdict&)>& deliver, const Progress& progress = {});
+
+} // namespace tessera::bench

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "core/device/device.h"
+
+namespace tessera {
+
+/// What a back-end module offers. The module exports it as `const Backend* tesseraBackend()`.
+struct Backend {
+    /// Throws DeviceError, with the reason, if the machine has no such device.
+    std::vector<std::shared_ptr<Device>> (*findDevices)() = nullptr;
+
+    /// The kernel as LLVM IR, from the module that has LLVM.
+    std::string (*emitLlvm)(const kernel::Kernel& kernel) = nullptr;
+};
+
+} // namespace tessera
+
+extern "C" __attribute__((visibility("default"))) const tessera::Backend* tesseraBackend();

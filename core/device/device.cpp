@@ -1,0 +1,154 @@
+#include "core/device/device.h"
+
+#include "core/base/error.h"
+#include "core/base/files.h"
+#include "core/base/host.h"
+#include "core/device/disk_cache.h"
+#include "core/kernel/source_emitter.h"
+
+#include <algorithm>
+#include <cstdlib>
+#include <stdexcept>
+
+namespace tessera {
+namespace {
+
+using kernel::Parameter;
+
+void requireRoom(const Buffer& buffer, std::size_t bytes)
+{
+    if (buffer.bytes < bytes)
+        throw std::logic_error("a buffer is too small for its use");
+}
+
+kernel::Word pack(const Parameter& parameter, const Argument& argument, std::int64_t items)
+{
+    if (parameter.kind != Parameter::Kind::Scalar) {
+        const auto& buffer = std::get<Buffer>(argument);
+        requireRoom(buffer, items * parameter.rowWidth * sizeOf(parameter.type));
+        return {.buffer = buffer.memory.get()};
+    }
+    switch (parameter.type) {
+    case Type::F64: return {.f64 = std::get<double>(argument)};
+    case Type::F32: return {.f32 = static_cast<float>(std::get<double>(argument))};
+    case Type::I64: return {.i64 = std::get<std::int64_t>(argument)};
+    default: return {.i32 = static_cast<std::int32_t>(std::get<std::int64_t>(argument))};
+    }
+}
+
+void dumpIfAsked(const kernel::Kernel& kernel, const std::string& key)
+{
+    const char* folder = std::getenv("TESSERA_DUMP_KERNELS");
+    if (folder && *folder)
+        writeFile(std::filesystem::path(folder) / (key + ".cu"), emitSource(kernel, kernel::Dialect::Cuda));
+}
+
+} // namespace
+
+void Queue::upload(const Buffer& to, const void* from, std::size_t bytes)
+{
+    requireRoom(to, bytes);
+    if (bytes > 0)
+        copyIn(to, from, bytes);
+}
+
+void Queue::download(void* to, const Buffer& from, std::size_t bytes)
+{
+    requireRoom(from, bytes);
+    if (bytes > 0)
+        copyOut(to, from, bytes);
+}
+
+void Queue::launch(const CompiledKernel& kernel, std::int64_t items, std::span<const Argument> arguments)
+{
+    if (arguments.size() + kernel.tables.size() != kernel.parameters.size())
+        throw std::logic_error("a kernel is launched with the wrong number of arguments");
+    std::vector<kernel::Word> words;
+    words.reserve(kernel.parameters.size());
+    auto table = kernel.tables.begin();
+    auto argument = arguments.begin();
+    for (const Parameter& parameter : kernel.parameters)
+        words.push_back(
+            pack(parameter, parameter.kind == Parameter::Kind::Table ? *table++ : *argument++, items));
+    if (items > 0)
+        run(kernel, items, words);
+}
+
+std::shared_ptr<void> Device::allocateStaging(std::size_t bytes)
+{
+    return allocateHostMemory(bytes);
+}
+
+void Device::useDiskCache(std::shared_ptr<const DiskCache> cache, std::string build)
+{
+    disk_ = std::move(cache);
+    build_ = std::move(build);
+}
+
+CompiledKernel Device::compile(const kernel::Kernel& kernel)
+{
+    if (!info_.supportsF64 && kernel.uses(Type::F64))
+        throw DeviceError("device " + info_.id + " has no f64", "Use --precision f32, or another device.");
+    const std::string key = digest(kernel.serialize());
+    CompiledKernel result{recall(key), kernel.parameters};
+    if (!result.program) {
+        dumpIfAsked(kernel, key);
+        build(kernel, digest(key + target() + build_), result);
+        remember(key, result.program);
+    }
+    result.scratchBytes = kernel.scratchSize * sizeOf(kernel.scratchType);
+    uploadTables(kernel, result);
+    return result;
+}
+
+std::shared_ptr<Program> Device::recall(const std::string& key)
+{
+    const std::scoped_lock lock(mutex_);
+    const auto found =
+        std::find_if(recent_.begin(), recent_.end(), [&](const auto& e) { return e.first == key; });
+    if (found == recent_.end())
+        return nullptr;
+    recent_.splice(recent_.begin(), recent_, found);
+    return found->second;
+}
+
+void Device::remember(const std::string& key, const std::shared_ptr<Program>& program)
+{
+    constexpr std::size_t capacity = 256;
+    const std::scoped_lock lock(mutex_);
+    recent_.emplace_front(key, program);
+    if (recent_.size() > capacity)
+        recent_.pop_back();
+}
+
+void Device::build(const kernel::Kernel& kernel, const std::string& key, CompiledKernel& result)
+{
+    if (const auto stored = disk_ ? disk_->find(key) : std::nullopt) {
+        try {
+            result.program = load(kernel, *stored);
+            result.origin = CompiledKernel::Origin::Disk;
+            return;
+        } catch (const DeviceError&) {
+            // The driver no longer takes this code, so it is built afresh.
+        }
+    }
+    const std::string code = translate(kernel);
+    result.program = load(kernel, code);
+    result.origin = CompiledKernel::Origin::Compiler;
+    if (disk_ && !code.empty())
+        disk_->store(key, code);
+}
+
+void Device::uploadTables(const kernel::Kernel& kernel, CompiledKernel& result)
+{
+    if (kernel.tables.empty())
+        return;
+    const auto queue = createQueue(1);
+    for (const kernel::Table& table : kernel.tables) {
+        result.tables.push_back(allocate(table.bytes.size()));
+        queue->upload(result.tables.back(), table.bytes.data(), table.bytes.size());
+    }
+    queue->finish();
+}
+
+} // namespace tessera

@@ -1,0 +1,155 @@
+#include "core/device/registry.h"
+
+#include "core/base/error.h"
+#include "core/base/host.h"
+#include "core/base/text.h"
+#include "core/device/backend.h"
+#include "core/device/host_device.h"
+#include "core/device/shared_library.h"
+#include "core/kernel/source_emitter.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace tessera {
+namespace fs = std::filesystem;
+namespace {
+
+constexpr const char* familyNames[] = {"cpu", "cuda", "opencl", "reference"};
+
+struct DeviceName {
+    std::string family;
+    std::optional<std::size_t> index;
+};
+
+DeviceName parseName(std::string_view name)
+{
+    const std::size_t colon = name.find(':');
+    DeviceName parsed{std::string(name.substr(0, colon)), std::nullopt};
+    const bool numbered = parsed.family == "cuda" || parsed.family == "opencl";
+    if (numbered && colon != std::string_view::npos)
+        parsed.index = parseCount(name.substr(colon + 1));
+    if (name == "auto" || name == "cpu" || name == "reference" ||
+        (numbered && (parsed.index || name == parsed.family)))
+        return parsed;
+    throw InputError("unknown device " + quote(name), "Use auto, cpu, cuda[:N], opencl[:N] or reference.");
+}
+
+fs::path libraryFile()
+{
+    return SharedLibrary::fileOf(static_cast<const void*>(familyNames));
+}
+
+// Changes whenever the file is rebuilt, so that no build runs another's kernels.
+std::string stampOf(const fs::path& file)
+{
+    std::error_code ignored;
+    return fmt::format("{} {} ", fs::file_size(file, ignored),
+                       fs::last_write_time(file, ignored).time_since_epoch().count());
+}
+
+} // namespace
+
+DeviceRegistry::DeviceRegistry(const fs::path& cacheFolder, fs::path moduleFolder)
+    : cache_(cacheFolder.empty() ? nullptr : std::make_shared<DiskCache>(cacheFolder)),
+      moduleFolder_(moduleFolder.empty() ? libraryFile().parent_path() / "tessera" : std::move(moduleFolder))
+{
+}
+
+DeviceRegistry::Family DeviceRegistry::load(const std::string& name) const
+{
+    Family loaded;
+    if (name == "reference") {
+        loaded.devices = {createReferenceDevice()};
+        return loaded;
+    }
+    try {
+        const fs::path file = moduleFolder_ / (name + ".so");
+        if (std::error_code ignored; !fs::exists(file, ignored))
+            throw DeviceError("this copy of Tessera has no " + name + " module",
+                              name == "cuda" ? "Build it with the CUDA Toolkit installed."
+                                             : "Build it with ./run.");
+        decltype(&tesseraBackend) entry = nullptr;
+        SharedLibrary({file.string()}, "Install what is missing, or run ./run build.")
+            .bind(entry, "tesseraBackend");
+        loaded.backend = entry();
+        loaded.devices = loaded.backend->findDevices();
+        for (const auto& device : loaded.devices)
+            device->useDiskCache(cache_, stampOf(file) + stampOf(libraryFile()) + std::string(version()));
+    } catch (const DeviceError& error) {
+        loaded.reason = error.what();
+    }
+    return loaded;
+}
+
+const DeviceRegistry::Family& DeviceRegistry::family(const std::string& name)
+{
+    const std::scoped_lock lock(mutex_);
+    const auto found = families_.find(name);
+    return found != families_.end() ? found->second : families_.emplace(name, load(name)).first->second;
+}
+
+std::vector<DeviceInfo> DeviceRegistry::list()
+{
+    std::vector<DeviceInfo> infos;
+    for (const char* name : familyNames) {
+        const Family& found = family(name);
+        for (const auto& device : found.devices)
+            infos.push_back(device->info());
+        if (found.devices.empty())
+            infos.push_back({.id = name, .name = "none", .usable = false, .reason = found.reason});
+    }
+    return infos;
+}
+
+void DeviceRegistry::checkName(std::string_view name)
+{
+    parseName(name);
+}
+
+std::shared_ptr<Device> DeviceRegistry::choose(Demand demand)
+{
+    if (demand.repaysTransfer)
+        for (const char* name : {"cuda", "opencl"})
+            for (const auto& device : family(name).devices) {
+                const DeviceInfo& info = device->info();
+                if (info.usable && info.gpu && (info.supportsF64 || demand.precision != Type::F64))
+                    return device;
+            }
+    return open("cpu");
+}
+
+std::shared_ptr<Device> DeviceRegistry::open(std::string_view name, Demand demand)
+{
+    const DeviceName parsed = parseName(name);
+    if (parsed.family == "auto")
+        return choose(demand);
+
+    const Family& found = family(parsed.family);
+    const std::size_t index = parsed.index.value_or(0);
+    if (index < found.devices.size() && found.devices[index]->info().usable)
+        return found.devices[index];
+    std::string reason =
+        found.devices.empty() ? found.reason
+        : index < found.devices.size()
+            ? found.devices[index]->info().reason
+            : "this machine has " + counted(found.devices.size(), parsed.family + " device") + ".";
+    reason.pop_back(); // the full stop
+    throw DeviceError(fmt::format("device {} is not available: {}", name, reason),
+                      "'tessera devices' lists the devices.");
+}
+
+std::string DeviceRegistry::source(const kernel::Kernel& kernel, std::string_view dialect)
+{
+    if (dialect == "llvm") {
+        open("cpu");
+        return family("cpu").backend->emitLlvm(kernel);
+    }
+    if (dialect != "cuda" && dialect != "opencl")
+        throw InputError("unknown dialect " + quote(dialect), "Use cuda, opencl or llvm.");
+    const auto chosen = dialect == "cuda" ? kernel::Dialect::Cuda : kernel::Dialect::OpenCl;
+    return emitSource(kernel, chosen) + emitTables(kernel, chosen);
+}
+
+} // namespace tessera

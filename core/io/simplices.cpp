@@ -1,0 +1,86 @@
+#include "core/io/simplices.h"
+
+#include "core/base/files.h"
+#include "core/base/text.h"
+#include "core/io/json.h"
+#include "core/io/npy.h"
+#include "core/io/simplex_table.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+namespace tessera::io {
+namespace {
+
+bool looksLikeJson(std::string_view text)
+{
+    text = trim(text.substr(text.starts_with("\xEF\xBB\xBF") ? 3 : 0));
+    return text.starts_with('[') || text.starts_with('{');
+}
+
+SimplexSet fromArray(const std::filesystem::path& path, DenseArray array, std::size_t dimension)
+{
+    std::vector<std::size_t>& shape = array.shape;
+    constexpr const char* expected =
+        "Give (simplices, vertices, dimension), or (vertices, dimension) for one simplex.";
+    if (array.values.empty())
+        throw ParseError(path, 0, "the array is empty", expected);
+    if (shape.size() != 2 && shape.size() != 3)
+        throw ParseError(path, 0, fmt::format("the array has shape ({})", fmt::join(shape, ", ")), expected);
+    if (shape.size() == 2 && dimension != 0 && shape[1] != dimension && shape[1] % dimension == 0)
+        shape = {shape[0], shape[1] / dimension, dimension}; // a simplex in each row, as in a table
+
+    const auto length = [&](std::size_t fromEnd) {
+        return static_cast<int>(std::min<std::size_t>(shape[shape.size() - fromEnd], 1 << 30));
+    };
+    SimplexSet set;
+    set.shape = {length(2), length(1)};
+    set.coordinates = std::move(array.values);
+    const auto bad = std::find_if(set.coordinates.begin(), set.coordinates.end(),
+                                  [](double x) { return !std::isfinite(x); });
+    if (bad != set.coordinates.end())
+        throw ParseError(path, 0,
+                         fmt::format("simplex {} has the coordinate {}, which is not finite",
+                                     (bad - set.coordinates.begin()) / set.shape.coordinates(), *bad),
+                         "Correct or remove it.");
+    return set;
+}
+
+} // namespace
+
+LoadedSimplices parseSimplices(const std::filesystem::path& path, std::string_view bytes, int dimension,
+                               const Progress& progress)
+{
+    if (dimension < 0)
+        throw InputError("the dimension cannot be negative");
+    if (trim(bytes).empty())
+        throw ParseError(path, 0, "the file is empty", "Give it at least one simplex.");
+    LoadedSimplices loaded;
+    if (looksLikeNpy(bytes) || extensionOf(path) == ".npy")
+        loaded.simplices = fromArray(path, parseNpy(path, bytes), dimension);
+    else if (looksLikeJson(bytes) || extensionOf(path) == ".json")
+        loaded.simplices = fromArray(path, parseJsonArray(path, bytes), dimension);
+    else
+        loaded = parseSimplexTable(path, bytes, dimension, progress);
+
+    const SimplexShape shape = loaded.simplices.shape;
+    if (dimension != 0 && dimension != shape.dimension)
+        throw ParseError(
+            path, 0, fmt::format("the file has dimension {}, but --dim says {}", shape.dimension, dimension),
+            "Leave --dim out.");
+    try {
+        shape.validate();
+    } catch (const Error& error) {
+        throw ParseError(path, 0, error.cause(), error.remedy());
+    }
+    return loaded;
+}
+
+LoadedSimplices readSimplices(const std::filesystem::path& path, int dimension, const Progress& progress)
+{
+    return parseSimplices(path, readFile(path), dimension, progress);
+}
+
+} // namespace tessera::io

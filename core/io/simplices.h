@@ -1,0 +1,25 @@
+#pragma once
+
+#include "core/base/progress.h"
+#include "core/base/simplex_set.h"
+
+#include <filesystem>
+#include <string_view>
+
+namespace tessera::io {
+
+struct LoadedSimplices {
+    SimplexSet simplices;
+    std::vector<std::string> notes; // assumptions that the user should hear of
+};
+
+/// Reads a .npy file, a JSON file or a text table; the contents decide which. `dimension` settles a
+/// table without a header, and is 0 otherwise. Throws FileError or ParseError.
+LoadedSimplices readSimplices(const std::filesystem::path& path, int dimension = 0,
+                              const Progress& progress = {});
+
+/// The same for bytes in memory. `path` is for messages.
+LoadedSimplices parseSimplices(const std::filesystem::path& path, std::string_view bytes, int dimension = 0,
+                               const Progress& progress = {});
+
+} // namespace tessera::io

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "core/kernel/ir.h"
+
+namespace tessera::kernel {
+
+/// What an arithmetic operation means, for the interpreter and for folding constants.
+/// `from` is the type of the first operand. Integers wrap around, and a real that an integer
+/// type cannot hold converts to an unspecified value.
+Cell apply(Op op, Type result, Type from, Cell a, Cell b = {}, Cell c = {});
+
+/// The value of `type` that stands for x.
+Cell cellOf(Type type, double x);
+
+} // namespace tessera::kernel

@@ -1,0 +1,339 @@
+#include "core/kernel/builder.h"
+
+#include "core/kernel/arithmetic.h"
+#include "core/kernel/simplify.h"
+
+#include <algorithm>
+#include <cstring>
+#include <stdexcept>
+#include <utility>
+
+namespace tessera::kernel {
+namespace {
+
+void require(bool condition, const char* rule)
+{
+    if (!condition)
+        throw std::logic_error(std::string("kernel builder: ") + rule);
+}
+
+std::string identityOf(const Instruction& i)
+{
+    std::int64_t fields[7] = {static_cast<int>(i.op) << 8 | static_cast<int>(i.type), i.parameter, i.offset};
+    std::memcpy(&fields[3], &i.constant, sizeof i.constant);
+    for (std::size_t k = 0; k < i.operands.size(); ++k)
+        fields[4 + k] = i.operands[k].id;
+    return {reinterpret_cast<const char*>(fields), sizeof fields};
+}
+
+bool isIndex(Type type)
+{
+    return type == Type::I32 || type == Type::I64;
+}
+
+int arityOf(Op op)
+{
+    if (op == Op::Fma || op == Op::Select)
+        return 3;
+    return op == Op::Neg || op == Op::Not || (isFunction(op) && op != Op::Pow) ? 1 : 2;
+}
+
+bool accepts(Op op, Type type)
+{
+    if (op == Op::And || op == Op::Or || op == Op::Not)
+        return type == Type::Bool;
+    if (op == Op::Div || op == Op::Fma || isFunction(op))
+        return isReal(type);
+    return op == Op::Select || type != Type::Bool;
+}
+
+} // namespace
+
+Builder::Builder(Type scratchType) : open_{{0, {}}}
+{
+    require(isReal(scratchType), "scratch holds reals");
+    kernel_.scratchType = scratchType;
+}
+
+BufferId Builder::declare(Parameter parameter)
+{
+    require(parameter.type != Type::Bool, "parameters hold numbers");
+    kernel_.parameters.push_back(std::move(parameter));
+    return {static_cast<int>(kernel_.parameters.size()) - 1};
+}
+
+BufferId Builder::input(std::string name, Type type, int rowWidth)
+{
+    return declare({std::move(name), Parameter::Kind::Input, type, rowWidth});
+}
+
+BufferId Builder::output(std::string name, Type type, int rowWidth)
+{
+    return declare({std::move(name), Parameter::Kind::Output, type, rowWidth});
+}
+
+Value Builder::scalar(std::string name, Type type)
+{
+    const BufferId id = declare({std::move(name), Parameter::Kind::Scalar, type});
+    return append({.op = Op::Scalar, .type = type, .parameter = id.parameter, .uniform = true});
+}
+
+BufferId Builder::table(std::string name, Type type)
+{
+    const BufferId id = declare({std::move(name), Parameter::Kind::Table, type});
+    kernel_.tables.push_back({id.parameter, {}});
+    return id;
+}
+
+template <class T>
+void Builder::fillTable(BufferId table, std::span<const T> values)
+{
+    const auto found = std::find_if(kernel_.tables.begin(), kernel_.tables.end(),
+                                    [&](const Table& t) { return t.parameter == table.parameter; });
+    require(found != kernel_.tables.end(), "only a table has contents");
+    const auto fillAs = [&]<class Element>(Element) {
+        found->bytes.resize(values.size() * sizeof(Element));
+        std::copy(values.begin(), values.end(), reinterpret_cast<Element*>(found->bytes.data()));
+    };
+    const Type type = kernel_.parameters[table.parameter].type;
+    if (isReal(type))
+        withRealType(type, fillAs);
+    else if (type == Type::I32)
+        fillAs(std::int32_t{});
+    else
+        fillAs(std::int64_t{});
+}
+
+template void Builder::fillTable(BufferId, std::span<const double>);
+template void Builder::fillTable(BufferId, std::span<const std::int32_t>);
+
+const Parameter& Builder::parameterOf(BufferId buffer, bool written) const
+{
+    const Parameter& parameter = kernel_.parameters.at(buffer.parameter);
+    require((parameter.kind == Parameter::Kind::Output) == written, "inputs are read and outputs written");
+    return parameter;
+}
+
+bool Builder::allUniform(const std::vector<Value>& values) const
+{
+    return std::all_of(values.begin(), values.end(), [&](Value v) { return kernel_[v].uniform; });
+}
+
+Value Builder::append(Instruction instruction)
+{
+    const Value value{static_cast<std::int32_t>(size())};
+    if (instruction.op != Op::Constant)
+        open_.back().values.push_back(value);
+    kernel_.instructions.push_back(std::move(instruction));
+    return value;
+}
+
+Value Builder::reuseOrAppend(Instruction instruction)
+{
+    Known& known = known_[identityOf(instruction)];
+    const auto holds = [&](const OpenRegion& region) { return region.serial == known.region; };
+    if (!known.value || (instruction.op != Op::Constant && std::none_of(open_.begin(), open_.end(), holds)))
+        known = {append(std::move(instruction)), open_.back().serial};
+    return known.value;
+}
+
+Value Builder::constant(Type type, Cell cell)
+{
+    return reuseOrAppend({.op = Op::Constant, .type = type, .constant = cell, .uniform = true});
+}
+
+Value Builder::constant(Type type, double x)
+{
+    return constant(type, cellOf(type, x));
+}
+
+std::optional<double> Builder::constantOf(Value value) const
+{
+    const Instruction& i = kernel_[value];
+    if (i.op != Op::Constant)
+        return std::nullopt;
+    return isReal(i.type) ? i.constant.real : static_cast<double>(i.constant.integer);
+}
+
+Value Builder::item()
+{
+    return reuseOrAppend({.op = Op::Item, .type = Type::I64});
+}
+
+Value Builder::load(BufferId buffer, Value index, std::int64_t offset)
+{
+    require(isIndex(typeOf(index)), "an index is an integer");
+    return reuseOrAppend({Op::Load,
+                          parameterOf(buffer, false).type,
+                          {index},
+                          buffer.parameter,
+                          offset,
+                          {},
+                          kernel_[index].uniform});
+}
+
+void Builder::store(BufferId buffer, Value index, Value value)
+{
+    require(isIndex(typeOf(index)) && parameterOf(buffer, true).type == typeOf(value), "store mixes types");
+    append({Op::Store, typeOf(value), {index, value}, buffer.parameter});
+}
+
+Value Builder::loadRow(BufferId buffer, Value column)
+{
+    const Parameter& parameter = parameterOf(buffer, false);
+    require(parameter.rowWidth > 0 && kernel_[column].uniform && typeOf(column) == Type::I32,
+            "a row is read at a uniform i32 column");
+    return reuseOrAppend({Op::LoadRow, parameter.type, {column}, buffer.parameter});
+}
+
+void Builder::storeRow(BufferId buffer, std::vector<Value> values)
+{
+    const Parameter& parameter = parameterOf(buffer, true);
+    require(controlDepth_ == 0, "rows are stored outside loops");
+    require(
+        !values.empty() && std::cmp_equal(values.size(), parameter.rowWidth) &&
+            std::all_of(values.begin(), values.end(), [&](Value v) { return typeOf(v) == parameter.type; }),
+        "a row has its buffer's width and type");
+    append({Op::StoreRow, parameter.type, std::move(values), buffer.parameter});
+}
+
+void Builder::storeScratchRow(BufferId buffer, std::int64_t offset)
+{
+    const Parameter& parameter = parameterOf(buffer, true);
+    require(controlDepth_ == 0, "rows are stored outside loops");
+    require(parameter.type == kernel_.scratchType && offset + parameter.rowWidth <= kernel_.scratchSize,
+            "a row lies within scratch");
+    append({Op::StoreScratchRow, parameter.type, {}, buffer.parameter, offset});
+}
+
+std::int64_t Builder::allocateScratch(std::int64_t count)
+{
+    return std::exchange(kernel_.scratchSize, kernel_.scratchSize + count);
+}
+
+Value Builder::loadScratch(Value index, std::int64_t offset)
+{
+    require(kernel_[index].uniform && typeOf(index) == Type::I32, "scratch is read at a uniform i32 index");
+    return append({Op::ScratchLoad, kernel_.scratchType, {index}, -1, offset});
+}
+
+void Builder::storeScratch(Value index, std::int64_t offset, Value value)
+{
+    require(kernel_[index].uniform && typeOf(index) == Type::I32,
+            "scratch is written at a uniform i32 index");
+    require(typeOf(value) == kernel_.scratchType, "scratch holds one type");
+    append({Op::ScratchStore, kernel_.scratchType, {index, value}, -1, offset});
+}
+
+Value Builder::apply(Op op, Value a, Value b, Value c)
+{
+    std::vector<Value> operands{a, b, c};
+    std::erase(operands, Value{});
+    require(isArithmetic(op) && op != Op::Convert && std::cmp_equal(operands.size(), arityOf(op)),
+            "wrong number of operands");
+    const Type type = typeOf(operands.back());
+    require(accepts(op, type) && typeOf(a) == (op == Op::Select ? Type::Bool : type) &&
+                (!b || typeOf(b) == type),
+            "operands have the wrong types");
+    const Type result = op == Op::Less || op == Op::LessEqual || op == Op::Equal ? Type::Bool : type;
+
+    if (op == Op::Select && (constantOf(a) || b == c))
+        return constantOf(a) == 0.0 ? c : b;
+    if (std::all_of(operands.begin(), operands.end(), [&](Value v) { return constantOf(v).has_value(); })) {
+        const auto cell = [&](Value v) { return v ? kernel_[v].constant : Cell{}; };
+        return constant(result, kernel::apply(op, result, type, cell(a), cell(b), cell(c)));
+    }
+    if (op == Op::Mul && (constantOf(a) == 1.0 || constantOf(b) == 1.0))
+        return constantOf(a) == 1.0 ? b : a;
+    if (op == Op::Add && !isReal(type) && (constantOf(a) == 0.0 || constantOf(b) == 0.0))
+        return constantOf(a) == 0.0 ? b : a;
+    if ((op == Op::Add || op == Op::Mul || op == Op::Fma) && a.id > b.id)
+        std::swap(operands[0], operands[1]);
+    const bool uniform = allUniform(operands);
+    return reuseOrAppend({.op = op, .type = result, .operands = std::move(operands), .uniform = uniform});
+}
+
+Value Builder::convert(Type type, Value x)
+{
+    if (typeOf(x) == type)
+        return x;
+    if (constantOf(x))
+        return constant(type, kernel::apply(Op::Convert, type, typeOf(x), kernel_[x].constant));
+    return reuseOrAppend({.op = Op::Convert, .type = type, .operands = {x}, .uniform = kernel_[x].uniform});
+}
+
+Region Builder::collect(const std::function<void()>& body)
+{
+    open_.push_back({++regionCount_, {}});
+    ++controlDepth_;
+    body();
+    --controlDepth_;
+    Region region = std::move(open_.back().values);
+    open_.pop_back();
+    return region;
+}
+
+std::vector<Value> Builder::loop(Value count, const std::vector<Value>& initial, const LoopBody& body)
+{
+    require(typeOf(count) == Type::I32, "a loop's count is an i32");
+    std::vector<Value> state;
+    state.reserve(initial.size());
+    for (const Value start : initial)
+        state.push_back(append({Op::Variable, typeOf(start), {start}}));
+
+    Iteration iteration;
+    Instruction result{Op::Loop};
+    result.regions.push_back(collect(
+        [&] { iteration = body(append({.op = Op::Index, .type = Type::I32, .uniform = true}), state); }));
+    result.operands = {count, iteration.keepGoing ? iteration.keepGoing : constant(Type::Bool, 1)};
+    require(typeOf(result.operands[1]) == Type::Bool && iteration.next.size() == state.size(),
+            "an iteration gives a condition and each next value");
+    result.uniform = allUniform(result.operands);
+    for (std::size_t k = 0; k < state.size(); ++k) {
+        require(typeOf(iteration.next[k]) == typeOf(state[k]), "a loop's state keeps its types");
+        result.operands.insert(result.operands.end(), {state[k], iteration.next[k]});
+    }
+    append(std::move(result));
+    return state;
+}
+
+void Builder::repeat(Value count, const std::function<void(Value)>& body)
+{
+    loop(count, {}, [&](Value index, const std::vector<Value>&) {
+        body(index);
+        return Iteration{};
+    });
+}
+
+void Builder::switchOn(Value selector, int cases, const std::function<void(int)>& body)
+{
+    require(kernel_[selector].uniform && typeOf(selector) == Type::I32 && cases > 0,
+            "a selector is a uniform i32");
+    Instruction result{Op::Switch, Type::Bool, {selector}};
+    for (int k = 0; k < cases; ++k)
+        result.regions.push_back(collect([&] { body(k); }));
+    append(std::move(result));
+}
+
+Value Builder::reserve()
+{
+    return append({.op = Op::Scope, .regions = {Region{}}});
+}
+
+void Builder::fill(Value place, const std::function<void()>& body)
+{
+    // What is open now may come after the place, so none of it can be reused there.
+    std::vector<OpenRegion> later = std::exchange(open_, {});
+    Region region = collect(body);
+    open_ = std::move(later);
+    kernel_.instructions[place.id].regions.at(0) = std::move(region);
+}
+
+Kernel Builder::finish() &&
+{
+    kernel_.body = std::move(open_.front().values);
+    removeDeadCode(kernel_);
+    return std::move(kernel_);
+}
+
+} // namespace tessera::kernel

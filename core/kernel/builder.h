@@ -1,0 +1,115 @@
+#pragma once
+
+#include "core/kernel/ir.h"
+
+#include <functional>
+#include <optional>
+#include <span>
+#include <unordered_map>
+
+namespace tessera::kernel {
+
+/// A buffer parameter of the kernel being built.
+struct BufferId {
+    int parameter = -1;
+};
+
+/// Builds a kernel in program order. It folds constants and reuses equal values, and does no algebra
+/// that could change a result. Misuse, such as mixing types, throws std::logic_error.
+class Builder {
+public:
+    explicit Builder(Type scratchType = Type::F64);
+
+    // Arguments are passed in the order of these calls; tables take none.
+    BufferId input(std::string name, Type type, int rowWidth = 0);
+    BufferId output(std::string name, Type type, int rowWidth = 0);
+    Value scalar(std::string name, Type type);
+    BufferId table(std::string name, Type type);
+
+    /// Converts the values to the table's type.
+    template <class T>
+    void fillTable(BufferId table, std::span<const T> values);
+
+    Value constant(Type type, double x);
+    Value i32(std::int64_t n) { return constant(Type::I32, static_cast<double>(n)); }
+    Value item();
+
+    Value load(BufferId buffer, Value index, std::int64_t offset = 0);
+    void store(BufferId buffer, Value index, Value value);
+
+    /// The column must be uniform.
+    Value loadRow(BufferId buffer, Value column);
+
+    /// Rows are stored outside any loop or switch, because work items do it together.
+    void storeRow(BufferId buffer, std::vector<Value> values);
+    void storeScratchRow(BufferId buffer, std::int64_t offset);
+
+    /// Reserves scratch elements for each work item and returns the offset of the first.
+    std::int64_t allocateScratch(std::int64_t count);
+
+    /// The index must be uniform. Scratch accesses stay where they are put, so a caller can plan registers.
+    Value loadScratch(Value index, std::int64_t offset = 0);
+    void storeScratch(Value index, std::int64_t offset, Value value);
+
+    Value apply(Op op, Value a, Value b = {}, Value c = {});
+    Value add(Value a, Value b) { return apply(Op::Add, a, b); }
+    Value sub(Value a, Value b) { return apply(Op::Sub, a, b); }
+    Value mul(Value a, Value b) { return apply(Op::Mul, a, b); }
+    Value div(Value a, Value b) { return apply(Op::Div, a, b); }
+    Value fma(Value a, Value b, Value c) { return apply(Op::Fma, a, b, c); }
+    Value less(Value a, Value b) { return apply(Op::Less, a, b); }
+    Value select(Value condition, Value a, Value b) { return apply(Op::Select, condition, a, b); }
+    Value convert(Type type, Value x);
+
+    struct Iteration {
+        std::vector<Value> next{};
+        Value keepGoing{}; // if given and false, this iteration is the item's last
+    };
+    using LoopBody = std::function<Iteration(Value index, const std::vector<Value>& state)>;
+
+    /// Runs the body at most `count` (i32) times and returns the final state.
+    std::vector<Value> loop(Value count, const std::vector<Value>& initial, const LoopBody& body);
+
+    /// A loop without state.
+    void repeat(Value count, const std::function<void(Value index)>& body);
+
+    /// The selector must be a uniform i32 below `cases`.
+    void switchOn(Value selector, int cases, const std::function<void(int)>& body);
+
+    /// Keeps a place for code that fill() supplies later. That code may use values made before this call.
+    Value reserve();
+    void fill(Value place, const std::function<void()>& body);
+
+    Type typeOf(Value value) const { return kernel_[value].type; }
+    std::optional<double> constantOf(Value value) const;
+    std::size_t size() const { return kernel_.instructions.size(); }
+
+    /// The kernel, without the code that no store needs.
+    Kernel finish() &&;
+
+private:
+    struct OpenRegion {
+        int serial;
+        Region values;
+    };
+    struct Known {
+        Value value;
+        int region;
+    };
+
+    BufferId declare(Parameter parameter);
+    const Parameter& parameterOf(BufferId buffer, bool written) const;
+    bool allUniform(const std::vector<Value>& values) const;
+    Value constant(Type type, Cell cell);
+    Value append(Instruction instruction);
+    Value reuseOrAppend(Instruction instruction);
+    Region collect(const std::function<void()>& body);
+
+    Kernel kernel_;
+    std::vector<OpenRegion> open_;
+    int regionCount_ = 0;
+    int controlDepth_ = 0;
+    std::unordered_map<std::string, Known> known_;
+};
+
+} // namespace tessera::kernel

@@ -1,0 +1,118 @@
+#include "core/kernel/interpreter.h"
+
+#include "core/kernel/arithmetic.h"
+
+#include <limits>
+
+namespace tessera::kernel {
+namespace {
+
+Cell read(Type type, const void* memory, std::int64_t index)
+{
+    switch (type) {
+    case Type::F64: return {.real = static_cast<const double*>(memory)[index]};
+    case Type::F32: return {.real = static_cast<const float*>(memory)[index]};
+    case Type::I64: return {.integer = static_cast<const std::int64_t*>(memory)[index]};
+    default: return {.integer = static_cast<const std::int32_t*>(memory)[index]};
+    }
+}
+
+void write(Type type, void* memory, std::int64_t index, Cell cell)
+{
+    switch (type) {
+    case Type::F64: static_cast<double*>(memory)[index] = cell.real; break;
+    case Type::F32: static_cast<float*>(memory)[index] = static_cast<float>(cell.real); break;
+    case Type::I64: static_cast<std::int64_t*>(memory)[index] = cell.integer; break;
+    default: static_cast<std::int32_t*>(memory)[index] = static_cast<std::int32_t>(cell.integer);
+    }
+}
+
+class Interpreter {
+public:
+    Interpreter(const Kernel& kernel, std::span<const Word> arguments)
+        : kernel_(kernel), arguments_(arguments)
+    {
+        for (const Instruction& i : kernel.instructions)
+            cells_.push_back(i.constant);
+    }
+
+    void runItem(std::int64_t item)
+    {
+        item_ = item;
+        scratch_.assign(kernel_.scratchSize, {.real = std::numeric_limits<double>::quiet_NaN()});
+        run(kernel_.body);
+    }
+
+private:
+    void run(const Region& region)
+    {
+        for (const Value value : region)
+            step(kernel_[value], cells_[value.id]);
+    }
+
+    void step(const Instruction& i, Cell& result)
+    {
+        const auto operand = [&](std::size_t k) {
+            return k < i.operands.size() ? cells_[i.operands[k].id] : Cell{};
+        };
+        const auto buffer = [&] { return arguments_[i.parameter].buffer; };
+        const auto width = [&] { return kernel_.parameters[i.parameter].rowWidth; };
+        switch (i.op) {
+        case Op::Constant:
+        case Op::Index: break;
+        case Op::Item: result.integer = item_; break;
+        case Op::Scalar: result = read(i.type, &arguments_[i.parameter], 0); break;
+        case Op::Load: result = read(i.type, buffer(), operand(0).integer + i.offset); break;
+        case Op::LoadRow: result = read(i.type, buffer(), item_ * width() + operand(0).integer); break;
+        case Op::Store: write(i.type, buffer(), operand(0).integer, operand(1)); break;
+        case Op::StoreRow:
+        case Op::StoreScratchRow:
+            for (int k = 0; k < width(); ++k)
+                write(i.type, buffer(), item_ * width() + k,
+                      i.op == Op::StoreRow ? operand(k) : scratch_.at(i.offset + k));
+            break;
+        case Op::ScratchLoad: result = scratch_.at(operand(0).integer + i.offset); break;
+        case Op::ScratchStore: scratch_.at(operand(0).integer + i.offset) = operand(1); break;
+        case Op::Variable: result = operand(0); break;
+        case Op::Loop: loop(i); break;
+        case Op::Switch: run(i.regions.at(operand(0).integer)); break;
+        case Op::Scope: run(i.regions[0]); break;
+        default:
+            result = apply(i.op, i.type, kernel_[i.operands[0]].type, operand(0), operand(1), operand(2));
+        }
+    }
+
+    void loop(const Instruction& i)
+    {
+        const Region& body = i.regions[0];
+        const std::int64_t count = cells_[i.operands[0].id].integer;
+        std::vector<Cell> next(i.operands.size() / 2);
+        bool keepGoing = true;
+        for (std::int64_t index = 0; index < count && keepGoing; ++index) {
+            cells_[body.front().id].integer = index;
+            run(body);
+            keepGoing = cells_[i.operands[1].id].integer != 0;
+            for (std::size_t k = 1; k < next.size(); ++k)
+                next[k] = cells_[i.operands[2 * k + 1].id];
+            for (std::size_t k = 1; k < next.size(); ++k)
+                cells_[i.operands[2 * k].id] = next[k];
+        }
+    }
+
+    const Kernel& kernel_;
+    std::span<const Word> arguments_;
+    std::vector<Cell> cells_;
+    std::vector<Cell> scratch_;
+    std::int64_t item_ = 0;
+};
+
+} // namespace
+
+void interpret(const Kernel& kernel, std::span<const Word> arguments, std::int64_t begin, std::int64_t end)
+{
+    Interpreter interpreter(kernel, arguments);
+    for (std::int64_t item = begin; item < end; ++item)
+        interpreter.runItem(item);
+}
+
+} // namespace tessera::kernel

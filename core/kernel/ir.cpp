@@ -1,0 +1,46 @@
+#include "core/kernel/ir.h"
+
+#include <algorithm>
+
+namespace tessera::kernel {
+
+std::string_view functionName(Op op)
+{
+    constexpr std::string_view names[] = {"fabs",  "sqrt", "floor", "exp",  "expm1", "log",
+                                          "log1p", "sin",  "cos",   "tan",  "sinh",  "cosh",
+                                          "tanh",  "asin", "acos",  "atan", "erf",   "pow"};
+    static_assert(std::size(names) == static_cast<int>(Op::Pow) - static_cast<int>(Op::Abs) + 1);
+    return names[static_cast<int>(op) - static_cast<int>(Op::Abs)];
+}
+
+bool Kernel::uses(Type type) const
+{
+    const auto matches = [&](const auto& entry) { return entry.type == type; };
+    return std::any_of(instructions.begin(), instructions.end(), matches) ||
+           std::any_of(parameters.begin(), parameters.end(), matches);
+}
+
+std::string Kernel::serialize() const
+{
+    std::string bytes;
+    const auto put = [&](auto... fields) {
+        (bytes.append(reinterpret_cast<const char*>(&fields), sizeof fields), ...);
+    };
+    const auto putAll = [&](const std::vector<Value>& values) {
+        put(values.size());
+        for (const Value value : values)
+            put(value.id);
+    };
+    put(scratchType, scratchSize, parameters.size(), instructions.size());
+    for (const Parameter& p : parameters)
+        put(p.kind, p.type, p.rowWidth);
+    for (const Instruction& i : instructions) {
+        put(i.op, i.type, i.parameter, i.offset, i.constant, i.regions.size());
+        putAll(i.operands);
+        std::for_each(i.regions.begin(), i.regions.end(), putAll);
+    }
+    putAll(body);
+    return bytes;
+}
+
+} // namespace tessera::kernel

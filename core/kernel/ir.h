@@ -1,0 +1,159 @@
+#pragma once
+
+#include "core/base/type.h"
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+/// A kernel is the body of one work item, in typed SSA form with nested regions.
+namespace tessera::kernel {
+
+/// The result of an instruction, named by its position in Kernel::instructions.
+struct Value {
+    std::int32_t id = -1;
+
+    explicit operator bool() const { return id >= 0; }
+    bool operator==(const Value&) const = default;
+};
+
+enum class Op : std::uint8_t {
+    Constant, // belongs to no region
+    Item,     // the work item's number
+    Scalar,   // a run-time scalar parameter
+
+    Load,            // parameter[operand 0 + offset]
+    LoadRow,         // column (operand 0 + offset) of the item's row
+    Store,           // parameter[operand 0] = operand 1
+    StoreRow,        // the item's row = the operands
+    StoreScratchRow, // the item's row = scratch from offset on
+    ScratchLoad,     // scratch[operand 0 + offset]
+    ScratchStore,    // scratch[operand 0 + offset] = operand 1
+
+    Variable, // carried by the Loop that follows; starts as operand 0, and afterwards holds its last value
+    Index,    // counts a Loop from 0; first in its region
+    Loop,     // operands: count, keep going, then each Variable and its next value
+    Switch,   // runs the region that operand 0 picks
+    Scope,    // runs its one region
+
+    Add,
+    Sub,
+    Mul,
+    Div,
+    Neg,
+    Fma,
+    Less,
+    LessEqual,
+    Equal,
+    And,
+    Or,
+    Not,
+    Select,
+    Convert,
+
+    // Real functions, named as in C
+    Abs,
+    Sqrt,
+    Floor,
+    Exp,
+    Expm1,
+    Log,
+    Log1p,
+    Sin,
+    Cos,
+    Tan,
+    Sinh,
+    Cosh,
+    Tanh,
+    Asin,
+    Acos,
+    Atan,
+    Erf,
+    Pow,
+};
+
+/// True for operations that compute a value from their operands alone.
+constexpr bool isArithmetic(Op op)
+{
+    return op >= Op::Add;
+}
+
+constexpr bool isFunction(Op op)
+{
+    return op >= Op::Abs;
+}
+
+constexpr bool isStore(Op op)
+{
+    return op == Op::Store || op == Op::StoreRow || op == Op::StoreScratchRow || op == Op::ScratchStore;
+}
+
+/// The C name of a real function.
+std::string_view functionName(Op op);
+
+/// A number of any type: reals use `real`, and the others `integer`.
+union Cell {
+    std::int64_t integer;
+    double real;
+};
+
+/// Instructions in the order that they run.
+using Region = std::vector<Value>;
+
+struct Instruction {
+    Op op = Op::Constant;
+    Type type = Type::Bool;
+    std::vector<Value> operands{};
+    int parameter = -1;
+    std::int64_t offset = 0;
+    Cell constant{};
+    bool uniform = false; // equal for all work items
+    std::vector<Region> regions{};
+};
+
+struct Parameter {
+    enum class Kind : std::uint8_t {
+        Input,
+        Output,
+        Scalar,
+        Table, // an input that the kernel brings along; its contents are no part of the compiled code
+    };
+
+    std::string name;
+    Kind kind = Kind::Input;
+    Type type = Type::F64;
+    int rowWidth = 0; // elements that each work item owns, or 0 if the buffer is not read or written by rows
+};
+
+struct Table {
+    int parameter = -1;
+    std::vector<std::byte> bytes;
+};
+
+struct Kernel {
+    std::vector<Parameter> parameters;
+    std::vector<Table> tables;
+    std::vector<Instruction> instructions;
+    Region body;
+    Type scratchType = Type::F64;
+    std::int64_t scratchSize = 0; // elements for each work item
+
+    const Instruction& operator[](Value value) const { return instructions[value.id]; }
+
+    bool uses(Type type) const;
+
+    /// Bytes that are equal for two kernels exactly when they compile to the same code.
+    std::string serialize() const;
+};
+
+/// One argument as compiled code receives it.
+union Word {
+    void* buffer;
+    std::int32_t i32;
+    std::int64_t i64;
+    float f32;
+    double f64;
+};
+
+} // namespace tessera::kernel

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "core/kernel/ir.h"
+
+#include <string>
+
+namespace tessera::kernel {
+
+enum class Dialect { Cuda, OpenCl };
+
+constexpr const char* entryPointName = "tessera_kernel";
+
+/// Work items in a CUDA block or an OpenCL work group.
+constexpr int defaultGroupSize = 64;
+
+/// The kernel as a CUDA C++ or OpenCL C source file.
+///
+/// The entry point takes (i64 first, i64 end, scratch, parameters...) and runs items `first` to `end`,
+/// one for each thread, in whole groups. Scratch holds Kernel::scratchSize elements for each thread.
+std::string emitSource(const Kernel& kernel, Dialect dialect, int groupSize = defaultGroupSize);
+
+/// Definitions of the kernel's tables, to append to its source for a reader who wants to launch it.
+std::string emitTables(const Kernel& kernel, Dialect dialect);
+
+} // namespace tessera::kernel

@@ -1,0 +1,161 @@
+#include "core/taylor/collector.h"
+
+#include "core/base/text.h"
+#include "core/taylor/monomials.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <bit>
+#include <limits>
+
+namespace tessera::taylor {
+namespace {
+
+// In integers, so that the loop is vectorised: adding 1 to an exponent of all ones carries into the sign.
+template <class Real>
+bool allFinite(const Real* values, std::size_t count)
+{
+    using Bits = std::conditional_t<sizeof(Real) == 8, std::uint64_t, std::uint32_t>;
+    constexpr auto exponent = std::bit_cast<Bits>(std::numeric_limits<Real>::infinity());
+    constexpr auto one = std::bit_cast<Bits>(std::numeric_limits<Real>::min());
+    Bits carries = 0;
+    for (std::size_t k = 0; k < count; ++k)
+        carries |= (std::bit_cast<Bits>(values[k]) & exponent) + one;
+    return carries >> (8 * sizeof(Bits) - 1) == 0;
+}
+
+template <class Real>
+constexpr Real notANumber = std::numeric_limits<Real>::quiet_NaN();
+
+} // namespace
+
+Collector::Collector(const Job& job, const Plan& plan, const SimplexSet& simplices, std::size_t first,
+                     std::size_t count, RowSink& sink, Report& report)
+    : job_(job), plan_(plan), simplices_(simplices), first_(first), count_(count), sink_(sink),
+      report_(report), layout_{"simplex", columnNames(simplices.shape.dimension, job.expansion.order),
+                               job.sum ? 1 : count, job.expansion.precision},
+      sums_(plan.width), roundings_(plan.width)
+{
+    layout_.label = [this](std::size_t row) { return job_.sum ? "sum" : simplices_.label(first_ + row); };
+}
+
+// Row by row, whatever the chunks, and with each rounding error kept (Knuth's two-sum).
+template <class Real>
+void Collector::accumulate(const Chunk& chunk)
+{
+    if (chunk.first == first_) {
+        std::fill(sums_.begin(), sums_.end(), 0);
+        std::fill(roundings_.begin(), roundings_.end(), 0);
+    }
+    const std::size_t width = sums_.size();
+    for (std::size_t row = 0; row < chunk.count; ++row) {
+        const Real* values = static_cast<const Real*>(chunk.rows) + row * width;
+        for (std::size_t k = 0; k < width; ++k) {
+            const double before = sums_[k];
+            const double after = before + values[k];
+            const double added = after - before;
+            sums_[k] = after;
+            roundings_[k] += (before - (after - added)) + (values[k] - added);
+        }
+    }
+}
+
+template <class Real>
+void Collector::inspect(const Chunk& chunk)
+{
+    const std::size_t width = plan_.width;
+    for (std::size_t row = 0; row < chunk.count; ++row) {
+        Real* values = static_cast<Real*>(chunk.rows) + row * width;
+        if (chunk.status && chunk.status[row] != 0) {
+            if (failed_.count == 0)
+                firstHazard_ = chunk.status[row] - 1;
+            failed_.add(chunk.first + row);
+            std::fill_n(values, width, notANumber<Real>);
+        } else if (!allFinite(values, width)) {
+            overflowed_.add(chunk.first + row);
+        }
+    }
+}
+
+void Collector::take(const Chunk& chunk, bool lastPass)
+{
+    withRealType(layout_.type, [&]<class Real>(Real) {
+        Stopwatch watch;
+        if (job_.sum)
+            accumulate<Real>(chunk);
+        report_.timings.compute += watch.lap();
+        if (lastPass)
+            inspect<Real>(chunk);
+        if (lastPass && !job_.sum)
+            write(chunk);
+        report_.timings.write += watch.lap();
+    });
+}
+
+void Collector::write(const Chunk& chunk)
+{
+    // Output waits for the first simplex that works, since a job in which none does is an error.
+    if (failed_.count == chunk.first + chunk.count - first_)
+        return;
+    if (!std::exchange(begun_, true)) {
+        sink_.begin(layout_);
+        withRealType(layout_.type, [&]<class Real>(Real) {
+            constexpr std::size_t batch = 16;
+            const std::vector<Real> rows(batch * plan_.width, notANumber<Real>);
+            for (std::size_t row = first_; row < chunk.first; row += batch)
+                sink_.write(rows.data(), std::min(batch, chunk.first - row));
+        });
+    }
+    sink_.write(chunk.rows, chunk.count);
+}
+
+template <class Real>
+void Collector::writeSum()
+{
+    std::vector<Real> row(sums_.size(), notANumber<Real>);
+    for (std::size_t k = 0; k < row.size() && failed_.count == 0; ++k)
+        row[k] = static_cast<Real>(sums_[k] + roundings_[k]);
+    if (failed_.count + overflowed_.count == 0 && !allFinite(row.data(), row.size()))
+        report_.warnings.push_back(fmt::format("the sum overflows {}.", nameOf(layout_.type)));
+    sink_.write(row.data(), 1);
+}
+
+void Collector::warn()
+{
+    const auto among = [&](const Tally& tally) {
+        return fmt::format("{} of {}", tally.count, counted(count_, "simplex", "simplices"));
+    };
+    const auto name = [&](const Tally& tally) {
+        return simplices_.labels.empty() ? std::to_string(tally.first)
+                                         : quote(simplices_.labels[tally.first]);
+    };
+    report_.failed = failed_.count;
+    if (failed_.count > 0)
+        report_.warnings.push_back(fmt::format(
+            "{} failed, so {} nan. The first is simplex {}, where {}.", among(failed_),
+            job_.sum             ? "the sum is"
+            : failed_.count == 1 ? "its row is"
+                                 : "their rows are",
+            name(failed_), plan_.hazards[firstHazard_].describe(job_.expansion, simplices_.shape.dimension)));
+    if (overflowed_.count > 0)
+        report_.warnings.push_back(
+            fmt::format("{} gave inf or nan, because a value overflows {} or a parameter is missing. "
+                        "The first is simplex {}.",
+                        among(overflowed_), nameOf(layout_.type), name(overflowed_)));
+}
+
+void Collector::finish()
+{
+    const Stopwatch watch;
+    if (count_ > 0 && failed_.count == count_)
+        plan_.hazards[firstHazard_].raise(job_.expansion, simplices_.shape.dimension);
+    if (!begun_)
+        sink_.begin(layout_);
+    if (job_.sum)
+        withRealType(layout_.type, [&]<class Real>(Real) { writeSum<Real>(); });
+    warn();
+    report_.timings.write += watch.seconds();
+}
+
+} // namespace tessera::taylor

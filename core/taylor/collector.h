@@ -1,0 +1,51 @@
+#pragma once
+
+#include "core/taylor/job.h"
+#include "core/taylor/pipeline.h"
+
+namespace tessera::taylor {
+
+/// Turns a job's chunks into its output: marks the rows that failed, adds rows up if asked, and warns.
+class Collector {
+public:
+    Collector(const Job& job, const Plan& plan, const SimplexSet& simplices, std::size_t first,
+              std::size_t count, RowSink& sink, Report& report);
+
+    /// Only the last pass of a repeated job is written.
+    void take(const Chunk& chunk, bool lastPass);
+    void finish();
+
+private:
+    struct Tally {
+        std::size_t count = 0;
+        std::size_t first = 0;
+
+        void add(std::size_t simplex) { first = count++ == 0 ? simplex : first; }
+    };
+
+    template <class Real>
+    void accumulate(const Chunk& chunk);
+    template <class Real>
+    void inspect(const Chunk& chunk);
+    template <class Real>
+    void writeSum();
+    void write(const Chunk& chunk);
+    void warn();
+
+    const Job& job_;
+    const Plan& plan_;
+    const SimplexSet& simplices_;
+    std::size_t first_;
+    std::size_t count_;
+    RowSink& sink_;
+    Report& report_;
+    RowLayout layout_;
+    bool begun_ = false;
+    Tally failed_;
+    Tally overflowed_;
+    int firstHazard_ = 0;
+    std::vector<double> sums_;
+    std::vector<double> roundings_; // what the sums have lost
+};
+
+} // namespace tessera::taylor

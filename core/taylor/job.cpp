@@ -1,0 +1,69 @@
+#include "core/taylor/job.h"
+
+#include "core/base/limits.h"
+#include "core/taylor/collector.h"
+
+#include <fmt/format.h>
+
+namespace tessera::taylor {
+namespace {
+
+// About what a CPU does in the time that a GPU takes to start and to compile.
+constexpr double operationsWorthAGpu = 5e9;
+
+void validate(const Job& job)
+{
+    if (job.shard.index >= job.shard.count)
+        throw InputError(fmt::format("there is no shard {} of {}", job.shard.index, job.shard.count),
+                         "Shards count from 0.");
+    if (job.threads < 0 || job.threads > limits::threads)
+        throw InputError(
+            fmt::format("{} is not a number of threads from 1 to {}", job.threads, limits::threads));
+    if (job.repeat < 1)
+        throw InputError("a job is computed at least once");
+}
+
+// The first simplex of a shard. The first size % count shards have one more than the others.
+std::size_t shardStart(std::size_t size, std::size_t index, std::size_t count)
+{
+    return size / count * index + std::min(index, size % count);
+}
+
+} // namespace
+
+Report run(const Job& job, const SimplexSet& simplices, DeviceRegistry& devices, RowSink& sink,
+           const Progress& progress)
+{
+    Stopwatch watch;
+    validate(job);
+    simplices.validate();
+    const std::size_t first = shardStart(simplices.size(), job.shard.index, job.shard.count);
+    const std::size_t count = shardStart(simplices.size(), job.shard.index + 1, job.shard.count) - first;
+
+    const Expansion& expansion = job.expansion;
+    Plan plan = makePlan(expansion, simplices, {}, progress);
+    const double operations = static_cast<double>(plan.work) * static_cast<double>(count) * job.repeat;
+    const auto device = devices.open(job.device, {expansion.precision, operations >= operationsWorthAGpu});
+    if (device->info().budget != CodeBudget{})
+        plan = makePlan(expansion, simplices, device->info().budget, progress);
+    progress.check();
+    const CompiledKernel kernel = device->compile(plan.kernel);
+    progress.report(0);
+
+    Report report{.device = device->info(), .kernelOrigin = kernel.origin, .warnings = plan.warnings};
+    Pipeline pipeline(*device, plan, kernel, simplices, expansion.precision, count, job.threads);
+    Collector collector(job, plan, simplices, first, count, sink, report);
+    report.timings.compile = watch.lap();
+
+    for (int pass = 0; pass < job.repeat; ++pass) {
+        const Timings spent = pipeline.run(first, count, [&](const Chunk& chunk) {
+            collector.take(chunk, pass + 1 == job.repeat);
+            progress.report((pass + double(chunk.first + chunk.count - first) / double(count)) / job.repeat);
+        });
+        report.timings += spent;
+    }
+    collector.finish();
+    return report;
+}
+
+} // namespace tessera::taylor

@@ -1,0 +1,40 @@
+#pragma once
+
+#include "core/base/progress.h"
+#include "core/base/rows.h"
+#include "core/base/simplex_set.h"
+#include "core/device/registry.h"
+#include "core/taylor/expansion.h"
+
+namespace tessera::taylor {
+
+/// Part `index`, from 0, of `count` contiguous parts of nearly equal size.
+struct Shard {
+    std::size_t index = 0;
+    std::size_t count = 1;
+};
+
+/// Everything that decides one run. Nothing is kept between jobs but compiled kernels.
+struct Job {
+    Expansion expansion{};
+    std::string device = "auto";
+    int threads = 0;  // 0 for all cores
+    bool sum = false; // add the rows into one
+    Shard shard{};
+    int repeat = 1; // compute this often, and write once
+};
+
+struct Report {
+    DeviceInfo device;
+    Timings timings{};
+    CompiledKernel::Origin kernelOrigin = CompiledKernel::Origin::Compiler;
+    std::size_t failed = 0; // simplices whose rows are NaN because the formula has no series for them
+    std::vector<std::string> warnings{};
+};
+
+/// Computes a row of coefficients for each simplex and hands the rows to the sink in order.
+/// If the formula fails for every simplex, it throws NotAnalyticError before the sink hears anything.
+Report run(const Job& job, const SimplexSet& simplices, DeviceRegistry& devices, RowSink& sink,
+           const Progress& progress = {});
+
+} // namespace tessera::taylor

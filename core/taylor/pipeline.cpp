@@ -1,0 +1,137 @@
+#include "core/taylor/pipeline.h"
+
+#include "core/base/host.h"
+
+#include <algorithm>
+
+namespace tessera::taylor {
+namespace {
+
+constexpr std::size_t gpuChunksInFlight = 3; // one each to upload, compute and download
+
+// On a CPU a chunk stays in cache until it is written; everywhere it is short enough to cancel between.
+std::size_t rowsPerChunk(const DeviceInfo& device, std::size_t rowBytes, std::size_t work, int threads)
+{
+    constexpr std::size_t wholeGroup = 64;
+    if (device.gpu)
+        return std::max(wholeGroup,
+                        std::min((std::size_t{64} << 20) / rowBytes, std::size_t{20'000'000'000} / work));
+    const std::size_t cores = Workers(threads).count();
+    const std::size_t operations = device.interpreted        ? 2'000'000
+                                   : device.sharesHostMemory ? 200'000'000
+                                                             : 20'000'000;
+    const std::size_t rows = std::min((std::size_t{4} << 20) / rowBytes, operations / work);
+    const std::size_t together = device.interpreted ? 1 : 16;
+    return cores * together * std::max<std::size_t>(1, rows / together);
+}
+
+} // namespace
+
+struct Pipeline::Slot {
+    Channel vertices;
+    Channel parameters;
+    Channel coefficients;
+    Channel status;
+    Chunk chunk;
+    std::unique_ptr<Queue> queue; // last, so that it stops before the memory goes
+};
+
+Pipeline::Pipeline(Device& device, const Plan& plan, const CompiledKernel& kernel,
+                   const SimplexSet& simplices, Type precision, std::size_t most, int threads)
+    : device_(device), plan_(plan), kernel_(kernel), simplices_(simplices), precision_(precision),
+      readsInPlace_(device.info().sharesHostMemory && precision == Type::F64)
+{
+    const std::size_t size = sizeOf(precision);
+    const std::size_t rowBytes = (plan.width + simplices.shape.coordinates()) * size;
+    chunkRows_ = std::clamp<std::size_t>(most, 1, rowsPerChunk(device.info(), rowBytes, plan.work, threads));
+    const std::size_t chunks = (most + chunkRows_ - 1) / chunkRows_;
+    slots_.resize(std::min(chunks, device.info().gpu ? gpuChunksInFlight : 1));
+    for (Slot& slot : slots_) {
+        slot.vertices = makeChannel(readsInPlace_ ? 0 : simplices.shape.coordinates() * size);
+        slot.parameters = makeChannel(plan.columns.size() * size);
+        slot.coefficients = makeChannel(plan.width * size);
+        slot.status = makeChannel(plan.hazards.empty() ? 0 : sizeof(std::int32_t));
+        slot.queue = device.createQueue(threads);
+    }
+}
+
+Pipeline::~Pipeline() = default;
+
+Pipeline::Channel Pipeline::makeChannel(std::size_t rowBytes) const
+{
+    if (rowBytes == 0)
+        return {};
+    const Buffer buffer = device_.allocate(chunkRows_ * rowBytes);
+    return {rowBytes, device_.info().sharesHostMemory ? buffer.memory : device_.allocateStaging(buffer.bytes),
+            buffer};
+}
+
+void Pipeline::stage(Slot& slot) const
+{
+    withRealType(precision_, [&]<class Real>(Real) {
+        const std::size_t first = slot.chunk.first;
+        const std::size_t count = slot.chunk.count;
+        const std::size_t coordinates = simplices_.shape.coordinates();
+        if (!readsInPlace_)
+            std::copy_n(&simplices_.coordinates[first * coordinates], count * coordinates,
+                        static_cast<Real*>(slot.vertices.host.get()));
+        auto* parameters = static_cast<Real*>(slot.parameters.host.get());
+        for (std::size_t column = 0; column < plan_.columns.size(); ++column) {
+            const std::vector<double>& values = simplices_.parameters.at(plan_.columns[column]);
+            for (std::size_t row = 0; row < count; ++row)
+                parameters[row * plan_.columns.size() + column] = static_cast<Real>(values[first + row]);
+        }
+    });
+}
+
+void Pipeline::submit(Slot& slot, Timings& timings) const
+{
+    const Stopwatch watch;
+    stage(slot);
+    timings.upload += watch.seconds();
+
+    const std::size_t count = slot.chunk.count;
+    const bool copies = !device_.info().sharesHostMemory;
+    std::vector<Argument> arguments;
+    if (readsInPlace_) {
+        const std::size_t coordinates = simplices_.shape.coordinates();
+        arguments.emplace_back(Buffer::borrow(&simplices_.coordinates[slot.chunk.first * coordinates],
+                                              count * coordinates * sizeof(double)));
+    }
+    for (const Channel* channel : {&slot.vertices, &slot.parameters, &slot.coefficients, &slot.status})
+        if (channel->rowBytes > 0)
+            arguments.emplace_back(channel->device);
+
+    for (const Channel* input : {&slot.vertices, &slot.parameters})
+        slot.queue->upload(input->device, input->host.get(), copies ? count * input->rowBytes : 0);
+    slot.queue->launch(kernel_, static_cast<std::int64_t>(count), arguments);
+    for (const Channel* output : {&slot.coefficients, &slot.status})
+        slot.queue->download(output->host.get(), output->device, copies ? count * output->rowBytes : 0);
+}
+
+Timings Pipeline::run(std::size_t first, std::size_t count, const std::function<void(const Chunk&)>& consume)
+{
+    Timings timings;
+    const Stopwatch whole;
+    double consuming = 0;
+    const std::size_t chunks = (count + chunkRows_ - 1) / chunkRows_;
+    for (std::size_t submitted = 0, done = 0; done < chunks; ++done) {
+        for (; submitted < std::min(chunks, done + slots_.size()); ++submitted) {
+            Slot& slot = slots_[submitted % slots_.size()];
+            const std::size_t offset = submitted * chunkRows_;
+            slot.chunk = {first + offset, std::min(chunkRows_, count - offset), slot.coefficients.host.get(),
+                          static_cast<const std::int32_t*>(slot.status.host.get())};
+            submit(slot, timings);
+        }
+        Slot& slot = slots_[done % slots_.size()];
+        timings += slot.queue->finish();
+        const Stopwatch watch;
+        consume(slot.chunk);
+        consuming += watch.seconds();
+    }
+    // Waiting that the device does not account for, such as launching, is part of computing.
+    timings.compute += std::max(0.0, whole.seconds() - consuming - timings.total());
+    return timings;
+}
+
+} // namespace tessera::taylor

@@ -1,0 +1,70 @@
+#pragma once
+
+#include "core/taylor/parts.h"
+
+namespace tessera::taylor {
+
+/// Parts by degree. Those past the end are zero.
+using Polynomial = std::vector<Part>;
+
+inline Part partOf(const Polynomial& a, int degree)
+{
+    return degree < std::ssize(a) ? a[degree] : Part{};
+}
+
+/// A truncated series. With a direction, it is a series in that one linear form, and each part is a number.
+struct Series {
+    Polynomial parts;
+    Part direction{};
+
+    bool constant() const { return parts.size() <= 1; }
+};
+
+/// Sums and products of series up to an order. Series in one linear form stay so for as long as they can.
+class SeriesAlgebra {
+public:
+    SeriesAlgebra(PartAlgebra& parts, int order);
+
+    PartAlgebra& parts() { return parts_; }
+    Scalars& scalars() { return parts_.scalars(); }
+    int order() const { return order_; }
+
+    Series constant(const Scalar& x) { return make({parts_.scalar(x)}, {}); }
+    Series variable(int index, const Scalar& at);
+    Scalar constantTerm(const Polynomial& a) { return parts_.valueOf(partOf(a, 0)); }
+    Polynomial withConstant(Polynomial a, const Scalar& c0);
+
+    /// The series with these parts, in the linear form `direction` if there is one.
+    Series make(Polynomial parts, const Part& direction);
+
+    /// Rewrites the series so that their parts can be combined, and returns their common direction, if any.
+    Part align(std::span<Series> series);
+
+    /// The parts in all variables.
+    Polynomial spread(const Series& a);
+
+    /// weight * a * b, where the weight is known.
+    struct Product {
+        Scalar weight;
+        const Polynomial& a;
+        const Polynomial& b;
+    };
+
+    /// The parts of a sum of products from degree `lowest` on.
+    Polynomial sum(const std::vector<Product>& products, int lowest = 0);
+
+    const Polynomial& one() const { return one_; }
+
+    /// a + sign * b
+    Series add(const Series& a, const Series& b, double sign = 1);
+    Series multiply(const Series& a, const Series& b);
+
+private:
+    PartAlgebra& parts_;
+    int order_;
+    bool useDirections_;
+    Polynomial one_;
+    std::map<int, Polynomial> powers_; // of each direction
+};
+
+} // namespace tessera::taylor

@@ -1,0 +1,59 @@
+#include "core/taylor/settings_text.h"
+
+#include "core/base/text.h"
+
+#include <cmath>
+
+namespace tessera::taylor {
+namespace {
+
+std::vector<std::string_view> splitAtCommas(std::string_view text)
+{
+    std::vector<std::string_view> items;
+    for (std::size_t comma = 0; comma != std::string_view::npos; text.remove_prefix(comma + 1)) {
+        comma = text.find(',');
+        items.push_back(trim(text.substr(0, comma)));
+    }
+    return items;
+}
+
+double finiteNumber(std::string_view text, const char* remedy)
+{
+    const std::optional<double> x = parseNumber(text);
+    if (!x || !std::isfinite(*x))
+        throw InputError(quote(text) + " is not a finite number", remedy);
+    return *x;
+}
+
+} // namespace
+
+std::vector<double> parsePoint(std::string_view text)
+{
+    std::vector<double> point;
+    for (const std::string_view item : splitAtCommas(text))
+        point.push_back(finiteNumber(item, "Write the point as in 1,-0.5."));
+    return point;
+}
+
+void parseParameters(std::string_view text, std::map<std::string, double>& parameters)
+{
+    constexpr const char* remedy = "Write a parameter as in a=2.5.";
+    for (const std::string_view item : splitAtCommas(text)) {
+        const std::size_t equals = item.find('=');
+        if (equals == std::string_view::npos)
+            throw InputError(quote(item) + " is not of the form name=value", remedy);
+        parameters[std::string(trim(item.substr(0, equals)))] = finiteNumber(item.substr(equals + 1), remedy);
+    }
+}
+
+Shard parseShard(std::string_view text)
+{
+    const std::size_t slash = text.find('/');
+    const auto index = parseCount(text.substr(0, slash));
+    const auto count = slash == std::string_view::npos ? std::nullopt : parseCount(text.substr(slash + 1));
+    if (!index || !count || *index >= *count)
+        throw InputError(quote(text) + " is not a shard", "Write K/N, with K from 0 to N - 1.");
+    return {*index, *count};
+}
+
+} // namespace tessera::taylor

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "core/taylor/job.h"
+
+/// A job's settings as users type them. Each function throws InputError with the form that it expects.
+namespace tessera::taylor {
+
+/// "1,-0.5"
+std::vector<double> parsePoint(std::string_view text);
+
+/// "a=2", or several with commas between.
+void parseParameters(std::string_view text, std::map<std::string, double>& parameters);
+
+/// "0/4"
+Shard parseShard(std::string_view text);
+
+} // namespace tessera::taylor

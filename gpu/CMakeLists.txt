@@ -1,0 +1,49 @@
+add_custom_target(tessera_backends)
+
+# A back end is lib/tessera/NAME.so, and exports only its entry point.
+function(tessera_add_backend name)
+    add_library(tessera_${name} MODULE ${ARGN})
+    set_target_properties(tessera_${name} PROPERTIES
+        PREFIX "" OUTPUT_NAME ${name} LIBRARY_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/tessera)
+    target_link_libraries(tessera_${name} PRIVATE tessera_core)
+    target_link_options(tessera_${name} PRIVATE
+        LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map LINKER:--gc-sections LINKER:--as-needed)
+    add_dependencies(tessera_backends tessera_${name})
+endfunction()
+
+# LLVM is linked statically and hidden, because PoCL, Mesa and Oclgrind each bring their own.
+find_program(LLVM_CONFIG NAMES llvm-config-15 REQUIRED)
+function(llvm_config result)
+    execute_process(COMMAND ${LLVM_CONFIG} --link-static ${ARGN}
+        OUTPUT_VARIABLE text OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
+    separate_arguments(text UNIX_COMMAND "${text}")
+    set(${result} ${text} PARENT_SCOPE)
+endfunction()
+llvm_config(llvm_includes --includedir)
+llvm_config(llvm_libraries --libfiles orcjit native)
+find_package(ZLIB REQUIRED)
+find_library(TINFO_LIBRARY tinfo REQUIRED)
+find_library(SLEEF_LIBRARY sleef REQUIRED)
+
+tessera_add_backend(cpu host/cpu_device.cpp host/lanes.cpp host/lowering.cpp host/vector_unit.cpp)
+target_include_directories(tessera_cpu SYSTEM PRIVATE ${llvm_includes})
+target_link_libraries(tessera_cpu PRIVATE ${llvm_libraries} ZLIB::ZLIB ${TINFO_LIBRARY} ${SLEEF_LIBRARY})
+
+find_package(OpenCL)
+if(OpenCL_FOUND)
+    tessera_add_backend(opencl opencl/opencl_device.cpp)
+    target_link_libraries(tessera_opencl PRIVATE OpenCL::OpenCL)
+endif()
+
+# Only the toolkit's headers are needed here: the driver and NVRTC are loaded at run time.
+if(CUDAToolkit_FOUND)
+    add_library(tessera_nvrtc STATIC cuda/compiler.cpp)
+    target_include_directories(tessera_nvrtc SYSTEM PUBLIC ${CUDAToolkit_INCLUDE_DIRS})
+    target_compile_definitions(tessera_nvrtc PRIVATE TESSERA_CUDA_LIBRARY_DIR="${CUDAToolkit_LIBRARY_DIR}")
+    target_link_libraries(tessera_nvrtc PUBLIC tessera_core)
+
+    tessera_add_backend(cuda cuda/cuda_device.cpp cuda/driver.cpp)
+    target_link_libraries(tessera_cuda PRIVATE tessera_nvrtc)
+else()
+    message(STATUS "No CUDA Toolkit: the cuda back end is left out")
+endif()

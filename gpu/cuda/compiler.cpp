@@ -1,0 +1,99 @@
+#include "gpu/cuda/compiler.h"
+
+#include "core/base/error.h"
+#include "core/device/shared_library.h"
+
+#include <cuda.h>
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <memory>
+
+namespace tessera::cuda {
+namespace {
+
+SharedLibrary loadLibrary()
+{
+    const std::string name = fmt::format("libnvrtc.so.{}", CUDA_VERSION / 1000);
+    std::vector<std::string> candidates{name};
+    for (const char* variable : {"CUDA_HOME", "CUDA_PATH"})
+        if (const char* root = std::getenv(variable); root && *root)
+            candidates.push_back(fmt::format("{}/lib64/{}", root, name));
+    candidates.push_back("/usr/local/cuda/lib64/" + name);
+    candidates.push_back(TESSERA_CUDA_LIBRARY_DIR "/" + name);
+    return {candidates,
+            fmt::format("Install the CUDA {} Toolkit, or set CUDA_HOME to it.", CUDA_VERSION / 1000)};
+}
+
+} // namespace
+
+Compiler::Compiler()
+{
+    const SharedLibrary library = loadLibrary();
+    library.bind(errorString_, "nvrtcGetErrorString");
+    library.bind(create_, "nvrtcCreateProgram");
+    library.bind(destroy_, "nvrtcDestroyProgram");
+    library.bind(compile_, "nvrtcCompileProgram");
+    library.bind(log_.size, "nvrtcGetProgramLogSize");
+    library.bind(log_.contents, "nvrtcGetProgramLog");
+    library.bind(cubin_.size, "nvrtcGetCUBINSize");
+    library.bind(cubin_.contents, "nvrtcGetCUBIN");
+    library.bind(ptx_.size, "nvrtcGetPTXSize");
+    library.bind(ptx_.contents, "nvrtcGetPTX");
+
+    decltype(&nvrtcVersion) getVersion = nullptr;
+    decltype(&nvrtcGetNumSupportedArchs) countArchitectures = nullptr;
+    decltype(&nvrtcGetSupportedArchs) listArchitectures = nullptr;
+    library.bind(getVersion, "nvrtcVersion");
+    library.bind(countArchitectures, "nvrtcGetNumSupportedArchs");
+    library.bind(listArchitectures, "nvrtcGetSupportedArchs");
+    int major = 0;
+    int minor = 0;
+    int count = 0;
+    check(getVersion(&major, &minor));
+    version_ = 1000 * major + 10 * minor;
+    check(countArchitectures(&count));
+    architectures_.resize(std::max(count, 1));
+    check(listArchitectures(architectures_.data())); // in ascending order
+}
+
+void Compiler::check(nvrtcResult status) const
+{
+    if (status != NVRTC_SUCCESS)
+        throw DeviceError(fmt::format("NVRTC failed: {}", errorString_(status)),
+                          "Check the CUDA Toolkit, or use --device cpu.");
+}
+
+std::string Compiler::fetch(const Product& product, nvrtcProgram program) const
+{
+    std::size_t size = 0;
+    check(product.size(program, &size));
+    std::string bytes(size, '\0');
+    check(product.contents(program, bytes.data()));
+    return bytes;
+}
+
+std::string Compiler::compile(const std::string& source, int architecture) const
+{
+    const auto newer = std::upper_bound(architectures_.begin(), architectures_.end(), architecture);
+    if (newer == architectures_.begin())
+        throw DeviceError(fmt::format("this CUDA Toolkit cannot compile for sm_{}", architecture),
+                          "Use --device opencl.");
+    const bool exact = *(newer - 1) == architecture;
+    const std::string target =
+        fmt::format("--gpu-architecture={}_{}", exact ? "sm" : "compute", *(newer - 1));
+    const char* options[] = {target.c_str(), "--fmad=false"};
+
+    nvrtcProgram program = nullptr;
+    check(create_(&program, source.c_str(), "kernel.cu", 0, nullptr, nullptr));
+    const std::unique_ptr<nvrtcProgram, decltype(destroy_)> owner(&program, destroy_);
+    const nvrtcResult status = compile_(program, std::size(options), options);
+    if (status != NVRTC_SUCCESS)
+        throw DeviceError(fmt::format("NVRTC refused the kernel ({}): {}", errorString_(status),
+                                      fetch(log_, program).c_str()),
+                          "Use --device cpu.");
+    return fetch(exact ? cubin_ : ptx_, program);
+}
+
+} // namespace tessera::cuda

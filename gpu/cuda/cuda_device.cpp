@@ -1,0 +1,258 @@
+// The cuda back end: NVRTC compiles the emitted source, and the driver runs it on streams.
+
+#include "core/base/error.h"
+#include "core/device/backend.h"
+#include "core/device/grid.h"
+#include "core/kernel/source_emitter.h"
+#include "gpu/cuda/compiler.h"
+#include "gpu/cuda/driver.h"
+
+#include <fmt/format.h>
+
+namespace tessera::cuda {
+namespace {
+
+using SharedContext = std::shared_ptr<const Context>;
+
+// A handle that `destroy` ends, and that keeps its context until then.
+template <class T, class Destroy>
+std::shared_ptr<T> own(const SharedContext& context, T* handle, Destroy Driver::*destroy)
+{
+    return {handle, [context, destroy](T* ending) { context->tryCall(destroy, ending); }};
+}
+
+CUdeviceptr addressOf(const void* memory)
+{
+    return reinterpret_cast<CUdeviceptr>(memory);
+}
+
+Buffer allocateIn(const SharedContext& context, std::size_t bytes)
+{
+    CUdeviceptr address = 0;
+    context->call("allocating memory", &Driver::allocate, &address, std::max<std::size_t>(bytes, 1));
+    const auto release = [context](void* memory) { context->tryCall(&Driver::free, addressOf(memory)); };
+    return {std::shared_ptr<void>(reinterpret_cast<void*>(address), release), bytes};
+}
+
+struct CudaProgram : Program {
+    std::shared_ptr<CUmod_st> module;
+    CUfunction function = nullptr;
+};
+
+class CudaQueue : public Queue {
+public:
+    CudaQueue(SharedContext context, std::size_t scratchBudget)
+        : context_(std::move(context)), scratchBudget_(scratchBudget)
+    {
+        CUstream stream = nullptr;
+        context_->call("creating a stream", &Driver::createStream, &stream, CU_STREAM_NON_BLOCKING);
+        stream_ = own(context_, stream, &Driver::destroyStream);
+    }
+
+    ~CudaQueue() override { context_->tryCall(&Driver::synchronize, stream_.get()); }
+
+    Timings finish() override
+    {
+        const std::vector<double Timings::*> phases = std::exchange(phases_, {});
+        context_->call("running", &Driver::synchronize, stream_.get());
+        Timings spent;
+        for (std::size_t k = 0; k < phases.size(); ++k) {
+            float milliseconds = 0;
+            context_->call("timing", &Driver::elapsedTime, &milliseconds, event(2 * k), event(2 * k + 1));
+            spent.*phases[k] += 1e-3 * milliseconds;
+        }
+        return spent;
+    }
+
+private:
+    CUevent event(std::size_t index)
+    {
+        while (events_.size() <= index) {
+            CUevent created = nullptr;
+            context_->call("creating an event", &Driver::createEvent, &created, CU_EVENT_DEFAULT);
+            events_.push_back(own(context_, created, &Driver::destroyEvent));
+        }
+        return events_[index].get();
+    }
+
+    template <class Work>
+    void timed(double Timings::*phase, Work work)
+    {
+        context_->call("timing", &Driver::recordEvent, event(2 * phases_.size()), stream_.get());
+        work();
+        context_->call("timing", &Driver::recordEvent, event(2 * phases_.size() + 1), stream_.get());
+        phases_.push_back(phase);
+    }
+
+    void copyIn(const Buffer& to, const void* from, std::size_t bytes) override
+    {
+        timed(&Timings::upload, [&] {
+            context_->call("uploading", &Driver::upload, addressOf(to.memory.get()), from, bytes,
+                           stream_.get());
+        });
+    }
+
+    void copyOut(void* to, const Buffer& from, std::size_t bytes) override
+    {
+        timed(&Timings::download, [&] {
+            context_->call("downloading", &Driver::download, to, addressOf(from.memory.get()), bytes,
+                           stream_.get());
+        });
+    }
+
+    void run(const CompiledKernel& compiled, std::int64_t items, std::span<const kernel::Word> words) override
+    {
+        const Grid grid(compiled, items, kernel::defaultGroupSize, scratchBudget_);
+        if (scratch_.bytes < grid.scratchBytes) {
+            context_->call("running", &Driver::synchronize,
+                           stream_.get()); // an earlier kernel may be using it
+            scratch_ = {};
+            scratch_ = allocateIn(context_, grid.scratchBytes);
+        }
+        std::vector<kernel::Word> values{{.i64 = 0}, {.i64 = 0}, {.buffer = scratch_.memory.get()}};
+        values.insert(values.end(), words.begin(), words.end());
+        std::vector<void*> arguments;
+        arguments.reserve(values.size());
+        for (kernel::Word& value : values)
+            arguments.push_back(&value);
+
+        CUfunction function = static_cast<const CudaProgram&>(*compiled.program).function;
+        timed(&Timings::compute, [&] {
+            grid.forEachLaunch([&](std::int64_t first, std::int64_t end, std::int64_t groups) {
+                values[0].i64 = first;
+                values[1].i64 = end;
+                context_->call("launching a kernel", &Driver::launch, function, static_cast<unsigned>(groups),
+                               1, 1, grid.groupSize, 1, 1, 0, stream_.get(), arguments.data(), nullptr);
+            });
+        });
+    }
+
+    SharedContext context_;
+    std::size_t scratchBudget_;
+    std::shared_ptr<CUstream_st> stream_;
+    std::vector<std::shared_ptr<CUevent_st>> events_; // before and after each piece of work; reused
+    std::vector<double Timings::*> phases_;
+    Buffer scratch_;
+};
+
+struct Hardware {
+    CUdevice handle = 0;
+    int architecture = 0;
+    std::size_t memory = 0;
+    DeviceInfo info;
+};
+
+Hardware probe(const Driver& driver, const Compiler& compiler, int index)
+{
+    constexpr const char* doing = "describing the device";
+    Hardware hardware;
+    driver.check(driver.device(&hardware.handle, index), doing);
+    char name[256] = {};
+    int major = 0;
+    int minor = 0;
+    int driverVersion = 0;
+    driver.check(driver.deviceName(name, sizeof name - 1, hardware.handle), doing);
+    driver.check(
+        driver.deviceAttribute(&major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, hardware.handle), doing);
+    driver.check(
+        driver.deviceAttribute(&minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, hardware.handle), doing);
+    driver.check(driver.deviceMemory(&hardware.memory, hardware.handle), doing);
+    driver.check(driver.version(&driverVersion), doing);
+    hardware.architecture = 10 * major + minor;
+
+    DeviceInfo& info = hardware.info;
+    info = {.id = fmt::format("cuda:{}", index), .name = name, .gpu = true};
+    if (hardware.architecture < compiler.oldestArchitecture())
+        info.reason = fmt::format(
+            "compute capability {}.{} is too old for this CUDA Toolkit. Use the card through OpenCL.", major,
+            minor);
+    else if (driverVersion / 1000 < compiler.version() / 1000)
+        info.reason = fmt::format("the driver is older than CUDA {}. Update it.", compiler.version() / 1000);
+    info.usable = info.reason.empty();
+    return hardware;
+}
+
+class CudaDevice : public Device {
+public:
+    CudaDevice(std::shared_ptr<const Driver> driver, std::shared_ptr<const Compiler> compiler,
+               const Hardware& hardware)
+        : Device(hardware.info), driver_(std::move(driver)), compiler_(std::move(compiler)),
+          hardware_(hardware)
+    {
+    }
+
+    Buffer allocate(std::size_t bytes) override { return allocateIn(context(), bytes); }
+
+    std::shared_ptr<void> allocateStaging(std::size_t bytes) override
+    {
+        void* memory = nullptr;
+        context()->call("pinning host memory", &Driver::allocatePinned, &memory,
+                        std::max<std::size_t>(bytes, 1), 0);
+        return own(context(), memory, &Driver::freePinned);
+    }
+
+    std::unique_ptr<Queue> createQueue(int) override
+    {
+        return std::make_unique<CudaQueue>(context(), std::min<std::size_t>(hardware_.memory / 16, 1 << 30));
+    }
+
+private:
+    // Made on first use, since it costs time and memory that listing devices should not.
+    SharedContext context()
+    {
+        const std::scoped_lock lock(contextMutex_);
+        if (!context_)
+            context_ = std::make_shared<Context>(driver_, hardware_.handle);
+        return context_;
+    }
+
+    std::string target() const override
+    {
+        return fmt::format("sm_{} nvrtc {}", hardware_.architecture, compiler_->version());
+    }
+
+    std::string translate(const kernel::Kernel& kernel) override
+    {
+        return compiler_->compile(emitSource(kernel, kernel::Dialect::Cuda), hardware_.architecture);
+    }
+
+    std::shared_ptr<Program> load(const kernel::Kernel&, const std::string& code) override
+    {
+        auto program = std::make_shared<CudaProgram>();
+        CUmodule module = nullptr;
+        context()->call("loading a kernel", &Driver::loadModule, &module, code.c_str());
+        program->module = own(context(), module, &Driver::unloadModule);
+        context()->call("loading a kernel", &Driver::function, &program->function, module,
+                        kernel::entryPointName);
+        return program;
+    }
+
+    std::shared_ptr<const Driver> driver_;
+    std::shared_ptr<const Compiler> compiler_;
+    Hardware hardware_;
+    std::mutex contextMutex_;
+    SharedContext context_;
+};
+
+std::vector<std::shared_ptr<Device>> findDevices()
+{
+    const auto driver = std::make_shared<const Driver>();
+    int count = 0;
+    driver->check(driver->deviceCount(&count), "counting devices");
+    if (count == 0)
+        throw DeviceError("the NVIDIA driver finds no GPU", "Check nvidia-smi and CUDA_VISIBLE_DEVICES.");
+    const auto compiler = std::make_shared<const Compiler>();
+    std::vector<std::shared_ptr<Device>> devices(count);
+    for (int index = 0; index < count; ++index)
+        devices[index] = std::make_shared<CudaDevice>(driver, compiler, probe(*driver, *compiler, index));
+    return devices;
+}
+
+} // namespace
+} // namespace tessera::cuda
+
+const tessera::Backend* tesseraBackend()
+{
+    static constexpr tessera::Backend backend{tessera::cuda::findDevices};
+    return &backend;
+}

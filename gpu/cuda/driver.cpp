@@ -1,0 +1,74 @@
+#include "gpu/cuda/driver.h"
+
+#include "core/base/error.h"
+#include "core/device/shared_library.h"
+
+#include <fmt/format.h>
+
+// cuda.h renames many functions to their current versions, as cuMemAlloc to cuMemAlloc_v2.
+#define TESSERA_TEXT(name) #name
+#define TESSERA_SYMBOL(name) TESSERA_TEXT(name)
+
+namespace tessera::cuda {
+
+Driver::Driver()
+{
+    const SharedLibrary library(
+        {"libcuda.so.1"}, fmt::format("Install an NVIDIA driver for CUDA {} or later.", CUDA_VERSION / 1000));
+    library.bind(init, TESSERA_SYMBOL(cuInit));
+    library.bind(errorString, TESSERA_SYMBOL(cuGetErrorString));
+    library.bind(version, TESSERA_SYMBOL(cuDriverGetVersion));
+    library.bind(deviceCount, TESSERA_SYMBOL(cuDeviceGetCount));
+    library.bind(device, TESSERA_SYMBOL(cuDeviceGet));
+    library.bind(deviceName, TESSERA_SYMBOL(cuDeviceGetName));
+    library.bind(deviceAttribute, TESSERA_SYMBOL(cuDeviceGetAttribute));
+    library.bind(deviceMemory, TESSERA_SYMBOL(cuDeviceTotalMem));
+    library.bind(retainContext, TESSERA_SYMBOL(cuDevicePrimaryCtxRetain));
+    library.bind(releaseContext, TESSERA_SYMBOL(cuDevicePrimaryCtxRelease));
+    library.bind(pushContext, TESSERA_SYMBOL(cuCtxPushCurrent));
+    library.bind(popContext, TESSERA_SYMBOL(cuCtxPopCurrent));
+    library.bind(allocate, TESSERA_SYMBOL(cuMemAlloc));
+    library.bind(free, TESSERA_SYMBOL(cuMemFree));
+    library.bind(allocatePinned, TESSERA_SYMBOL(cuMemHostAlloc));
+    library.bind(freePinned, TESSERA_SYMBOL(cuMemFreeHost));
+    library.bind(upload, TESSERA_SYMBOL(cuMemcpyHtoDAsync));
+    library.bind(download, TESSERA_SYMBOL(cuMemcpyDtoHAsync));
+    library.bind(createStream, TESSERA_SYMBOL(cuStreamCreate));
+    library.bind(destroyStream, TESSERA_SYMBOL(cuStreamDestroy));
+    library.bind(synchronize, TESSERA_SYMBOL(cuStreamSynchronize));
+    library.bind(createEvent, TESSERA_SYMBOL(cuEventCreate));
+    library.bind(destroyEvent, TESSERA_SYMBOL(cuEventDestroy));
+    library.bind(recordEvent, TESSERA_SYMBOL(cuEventRecord));
+    library.bind(elapsedTime, TESSERA_SYMBOL(cuEventElapsedTime));
+    library.bind(loadModule, TESSERA_SYMBOL(cuModuleLoadData));
+    library.bind(unloadModule, TESSERA_SYMBOL(cuModuleUnload));
+    library.bind(function, TESSERA_SYMBOL(cuModuleGetFunction));
+    library.bind(launch, TESSERA_SYMBOL(cuLaunchKernel));
+    check(init(0), "starting");
+}
+
+void Driver::check(CUresult status, const char* doing) const
+{
+    if (status == CUDA_SUCCESS)
+        return;
+    const char* text = nullptr;
+    if (errorString(status, &text) != CUDA_SUCCESS || !text)
+        text = "unknown error";
+    throw DeviceError(
+        fmt::format("CUDA failed while {}: {} (error {})", doing, text, static_cast<int>(status)),
+        status == CUDA_ERROR_OUT_OF_MEMORY ? "Free some GPU memory, lower the order, or use --device cpu."
+                                           : "Check the GPU with nvidia-smi, or use --device cpu.");
+}
+
+Context::Context(std::shared_ptr<const Driver> driver, CUdevice device)
+    : driver_(std::move(driver)), device_(device)
+{
+    driver_->check(driver_->retainContext(&handle_, device), "opening the device");
+}
+
+Context::~Context()
+{
+    driver_->releaseContext(device_);
+}
+
+} // namespace tessera::cuda

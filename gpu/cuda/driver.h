@@ -1,0 +1,81 @@
+#pragma once
+
+#include <cuda.h>
+
+#include <memory>
+
+namespace tessera::cuda {
+
+/// Every call that the module makes into the CUDA driver, which is loaded at run time.
+struct Driver {
+    /// Throws DeviceError if there is no working driver.
+    Driver();
+
+    /// Throws DeviceError unless the call succeeded.
+    void check(CUresult status, const char* doing) const;
+
+    decltype(&cuInit) init;
+    decltype(&cuGetErrorString) errorString;
+    decltype(&cuDriverGetVersion) version;
+    decltype(&cuDeviceGetCount) deviceCount;
+    decltype(&cuDeviceGet) device;
+    decltype(&cuDeviceGetName) deviceName;
+    decltype(&cuDeviceGetAttribute) deviceAttribute;
+    decltype(&cuDeviceTotalMem) deviceMemory;
+    decltype(&cuDevicePrimaryCtxRetain) retainContext;
+    decltype(&cuDevicePrimaryCtxRelease) releaseContext;
+    decltype(&cuCtxPushCurrent) pushContext;
+    decltype(&cuCtxPopCurrent) popContext;
+    decltype(&cuMemAlloc) allocate;
+    decltype(&cuMemFree) free;
+    decltype(&cuMemHostAlloc) allocatePinned;
+    decltype(&cuMemFreeHost) freePinned;
+    decltype(&cuMemcpyHtoDAsync) upload;
+    decltype(&cuMemcpyDtoHAsync) download;
+    decltype(&cuStreamCreate) createStream;
+    decltype(&cuStreamDestroy) destroyStream;
+    decltype(&cuStreamSynchronize) synchronize;
+    decltype(&cuEventCreate) createEvent;
+    decltype(&cuEventDestroy) destroyEvent;
+    decltype(&cuEventRecord) recordEvent;
+    decltype(&cuEventElapsedTime) elapsedTime;
+    decltype(&cuModuleLoadData) loadModule;
+    decltype(&cuModuleUnload) unloadModule;
+    decltype(&cuModuleGetFunction) function;
+    decltype(&cuLaunchKernel) launch;
+};
+
+/// A device's primary context. Whatever lives in it holds a share of it.
+class Context {
+public:
+    Context(std::shared_ptr<const Driver> driver, CUdevice device);
+    Context(const Context&) = delete;
+    Context& operator=(const Context&) = delete;
+    ~Context();
+
+    /// Makes one driver call with this context current, and leaves the thread's own as it was.
+    template <class Function, class... Arguments>
+    CUresult tryCall(Function Driver::*function, Arguments... arguments) const noexcept
+    {
+        if (const CUresult status = driver_->pushContext(handle_); status != CUDA_SUCCESS)
+            return status;
+        const CUresult status = (*driver_.*function)(arguments...);
+        CUcontext popped = nullptr;
+        driver_->popContext(&popped);
+        return status;
+    }
+
+    /// The same, throwing DeviceError on failure. `doing` reads as in "while allocating memory".
+    template <class Function, class... Arguments>
+    void call(const char* doing, Function Driver::*function, Arguments... arguments) const
+    {
+        driver_->check(tryCall(function, arguments...), doing);
+    }
+
+private:
+    std::shared_ptr<const Driver> driver_;
+    CUdevice device_;
+    CUcontext handle_ = nullptr;
+};
+
+} // namespace tessera::cuda

@@ -1,0 +1,34 @@
+#include "gpu/host/vector_unit.h"
+
+#include <fmt/format.h>
+
+namespace tessera::host {
+
+VectorUnit VectorUnit::of(const std::string& triple, const std::string& features)
+{
+    const auto has = [&](const std::string& name) {
+        return (features + ",").find("+" + name + ",") != std::string::npos;
+    };
+    if (triple.starts_with("aarch64"))
+        return {16, "finz", "advsimd"};
+    if (has("avx512f"))
+        return {64, "finz", "avx512f"};
+    if (has("avx2") && has("fma"))
+        return {32, "finz", "avx2"};
+    if (has("avx"))
+        return {32, "cinz", "avx"};
+    return {16, "cinz", "sse2"};
+}
+
+int VectorUnit::lanes(const kernel::Kernel& kernel) const
+{
+    return bytes / (kernel.uses(Type::F64) ? 8 : 4);
+}
+
+std::string VectorUnit::functionName(kernel::Op op, Type type) const
+{
+    return fmt::format("Sleef_{}_{}{}{}_u10{}", sleefFamily, kernel::functionName(op),
+                       type == Type::F32 ? 'f' : 'd', bytes / sizeOf(type), sleefSuffix);
+}
+
+} // namespace tessera::host

@@ -1,0 +1,303 @@
+// The opencl back end, for any OpenCL 1.2 driver.
+
+#include "core/base/error.h"
+#include "core/base/text.h"
+#include "core/device/backend.h"
+#include "core/device/grid.h"
+#include "core/kernel/source_emitter.h"
+#include "gpu/opencl/handles.h"
+
+#include <fmt/format.h>
+
+#include <bit>
+
+namespace tessera::opencl {
+
+void check(cl_int status, const char* call)
+{
+    if (status == CL_MEM_OBJECT_ALLOCATION_FAILURE || status == CL_OUT_OF_HOST_MEMORY ||
+        status == CL_INVALID_BUFFER_SIZE)
+        throw DeviceError(fmt::format("the OpenCL device is out of memory in {}", call),
+                          "Lower the order, or use --device cpu.");
+    if (status != CL_SUCCESS)
+        throw DeviceError(fmt::format("OpenCL failed with error {} in {}", status, call),
+                          "Try --device cpu.");
+}
+
+namespace {
+
+template <class T>
+T query(cl_device_id device, cl_device_info name)
+{
+    T value{};
+    check(clGetDeviceInfo(device, name, sizeof value, &value, nullptr), "clGetDeviceInfo");
+    return value;
+}
+
+// OpenCL keeps a context alive for as long as any of its objects.
+Buffer createBuffer(cl_context context, cl_mem_flags flags, std::size_t bytes)
+{
+    cl_mem memory =
+        create("clCreateBuffer", clCreateBuffer, context, flags, std::max<std::size_t>(bytes, 1), nullptr);
+    return {
+        std::shared_ptr<void>(memory, [](void* handle) { clReleaseMemObject(static_cast<cl_mem>(handle)); }),
+        bytes};
+}
+
+cl_mem handleOf(const Buffer& buffer)
+{
+    return static_cast<cl_mem>(buffer.memory.get());
+}
+
+struct OpenClProgram : Program {
+    KernelHandle kernel;
+    std::mutex mutex; // a kernel holds its arguments until it is enqueued
+};
+
+class OpenClQueue : public Queue {
+public:
+    OpenClQueue(cl_context context, cl_device_id device, int groupSize, std::size_t scratchBudget)
+        : context_(context), groupSize_(groupSize), scratchBudget_(scratchBudget),
+          queue_(create("clCreateCommandQueue", clCreateCommandQueue, context, device,
+                        CL_QUEUE_PROFILING_ENABLE))
+    {
+    }
+
+    ~OpenClQueue() override { clFinish(queue_.get()); }
+
+    Timings finish() override
+    {
+        check(clFinish(queue_.get()), "clFinish");
+        Timings spent;
+        for (const auto& [event, phase] : std::exchange(events_, {})) {
+            cl_int status = CL_COMPLETE;
+            check(clGetEventInfo(event.get(), CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status,
+                                 nullptr),
+                  "clGetEventInfo");
+            check(status, "a queued command");
+            spent.*phase += 1e-9 * static_cast<double>(timeOf(event, CL_PROFILING_COMMAND_END) -
+                                                       timeOf(event, CL_PROFILING_COMMAND_START));
+        }
+        return spent;
+    }
+
+private:
+    static cl_long timeOf(const Event& event, cl_profiling_info moment)
+    {
+        cl_long nanoseconds = 0;
+        check(clGetEventProfilingInfo(event.get(), moment, sizeof nanoseconds, &nanoseconds, nullptr),
+              "clGetEventProfilingInfo");
+        return nanoseconds;
+    }
+
+    template <class Function, class... Arguments>
+    void enqueue(double Timings::*phase, const char* call, Function function, Arguments... arguments)
+    {
+        cl_event event = nullptr;
+        check(function(queue_.get(), arguments..., 0, nullptr, &event), call);
+        events_.emplace_back(event, phase);
+        check(clFlush(queue_.get()), "clFlush");
+    }
+
+    void copyIn(const Buffer& to, const void* from, std::size_t bytes) override
+    {
+        enqueue(&Timings::upload, "clEnqueueWriteBuffer", clEnqueueWriteBuffer, handleOf(to), CL_FALSE, 0,
+                bytes, from);
+    }
+
+    void copyOut(void* to, const Buffer& from, std::size_t bytes) override
+    {
+        enqueue(&Timings::download, "clEnqueueReadBuffer", clEnqueueReadBuffer, handleOf(from), CL_FALSE, 0,
+                bytes, to);
+    }
+
+    void run(const CompiledKernel& compiled, std::int64_t items, std::span<const kernel::Word> words) override
+    {
+        const Grid grid(compiled, items, groupSize_, scratchBudget_);
+        if (!scratch_.memory || scratch_.bytes < grid.scratchBytes)
+            scratch_ = createBuffer(context_, CL_MEM_READ_WRITE, grid.scratchBytes);
+
+        auto& program = static_cast<OpenClProgram&>(*compiled.program);
+        const std::scoped_lock lock(program.mutex);
+        const auto set = [&](std::size_t index, std::size_t size, const void* value) {
+            check(clSetKernelArg(program.kernel.get(), static_cast<cl_uint>(index), size, value),
+                  "clSetKernelArg");
+        };
+        const kernel::Word scratch{.buffer = scratch_.memory.get()};
+        set(2, sizeof(cl_mem), &scratch);
+        for (std::size_t k = 0; k < words.size(); ++k) {
+            const kernel::Parameter& p = compiled.parameters[k];
+            set(3 + k, p.kind == kernel::Parameter::Kind::Scalar ? sizeOf(p.type) : sizeof(cl_mem),
+                &words[k]);
+        }
+        grid.forEachLaunch([&](cl_long first, cl_long end, std::size_t groups) {
+            set(0, sizeof first, &first);
+            set(1, sizeof end, &end);
+            const std::size_t local = groupSize_;
+            const std::size_t global = groups * local;
+            enqueue(&Timings::compute, "clEnqueueNDRangeKernel", clEnqueueNDRangeKernel, program.kernel.get(),
+                    1, nullptr, &global, &local);
+        });
+    }
+
+    cl_context context_;
+    int groupSize_;
+    std::size_t scratchBudget_;
+    CommandQueue queue_;
+    Buffer scratch_;
+    std::vector<std::pair<Event, double Timings::*>> events_;
+};
+
+DeviceInfo describe(cl_device_id device, std::size_t index)
+{
+    DeviceInfo info{fmt::format("opencl:{}", index),
+                    std::string(trim(queryText(clGetDeviceInfo, device, CL_DEVICE_NAME)))};
+    info.gpu = (query<cl_device_type>(device, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_CPU) == 0;
+    info.supportsF64 =
+        queryText(clGetDeviceInfo, device, CL_DEVICE_EXTENSIONS).find("cl_khr_fp64") != std::string::npos;
+    info.usable =
+        query<cl_bool>(device, CL_DEVICE_AVAILABLE) && query<cl_bool>(device, CL_DEVICE_COMPILER_AVAILABLE);
+    if (!info.usable)
+        info.reason = "its driver reports it as busy, or has no compiler. Install the vendor's full driver.";
+    if (!info.gpu)
+        info.budget = {.unrolled = 1200, .block = 100, .blocks = 1200}; // PoCL's compile time grows steeply
+    return info;
+}
+
+class OpenClDevice : public Device {
+public:
+    OpenClDevice(cl_device_id device, std::size_t index) : Device(describe(device, index)), device_(device)
+    {
+        // A CPU runs a group's items one after another, and a small group keeps their scratch in cache.
+        const std::size_t wanted = info().gpu ? kernel::defaultGroupSize : 8;
+        groupSize_ = static_cast<int>(
+            std::bit_floor(std::min(wanted, query<std::size_t>(device, CL_DEVICE_MAX_WORK_GROUP_SIZE))));
+        scratchBudget_ =
+            info().gpu
+                ? std::min<cl_ulong>(query<cl_ulong>(device, CL_DEVICE_MAX_MEM_ALLOC_SIZE) / 4, 1 << 30)
+                : 32 << 20;
+    }
+
+    Buffer allocate(std::size_t bytes) override { return createBuffer(context(), CL_MEM_READ_WRITE, bytes); }
+
+    // Drivers pin the host memory that they allocate for a buffer.
+    std::shared_ptr<void> allocateStaging(std::size_t bytes) override
+    {
+        if (!info().gpu || bytes == 0)
+            return Device::allocateStaging(bytes);
+        const Buffer pinned = createBuffer(context(), CL_MEM_ALLOC_HOST_PTR, bytes);
+        const std::shared_ptr queue =
+            CommandQueue(create("clCreateCommandQueue", clCreateCommandQueue, context(), device_, 0));
+        void* address = create("clEnqueueMapBuffer", clEnqueueMapBuffer, queue.get(), handleOf(pinned),
+                               CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, bytes, 0, nullptr, nullptr);
+        return {address, [pinned, queue](void* mapped) {
+                    clEnqueueUnmapMemObject(queue.get(), handleOf(pinned), mapped, 0, nullptr, nullptr);
+                    clFinish(queue.get());
+                }};
+    }
+
+    std::unique_ptr<Queue> createQueue(int) override
+    {
+        return std::make_unique<OpenClQueue>(context(), device_, groupSize_, scratchBudget_);
+    }
+
+private:
+    cl_context context()
+    {
+        const std::scoped_lock lock(contextMutex_);
+        if (!context_) {
+            cl_context_properties properties[] = {
+                CL_CONTEXT_PLATFORM, query<cl_context_properties>(device_, CL_DEVICE_PLATFORM), 0};
+            context_.reset(
+                create("clCreateContext", clCreateContext, properties, 1, &device_, nullptr, nullptr));
+        }
+        return context_.get();
+    }
+
+    std::string target() const override
+    {
+        return info().name + queryText(clGetDeviceInfo, device_, CL_DEVICE_VERSION) +
+               queryText(clGetDeviceInfo, device_, CL_DRIVER_VERSION);
+    }
+
+    void buildProgram(cl_program program) const
+    {
+        const cl_int status = clBuildProgram(program, 1, &device_, "-w", nullptr, nullptr);
+        if (status == CL_BUILD_PROGRAM_FAILURE)
+            throw DeviceError("the OpenCL compiler refused the kernel: " +
+                                  queryText(clGetProgramBuildInfo, program, device_, CL_PROGRAM_BUILD_LOG),
+                              "Try --device cpu.");
+        check(status, "clBuildProgram");
+    }
+
+    std::string translate(const kernel::Kernel& kernel) override
+    {
+        const std::string source = emitSource(kernel, kernel::Dialect::OpenCl, groupSize_);
+        const char* text = source.c_str();
+        const ProgramHandle program(
+            create("clCreateProgramWithSource", clCreateProgramWithSource, context(), 1, &text, nullptr));
+        buildProgram(program.get());
+        std::size_t size = 0;
+        check(clGetProgramInfo(program.get(), CL_PROGRAM_BINARY_SIZES, sizeof size, &size, nullptr),
+              "clGetProgramInfo");
+        std::string code(size, '\0');
+        char* destination = code.data();
+        check(clGetProgramInfo(program.get(), CL_PROGRAM_BINARIES, sizeof destination, &destination, nullptr),
+              "clGetProgramInfo");
+        return code;
+    }
+
+    std::shared_ptr<Program> load(const kernel::Kernel&, const std::string& code) override
+    {
+        const std::size_t size = code.size();
+        const auto* bytes = reinterpret_cast<const unsigned char*>(code.data());
+        const ProgramHandle program(create("clCreateProgramWithBinary", clCreateProgramWithBinary, context(),
+                                           1, &device_, &size, &bytes, nullptr));
+        buildProgram(program.get());
+        auto loaded = std::make_shared<OpenClProgram>();
+        loaded->kernel.reset(create("clCreateKernel", clCreateKernel, program.get(), kernel::entryPointName));
+        return loaded;
+    }
+
+    cl_device_id device_;
+    int groupSize_;
+    std::size_t scratchBudget_;
+    std::mutex contextMutex_;
+    Context context_;
+};
+
+// Calls one of the functions that list handles. A platform that fails has none.
+template <class Handle, class Function, class... Arguments>
+std::vector<Handle> listOf(Function function, Arguments... arguments)
+{
+    cl_uint count = 0;
+    if (function(arguments..., 0, nullptr, &count) != CL_SUCCESS || count == 0)
+        return {};
+    std::vector<Handle> handles(count);
+    return function(arguments..., count, handles.data(), nullptr) == CL_SUCCESS ? handles
+                                                                                : std::vector<Handle>();
+}
+
+std::vector<std::shared_ptr<Device>> findDevices()
+{
+    // GPUs come first, so that "opencl" means one where there is one.
+    std::vector<std::shared_ptr<Device>> devices;
+    for (const bool cpus : {false, true})
+        for (cl_platform_id platform : listOf<cl_platform_id>(clGetPlatformIDs))
+            for (cl_device_id device : listOf<cl_device_id>(clGetDeviceIDs, platform, CL_DEVICE_TYPE_ALL))
+                if (describe(device, 0).gpu != cpus)
+                    devices.push_back(std::make_shared<OpenClDevice>(device, devices.size()));
+    if (devices.empty())
+        throw DeviceError("no OpenCL driver offers a device",
+                          "Install your GPU's driver, or pocl-opencl-icd for the CPU.");
+    return devices;
+}
+
+} // namespace
+} // namespace tessera::opencl
+
+const tessera::Backend* tesseraBackend()
+{
+    static constexpr tessera::Backend backend{tessera::opencl::findDevices};
+    return &backend;
+}
