@@ -19,6 +19,9 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 
 # Host arithmetic must round as written: the interpreter and the compensated sum rely on it.
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -ffp-contract=off $<$<BOOL:${TESSERA_WERROR}>:-Werror>)
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+    add_compile_options(-Wno-restrict) # GCC 12 raises it wrongly for "text" + std::string
+endif()
 
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)

@@ -10,7 +10,15 @@ add_executable(tessera
 target_link_libraries(tessera PRIVATE tessera_core CLI11::CLI11)
 add_dependencies(tessera tessera_backends)
 
-add_custom_target(bundle
-    COMMAND ${CMAKE_COMMAND} -DBUILD=${PROJECT_BINARY_DIR} -DSTRIP=${CMAKE_STRIP} -P ${CMAKE_CURRENT_SOURCE_DIR}/bundle.cmake
-    DEPENDS tessera
+add_custom_command(OUTPUT ${PROJECT_BINARY_DIR}/tessera-bundle.tar.gz
+    COMMAND ${CMAKE_COMMAND} -DBUILD=${PROJECT_BINARY_DIR} -DSTRIP=${CMAKE_STRIP}
+        -P ${CMAKE_CURRENT_SOURCE_DIR}/bundle.cmake
+    DEPENDS bundle.cmake tessera tessera_core tessera_cpu $<TARGET_NAME_IF_EXISTS:tessera_cuda>
     COMMENT "Packing tessera-bundle")
+add_custom_target(bundle DEPENDS ${PROJECT_BINARY_DIR}/tessera-bundle.tar.gz)
+
+if(TESSERA_GUI)
+    add_executable(tessera-gui gui_main.cpp)
+    target_link_libraries(tessera-gui PRIVATE tessera_ui)
+    add_dependencies(tessera-gui tessera_backends)
+endif()

@@ -43,6 +43,7 @@ add_library(tessera_core SHARED
     taylor/scalars.cpp
     taylor/series.cpp
     taylor/settings_text.cpp
+    taylor/summary.cpp
     taylor/tape.cpp
     taylor/tensor.cpp
     io/csv_writer.cpp

@@ -2,6 +2,7 @@
 
 #include "core/base/text.h"
 
+#include <sched.h>
 #include <sys/mman.h>
 #include <tbb/info.h>
 #include <tbb/parallel_for.h>
@@ -13,6 +14,8 @@
 #include <fstream>
 #include <limits>
 #include <new>
+#include <thread>
+#include <vector>
 
 namespace tessera {
 namespace {
@@ -25,6 +28,19 @@ std::string lookUp(const char* file, std::string_view key)
         if (line.starts_with(key))
             return std::string(trim(std::string_view(line).substr(line.find(':') + 1)));
     return {};
+}
+
+// Linux can leave a thread that mostly sleeps on the core of the thread that wakes it, where it adds
+// nothing. This moves it once, and leaves it free to move again.
+void leaveCore(int core)
+{
+    cpu_set_t allowed;
+    if (core < 0 || ::sched_getcpu() != core || ::sched_getaffinity(0, sizeof allowed, &allowed) != 0)
+        return;
+    cpu_set_t others = allowed;
+    CPU_CLR(core, &others);
+    if (::sched_setaffinity(0, sizeof others, &others) == 0)
+        ::sched_setaffinity(0, sizeof allowed, &allowed);
 }
 
 } // namespace
@@ -70,25 +86,48 @@ struct Workers::Arena : tbb::task_arena {
     using tbb::task_arena::task_arena;
 };
 
-Workers::Workers(int threads) : count_(threads > 0 ? std::min(threads, processorCount()) : processorCount())
+int threadCount(int wanted)
 {
+    return wanted > 0 ? std::min(wanted, processorCount()) : processorCount();
+}
+
+Workers::Workers(int threads) : count_(threadCount(threads)), arena_(std::make_unique<Arena>(count_))
+{
+    run(count_, [](std::size_t, int) {}); // starts the threads, so that the first real run finds them ready
 }
 
 Workers::~Workers() = default;
 
 void Workers::run(std::size_t tasks, const std::function<void(std::size_t, int)>& body)
 {
-    std::atomic<std::size_t> next = 0;
-    const auto drain = [&](int worker) {
-        for (std::size_t task = next++; task < tasks; task = next++)
-            body(task, worker);
+    // Each worker starts on its own stretch of tasks, whose memory it may still hold from the last run,
+    // and then helps with the others.
+    struct alignas(64) Stretch {
+        std::atomic<std::size_t> taken = 0;
     };
     const int needed = static_cast<int>(std::min<std::size_t>(count_, tasks));
+    std::vector<Stretch> stretches(needed);
+    const auto drain = [&](int worker) {
+        for (int k = 0; k < needed; ++k) {
+            const int owner = (worker + k) % needed;
+            const std::size_t begin = tasks * owner / needed;
+            const std::size_t end = tasks * (owner + 1) / needed;
+            for (std::size_t task = 0; (task = begin + stretches[owner].taken++) < end;)
+                body(task, worker);
+        }
+    };
     if (needed <= 1)
         return drain(0);
-    if (!arena_)
-        arena_ = std::make_unique<Arena>(count_);
-    arena_->execute([&] { tbb::parallel_for(0, needed, drain, tbb::simple_partitioner()); });
+    const std::thread::id caller = std::this_thread::get_id();
+    const int callersCore = ::sched_getcpu();
+    const auto join = [&](int worker) {
+        if (std::this_thread::get_id() != caller)
+            leaveCore(callersCore);
+        else if (worker == 0)
+            std::this_thread::yield(); // lets such a thread run, and so leave
+        drain(worker);
+    };
+    arena_->execute([&] { tbb::parallel_for(0, needed, join, tbb::simple_partitioner()); });
 }
 
 } // namespace tessera

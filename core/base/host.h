@@ -16,6 +16,9 @@ std::string processorName();
 /// How many threads the process may run at once.
 int processorCount();
 
+/// The threads that a job gets when it asks for `wanted`; 0 means one for each core.
+int threadCount(int wanted);
+
 /// Bytes that can still be allocated without swapping, within the process's control group.
 std::size_t availableMemory();
 
@@ -25,7 +28,6 @@ std::shared_ptr<void> allocateHostMemory(std::size_t bytes);
 /// A job's own set of worker threads.
 class Workers {
 public:
-    /// 0 threads means one for each core.
     explicit Workers(int threads = 0);
     ~Workers();
 

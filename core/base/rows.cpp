@@ -38,4 +38,17 @@ std::vector<double> RowTable::row(std::size_t index) const
     return values;
 }
 
+void RowTable::copyTo(RowSink& sink, RowLayout layout, const Progress& progress) const
+{
+    layout.columns = columns_;
+    layout.rows = rows_;
+    layout.type = type_;
+    sink.begin(layout);
+    const std::size_t step = (std::size_t{4} << 20) / layout.rowBytes() + 1;
+    for (std::size_t row = 0; row < rows_; row += step) {
+        progress.report(static_cast<double>(row) / static_cast<double>(rows_));
+        sink.write(static_cast<const char*>(data()) + row * layout.rowBytes(), std::min(step, rows_ - row));
+    }
+}
+
 } // namespace tessera

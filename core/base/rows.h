@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/base/progress.h"
 #include "core/base/type.h"
 
 #include <functional>
@@ -52,6 +53,9 @@ public:
     }
 
     std::vector<double> row(std::size_t index) const;
+
+    /// Hands the rows to another sink, under the labels that `layout` gives.
+    void copyTo(RowSink& sink, RowLayout layout, const Progress& progress = {}) const;
 
 private:
     std::vector<std::string> columns_;

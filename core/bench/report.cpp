@@ -54,7 +54,7 @@ std::string resultsAsJson(std::span<const Result> results, const Options& option
     return dump(
         {{"version", version()},
          {"hardware", {{"cpu", processorName()}, {"cores", processorCount()}, {"devices", toJson(devices)}}},
-         {"threads", Workers(options.threads).count()},
+         {"threads", threadCount(options.threads)},
          {"precision", nameOf(options.precision)},
          {"results", list}});
 }

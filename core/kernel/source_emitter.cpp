@@ -87,8 +87,9 @@ std::string parameterName(const Kernel& kernel, int index)
 
 class Emitter {
 public:
-    Emitter(const Kernel& kernel, Dialect dialect, int groupSize)
-        : kernel_(kernel), spelling_(spellingOf(dialect)), groupSize_(groupSize)
+    Emitter(const Kernel& kernel, Dialect dialect, Grouping grouping)
+        : kernel_(kernel), spelling_(spellingOf(dialect)), groupSize_(grouping.size),
+          stageRows_(grouping.stageRows)
     {
     }
 
@@ -146,6 +147,8 @@ private:
         return text.front() == '-' ? "(" + text + ")" : text;
     }
 
+    bool isStaged(const Parameter& p) const { return stageRows_ && p.rowWidth > 1; }
+
     void signature()
     {
         line("{} {}(", fmt::format(fmt::runtime(spelling_.entry), groupSize_), entryPointName);
@@ -168,7 +171,7 @@ private:
     {
         for (const Type t : {Type::I32, Type::I64, Type::F32, Type::F64}) {
             const auto staged = [&](const Parameter& p) {
-                return p.kind == Parameter::Kind::Output && p.type == t && p.rowWidth > 1;
+                return p.kind == Parameter::Kind::Output && p.type == t && isStaged(p);
             };
             if (std::any_of(kernel_.parameters.begin(), kernel_.parameters.end(), staged))
                 line("{} {} tile_{}[{}];", spelling_.shared, type(t), nameOf(t),
@@ -177,6 +180,7 @@ private:
         line("const int lane = (int){};", spelling_.lane);
         line("const {0} group = ({0}){1};", spelling_.i64, spelling_.group);
         line("const {} base = first + group * {};", spelling_.i64, groupSize_);
+        line("if (base >= end) return;");
         line("const int rows = end - base < {0} ? (int)(end - base) : {0};", groupSize_);
         line("// Spare threads repeat the last item, so that all reach each barrier.");
         line("const {} item = base + (lane < rows ? lane : rows - 1);", spelling_.i64);
@@ -210,7 +214,8 @@ private:
             return line("if (lane < rows) {}[{}] = {};", parameterName(kernel_, i.parameter), index(i),
                         name(i.operands[1]));
         case Op::StoreRow:
-        case Op::StoreScratchRow: return storeRow(i);
+        case Op::StoreScratchRow:
+            return isStaged(kernel_.parameters[i.parameter]) ? stageRow(i) : storeRow(i);
         case Op::ScratchStore: return line("{} = {};", slot(i), name(i.operands[1]));
         case Op::Variable: return line("{} {} = {};", type(i.type), name(value), name(i.operands[0]));
         case Op::Loop: return loop(value, i);
@@ -287,16 +292,25 @@ private:
         close();
     }
 
-    // Rows pass through shared memory, so that neighbouring threads write neighbouring addresses.
     void storeRow(const Instruction& i)
     {
         const int width = kernel_.parameters[i.parameter].rowWidth;
+        const std::string row = fmt::format("{}[item * {} + ", parameterName(kernel_, i.parameter), width);
+        open("if (lane < rows)");
+        for (std::size_t k = 0; k < i.operands.size(); ++k)
+            line("{}{}] = {};", row, k, name(i.operands[k]));
+        if (i.op == Op::StoreScratchRow)
+            line("for (int k = 0; k < {}; ++k) {}k] = slots[({} + k) * {}];", width, row, i.offset,
+                 groupSize_);
+        close();
+    }
+
+    // Rows pass through shared memory, so that neighbouring threads write neighbouring addresses.
+    void stageRow(const Instruction& i)
+    {
+        const int width = kernel_.parameters[i.parameter].rowWidth;
         const std::string tile = fmt::format("tile_{}[lane * {} + ", nameOf(i.type), tileColumns + 1);
-        if (width == 1) {
-            line("if (lane < rows) {}[item] = {};", parameterName(kernel_, i.parameter),
-                 i.op == Op::StoreRow ? name(i.operands[0])
-                                      : fmt::format("slots[{}]", i.offset * groupSize_));
-        } else if (i.op == Op::StoreRow) {
+        if (i.op == Op::StoreRow) {
             for (int column = 0; column < width; column += tileColumns) {
                 const int columns = std::min(tileColumns, width - column);
                 for (int k = 0; k < columns; ++k)
@@ -326,6 +340,7 @@ private:
     const Kernel& kernel_;
     const Spelling& spelling_;
     int groupSize_;
+    bool stageRows_;
     int indent_ = 0;
     std::string text_;
 };
@@ -342,9 +357,9 @@ std::string element(Type type, const std::byte* bytes)
 
 } // namespace
 
-std::string emitSource(const Kernel& kernel, Dialect dialect, int groupSize)
+std::string emitSource(const Kernel& kernel, Dialect dialect, Grouping grouping)
 {
-    return Emitter(kernel, dialect, groupSize).run();
+    return Emitter(kernel, dialect, grouping).run();
 }
 
 std::string emitTables(const Kernel& kernel, Dialect dialect)

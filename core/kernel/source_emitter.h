@@ -10,14 +10,17 @@ enum class Dialect { Cuda, OpenCl };
 
 constexpr const char* entryPointName = "tessera_kernel";
 
-/// Work items in a CUDA block or an OpenCL work group.
-constexpr int defaultGroupSize = 64;
+/// How work items form a CUDA block or an OpenCL work group. The defaults suit a GPU.
+struct Grouping {
+    int size = 64;
+    bool stageRows = true; // through shared memory, which takes barriers; else each item writes its own
+};
 
 /// The kernel as a CUDA C++ or OpenCL C source file.
 ///
 /// The entry point takes (i64 first, i64 end, scratch, parameters...) and runs items `first` to `end`,
 /// one for each thread, in whole groups. Scratch holds Kernel::scratchSize elements for each thread.
-std::string emitSource(const Kernel& kernel, Dialect dialect, int groupSize = defaultGroupSize);
+std::string emitSource(const Kernel& kernel, Dialect dialect, Grouping grouping = {});
 
 /// Definitions of the kernel's tables, to append to its source for a reader who wants to launch it.
 std::string emitTables(const Kernel& kernel, Dialect dialect);

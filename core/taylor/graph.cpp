@@ -4,7 +4,6 @@
 #include "core/base/text.h"
 #include "core/kernel/arithmetic.h"
 
-#include <algorithm>
 #include <bit>
 #include <cmath>
 
@@ -23,9 +22,14 @@ NodeId Graph::intern(Node node)
         throw LimitError("the formula is past the limit of " +
                              counted(limits::formulaOperations, "operation"),
                          "Shorten its loops.");
-    node.dependsOnU =
-        node.kind == Node::Kind::Variable || std::any_of(node.operands.begin(), node.operands.end(),
-                                                         [&](NodeId x) { return nodes_[x].dependsOnU; });
+    using enum Node::Kind;
+    node.dependsOnU = node.kind == Variable;
+    node.dependsOnSimplex = node.kind != Constant && node.kind != Parameter && node.kind != Variable &&
+                            node.kind != Operation && node.kind != Determinant;
+    for (const NodeId operand : node.operands) {
+        node.dependsOnU |= nodes_[operand].dependsOnU;
+        node.dependsOnSimplex |= nodes_[operand].dependsOnSimplex;
+    }
     node.span = span_;
     nodes_.push_back(std::move(node));
     return entry->second;
@@ -56,6 +60,21 @@ bool Graph::isConstant(NodeId id, double x) const
     return nodes_[id].kind == Node::Kind::Constant && nodes_[id].value == x;
 }
 
+// (s * x) * y = s * (x * y), and likewise for / y, where only the number s differs between simplices.
+// The product of series is then computed once for the batch.
+std::optional<NodeId> Graph::withFactorOutside(Op op, NodeId scaled, NodeId other)
+{
+    if (nodes_[scaled].op != Op::Mul || !nodes_[other].dependsOnU || nodes_[other].dependsOnSimplex)
+        return std::nullopt;
+    for (const int k : {0, 1}) {
+        const NodeId s = nodes_[scaled].operands[k];
+        const NodeId x = nodes_[scaled].operands[1 - k];
+        if (nodes_[s].dependsOnSimplex && !nodes_[s].dependsOnU && !nodes_[x].dependsOnSimplex)
+            return apply(Op::Mul, s, apply(op, x, other));
+    }
+    return std::nullopt;
+}
+
 NodeId Graph::apply(Op op, NodeId a, NodeId b)
 {
     if ((op == Op::Add || op == Op::Mul) && a > b)
@@ -65,6 +84,10 @@ NodeId Graph::apply(Op op, NodeId a, NodeId b)
         return a;
     if ((op == Op::Add || op == Op::Mul) && isConstant(a, op == Op::Mul))
         return b;
+    if (const auto moved = op == Op::Mul || op == Op::Div ? withFactorOutside(op, a, b) : std::nullopt)
+        return *moved;
+    if (const auto moved = op == Op::Mul ? withFactorOutside(op, b, a) : std::nullopt)
+        return *moved;
 
     Node node{
         .kind = Node::Kind::Operation, .op = op, .operands = b < 0 ? std::vector{a} : std::vector{a, b}};

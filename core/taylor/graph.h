@@ -35,6 +35,7 @@ struct Node {
     std::vector<NodeId> operands{};
     std::optional<double> value{}; // if constants and parameters alone decide it
     bool dependsOnU = false;
+    bool dependsOnSimplex = false;
     lang::Span span{};
 };
 
@@ -55,6 +56,7 @@ public:
 
 private:
     bool isConstant(NodeId id, double x) const;
+    std::optional<NodeId> withFactorOutside(kernel::Op op, NodeId scaled, NodeId other);
     NodeId intern(Node node);
 
     std::vector<Node> nodes_;

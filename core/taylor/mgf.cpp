@@ -192,7 +192,7 @@ private:
     }
 
     // F[i][j](2 t) = 2^-(j-i) sum_l binomial(j - i, l - i) F[i][l](t) F[l][j](t)
-    // Only the depths are to double, so the part of degree k is divided by 2^k afterwards.
+    // The stretch of u halves as the scale doubles, which divides the part of degree k by 2^k.
     Polynomial doubled(const Faces& f, const std::vector<Polynomial>& vertices, int i, int j)
     {
         const Polynomial ends =
@@ -209,15 +209,25 @@ private:
         return result;
     }
 
+    // The node scale * t(u / scale), without its constant term. Stretching u keeps the series in range
+    // however often the nodes are halved, and a linear node is the same at every scale.
+    Polynomial stretched(Polynomial increment, const Scalar& scale)
+    {
+        Scalar factor = 1;
+        for (std::size_t k = 2; k < increment.size(); ++k) {
+            factor = s_.divide(factor, scale);
+            increment[k] = parts_.scale(factor, increment[k]);
+        }
+        return increment;
+    }
+
     Polynomial scaleAndSquare(const std::vector<Polynomial>& increments)
     {
         const auto [halvings, scale] = countHalvings();
         std::vector<Polynomial> nodes;
-        std::vector<Polynomial> growth; // exp of each node's increment
-        for (int i = 0; i <= n_; ++i) {
-            nodes.push_back(algebra_.withConstant(increments[i], s_.negate(s_.multiply(scale, depths_[i]))));
-            growth.push_back(exponential(algebra_, increments[i], 1));
-        }
+        for (int i = 0; i <= n_; ++i)
+            nodes.push_back(algebra_.withConstant(stretched(increments[i], scale),
+                                                  s_.negate(s_.multiply(scale, depths_[i]))));
         Faces start;
         for (int i = 0; i < n_; ++i)
             for (int j = i;
@@ -230,7 +240,7 @@ private:
             std::vector<Polynomial> vertices;
             for (int i = 0; i <= n_; ++i) {
                 const Scalar height = s_.apply(Op::Exp, s_.negate(s_.multiply(currentScale, depths_[i])));
-                vertices.push_back(algebra_.sum({{1, {parts_.scalar(height)}, growth[i]}}));
+                vertices.push_back(exponential(algebra_, stretched(increments[i], currentScale), height));
             }
             currentScale = s_.multiply(2, currentScale);
             const Faces f = unflatten(state);

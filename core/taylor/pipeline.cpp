@@ -3,6 +3,7 @@
 #include "core/base/host.h"
 
 #include <algorithm>
+#include <cstring>
 
 namespace tessera::taylor {
 namespace {
@@ -16,7 +17,7 @@ std::size_t rowsPerChunk(const DeviceInfo& device, std::size_t rowBytes, std::si
     if (device.gpu)
         return std::max(wholeGroup,
                         std::min((std::size_t{64} << 20) / rowBytes, std::size_t{20'000'000'000} / work));
-    const std::size_t cores = Workers(threads).count();
+    const std::size_t cores = threadCount(threads);
     const std::size_t operations = device.interpreted        ? 2'000'000
                                    : device.sharesHostMemory ? 200'000'000
                                                              : 20'000'000;
@@ -62,8 +63,9 @@ Pipeline::Channel Pipeline::makeChannel(std::size_t rowBytes) const
     if (rowBytes == 0)
         return {};
     const Buffer buffer = device_.allocate(chunkRows_ * rowBytes);
-    return {rowBytes, device_.info().sharesHostMemory ? buffer.memory : device_.allocateStaging(buffer.bytes),
-            buffer};
+    const auto host = device_.info().sharesHostMemory ? buffer.memory : device_.allocateStaging(buffer.bytes);
+    std::memset(host.get(), 0, buffer.bytes); // threads would queue up to fault the pages in
+    return {rowBytes, host, buffer};
 }
 
 void Pipeline::stage(Slot& slot) const

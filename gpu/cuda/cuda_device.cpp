@@ -102,7 +102,7 @@ private:
 
     void run(const CompiledKernel& compiled, std::int64_t items, std::span<const kernel::Word> words) override
     {
-        const Grid grid(compiled, items, kernel::defaultGroupSize, scratchBudget_);
+        const Grid grid(compiled, items, kernel::Grouping().size, scratchBudget_);
         if (scratch_.bytes < grid.scratchBytes) {
             context_->call("running", &Driver::synchronize,
                            stream_.get()); // an earlier kernel may be using it

@@ -57,6 +57,7 @@ public:
 private:
     // Instruction selection takes more than linear time in the length of a basic block.
     static constexpr int longestBlock = 1500;
+    static constexpr int cacheLine = 64;
 
     llvm::Type* scalar(Type type) { return scalarType(b_.getContext(), type); }
     llvm::Type* vector(Type type) { return llvm::FixedVectorType::get(scalar(type), lanes_); }
@@ -204,26 +205,40 @@ private:
         b_.CreateStore(mask_ ? b_.CreateSelect(mask_, value, loadSlot(place)) : value, place, true);
     }
 
+    // Asks for a line that will be written soon, which another core may hold. It cannot fault.
+    void prefetch(llvm::Value* base, std::int64_t bytes)
+    {
+        b_.CreateIntrinsic(llvm::Intrinsic::prefetch, {b_.getPtrTy()},
+                           {b_.CreateConstGEP1_64(b_.getInt8Ty(), base, bytes), b_.getInt32(1),
+                            b_.getInt32(3), b_.getInt32(1)});
+    }
+
     void storeRow(const Instruction& i)
     {
         std::vector<llvm::Value*> columns;
         columns.reserve(i.operands.size());
         for (const Value operand : i.operands)
             columns.push_back(vectorOf(operand));
-        storeColumns(b_, rows(i), b_.getInt64(0), columns);
+        const std::vector<llvm::Value*> starts = rows(i);
+        const int bytes = lanes_ * static_cast<int>(columns.size() * sizeOf(i.type));
+        for (int offset = 0; offset < bytes && bytes >= cacheLine; offset += cacheLine)
+            prefetch(starts[0], 2 * bytes + offset);
+        storeColumns(b_, starts, b_.getInt64(0), columns);
     }
 
     void storeScratchRow(const Instruction& i)
     {
         const std::vector<llvm::Value*> starts = rows(i);
+        const int width = kernel_.parameters[i.parameter].rowWidth;
         const auto copy = [&](llvm::Value* column, int count) {
             std::vector<llvm::Value*> columns(count);
             for (int k = 0; k < count; ++k)
                 columns[k] = loadSlot(slot(column, i.offset + k));
+            for (llvm::Value* start : starts)
+                prefetch(b_.CreateGEP(scalar(i.type), start, column), lanes_ * width * sizeOf(i.type));
             storeColumns(b_, starts, column, columns);
         };
-        const int width = kernel_.parameters[i.parameter].rowWidth;
-        const int step = std::max(lanes_, static_cast<int>(64 / sizeOf(i.type))); // a cache line of each row
+        const int step = std::max(lanes_, static_cast<int>(cacheLine / sizeOf(i.type)));
         const int whole = width - width % step;
         if (whole > 0)
             countedLoop(b_.getInt64(0), b_.getInt64(whole), step,

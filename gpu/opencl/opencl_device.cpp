@@ -81,6 +81,16 @@ public:
         return spent;
     }
 
+    /// Runs the program on no items.
+    void launchEmpty(const OpenClProgram& program, std::span<const kernel::Parameter> parameters)
+    {
+        scratch_ = createBuffer(context_, CL_MEM_READ_WRITE, 0);
+        bind(program, parameters,
+             std::vector<kernel::Word>(parameters.size(), {.buffer = scratch_.memory.get()}));
+        launchRange(program, 0, 0, 1);
+        finish();
+    }
+
 private:
     static cl_long timeOf(const Event& event, cl_profiling_info moment)
     {
@@ -119,25 +129,38 @@ private:
 
         auto& program = static_cast<OpenClProgram&>(*compiled.program);
         const std::scoped_lock lock(program.mutex);
-        const auto set = [&](std::size_t index, std::size_t size, const void* value) {
-            check(clSetKernelArg(program.kernel.get(), static_cast<cl_uint>(index), size, value),
-                  "clSetKernelArg");
-        };
+        bind(program, compiled.parameters, words);
+        grid.forEachLaunch([&](cl_long first, cl_long end, std::size_t groups) {
+            launchRange(program, first, end, groups);
+        });
+    }
+
+    static void set(const OpenClProgram& program, std::size_t index, std::size_t size, const void* value)
+    {
+        check(clSetKernelArg(program.kernel.get(), static_cast<cl_uint>(index), size, value),
+              "clSetKernelArg");
+    }
+
+    void bind(const OpenClProgram& program, std::span<const kernel::Parameter> parameters,
+              std::span<const kernel::Word> words) const
+    {
         const kernel::Word scratch{.buffer = scratch_.memory.get()};
-        set(2, sizeof(cl_mem), &scratch);
+        set(program, 2, sizeof(cl_mem), &scratch);
         for (std::size_t k = 0; k < words.size(); ++k) {
-            const kernel::Parameter& p = compiled.parameters[k];
-            set(3 + k, p.kind == kernel::Parameter::Kind::Scalar ? sizeOf(p.type) : sizeof(cl_mem),
+            const kernel::Parameter& p = parameters[k];
+            set(program, 3 + k, p.kind == kernel::Parameter::Kind::Scalar ? sizeOf(p.type) : sizeof(cl_mem),
                 &words[k]);
         }
-        grid.forEachLaunch([&](cl_long first, cl_long end, std::size_t groups) {
-            set(0, sizeof first, &first);
-            set(1, sizeof end, &end);
-            const std::size_t local = groupSize_;
-            const std::size_t global = groups * local;
-            enqueue(&Timings::compute, "clEnqueueNDRangeKernel", clEnqueueNDRangeKernel, program.kernel.get(),
-                    1, nullptr, &global, &local);
-        });
+    }
+
+    void launchRange(const OpenClProgram& program, cl_long first, cl_long end, std::size_t groups)
+    {
+        set(program, 0, sizeof first, &first);
+        set(program, 1, sizeof end, &end);
+        const std::size_t local = groupSize_;
+        const std::size_t global = groups * local;
+        enqueue(&Timings::compute, "clEnqueueNDRangeKernel", clEnqueueNDRangeKernel, program.kernel.get(), 1,
+                nullptr, &global, &local);
     }
 
     cl_context context_;
@@ -152,7 +175,8 @@ DeviceInfo describe(cl_device_id device, std::size_t index)
 {
     DeviceInfo info{fmt::format("opencl:{}", index),
                     std::string(trim(queryText(clGetDeviceInfo, device, CL_DEVICE_NAME)))};
-    info.gpu = (query<cl_device_type>(device, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_CPU) == 0;
+    info.gpu = (query<cl_device_type>(device, CL_DEVICE_TYPE) &
+                (CL_DEVICE_TYPE_GPU | CL_DEVICE_TYPE_ACCELERATOR)) != 0;
     info.supportsF64 =
         queryText(clGetDeviceInfo, device, CL_DEVICE_EXTENSIONS).find("cl_khr_fp64") != std::string::npos;
     info.usable =
@@ -168,10 +192,13 @@ class OpenClDevice : public Device {
 public:
     OpenClDevice(cl_device_id device, std::size_t index) : Device(describe(device, index)), device_(device)
     {
-        // A CPU runs a group's items one after another, and a small group keeps their scratch in cache.
-        const std::size_t wanted = info().gpu ? kernel::defaultGroupSize : 8;
-        groupSize_ = static_cast<int>(
-            std::bit_floor(std::min(wanted, query<std::size_t>(device, CL_DEVICE_MAX_WORK_GROUP_SIZE))));
+        // A CPU runs a group's items one after another, so a small group keeps their scratch in cache.
+        // It gains nothing from staging, and in a kernel with barriers PoCL 3.1 can make all the items
+        // of a group leave a loop together.
+        if (!info().gpu)
+            grouping_ = {.size = 8, .stageRows = false};
+        const auto largest = std::bit_floor(query<std::size_t>(device, CL_DEVICE_MAX_WORK_GROUP_SIZE));
+        grouping_.size = static_cast<int>(std::min<std::size_t>(grouping_.size, largest));
         scratchBudget_ =
             info().gpu
                 ? std::min<cl_ulong>(query<cl_ulong>(device, CL_DEVICE_MAX_MEM_ALLOC_SIZE) / 4, 1 << 30)
@@ -198,7 +225,7 @@ public:
 
     std::unique_ptr<Queue> createQueue(int) override
     {
-        return std::make_unique<OpenClQueue>(context(), device_, groupSize_, scratchBudget_);
+        return std::make_unique<OpenClQueue>(context(), device_, grouping_.size, scratchBudget_);
     }
 
 private:
@@ -232,7 +259,7 @@ private:
 
     std::string translate(const kernel::Kernel& kernel) override
     {
-        const std::string source = emitSource(kernel, kernel::Dialect::OpenCl, groupSize_);
+        const std::string source = emitSource(kernel, kernel::Dialect::OpenCl, grouping_);
         const char* text = source.c_str();
         const ProgramHandle program(
             create("clCreateProgramWithSource", clCreateProgramWithSource, context(), 1, &text, nullptr));
@@ -247,7 +274,7 @@ private:
         return code;
     }
 
-    std::shared_ptr<Program> load(const kernel::Kernel&, const std::string& code) override
+    std::shared_ptr<Program> load(const kernel::Kernel& kernel, const std::string& code) override
     {
         const std::size_t size = code.size();
         const auto* bytes = reinterpret_cast<const unsigned char*>(code.data());
@@ -256,11 +283,14 @@ private:
         buildProgram(program.get());
         auto loaded = std::make_shared<OpenClProgram>();
         loaded->kernel.reset(create("clCreateKernel", clCreateKernel, program.get(), kernel::entryPointName));
+        // Drivers finish compiling at the first launch, which should not count as computing.
+        OpenClQueue(context(), device_, grouping_.size, scratchBudget_)
+            .launchEmpty(*loaded, kernel.parameters);
         return loaded;
     }
 
     cl_device_id device_;
-    int groupSize_;
+    kernel::Grouping grouping_;
     std::size_t scratchBudget_;
     std::mutex contextMutex_;
     Context context_;

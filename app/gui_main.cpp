@@ -1,0 +1,127 @@
+// The command line of `tessera-gui`.
+
+#include "core/base/files.h"
+#include "core/base/host.h"
+#include "ui/main_window.h"
+#include "ui/pages/taylor_page.h"
+#include "ui/plots/plot_export.h"
+#include "ui/plots/plot_widget.h"
+
+#include <QApplication>
+#include <QBuffer>
+#include <QCommandLineParser>
+
+#include <cstdio>
+
+namespace tessera::app {
+namespace {
+
+constexpr int failure = 1;
+constexpr int wrongUsage = 2;
+
+struct Options {
+    QString file;
+    QString exportFile;
+    QString screenshotFile;
+
+    bool unattended() const { return !exportFile.isEmpty() || !screenshotFile.isEmpty(); }
+};
+
+int complain(const std::string& message, int status)
+{
+    std::fprintf(stderr, "error: %s\n", message.c_str());
+    return status;
+}
+
+// Before Qt starts, so that it needs no display. Gives nothing if there is no more to do.
+std::optional<Options> parseOptions(const QStringList& arguments)
+{
+    QCommandLineParser parser;
+    parser.addOptions({{{"h", "help"}, ""}, {"version", ""}, {"page", "", "NAME"}, {"export", "", "FILE"},
+                       {"screenshot", "", "FILE"}, {"no-opengl", ""}});
+    if (!parser.parse(arguments))
+        throw InputError(parser.errorText().chopped(1).toStdString(), "Run 'tessera-gui --help' for the usage.");
+    if (parser.isSet("help")) {
+        std::puts("Usage: tessera-gui [FILE] [OPTIONS]\n\n"
+                  "  --page NAME            Open on this page: taylor\n"
+                  "  --export FILE          Save the page's plot (.png, .svg, .pdf) or its data (.csv), and exit\n"
+                  "  --screenshot FILE.png  Save a picture of the window, and exit\n"
+                  "  --no-opengl            Draw without OpenGL\n"
+                  "  --version");
+        return std::nullopt;
+    }
+    if (parser.isSet("version")) {
+        std::printf("tessera-gui %s\n", std::string(version()).c_str());
+        return std::nullopt;
+    }
+
+    const Options options{parser.positionalArguments().value(0), parser.value("export"), parser.value("screenshot")};
+    if (parser.positionalArguments().size() > 1)
+        throw InputError("the window opens one file at a time");
+    if (parser.isSet("page") && !ui::MainWindow::pageNames().contains(parser.value("page")))
+        throw InputError("unknown page " + quote(parser.value("page").toStdString()),
+                         "The pages are: " + ui::MainWindow::pageNames().join(", ").toStdString() + ".");
+    if (parser.isSet("export"))
+        ui::checkPlotExtension(options.exportFile);
+    if (parser.isSet("screenshot") && extensionOf(options.screenshotFile.toStdString()) != ".png")
+        throw InputError("a screenshot is a PNG file", "End the name with .png.");
+    if (parser.isSet("no-opengl"))
+        qputenv("QT_XCB_GL_INTEGRATION", "none");
+    return options;
+}
+
+void choosePlatform(const Options& options)
+{
+    for (const char* variable : {"QT_QPA_PLATFORM", "DISPLAY", "WAYLAND_DISPLAY"})
+        if (!qEnvironmentVariableIsEmpty(variable))
+            return;
+    if (!options.unattended())
+        throw Error("there is no display to open the window on", "Use the terminal program: ./run taylor --help.");
+    qputenv("QT_QPA_PLATFORM", "offscreen");
+}
+
+// Waits for the page, and saves what was asked for. A screenshot shows an error too.
+int saveAndExit(ui::MainWindow& window, const Options& options)
+{
+    ui::TaylorPage& page = window.taylorPage();
+    while (page.busy())
+        QApplication::processEvents(QEventLoop::WaitForMoreEvents);
+    QApplication::processEvents();
+    if (!options.screenshotFile.isEmpty()) {
+        QBuffer png;
+        window.grab().save(&png, "PNG");
+        writeFile(options.screenshotFile.toStdString(), png.data().toStdString());
+    }
+    if (!page.failure().isEmpty())
+        return complain(page.failure().toStdString(), failure);
+    if (!options.exportFile.isEmpty())
+        page.plot().exportTo(options.exportFile);
+    return 0;
+}
+
+} // namespace
+} // namespace tessera::app
+
+int main(int argc, char** argv)
+{
+    using namespace tessera;
+    std::optional<app::Options> options;
+    try {
+        options = app::parseOptions(QStringList(argv, argv + argc));
+    } catch (const std::exception& error) {
+        return app::complain(describe(error), app::wrongUsage);
+    }
+    if (!options)
+        return 0;
+    try {
+        app::choosePlatform(*options);
+        const QApplication application(argc, argv);
+        QApplication::setApplicationName(QStringLiteral("Tessera"));
+        DeviceRegistry devices;
+        ui::MainWindow window(devices, options->file);
+        window.show();
+        return options->unattended() ? app::saveAndExit(window, *options) : QApplication::exec();
+    } catch (const std::exception& error) {
+        return app::complain(describe(error), app::failure);
+    }
+}

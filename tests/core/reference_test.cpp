@@ -1,0 +1,42 @@
+// The cases in ../shared/reference/taylor.json, which were computed with 60 digits.
+
+#include "tests/support/support.h"
+
+#include "core/bench/compare.h"
+
+#include <nlohmann/json.hpp>
+
+#include <fstream>
+
+using namespace tessera;
+
+class ReferenceTest : public QObject {
+    Q_OBJECT
+
+private slots:
+    void everyCase_data() { test::addDeviceRows(); }
+    void everyCase()
+    {
+        std::ifstream file(TESSERA_SOURCE_DIR "/../shared/reference/taylor.json");
+        if (!file)
+            QSKIP("../shared/reference is absent");
+        const auto cases = nlohmann::json::parse(file);
+        QVERIFY(!cases.empty());
+        for (const auto& c : cases) {
+            taylor::Expansion expansion{{c["formula"].get<std::string>()}, c["order"].get<int>()};
+            if (!c["at"].is_null())
+                c["at"].get_to(expansion.at);
+            const SimplexSet simplices = test::simplicesOf(c["simplices"]);
+            const RowTable table = test::expand(expansion, simplices, test::currentDevice());
+            QCOMPARE(table.columns(), c["columns"].get<std::vector<std::string>>());
+            QCOMPARE(table.rows(), c["coefficients"].size());
+            for (std::size_t row = 0; row < table.rows(); ++row) {
+                const double error = bench::rowError(table.row(row), c["coefficients"][row].get<std::vector<double>>(), simplices.shape.dimension);
+                QVERIFY2(error <= c["tolerance"].get<double>(), qPrintable(c["name"].dump().c_str() + QString::number(error)));
+            }
+        }
+    }
+};
+
+QTEST_GUILESS_MAIN(ReferenceTest)
+#include "reference_test.moc"

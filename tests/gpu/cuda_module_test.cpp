@@ -1,0 +1,96 @@
+// The cuda module against the stand-in driver. This is not a GPU run.
+
+#include "tests/support/support.h"
+
+#include "core/device/shared_library.h"
+#include "tests/support/stand_in.h"
+
+using namespace tessera;
+
+class CudaModuleTest : public QObject {
+    Q_OBJECT
+
+    test::StandIn& driver_ = *static_cast<test::StandIn*>(SharedLibrary({"libcuda.so.1"}, "").find("tesseraStandIn"));
+
+    static RowTable onCuda(DeviceRegistry& registry, const taylor::Expansion& expansion, const SimplexSet& simplices, const Progress& progress = {})
+    {
+        RowTable table;
+        taylor::run({expansion, "cuda"}, simplices, registry, table, progress);
+        return table;
+    }
+
+private slots:
+    void init() { driver_ = {}; }
+
+    void cleanup()
+    {
+        QCOMPARE(driver_.violations, 0);
+        QCOMPARE(driver_.liveObjects, 0);
+    }
+
+    void devicesAreChosenAndRefused()
+    {
+        DeviceRegistry registry("");
+        QCOMPARE(registry.open("auto")->info().name, "Stand-in, not a GPU");
+        VERIFY_CONTAINS(test::errorOf([&] { registry.open("cuda:1"); }), "compute capability 6.0 is too old");
+        VERIFY_CONTAINS(test::errorOf([&] { registry.open("cuda:2"); }), "has 2 cuda devices");
+        RowTable table;
+        QCOMPARE(taylor::run({{.order = 7}}, test::triangle(), registry, table).device.id, "cpu");
+    }
+
+    void chunksOverlapOnStreamsWithPinnedMemory()
+    {
+        DeviceRegistry registry("");
+        const SimplexSet simplices = randomSimplices({1, 2}, 60'000);
+        const taylor::Expansion expansion{{"v[0, 0] + v[0, 1] * u[0]^30"}, 30}; // 4 kB a row, so four chunks
+        QCOMPARE(test::difference(onCuda(registry, expansion, simplices), test::expand(expansion, simplices), 2), 0.0);
+        QCOMPARE(driver_.launches, 4);
+        QCOMPARE(driver_.mostBusyStreams, 3);
+        QCOMPARE(driver_.pinnedBytes, simplices.size() * (2 + 496) * sizeof(double));
+
+        int reports = 0;
+        QVERIFY_THROWS_EXCEPTION(Cancelled, onCuda(registry, expansion, simplices, {[&] { return reports > 1; }, [&](double) { ++reports; }}));
+    }
+
+    void scratchIsBoundedBySplittingTheGrid()
+    {
+        DeviceRegistry registry("");
+        const SimplexSet simplices = randomSimplices({3, 2}, 3001);
+        const taylor::Expansion expansion{{"mgf(u)"}, 40};
+        VERIFY_AT_MOST(test::difference(onCuda(registry, expansion, simplices), test::expand(expansion, simplices), 2), 1e-13);
+        QVERIFY(driver_.launches > 1);
+        QCOMPARE(driver_.mostBusyStreams, 1);
+    }
+
+    void eachCallMayFail()
+    {
+        const taylor::Expansion expansion{{"log(mgf(u))"}, 1, {1, 2}};
+        const RowTable expected = test::expand(expansion, test::triangle());
+        DeviceRegistry registry("");
+        int failures = 0;
+        for (;; ++failures) {
+            driver_.failAfter = failures;
+            const std::string error = test::errorOf([&] { onCuda(registry, expansion, test::triangle()); });
+            if (std::exchange(driver_.failAfter, -1) >= 0)
+                break;
+            VERIFY_CONTAINS(error, "out of memory");
+            QVERIFY(driver_.liveObjects <= 1); // the cached kernel
+        }
+        QVERIFY(failures > 30);
+        VERIFY_AT_MOST(test::difference(onCuda(registry, expansion, test::triangle()), expected, 2), 1e-13);
+    }
+
+    void checkAndBenchNoticeWrongAnswers()
+    {
+        QCOMPARE(test::runProgram(TESSERA_PROGRAM, {"check", "--device", "cuda"}).status, 0);
+        const test::Outcome check = test::runProgram(TESSERA_PROGRAM, {"check", "--device", "cuda", "--precision", "f32"}, {"TESSERA_STAND_IN_CORRUPT=1"});
+        QCOMPARE(check.status, 1);
+        VERIFY_CONTAINS(check.out, "FAIL  cuda:0");
+        const test::Outcome bench = test::runProgram(TESSERA_PROGRAM, {"bench", "--device", "cuda", "--sizes", "100"}, {"TESSERA_STAND_IN_CORRUPT=1"});
+        QCOMPARE(bench.status, 1);
+        VERIFY_CONTAINS(bench.err, "differs from the baseline");
+    }
+};
+
+QTEST_GUILESS_MAIN(CudaModuleTest)
+#include "cuda_module_test.moc"

@@ -1,0 +1,47 @@
+// Emitted kernels under Oclgrind, which simulates a GPU's work groups and reports races and bad accesses.
+
+#include "tests/support/support.h"
+
+#include "core/bench/compare.h"
+
+using namespace tessera;
+
+class OclgrindTest : public QObject {
+    Q_OBJECT
+
+private slots:
+    void kernelsAreClean_data()
+    {
+        QTest::addColumn<QString>("formula");
+        QTest::addColumn<int>("dimension");
+        QTest::addColumn<int>("order");
+        QTest::newRow("unrolled, in two tiles") << "volume * mgf(u)" << 2 << 7;
+        QTest::newRow("on the tape, with a status") << "log(mgf(u))" << 3 << 8;
+        QTest::newRow("a loop whose count differs") << "mgf(u + [4, -3])" << 2 << 2;
+        QTest::newRow("a matrix in scratch") << "volume" << 8 << 0;
+    }
+
+    void kernelsAreClean()
+    {
+        QFETCH(QString, formula);
+        QFETCH(int, dimension);
+        QFETCH(int, order);
+        const test::Folder folder;
+        const SimplexSet simplices = randomSimplices({dimension + 1, dimension}, 67); // a group and a bit
+        const test::Outcome outcome = test::runProgram(
+            "oclgrind", {"--data-races", "--uniform-writes", "--check-api", TESSERA_PROGRAM, "taylor", folder.writeNpy("in.npy", simplices),
+                         "--order", std::to_string(order), "--formula", formula.toStdString(), "--device", "opencl"});
+        QCOMPARE(outcome.err, "");
+        QCOMPARE(outcome.status, 0);
+        const RowTable expected = test::expand({{formula.toStdString()}, order}, simplices, "reference");
+        const auto rows = test::numbersOf(outcome.out);
+        QCOMPARE(rows.size(), expected.rows());
+        for (std::size_t row = 0; row < rows.size(); ++row)
+            VERIFY_AT_MOST(bench::rowError(rows[row], expected.row(row), dimension), 1e-11);
+    }
+
+    void theSimulatorIsWhatRuns() { VERIFY_CONTAINS(test::runProgram("oclgrind", {TESSERA_PROGRAM, "devices"}).out, "opencl:0   Oclgrind"); }
+};
+
+QTEST_GUILESS_MAIN(OclgrindTest)
+#include "oclgrind_test.moc"

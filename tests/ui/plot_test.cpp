@@ -1,0 +1,128 @@
+#include "tests/support/support.h"
+
+#include "core/base/files.h"
+#include "ui/plots/plot_widget.h"
+
+#include <QApplication>
+#include <QLabel>
+#include <QPushButton>
+#include <QWheelEvent>
+#include <QXmlStreamReader>
+
+using namespace tessera;
+using namespace tessera::ui;
+
+class PlotTest : public QObject {
+    Q_OBJECT
+
+    static constexpr QRgb firstColour = 0xFF0072B2;
+    const QString title_ = "a <b>&amp; \"c\" </svg>";
+    std::unique_ptr<PlotWidget> plot_;
+    test::Folder folder_;
+
+    QString readout() const { return plot_->findChild<QLabel*>("readout")->text(); }
+
+    void scroll(QPointF position, int notches) const
+    {
+        QWheelEvent wheel(position, plot_->canvas()->mapToGlobal(position), {}, {0, 120 * notches}, {}, {}, Qt::NoScrollPhase, false);
+        QApplication::sendEvent(plot_->canvas(), &wheel);
+    }
+
+    QRgb colourAt(QPointF value) const
+    {
+        const QImage image = plot_->canvas()->grab().toImage();
+        return image.pixel((plot_->positionOf(value) * image.devicePixelRatio()).toPoint());
+    }
+
+private slots:
+    void init()
+    {
+        plot_ = std::make_unique<PlotWidget>();
+        plot_->setData({title_, "Across", "Up", {{"=dots", PlotSeries::Style::Circles, {{1, 2}, {3, 5}, {4, NAN}}},
+                                                 {"wire", PlotSeries::Style::Line, {{0, 0}, {10, 1.5}}}}});
+        plot_->resize(700, 450);
+        plot_->show();
+        QVERIFY(QTest::qWaitForWindowExposed(plot_.get()));
+    }
+
+    void cleanup() { plot_.reset(); }
+
+    void hoveringShowsTheValue()
+    {
+        QCOMPARE(readout(), "1 point left out as not finite");
+        QCOMPARE(colourAt({3, 5}), firstColour);
+        QTest::mouseMove(plot_->windowHandle(), plot_->canvas()->mapTo(plot_.get(), plot_->positionOf({3, 5}).toPoint() + QPoint(3, 2)));
+        QCOMPARE(readout(), "=dots: (3, 5)");
+    }
+
+    void zoomPanAndReset()
+    {
+        const QRectF whole = plot_->view();
+        const QPointF position = plot_->positionOf({1, 2});
+        scroll(position, 2);
+        QCOMPARE(plot_->view().width(), whole.width() / 1.25 / 1.25);
+        QVERIFY((plot_->positionOf({1, 2}) - position).manhattanLength() < 8);
+        QCOMPARE(colourAt({1, 2}), firstColour);
+
+        const QPointF before = plot_->positionOf({1, 2});
+        QTest::mousePress(plot_->canvas(), Qt::LeftButton, {}, {300, 200});
+        QTest::mouseMove(plot_->canvas(), {380, 170});
+        QTest::mouseRelease(plot_->canvas(), Qt::LeftButton, {}, {380, 170});
+        QVERIFY((plot_->positionOf({1, 2}) - before - QPointF(80, -30)).manhattanLength() < 8);
+
+        QTest::mouseClick(plot_->findChild<QPushButton*>("resetView"), Qt::LeftButton);
+        QCOMPARE(plot_->view(), whole);
+        QTest::keyClick(plot_->focusProxy(), Qt::Key_Right);
+        QVERIFY(plot_->view().left() > whole.left());
+        QTest::mouseDClick(plot_->canvas(), Qt::LeftButton);
+        QCOMPARE(plot_->view(), whole);
+    }
+
+    void zoomingHasBounds()
+    {
+        for (const int notches : {20, -200})
+            for (int k = 0; k < 30; ++k) {
+                scroll({300, 200}, notches);
+                QVERIFY(plot_->view().width() > 1e-11 && std::isfinite(plot_->view().width()));
+            }
+    }
+
+    void pngHoldsTheMarkers()
+    {
+        plot_->exportTo(folder_.path("a.png").c_str());
+        const QImage image = QImage(folder_.path("a.png").c_str()).convertToFormat(QImage::Format_RGB32);
+        const auto* pixels = reinterpret_cast<const QRgb*>(image.constBits());
+        QCOMPARE(image.size(), QSize(1760, 1100));
+        QVERIFY(std::count(pixels, pixels + image.sizeInBytes() / 4, firstColour) > 500); // two markers and the legend's
+    }
+
+    void textStaysTextInSvgAndPdf()
+    {
+        plot_->exportTo(folder_.path("a.svg").c_str());
+        QXmlStreamReader svg(QByteArray::fromStdString(readFile(folder_.path("a.svg"))));
+        QStringList texts;
+        while (!svg.atEnd())
+            if (svg.readNext() == QXmlStreamReader::StartElement && svg.name() == u"text")
+                texts.append(svg.readElementText());
+        QVERIFY2(!svg.hasError(), qPrintable(svg.errorString()));
+
+        plot_->exportTo(folder_.path("a.pdf").c_str());
+        const std::string pdf = test::runProgram("pdftotext", {folder_.path("a.pdf"), "-"}).out;
+        for (const QString& text : QStringList{title_, "Across", "Up", "=dots", "wire", "10"}) {
+            QVERIFY2(texts.contains(text), qPrintable(texts.join('|')));
+            VERIFY_CONTAINS(pdf, text.toStdString());
+        }
+    }
+
+    void csvHoldsAllTheDataWhateverTheView()
+    {
+        scroll({300, 200}, 10);
+        plot_->exportTo(folder_.path("a.csv").c_str());
+        QCOMPARE(readFile(folder_.path("a.csv")),
+                 "series,Across,Up,description\n\"'=dots\",1,2,\n\"'=dots\",3,5,\n\"'=dots\",4,nan,\nwire,0,0,\nwire,10,1.5,\n");
+        VERIFY_CONTAINS(test::errorOf([&] { plot_->exportTo(folder_.path("a.bmp").c_str()); }), "no plot format");
+    }
+};
+
+QTEST_MAIN(PlotTest)
+#include "plot_test.moc"

@@ -1,0 +1,188 @@
+// The window, driven by mouse and keyboard, under a locale that writes decimal commas.
+
+#include "tests/support/support.h"
+
+#include "core/base/files.h"
+#include "ui/main_window.h"
+#include "ui/pages/taylor_page.h"
+#include "ui/plots/plot_widget.h"
+
+#include <QApplication>
+#include <QClipboard>
+#include <QComboBox>
+#include <QLabel>
+#include <QLineEdit>
+#include <QPlainTextEdit>
+#include <QProgressBar>
+#include <QPushButton>
+#include <QScrollBar>
+#include <QSpinBox>
+#include <QTableView>
+
+#include <clocale>
+
+using namespace tessera;
+using namespace tessera::ui;
+
+class WindowTest : public QObject {
+    Q_OBJECT
+
+    test::Folder folder_;
+    std::unique_ptr<MainWindow> window_;
+
+    TaylorPage& page() const { return window_->taylorPage(); }
+
+    template <class Widget>
+    Widget* find(const char* name) const
+    {
+        return window_->findChild<Widget*>(name);
+    }
+
+    QTableView* table() const { return find<QTableView>("coefficients"); }
+    QString message() const { return find<QLabel>("message")->text(); }
+    QString cell(int row, int column) const { return table()->model()->index(row, column).data(CoefficientTable::exactRole).toString(); }
+
+    bool settle() const
+    {
+        return QTest::qWaitFor([&] { return !page().busy(); }, 120'000);
+    }
+
+    void type(const char* name, const QString& text) const
+    {
+        QTest::keyClick(find<QWidget>(name), Qt::Key_A, Qt::ControlModifier);
+        QTest::keyClicks(find<QWidget>(name), text);
+    }
+
+private slots:
+    void initTestCase()
+    {
+        QCOMPARE(test::runProgram("localedef", {"-i", "de_DE", "-f", "UTF-8", folder_.path("de_DE.UTF-8")}).status, 0);
+        qputenv("LOCPATH", folder_.path().c_str());
+        QVERIFY(std::setlocale(LC_NUMERIC, "de_DE.UTF-8"));
+        QCOMPARE(std::to_string(0.5), "0,500000");
+        QLocale::setDefault(QLocale(QLocale::German));
+    }
+
+    void init()
+    {
+        window_ = std::make_unique<MainWindow>(test::devices());
+        window_->show();
+        QVERIFY(QTest::qWaitForWindowExposed(window_.get()));
+        QVERIFY(settle());
+    }
+
+    void cleanup() { window_.reset(); }
+
+    void itOpensOnAWorkingExample()
+    {
+        QCOMPARE(table()->model()->columnCount(), 36);
+        QCOMPARE(table()->model()->headerData(4, Qt::Horizontal).toString(), "c_1_1");
+        QCOMPARE(table()->model()->index(0, 0).data().toString(), "3.5");
+        QCOMPARE(page().plot().plotData().series[0].points[0], QPointF(0, std::log10(3.5)));
+        for (const char* phase : {"cpu", "read", "compile", "upload", "compute", "download", "write"})
+            QVERIFY(find<QLabel>("timings")->text().contains(phase));
+    }
+
+    void typingComputesWhatTheTerminalDoes()
+    {
+        const std::string file = folder_.write("a.json", "[[[1.5, 1], [2, 5], [3, 2]], [[0, 0], [-1.25, 0], [0, 1]]]");
+        page().open(file.c_str());
+        type("formula", "a * mgf(u) / 2.5");
+        type("order", "3");
+        type("at", "0.5, -1");
+        type("parameters", "a=1.5");
+        QTest::keyClick(find<QWidget>("derivatives"), Qt::Key_Space);
+        auto* device = find<QComboBox>("device");
+        QTRY_VERIFY(device->findData("reference") > 0);
+        QTest::keyClick(device, Qt::Key_End);
+        QVERIFY(settle());
+        QCOMPARE(page().result()->report.device.id, "reference");
+
+        const std::string expected = test::runProgram(TESSERA_PROGRAM, {"taylor", file, "--formula", "a * mgf(u) / 2.5", "--order", "3", "--at", "0.5,-1",
+                                                                        "--param", "a=1.5", "--derivatives", "--device", "reference"}).out;
+        QCOMPARE(cell(1, 9).toDouble(), test::numbersOf(expected).at(1).at(9));
+        page().exportTable(folder_.path("out.csv").c_str());
+        QVERIFY(settle());
+        QCOMPARE(readFile(folder_.path("out.csv")), expected);
+    }
+
+    void clickingARowPlotsItWithItsSigns()
+    {
+        QTest::mouseClick(table()->viewport(), Qt::LeftButton, {}, table()->visualRect(table()->model()->index(2, 0)).center());
+        const PlotData& plot = page().plot().plotData();
+        QVERIFY(plot.title.endsWith("simplex 2"));
+        QCOMPARE(plot.series[1].name, "Negative");
+        QCOMPARE(plot.series[1].describe(0), "c_1_0 = " + cell(2, 1));
+        QCOMPARE(plot.series[2].points[0].y(), std::log10(5.5));
+
+        QTest::keyClick(table(), Qt::Key_Up, Qt::ShiftModifier);
+        table()->actions().constFirst()->trigger();
+        QCOMPARE(QApplication::clipboard()->text(), "0.5\n5.5\n");
+    }
+
+    void mistakesAreShownAndLoseNothing()
+    {
+        type("formula", "2 * volum");
+        QVERIFY(settle());
+        QVERIFY(message().contains("Did you mean 'volume'?"));
+        QCOMPARE(find<QPlainTextEdit>("formula")->extraSelections().constFirst().cursor.selectedText(), "volum");
+        QCOMPARE(cell(0, 0), "3.5");
+
+        QTest::keyClick(find<QWidget>("formula"), 'e');
+        QVERIFY(settle());
+        QVERIFY(find<QLabel>("message")->isHidden());
+        QCOMPARE(cell(0, 0), "7");
+
+        page().open(folder_.write("bad.csv", "1,2,3,4,5,6\n1,2\n").c_str());
+        QVERIFY(settle());
+        QVERIFY(message().contains("bad.csv:2: ragged row"));
+        QCOMPARE(cell(0, 0), "7");
+    }
+
+    void aMillionRows()
+    {
+        const SimplexSet simplices = randomSimplices({3, 2}, 1'000'000);
+        page().open(folder_.writeNpy("million.npy", simplices).c_str());
+        type("formula", "v[2, 1]");
+        type("order", "1");
+        QVERIFY(settle());
+        QTest::keyClick(table(), Qt::Key_End, Qt::ControlModifier);
+        QCOMPARE(table()->currentIndex().row(), 999'999);
+        QVERIFY(table()->viewport()->rect().intersects(table()->visualRect(table()->currentIndex())));
+        QCOMPARE(cell(999'999, 0).toDouble(), simplices.coordinates.back());
+    }
+
+    void aLongJobShowsProgressAndCanBeCancelled()
+    {
+        QTRY_VERIFY(find<QComboBox>("device")->findData("reference") > 0);
+        QTest::keyClick(find<QWidget>("device"), Qt::Key_End);
+        QTest::keyClick(find<QWidget>("sum"), Qt::Key_Space);
+        type("order", "40");
+        page().open(folder_.writeNpy("long.npy", randomSimplices({3, 2}, 300'000)).c_str());
+        QTRY_VERIFY_WITH_TIMEOUT(find<QProgressBar>("progress")->isVisible() && find<QProgressBar>("progress")->value() > 0, 60'000);
+        QTest::mouseClick(find<QPushButton>("cancel"), Qt::LeftButton);
+        QVERIFY(!page().busy());
+        QCOMPARE(message(), "Cancelled.");
+        QCOMPARE(cell(0, 0), "3.5");
+
+        QTest::mouseClick(find<QPushButton>("compute"), Qt::LeftButton);
+        QTRY_VERIFY(find<QPushButton>("cancel")->isVisible()); // and the window closes in mid-job
+    }
+
+    void theProgramExportsAndExits()
+    {
+        const std::string file = folder_.write("one.csv", "x0,x1\n0,100\n");
+        QCOMPARE(test::runProgram(TESSERA_GUI_PROGRAM, {file, "--page", "taylor", "--no-opengl", "--export", folder_.path("p.csv"), "--screenshot", folder_.path("s.png")},
+                                  {"QT_SCALE_FACTOR=1.5"}).status, 0);
+        VERIFY_CONTAINS(readFile(folder_.path("p.csv")), "Positive,0,2,c_0 = 100\n");
+        QCOMPARE(QImage(folder_.path("s.png").c_str()).width(), 1920);
+
+        const test::Outcome failed = test::runProgram(TESSERA_GUI_PROGRAM, {"absent.csv", "--export", folder_.path("p.csv")}, {"DISPLAY="});
+        QCOMPARE(failed.status, 1);
+        VERIFY_CONTAINS(failed.err, "absent.csv: cannot open");
+        QCOMPARE(test::runProgram(TESSERA_GUI_PROGRAM, {"--page", "nowhere"}).status, 2);
+    }
+};
+
+QTEST_MAIN(WindowTest)
+#include "window_test.moc"

@@ -1,0 +1,58 @@
+#pragma once
+
+#include "ui/models/taylor_model.h"
+
+#include <QWidget>
+
+class QCheckBox;
+class QComboBox;
+class QLabel;
+class QLineEdit;
+class QSpinBox;
+
+namespace tessera::ui {
+
+class ScriptEditor;
+
+/// The form at the side of the Taylor page.
+class TaylorControls : public QWidget {
+    Q_OBJECT
+
+public:
+    explicit TaylorControls(QWidget* parent = nullptr);
+
+    TaylorInputs inputs() const;
+
+    /// Leaves the device and the precision as they are.
+    void setInputs(const TaylorInputs& inputs);
+
+    void setDevices(const std::vector<DeviceInfo>& devices);
+    void describeInput(const QString& file, const SimplexSet& simplices);
+    ScriptEditor& editor() const { return *formula_; }
+
+signals:
+    void edited();
+    void openRequested();
+    void computeRequested();
+    void exampleChosen(const tessera::ui::TaylorInputs& inputs);
+
+private:
+    QLayout* createInputSection();
+    QLayout* createForm();
+    void connectEdits();
+
+    QString file_;
+    QLabel* fileName_;
+    QLabel* contents_;
+    QSpinBox* dimension_;
+    ScriptEditor* formula_;
+    QSpinBox* order_;
+    QLineEdit* at_;
+    QLineEdit* parameters_;
+    QCheckBox* derivatives_;
+    QCheckBox* sum_;
+    QComboBox* device_;
+    QComboBox* precision_;
+};
+
+} // namespace tessera::ui

@@ -1,0 +1,66 @@
+#pragma once
+
+#include "ui/models/plot_data.h"
+
+#include <QWidget>
+
+class QChartView;
+class QLabel;
+class QPushButton;
+
+namespace tessera::ui {
+
+class Chart;
+
+/// The plot that all pages share. The wheel or + and - zoom, dragging or the arrow keys pan, a double
+/// click or Home resets, and hovering shows a point's value.
+class PlotWidget : public QWidget {
+    Q_OBJECT
+
+public:
+    explicit PlotWidget(QWidget* parent = nullptr);
+
+    /// A view that the user has chosen stays, if `keepView`.
+    void setData(PlotData plot, bool keepView = false);
+    const PlotData& plotData() const { return data_; }
+
+    /// In the data's coordinates; top() is the lowest y.
+    QRectF view() const { return view_; }
+    void resetView();
+
+    /// The widget that takes the mouse, and where a point lies in it.
+    QWidget* canvas() const;
+    QPointF positionOf(QPointF value) const;
+
+    /// Throws tessera::Error.
+    void exportTo(const QString& path) const;
+
+    /// Asks for a file name, exports, and reports a failure.
+    void exportWithDialog();
+
+protected:
+    bool eventFilter(QObject* watched, QEvent* event) override;
+    void changeEvent(QEvent* event) override;
+
+private:
+    QPointF valueAt(QPointF position) const;
+    void moveView(const QRectF& view);
+    void zoom(double factor, QPointF centre);
+    bool handleKey(int key);
+    bool handleMouse(const QMouseEvent& event);
+    void hover(QPointF position);
+    void showHint();
+    void redraw();
+
+    PlotData data_;
+    QRectF view_;
+    bool viewChosen_ = false;
+    qsizetype leftOut_ = 0;
+    QPointF dragFrom_;
+    Chart* chart_;
+    QChartView* chartView_;
+    QLabel* readout_;
+    QPushButton* reset_;
+};
+
+} // namespace tessera::ui

@@ -1,0 +1,88 @@
+#include "ui/widgets/job_bar.h"
+
+#include "ui/models/job_runner.h"
+
+#include <QBoxLayout>
+#include <QLabel>
+#include <QProgressBar>
+#include <QPushButton>
+
+namespace tessera::ui {
+namespace {
+
+constexpr int steps = 1000;
+
+QString duration(double seconds)
+{
+    if (seconds >= 1)
+        return QString::number(seconds, 'f', 2) + QStringLiteral("&nbsp;s");
+    return QString::number(1e3 * seconds, 'f', seconds < 1e-3 ? 2 : seconds < 0.1 ? 1 : 0) + QStringLiteral("&nbsp;ms");
+}
+
+} // namespace
+
+JobBar::JobBar(QWidget* parent)
+    : QWidget(parent), timings_(new QLabel), progress_(new QProgressBar), cancel_(new QPushButton(tr("Cancel")))
+{
+    timings_->setObjectName("timings");
+    timings_->setTextFormat(Qt::RichText);
+    timings_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+    timings_->setAccessibleName(tr("Time of each phase"));
+    progress_->setObjectName("progress");
+    cancel_->setObjectName("cancel");
+    cancel_->setShortcut(QKeySequence::Cancel);
+    setMinimumHeight(cancel_->sizeHint().height());
+
+    auto* row = new QHBoxLayout(this);
+    row->setContentsMargins({});
+    row->addWidget(timings_, 1);
+    row->addWidget(progress_, 1);
+    row->addWidget(cancel_);
+
+    patience_.setSingleShot(true);
+    patience_.setInterval(120);
+    connect(&patience_, &QTimer::timeout, this, &JobBar::refresh);
+    connect(cancel_, &QPushButton::clicked, this, [this] {
+        for (JobRunner* runner : runners_)
+            runner->cancel();
+        emit cancelled();
+    });
+    refresh();
+}
+
+void JobBar::follow(JobRunner& runner)
+{
+    runners_.push_back(&runner);
+    connect(&runner, &JobRunner::busyChanged, this, [this](bool started) {
+        if (!started)
+            return refresh();
+        progress_->setRange(0, 0); // reading and compiling have no measure
+        patience_.start();
+    });
+    connect(&runner, &JobRunner::advanced, this, [this](double fraction) {
+        progress_->setRange(0, steps);
+        progress_->setValue(static_cast<int>(fraction * steps));
+    });
+}
+
+bool JobBar::busy() const
+{
+    return std::any_of(runners_.begin(), runners_.end(), [](const JobRunner* runner) { return runner->busy(); });
+}
+
+void JobBar::refresh()
+{
+    timings_->setVisible(!busy());
+    progress_->setVisible(busy());
+    cancel_->setVisible(busy());
+}
+
+void JobBar::showTimings(const DeviceInfo& device, const Timings& timings)
+{
+    QStringList items{tr("On <b>%1</b>").arg(QString::fromStdString(device.id).toHtmlEscaped())};
+    for (const auto& [name, seconds] : timings.phases())
+        items.append(QString::fromUtf8(name.data(), std::ssize(name)) + " <b>" + duration(seconds) + "</b>");
+    timings_->setText(items.join(QStringLiteral(" &nbsp;·&nbsp; ")));
+}
+
+} // namespace tessera::ui

@@ -1,0 +1,42 @@
+#pragma once
+
+#include "core/device/device.h"
+
+#include <QTimer>
+#include <QWidget>
+
+class QLabel;
+class QProgressBar;
+class QPushButton;
+
+namespace tessera::ui {
+
+class JobRunner;
+
+/// Progress and a Cancel button while a job runs, and the time of each phase afterwards.
+class JobBar : public QWidget {
+    Q_OBJECT
+
+public:
+    explicit JobBar(QWidget* parent = nullptr);
+
+    /// The runner must outlive the bar's use.
+    void follow(JobRunner& runner);
+
+    void showTimings(const DeviceInfo& device, const Timings& timings);
+
+signals:
+    void cancelled();
+
+private:
+    bool busy() const;
+    void refresh();
+
+    std::vector<JobRunner*> runners_;
+    QLabel* timings_;
+    QProgressBar* progress_;
+    QPushButton* cancel_;
+    QTimer patience_; // a short job shows no progress
+};
+
+} // namespace tessera::ui
