@@ -37,17 +37,23 @@ int complain(const std::string& message, int status)
 std::optional<Options> parseOptions(const QStringList& arguments)
 {
     QCommandLineParser parser;
-    parser.addOptions({{{"h", "help"}, ""}, {"version", ""}, {"page", "", "NAME"}, {"export", "", "FILE"},
-                       {"screenshot", "", "FILE"}, {"no-opengl", ""}});
+    parser.addOptions({{{"h", "help"}, ""},
+                       {"version", ""},
+                       {"page", "", "NAME"},
+                       {"export", "", "FILE"},
+                       {"screenshot", "", "FILE"},
+                       {"no-opengl", ""}});
     if (!parser.parse(arguments))
-        throw InputError(parser.errorText().chopped(1).toStdString(), "Run 'tessera-gui --help' for the usage.");
+        throw InputError(parser.errorText().chopped(1).toStdString(),
+                         "Run 'tessera-gui --help' for the usage.");
     if (parser.isSet("help")) {
-        std::puts("Usage: tessera-gui [FILE] [OPTIONS]\n\n"
-                  "  --page NAME            Open on this page: taylor\n"
-                  "  --export FILE          Save the page's plot (.png, .svg, .pdf) or its data (.csv), and exit\n"
-                  "  --screenshot FILE.png  Save a picture of the window, and exit\n"
-                  "  --no-opengl            Draw without OpenGL\n"
-                  "  --version");
+        std::puts(
+            "Usage: tessera-gui [FILE] [OPTIONS]\n\n"
+            "  --page NAME            Open on this page: taylor\n"
+            "  --export FILE          Save the page's plot (.png, .svg, .pdf) or its data (.csv), and exit\n"
+            "  --screenshot FILE.png  Save a picture of the window, and exit\n"
+            "  --no-opengl            Draw without OpenGL\n"
+            "  --version");
         return std::nullopt;
     }
     if (parser.isSet("version")) {
@@ -55,7 +61,8 @@ std::optional<Options> parseOptions(const QStringList& arguments)
         return std::nullopt;
     }
 
-    const Options options{parser.positionalArguments().value(0), parser.value("export"), parser.value("screenshot")};
+    const Options options{parser.positionalArguments().value(0), parser.value("export"),
+                          parser.value("screenshot")};
     if (parser.positionalArguments().size() > 1)
         throw InputError("the window opens one file at a time");
     if (parser.isSet("page") && !ui::MainWindow::pageNames().contains(parser.value("page")))
@@ -76,7 +83,8 @@ void choosePlatform(const Options& options)
         if (!qEnvironmentVariableIsEmpty(variable))
             return;
     if (!options.unattended())
-        throw Error("there is no display to open the window on", "Use the terminal program: ./run taylor --help.");
+        throw Error("there is no display to open the window on",
+                    "Use the terminal program: ./run taylor --help.");
     qputenv("QT_QPA_PLATFORM", "offscreen");
 }
 

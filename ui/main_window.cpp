@@ -33,13 +33,15 @@ MainWindow::MainWindow(DeviceRegistry& devices, const QString& file) : taylor_(n
     menu->addAction(tr("&Compute"), Qt::CTRL | Qt::Key_Return, taylor_, &TaylorPage::compute);
     menu->addSeparator();
     menu->addAction(tr("Export &table…"), QKeySequence::Save, taylor_, &TaylorPage::exportTableWithDialog);
-    menu->addAction(tr("Export &plot…"), Qt::CTRL | Qt::Key_E, &taylor_->plot(), &PlotWidget::exportWithDialog);
+    menu->addAction(tr("Export &plot…"), Qt::CTRL | Qt::Key_E, &taylor_->plot(),
+                    &PlotWidget::exportWithDialog);
     menu->addSeparator();
     menu->addAction(tr("&Quit"), Qt::CTRL | Qt::Key_Q, this, &QWidget::close);
 
     menuBar()->addMenu(tr("&Help"))->addAction(tr("&About Tessera"), this, [this] {
         QMessageBox::about(this, tr("About Tessera"),
-                           tr("Tessera %1\nA workbench for batched numerics.").arg(QString::fromStdString(std::string(version()))));
+                           tr("Tessera %1\nA workbench for batched numerics.")
+                               .arg(QString::fromStdString(std::string(version()))));
     });
 }
 

@@ -7,7 +7,8 @@ namespace tessera::ui {
 void CoefficientTable::setResult(SharedResult result)
 {
     // A result of the same shape keeps the selection and the scroll position.
-    const bool sameShape = result_ && result && result_->simplices == result->simplices && result_->job.sum == result->job.sum &&
+    const bool sameShape = result_ && result && result_->simplices == result->simplices &&
+                           result_->job.sum == result->job.sum &&
                            result_->table.columns() == result->table.columns();
     if (!sameShape)
         beginResetModel();
@@ -48,7 +49,8 @@ QVariant CoefficientTable::headerData(int section, Qt::Orientation orientation, 
     constexpr int longestLabel = 32;
     if (role == Qt::TextAlignmentRole)
         return static_cast<int>(Qt::AlignCenter);
-    if (role != Qt::DisplayRole || section < 0 || section >= (orientation == Qt::Horizontal ? columnCount() : rowCount()))
+    if (role != Qt::DisplayRole || section < 0 ||
+        section >= (orientation == Qt::Horizontal ? columnCount() : rowCount()))
         return {};
     if (orientation == Qt::Horizontal)
         return QString::fromStdString(result_->table.columns()[section]);

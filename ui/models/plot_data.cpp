@@ -26,8 +26,10 @@ QList<QList<QPointF>> thinMarkers(const QList<QPointF>& points, const QRectF& vi
     for (const QPointF point : points) {
         if (!isFinite(point) || !view.contains(point))
             continue;
-        const auto column = static_cast<std::int64_t>((point.x() - view.left()) / view.width() * pixels.width() / patch);
-        const auto row = static_cast<std::int64_t>((point.y() - view.top()) / view.height() * pixels.height() / patch);
+        const auto column =
+            static_cast<std::int64_t>((point.x() - view.left()) / view.width() * pixels.width() / patch);
+        const auto row =
+            static_cast<std::int64_t>((point.y() - view.top()) / view.height() * pixels.height() / patch);
         if (taken.insert(column << 32 | row).second)
             kept.append(point);
     }
@@ -38,25 +40,26 @@ QList<QList<QPointF>> thinLine(const QList<QPointF>& points, const QRectF& view,
 {
     // All that lies to one side of the view is one column, whose inner end the line comes in from.
     const auto columnOf = [&](QPointF point) {
-        return std::floor(std::clamp((point.x() - view.left()) / view.width() * pixels.width(), -1.0, pixels.width() + 1));
+        return std::floor(
+            std::clamp((point.x() - view.left()) / view.width() * pixels.width(), -1.0, pixels.width() + 1));
     };
     QList<QList<QPointF>> runs(1);
-    for (auto first = points.begin(); first != points.end();) {
-        if (!isFinite(*first)) {
-            if (!runs.last().isEmpty())
-                runs.emplaceBack();
-            ++first;
-            continue;
-        }
-        // A gap narrower than a pixel cannot be seen, so it does not end the run.
+    const auto nextFinite = [&](auto from) { return std::find_if(from, points.end(), isFinite); };
+    for (auto first = nextFinite(points.begin()); first != points.end();) {
         const double column = columnOf(*first);
+        // A gap narrower than a pixel cannot be seen, so it does not end the run.
+        if (!runs.last().isEmpty() && !isFinite(first[-1]) && column > columnOf(runs.last().last()) + 1)
+            runs.emplaceBack();
         std::array picks{first, first, first, first}; // first, lowest, highest, last
-        for (auto point = first; point != points.end() && (!isFinite(*point) || columnOf(*point) == column); ++point)
+        for (auto point = first; point != points.end() && (!isFinite(*point) || columnOf(*point) == column);
+             ++point)
             if (isFinite(*point))
-                picks = {first, point->y() < picks[1]->y() ? point : picks[1], point->y() > picks[2]->y() ? point : picks[2], point};
-        first = picks[3] + 1;
+                picks = {first, point->y() < picks[1]->y() ? point : picks[1],
+                         point->y() > picks[2]->y() ? point : picks[2], point};
+        first = nextFinite(picks[3] + 1);
         std::sort(picks.begin(), picks.end());
-        std::for_each(picks.begin(), std::unique(picks.begin(), picks.end()), [&](auto pick) { runs.last().append(*pick); });
+        std::for_each(picks.begin(), std::unique(picks.begin(), picks.end()),
+                      [&](auto pick) { runs.last().append(*pick); });
     }
     return runs;
 }
@@ -98,8 +101,9 @@ std::string PlotData::toCsv() const
     for (const PlotSeries& one : series) {
         const std::string name = cell(one.name);
         for (qsizetype k = 0; k < one.points.size(); ++k)
-            text += name + "," + io::formatNumber(one.points[k].x()) + "," + io::formatNumber(one.points[k].y()) + "," +
-                    (one.describe ? cell(one.describe(k)) : "") + "\n";
+            text += name + "," + io::formatNumber(one.points[k].x()) + "," +
+                    io::formatNumber(one.points[k].y()) + "," + (one.describe ? cell(one.describe(k)) : "") +
+                    "\n";
     }
     return text;
 }

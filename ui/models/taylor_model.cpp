@@ -18,9 +18,12 @@ io::LoadedSimplices load(const QString& file, int dimension, const Progress& pro
 
 taylor::Job jobOf(const TaylorInputs& inputs)
 {
-    taylor::Job job{.expansion = {.formula = {inputs.formula.toStdString()}, .order = inputs.order,
-                                  .derivatives = inputs.derivatives, .precision = inputs.precision},
-                    .device = inputs.device.toStdString(), .sum = inputs.sum};
+    taylor::Job job{.expansion = {.formula = {inputs.formula.toStdString()},
+                                  .order = inputs.order,
+                                  .derivatives = inputs.derivatives,
+                                  .precision = inputs.precision},
+                    .device = inputs.device.toStdString(),
+                    .sum = inputs.sum};
     if (!inputs.at.trimmed().isEmpty())
         job.expansion.at = taylor::parsePoint(inputs.at.toStdString());
     if (!inputs.parameters.trimmed().isEmpty())
@@ -43,7 +46,8 @@ const std::vector<TaylorExample>& taylorExamples()
           .formula = "def wave(x):\n    return exp(sin(k * x))\n\ndensity * wave(dot(u, v[0]))",
           .order = 12,
           .parameters = "k=2"}},
-        {"A cube from six tetrahedra", {.file = cube, .formula = "volume * mgf(u)", .order = 6, .derivatives = true, .sum = true}},
+        {"A cube from six tetrahedra",
+         {.file = cube, .formula = "volume * mgf(u)", .order = 6, .derivatives = true, .sum = true}},
     };
     return examples;
 }
@@ -61,7 +65,8 @@ void TaylorModel::read(const TaylorInputs& inputs)
 {
     runner_.start([this, inputs](const Progress& progress) -> JobRunner::Delivery {
         const Stopwatch watch;
-        auto input = std::make_shared<Input>(Input{inputs.file, inputs.dimension, load(inputs.file, inputs.dimension, progress), 0});
+        auto input = std::make_shared<Input>(
+            Input{inputs.file, inputs.dimension, load(inputs.file, inputs.dimension, progress), 0});
         input->seconds = watch.seconds();
         return [this, inputs, input] {
             input_ = input;
@@ -74,11 +79,14 @@ void TaylorModel::read(const TaylorInputs& inputs)
 
 void TaylorModel::expand(const TaylorInputs& inputs, double secondsReading)
 {
-    runner_.start([this, inputs, secondsReading, input = input_](const Progress& progress) -> JobRunner::Delivery {
-        auto result = std::make_shared<TaylorResult>(TaylorResult{jobOf(inputs), {input, &input->loaded.simplices}});
+    runner_.start([this, inputs, secondsReading,
+                   input = input_](const Progress& progress) -> JobRunner::Delivery {
+        auto result =
+            std::make_shared<TaylorResult>(TaylorResult{jobOf(inputs), {input, &input->loaded.simplices}});
         result->report = taylor::run(result->job, *result->simplices, devices_, result->table, progress);
         result->report.timings.read = secondsReading;
-        result->largestByDegree = taylor::largestByDegree(result->table, result->simplices->shape.dimension, inputs.order, progress);
+        result->largestByDegree = taylor::largestByDegree(result->table, result->simplices->shape.dimension,
+                                                          inputs.order, progress);
         return [this, result] {
             result_ = result;
             emit resultChanged();

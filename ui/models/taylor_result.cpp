@@ -28,7 +28,8 @@ PlotSeries markers(const SharedResult& result, std::size_t row, bool negative)
                 columns.push_back(column);
             }
     series.describe = [result, row, columns](qsizetype k) {
-        return QString::fromStdString(result->table.columns()[columns[k]]) + " = " + numberText(*result, result->table.at(row, columns[k]));
+        return QString::fromStdString(result->table.columns()[columns[k]]) + " = " +
+               numberText(*result, result->table.at(row, columns[k]));
     };
     return series;
 }
@@ -43,7 +44,9 @@ PlotSeries envelope(const SharedResult& result)
             degrees.push_back(degree);
         }
     series.describe = [result, degrees](qsizetype k) {
-        return QStringLiteral("largest of degree %1 = %2").arg(degrees[k]).arg(numberText(*result, result->largestByDegree[degrees[k]]));
+        return QStringLiteral("largest of degree %1 = %2")
+            .arg(degrees[k])
+            .arg(numberText(*result, result->largestByDegree[degrees[k]]));
     };
     return series;
 }
@@ -53,12 +56,15 @@ PlotSeries envelope(const SharedResult& result)
 PlotData sizeByDegree(const SharedResult& result, std::size_t row)
 {
     constexpr int longestFormula = 50;
-    QString formula = QString::fromStdString(result->job.expansion.formula.text).trimmed().section('\n', -1).simplified();
+    QString formula =
+        QString::fromStdString(result->job.expansion.formula.text).trimmed().section('\n', -1).simplified();
     if (formula.size() > longestFormula)
         formula = formula.left(longestFormula) + QStringLiteral("…");
-    const QString subject = result->job.sum ? QStringLiteral("summed") : "simplex " + QString::fromStdString(result->label(row));
+    const QString subject =
+        result->job.sum ? QStringLiteral("summed") : "simplex " + QString::fromStdString(result->label(row));
     PlotData data{formula + ", " + subject, QStringLiteral("Total degree"),
-                  result->job.expansion.derivatives ? QStringLiteral("log10 |derivative|") : QStringLiteral("log10 |coefficient|")};
+                  result->job.expansion.derivatives ? QStringLiteral("log10 |derivative|")
+                                                    : QStringLiteral("log10 |coefficient|")};
     data.series = {markers(result, row, false), markers(result, row, true)};
     if (result->table.rows() > 1)
         data.series.push_back(envelope(result));
@@ -70,7 +76,11 @@ PlotData sizeByDegree(const SharedResult& result, std::size_t row)
 void saveTable(const TaylorResult& result, const std::filesystem::path& path, const Progress& progress)
 {
     io::RowFile file(path);
-    result.table.copyTo(file.sink(), {.labelColumn = "simplex", .columns = {}, .label = [&](std::size_t row) { return result.label(row); }}, progress);
+    result.table.copyTo(file.sink(),
+                        {.labelColumn = "simplex",
+                         .columns = {},
+                         .label = [&](std::size_t row) { return result.label(row); }},
+                        progress);
     progress.check();
     file.commit();
 }

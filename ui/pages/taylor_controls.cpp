@@ -52,11 +52,14 @@ TaylorControls::TaylorControls(QWidget* parent)
     : QWidget(parent), fileName_(plainLabel("fileName", QPalette::WindowText)),
       contents_(plainLabel("contents", QPalette::PlaceholderText)),
       dimension_(named<QSpinBox>("dimension", tr("Needed only for a table without a header"))),
-      formula_(named<ScriptEditor>("formula")), order_(named<QSpinBox>("order", tr("The highest total degree"))),
+      formula_(named<ScriptEditor>("formula")),
+      order_(named<QSpinBox>("order", tr("The highest total degree"))),
       at_(named<QLineEdit>("at", tr("The point u to expand about, such as 1, 0.5"))),
       parameters_(named<QLineEdit>("parameters", tr("Numbers that the formula can name, such as a=1, b=2"))),
-      derivatives_(named<QCheckBox>("derivatives", tr("Multiply each coefficient by the factorials of its powers"))),
-      sum_(named<QCheckBox>("sum")), device_(named<QComboBox>("device")), precision_(named<QComboBox>("precision"))
+      derivatives_(
+          named<QCheckBox>("derivatives", tr("Multiply each coefficient by the factorials of its powers"))),
+      sum_(named<QCheckBox>("sum")), device_(named<QComboBox>("device")),
+      precision_(named<QComboBox>("precision"))
 {
     QLabel* hint = plainLabel("hint", QPalette::PlaceholderText);
     hint->setText(tr("Use u, v, volume, centroid, mgf(u), dot, norm, exp, log, sin and more."));
@@ -83,7 +86,8 @@ TaylorControls::TaylorControls(QWidget* parent)
     connectEdits();
 
     QWidget* previous = dimension_;
-    for (QWidget* next : std::initializer_list<QWidget*>{formula_, order_, at_, parameters_, derivatives_, sum_, device_, precision_, compute})
+    for (QWidget* next : std::initializer_list<QWidget*>{formula_, order_, at_, parameters_, derivatives_,
+                                                         sum_, device_, precision_, compute})
         setTabOrder(std::exchange(previous, next), next);
 }
 
@@ -95,7 +99,8 @@ QLayout* TaylorControls::createInputSection()
     examples->setText(tr("E&xamples"));
     examples->setMenu(new QMenu(examples));
     for (const TaylorExample& example : taylorExamples())
-        examples->menu()->addAction(example.name, this, [this, &example] { emit exampleChosen(example.inputs); });
+        examples->menu()->addAction(example.name, this,
+                                    [this, &example] { emit exampleChosen(example.inputs); });
     dimension_->setRange(0, limits::dimension);
     dimension_->setSpecialValueText(tr("From the file"));
 
@@ -108,7 +113,8 @@ QLayout* TaylorControls::createInputSection()
     section->addRow(contents_);
     section->addRow(buttons);
     section->addRow(tr("Di&mension"), dimension_);
-    section->labelForField(dimension_)->setMinimumWidth(fontMetrics().horizontalAdvance(tr("Parameters"))); // lines up with the form below
+    section->labelForField(dimension_)
+        ->setMinimumWidth(fontMetrics().horizontalAdvance(tr("Parameters"))); // lines up with the form below
     return section;
 }
 
@@ -183,7 +189,9 @@ void TaylorControls::setDevices(const std::vector<DeviceInfo>& devices)
 {
     for (const DeviceInfo& device : devices) {
         const QString id = QString::fromStdString(device.id);
-        device_->addItem(id + QStringLiteral(" – ") + (device.usable ? QString::fromStdString(device.name) : tr("not available")), id);
+        device_->addItem(id + QStringLiteral(" – ") +
+                             (device.usable ? QString::fromStdString(device.name) : tr("not available")),
+                         id);
         QStandardItem* item = static_cast<QStandardItemModel*>(device_->model())->item(device_->count() - 1);
         item->setEnabled(device.usable);
         item->setToolTip(QString::fromStdString(device.usable ? device.name : device.reason).toHtmlEscaped());
@@ -194,13 +202,17 @@ void TaylorControls::describeInput(const QString& file, const SimplexSet& simpli
 {
     const QString name = QFileInfo(file).fileName();
     fileName_->setText(file.startsWith(":/") ? tr("%1 (example)").arg(name) : name);
-    QString text = QStringLiteral("%L1 %2").arg(simplices.size()).arg(QString::fromStdString(simplices.shape.describe(simplices.size() != 1)));
+    QString text = QStringLiteral("%L1 %2")
+                       .arg(simplices.size())
+                       .arg(QString::fromStdString(simplices.shape.describe(simplices.size() != 1)));
     QStringList names;
     for (const auto& entry : simplices.parameters)
         names.append(QString::fromStdString(entry.first));
     constexpr int mostNames = 6;
     if (!names.isEmpty())
-        text += tr("\nPer-simplex parameters: %1").arg(names.mid(0, mostNames).join(", ") + (names.size() > mostNames ? QStringLiteral("…") : QString()));
+        text += tr("\nPer-simplex parameters: %1")
+                    .arg(names.mid(0, mostNames).join(", ") +
+                         (names.size() > mostNames ? QStringLiteral("…") : QString()));
     contents_->setText(text);
 }
 

@@ -20,8 +20,8 @@
 namespace tessera::ui {
 
 TaylorPage::TaylorPage(DeviceRegistry& devices, const QString& file, QWidget* parent)
-    : QWidget(parent), model_(devices), controls_(new TaylorControls), banner_(new Banner), plot_(new PlotWidget),
-      table_(new QTableView), jobBar_(new JobBar), results_(createResults())
+    : QWidget(parent), model_(devices), controls_(new TaylorControls), banner_(new Banner),
+      plot_(new PlotWidget), table_(new QTableView), jobBar_(new JobBar), results_(createResults())
 {
     auto* save = new QPushButton(tr("Export table…"));
     connect(save, &QPushButton::clicked, this, &TaylorPage::exportTableWithDialog);
@@ -69,7 +69,8 @@ QWidget* TaylorPage::createResults()
     table_->setCornerButtonEnabled(false);
     table_->setSelectionMode(QAbstractItemView::ContiguousSelection);
     table_->setHorizontalScrollMode(QAbstractItemView::ScrollPerPixel);
-    table_->horizontalHeader()->setDefaultSectionSize(fontMetrics().horizontalAdvance(QStringLiteral("-8.888888e-888")) + 6);
+    table_->horizontalHeader()->setDefaultSectionSize(
+        fontMetrics().horizontalAdvance(QStringLiteral("-8.888888e-888")) + 6);
     table_->verticalHeader()->setDefaultSectionSize(fontMetrics().height() + 8);
     table_->verticalHeader()->setMinimumWidth(5 * fontMetrics().averageCharWidth());
     // To draw a header as selected, Qt would ask about every cell of its row or column.
@@ -105,10 +106,12 @@ void TaylorPage::connectModel()
         compute();
     });
 
-    connect(&model_, &TaylorModel::inputChanged, this, [this] { controls_->describeInput(model_.inputFile(), model_.input()->simplices); });
+    connect(&model_, &TaylorModel::inputChanged, this,
+            [this] { controls_->describeInput(model_.inputFile(), model_.input()->simplices); });
     connect(&model_, &TaylorModel::resultChanged, this, &TaylorPage::showResult);
     connect(&model_.runner(), &JobRunner::failed, this, &TaylorPage::showFailure);
-    connect(&saver_, &JobRunner::failed, this, [this](const Failure& f) { banner_->announce(Banner::Tone::Error, f.message); });
+    connect(&saver_, &JobRunner::failed, this,
+            [this](const Failure& f) { banner_->announce(Banner::Tone::Error, f.message); });
     for (JobRunner* runner : {&model_.runner(), &saver_}) {
         jobBar_->follow(*runner);
         connect(runner, &JobRunner::busyChanged, this, [this] {
@@ -120,7 +123,8 @@ void TaylorPage::connectModel()
         setStale(!failure_.isEmpty());
         banner_->announce(Banner::Tone::Note, tr("Cancelled."));
     });
-    connect(table_->selectionModel(), &QItemSelectionModel::currentRowChanged, this, [this] { showRow(true); });
+    connect(table_->selectionModel(), &QItemSelectionModel::currentRowChanged, this,
+            [this] { showRow(true); });
 }
 
 bool TaylorPage::busy()
@@ -151,8 +155,8 @@ void TaylorPage::open(const QString& file)
 
 void TaylorPage::openWithDialog()
 {
-    const QString file = QFileDialog::getOpenFileName(this, tr("Open simplices"), {},
-                                                      tr("Simplices (*.csv *.tsv *.txt *.json *.npy);;All files (*)"));
+    const QString file = QFileDialog::getOpenFileName(
+        this, tr("Open simplices"), {}, tr("Simplices (*.csv *.tsv *.txt *.json *.npy);;All files (*)"));
     if (!file.isEmpty())
         open(file);
 }
@@ -167,7 +171,8 @@ void TaylorPage::showResult()
     for (const auto* messages : {&report.warnings, &model_.input()->notes})
         for (const std::string& message : *messages)
             lines.append(QString::fromStdString(message));
-    banner_->announce(report.warnings.empty() ? Banner::Tone::Note : Banner::Tone::Warning, lines.join(u'\n'));
+    banner_->announce(report.warnings.empty() ? Banner::Tone::Note : Banner::Tone::Warning,
+                      lines.join(u'\n'));
     jobBar_->showTimings(report.device, report.timings);
 
     const int row = table_->currentIndex().row();
@@ -182,7 +187,9 @@ void TaylorPage::showFailure(const Failure& failure)
     failure_ = failure.message;
     controls_->editor().markError(failure.span);
     // The messages name the terminal's options.
-    banner_->announce(Banner::Tone::Error, QString(failure.message).replace("--at", tr("“Point”")).replace("--dim", tr("“Dimension”")));
+    banner_->announce(
+        Banner::Tone::Error,
+        QString(failure.message).replace("--at", tr("“Point”")).replace("--dim", tr("“Dimension”")));
     setStale(true);
 }
 
@@ -209,11 +216,13 @@ void TaylorPage::copySelection()
     if (!range.isValid())
         return;
     if (static_cast<qint64>(range.width()) * range.height() > mostCells)
-        return banner_->announce(Banner::Tone::Note, tr("That is too much for the clipboard. Export the table instead."));
+        return banner_->announce(Banner::Tone::Note,
+                                 tr("That is too much for the clipboard. Export the table instead."));
     QString text;
     for (int row = range.top(); row <= range.bottom(); ++row)
         for (int column = range.left(); column <= range.right(); ++column)
-            text += coefficients_.index(row, column).data(CoefficientTable::exactRole).toString() + (column < range.right() ? u'\t' : u'\n');
+            text += coefficients_.index(row, column).data(CoefficientTable::exactRole).toString() +
+                    (column < range.right() ? u'\t' : u'\n');
     QApplication::clipboard()->setText(text);
 }
 
@@ -231,7 +240,8 @@ void TaylorPage::exportTableWithDialog()
 {
     if (!result())
         return;
-    const QString path = askWhereToSave(this, tr("Export table"), QStringLiteral("coefficients"), {{tr("CSV table"), "csv"}, {tr("NumPy array"), "npy"}});
+    const QString path = askWhereToSave(this, tr("Export table"), QStringLiteral("coefficients"),
+                                        {{tr("CSV table"), "csv"}, {tr("NumPy array"), "npy"}});
     if (!path.isEmpty())
         exportTable(path);
 }

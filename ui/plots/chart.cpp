@@ -29,7 +29,8 @@ void setRange(QValueAxis& axis, double low, double high, double ticks, bool whol
     axis.setRange(low, high);
     axis.setTickInterval(step);
     axis.setTickAnchor(step * std::ceil(low / step) + 0.0);
-    axis.setLabelFormat(size < 1e7 && decimals < 9 ? QStringLiteral("%.%1f").arg(decimals) : QStringLiteral("%.%1g").arg(digits));
+    axis.setLabelFormat(size < 1e7 && decimals < 9 ? QStringLiteral("%.%1f").arg(decimals)
+                                                   : QStringLiteral("%.%1g").arg(digits));
     axis.setTickType(QValueAxis::TicksDynamic);
 }
 
@@ -81,24 +82,28 @@ void Chart::display(const PlotData& data, const QRectF& view, QSizeF pixels)
     for (std::size_t k = 0; k < data.series.size(); ++k) {
         const QList<QList<QPointF>> runs = thin(data.series[k], view, pixels);
         for (const QList<QPointF>& run : runs)
-            addRun(data.series[k], run, seriesColours[k % std::size(seriesColours)], &run == runs.constData());
+            addRun(data.series[k], run, seriesColours[k % std::size(seriesColours)],
+                   &run == runs.constData());
     }
     setRange(*x_, view.left(), view.right(), pixels.width() / 90, data.wholeX);
     setRange(*y_, view.top(), view.bottom(), pixels.height() / 50, false);
 }
 
-void Chart::addRun(const PlotSeries& series, const QList<QPointF>& points, const QColor& colour, bool inLegend)
+void Chart::addRun(const PlotSeries& series, const QList<QPointF>& points, const QColor& colour,
+                   bool inLegend)
 {
     QXYSeries* drawn = nullptr;
     if (series.isLine()) {
         drawn = new QLineSeries(this);
-        drawn->setPen(QPen(colour, 1.8, series.style == PlotSeries::Style::Line ? Qt::SolidLine : Qt::DashLine));
+        drawn->setPen(
+            QPen(colour, 1.8, series.style == PlotSeries::Style::Line ? Qt::SolidLine : Qt::DashLine));
         drawn->setPointsVisible(points.size() == 1);
         drawn->setMarkerSize(3);
     } else {
         auto* scatter = new QScatterSeries(this);
         const bool round = series.style == PlotSeries::Style::Circles;
-        scatter->setMarkerShape(round ? QScatterSeries::MarkerShapeCircle : QScatterSeries::MarkerShapeRectangle);
+        scatter->setMarkerShape(round ? QScatterSeries::MarkerShapeCircle
+                                      : QScatterSeries::MarkerShapeRectangle);
         scatter->setMarkerSize(round ? 10 : 8);
         scatter->setBrush(colour);
         scatter->setPen(QPen(background_, 0.8));

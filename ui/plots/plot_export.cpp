@@ -68,7 +68,8 @@ void writePicture(const PlotData& data, const QRectF& view, const std::string& e
 PlotData withPrintableText(PlotData data)
 {
     const auto clean = [](QString& text) {
-        std::replace_if(text.begin(), text.end(), [](QChar c) { return c < u' ' || c.unicode() >= 0xFFFE; }, u' ');
+        std::replace_if(
+            text.begin(), text.end(), [](QChar c) { return c < u' ' || c.unicode() >= 0xFFFE; }, u' ');
     };
     for (QString* text : {&data.title, &data.xTitle, &data.yTitle})
         clean(*text);
@@ -83,7 +84,8 @@ void checkPlotExtension(const QString& path)
 {
     const std::string extension = extensionOf(path.toStdString());
     if (extension != ".png" && extension != ".svg" && extension != ".pdf" && extension != ".csv")
-        throw InputError("the extension names no plot format", "End the name with .png, .svg, .pdf or .csv.", path.toStdString());
+        throw InputError("the extension names no plot format", "End the name with .png, .svg, .pdf or .csv.",
+                         path.toStdString());
 }
 
 void exportPlot(const PlotData& data, const QRectF& view, const QString& path)

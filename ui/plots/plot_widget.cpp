@@ -193,19 +193,24 @@ void PlotWidget::hover(QPointF position)
     if (!series)
         return showHint();
     const QPointF point = series->points[index];
-    const QString text = series->describe ? series->describe(index)
-                                          : QStringLiteral("%1: (%2, %3)").arg(series->name, QString::number(point.x()), QString::number(point.y()));
+    const QString text = series->describe
+                             ? series->describe(index)
+                             : QStringLiteral("%1: (%2, %3)")
+                                   .arg(series->name, QString::number(point.x()), QString::number(point.y()));
     readout_->setForegroundRole(QPalette::WindowText);
     readout_->setText(text);
-    QToolTip::showText(canvas()->mapToGlobal(position.toPoint()), "<nobr>" + text.toHtmlEscaped() + "</nobr>", canvas());
+    QToolTip::showText(canvas()->mapToGlobal(position.toPoint()), "<nobr>" + text.toHtmlEscaped() + "</nobr>",
+                       canvas());
 }
 
 void PlotWidget::showHint()
 {
     QToolTip::hideText();
     readout_->setForegroundRole(leftOut_ ? QPalette::WindowText : QPalette::PlaceholderText);
-    readout_->setText(leftOut_ ? tr("%1 left out as %2").arg(leftOut_ == 1 ? tr("1 point") : tr("%1 points").arg(leftOut_), data_.leftOutAs)
-                               : tr("Scroll to zoom, drag to pan, hover for values"));
+    readout_->setText(
+        leftOut_ ? tr("%1 left out as %2")
+                       .arg(leftOut_ == 1 ? tr("1 point") : tr("%1 points").arg(leftOut_), data_.leftOutAs)
+                 : tr("Scroll to zoom, drag to pan, hover for values"));
 }
 
 void PlotWidget::exportTo(const QString& path) const
@@ -216,7 +221,10 @@ void PlotWidget::exportTo(const QString& path) const
 void PlotWidget::exportWithDialog()
 {
     const QString path = askWhereToSave(this, tr("Export plot"), QStringLiteral("plot"),
-                                        {{tr("PNG image"), "png"}, {tr("SVG drawing"), "svg"}, {tr("PDF document"), "pdf"}, {tr("The plot's data"), "csv"}});
+                                        {{tr("PNG image"), "png"},
+                                         {tr("SVG drawing"), "svg"},
+                                         {tr("PDF document"), "pdf"},
+                                         {tr("The plot's data"), "csv"}});
     try {
         if (!path.isEmpty())
             exportTo(path);

@@ -15,8 +15,12 @@ Banner::Banner(QWidget* parent) : QLabel(parent)
 void Banner::announce(Tone tone, const QString& message)
 {
     // A translucent tint suits a light theme and a dark one.
-    const char* colour = tone == Tone::Error ? "213, 60, 40" : tone == Tone::Warning ? "230, 159, 0" : "0, 114, 178";
-    setStyleSheet(QStringLiteral("QLabel { background: rgba(%1, 36); border-left: 4px solid rgb(%1); padding: 7px; }").arg(colour));
+    const char* colour = tone == Tone::Error     ? "213, 60, 40"
+                         : tone == Tone::Warning ? "230, 159, 0"
+                                                 : "0, 114, 178";
+    setStyleSheet(
+        QStringLiteral("QLabel { background: rgba(%1, 36); border-left: 4px solid rgb(%1); padding: 7px; }")
+            .arg(colour));
     setText(message);
     setVisible(!message.isEmpty());
 }

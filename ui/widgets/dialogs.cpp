@@ -5,7 +5,8 @@
 
 namespace tessera::ui {
 
-QString askWhereToSave(QWidget* parent, const QString& title, const QString& suggestedName, const QList<FileKind>& kinds)
+QString askWhereToSave(QWidget* parent, const QString& title, const QString& suggestedName,
+                       const QList<FileKind>& kinds)
 {
     QStringList filters;
     for (const FileKind& kind : kinds)

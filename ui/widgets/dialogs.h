@@ -13,7 +13,8 @@ struct FileKind {
 };
 
 /// A name without an extension gets that of the chosen kind. Empty if the user cancels.
-QString askWhereToSave(QWidget* parent, const QString& title, const QString& suggestedName, const QList<FileKind>& kinds);
+QString askWhereToSave(QWidget* parent, const QString& title, const QString& suggestedName,
+                       const QList<FileKind>& kinds);
 
 void showFailure(QWidget* parent, const QString& title, const QString& message);
 

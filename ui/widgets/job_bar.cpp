@@ -16,13 +16,18 @@ QString duration(double seconds)
 {
     if (seconds >= 1)
         return QString::number(seconds, 'f', 2) + QStringLiteral("&nbsp;s");
-    return QString::number(1e3 * seconds, 'f', seconds < 1e-3 ? 2 : seconds < 0.1 ? 1 : 0) + QStringLiteral("&nbsp;ms");
+    return QString::number(1e3 * seconds, 'f',
+                           seconds < 1e-3  ? 2
+                           : seconds < 0.1 ? 1
+                                           : 0) +
+           QStringLiteral("&nbsp;ms");
 }
 
 } // namespace
 
 JobBar::JobBar(QWidget* parent)
-    : QWidget(parent), timings_(new QLabel), progress_(new QProgressBar), cancel_(new QPushButton(tr("Cancel")))
+    : QWidget(parent), timings_(new QLabel), progress_(new QProgressBar),
+      cancel_(new QPushButton(tr("Cancel")))
 {
     timings_->setObjectName("timings");
     timings_->setTextFormat(Qt::RichText);
@@ -67,7 +72,8 @@ void JobBar::follow(JobRunner& runner)
 
 bool JobBar::busy() const
 {
-    return std::any_of(runners_.begin(), runners_.end(), [](const JobRunner* runner) { return runner->busy(); });
+    return std::any_of(runners_.begin(), runners_.end(),
+                       [](const JobRunner* runner) { return runner->busy(); });
 }
 
 void JobBar::refresh()

@@ -18,7 +18,9 @@ void ScriptEditor::markError(std::optional<lang::Span> span)
     if (!span)
         return setExtraSelections({});
     const QByteArray bytes = toPlainText().toUtf8();
-    const auto position = [&](std::uint32_t offset) { return static_cast<int>(QString::fromUtf8(bytes.left(offset)).size()); };
+    const auto position = [&](std::uint32_t offset) {
+        return static_cast<int>(QString::fromUtf8(bytes.left(offset)).size());
+    };
     const int end = position(span->end);
     QTextEdit::ExtraSelection mark{QTextCursor(document()), {}};
     mark.cursor.setPosition(std::max(0, std::min(position(span->begin), end - 1)));
@@ -35,7 +37,8 @@ void ScriptEditor::keyPressEvent(QKeyEvent* event)
     if (event->key() != Qt::Key_Return || event->modifiers() != Qt::NoModifier)
         return QPlainTextEdit::keyPressEvent(event);
     const QString line = textCursor().block().text().left(textCursor().positionInBlock());
-    qsizetype indent = std::find_if(line.begin(), line.end(), [](QChar c) { return c != u' '; }) - line.begin();
+    qsizetype indent =
+        std::find_if(line.begin(), line.end(), [](QChar c) { return c != u' '; }) - line.begin();
     if (line.trimmed().endsWith(u':'))
         indent += 4;
     else if (line.trimmed().startsWith("return "))
