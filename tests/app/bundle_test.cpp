@@ -11,20 +11,27 @@ private slots:
     void theBundleStandsAlone()
     {
         const test::Folder folder;
-        QCOMPARE(test::runProgram("tar", {"xf", TESSERA_BUILD_DIR "/tessera-bundle.tar.gz", "-C", folder.path()}).status, 0);
+        QCOMPARE(
+            test::runProgram("tar", {"xf", TESSERA_BUILD_DIR "/tessera-bundle.tar.gz", "-C", folder.path()})
+                .status,
+            0);
         qint64 bytes = 0;
-        for (QDirIterator files(folder.path().c_str(), QDir::Files, QDirIterator::Subdirectories); files.hasNext();)
+        for (QDirIterator files(folder.path().c_str(), QDir::Files, QDirIterator::Subdirectories);
+             files.hasNext();)
             bytes += files.nextFileInfo().size();
         VERIFY_AT_MOST(bytes, 50e6);
 
         // The loader names each library that it starts.
-        const test::Outcome outcome = test::runProgram(folder.path("tessera-bundle/bin/tessera"), {"check"}, {"LD_DEBUG=files"});
+        const test::Outcome outcome =
+            test::runProgram(folder.path("tessera-bundle/bin/tessera"), {"check"}, {"LD_DEBUG=files"});
         QCOMPARE(outcome.status, 0);
         VERIFY_CONTAINS(outcome.out, "ok    cpu ");
         const QStringList loaded = QString::fromStdString(outcome.err).split('\n').filter("calling init:");
         QCOMPARE(loaded.filter("/cpu.so").size(), 1);
-        QCOMPARE(loaded.filter("/cuda.so").size(), QFile::exists(TESSERA_BUILD_DIR "/lib/tessera/cuda.so") ? 1 : 0);
-        const QRegularExpression onAnyServer(R"(/(ld-linux.*|lib(c|m|dl|rt|pthread|stdc\+\+|gcc_s|cuda|nv.*|tbbbind.*|tbbmalloc|hwloc|udev))\.so)");
+        QCOMPARE(loaded.filter("/cuda.so").size(),
+                 QFile::exists(TESSERA_BUILD_DIR "/lib/tessera/cuda.so") ? 1 : 0);
+        const QRegularExpression onAnyServer(
+            R"(/(ld-linux.*|lib(c|m|dl|rt|pthread|stdc\+\+|gcc_s|cuda|nv.*|tbbbind.*|tbbmalloc|hwloc|udev))\.so)");
         for (const QString& line : loaded)
             QVERIFY2(line.contains(folder.path().c_str()) || line.contains(onAnyServer), qPrintable(line));
     }

@@ -29,7 +29,8 @@ class TerminalTest : public QObject {
     static QJsonDocument json(const std::string& text) { return QJsonDocument::fromJson(text.c_str()); }
 
     test::Folder folder_;
-    std::string triangles_ = folder_.write("in.csv", "x0,y0,x1,y1,x2,y2,rho\n1,1,2,5,3,2,2\n0,0,1,0,0,1,-4\n");
+    std::string triangles_ =
+        folder_.write("in.csv", "x0,y0,x1,y1,x2,y2,rho\n1,1,2,5,3,2,2\n0,0,1,0,0,1,-4\n");
     std::string many_ = folder_.writeNpy("many.npy", randomSimplices({4, 3}, 100'000));
 
 private slots:
@@ -37,14 +38,18 @@ private slots:
     {
         const Outcome outcome = taylor({"--order", "2"});
         QCOMPARE(outcome.status, 0);
-        QVERIFY2(outcome.out.starts_with("simplex,c_0_0,c_1_0,c_0_1,c_2_0,c_1_1,c_0_2\n0,1,2,2.6666666666666665,"), outcome.out.c_str());
+        QVERIFY2(
+            outcome.out.starts_with("simplex,c_0_0,c_1_0,c_0_1,c_2_0,c_1_1,c_0_2\n0,1,2,2.6666666666666665,"),
+            outcome.out.c_str());
         QCOMPARE(outcome.err, "");
     }
 
     void optionsReachTheJob()
     {
-        const std::string file = folder_.write("f.txt", "def f(x):\n    return a * x^2\nf(u[0]) + b * rho * volume\n");
-        const Words common{"--order=2", "--formula-file", file, "--at", "-1,0", "--param", "a=3", "--param", "b=-1", "--threads", "1"};
+        const std::string file =
+            folder_.write("f.txt", "def f(x):\n    return a * x^2\nf(u[0]) + b * rho * volume\n");
+        const Words common{"--order=2", "--formula-file", file,   "--at",      "-1,0", "--param",
+                           "a=3",       "--param",        "b=-1", "--threads", "1"};
         const auto with = [&](Words more) {
             more.insert(more.end(), common.begin(), common.end());
             const std::string out = taylor(more).out;
@@ -58,7 +63,8 @@ private slots:
 
     void warningsComeBeforeTheTimings()
     {
-        const Outcome outcome = taylor({"--order", "1", "--formula", "-log(rho + u[0])", "--timings", "-o", folder_.path("out.csv")});
+        const Outcome outcome = taylor(
+            {"--order", "1", "--formula", "-log(rho + u[0])", "--timings", "-o", folder_.path("out.csv")});
         QCOMPARE(outcome.status, 0);
         QCOMPARE(outcome.out, "");
         VERIFY_CONTAINS(readFile(folder_.path("out.csv")), "\n1,nan,nan,nan\n");
@@ -74,7 +80,8 @@ private slots:
         QTest::addColumn<int>("status");
         QTest::addColumn<QString>("message");
         const auto add = [](const QString& input, const QString& words, int status, const char* message) {
-            QTest::newRow(message) << (QStringList{"taylor", input} + words.split(' ')) << status << QString(message);
+            QTest::newRow(message) << (QStringList{"taylor", input} + words.split(' ')) << status
+                                   << QString(message);
         };
         const QString good = triangles_.c_str();
         add(good, "--order 2 --formula volum", 1, "Did you mean 'volume'?\nvolum\n^^^^^");
@@ -127,7 +134,9 @@ private slots:
     void aFullDiskIsAnError()
     {
         const test::Folder folder;
-        const Outcome outcome = test::runProgram("prlimit", {"--fsize=1000000", TESSERA_PROGRAM, "taylor", many_, "--order", "3", "-o", folder.write("old.npy", "old")});
+        const Outcome outcome =
+            test::runProgram("prlimit", {"--fsize=1000000", TESSERA_PROGRAM, "taylor", many_, "--order", "3",
+                                         "-o", folder.write("old.npy", "old")});
         QCOMPARE(outcome.status, 1);
         VERIFY_CONTAINS(outcome.err, "old.npy: cannot write");
         QCOMPARE(readFile(folder.path("old.npy")), "old");
@@ -138,7 +147,8 @@ private slots:
         for (const int signal : {SIGINT, SIGTERM, SIGKILL}) {
             const test::Folder folder;
             QProcess process;
-            process.start(TESSERA_PROGRAM, {"taylor", many_.c_str(), "--order", "30", "--device", "cpu", "-o", folder.write("old.csv", "old").c_str()});
+            process.start(TESSERA_PROGRAM, {"taylor", many_.c_str(), "--order", "30", "--device", "cpu", "-o",
+                                            folder.write("old.csv", "old").c_str()});
             QVERIFY(process.waitForStarted());
             const auto written = [&] {
                 const std::string counters = readFile("/proc/" + std::to_string(process.processId()) + "/io");
@@ -149,27 +159,35 @@ private slots:
             QVERIFY(process.waitForFinished());
             QCOMPARE(process.exitStatus(), QProcess::CrashExit);
             QCOMPARE(readFile(folder.path("old.csv")), "old");
-            if (signal != SIGKILL) // which can leave a hidden file, where the file system has no nameless ones
+            if (signal !=
+                SIGKILL) // which can leave a hidden file, where the file system has no nameless ones
                 QCOMPARE(folder.entries().size(), 1);
         }
     }
 
     void aTerminalGetsAProgressBar()
     {
-        const std::string command = std::string(TESSERA_PROGRAM) + " taylor " + many_ + " --order 10 --sum --repeat 20 -o " + folder_.path("bar.csv");
+        const std::string command = std::string(TESSERA_PROGRAM) + " taylor " + many_ +
+                                    " --order 10 --sum --repeat 20 -o " + folder_.path("bar.csv");
         VERIFY_CONTAINS(test::runProgram("script", {"-qec", command, "/dev/null"}).out, "\r[#");
     }
 
     void emittedSourceNeedsNoDevice()
     {
         const auto source = [&](const char* dialect) {
-            return taylor({"--order", "20", "--formula", "log(mgf(u)) # */ hello", "--emit", dialect, "--device", "cuda:99"}).out;
+            return taylor({"--order", "20", "--formula", "log(mgf(u)) # */ hello", "--emit", dialect,
+                           "--device", "cuda:99"})
+                .out;
         };
         VERIFY_CONTAINS(source("cuda"), "__global__");
         QCOMPARE(source("cuda").find("hello"), std::string::npos);
-        const Outcome opencl = test::runProgram("clang-15", {"-fsyntax-only", "-cl-std=CL1.2", folder_.write("k.cl", source("opencl"))});
+        const Outcome opencl = test::runProgram(
+            "clang-15", {"-fsyntax-only", "-cl-std=CL1.2", folder_.write("k.cl", source("opencl"))});
         QVERIFY2(opencl.status == 0, opencl.err.c_str());
-        VERIFY_CONTAINS(test::runProgram("llc-15", {"-opaque-pointers", folder_.write("k.ll", source("llvm")), "-o", "-"}).out, "tessera_kernel:");
+        VERIFY_CONTAINS(
+            test::runProgram("llc-15", {"-opaque-pointers", folder_.write("k.ll", source("llvm")), "-o", "-"})
+                .out,
+            "tessera_kernel:");
     }
 
     void devicesAreListed()
@@ -196,17 +214,23 @@ private slots:
 
     void benchTimesEachDeviceBesideTheBaseline()
     {
-        const QJsonObject report = json(tessera({"bench", "taylor", "--sizes", "10,200", "--json"}).out).object();
+        const QJsonObject report =
+            json(tessera({"bench", "taylor", "--sizes", "10,200", "--json"}).out).object();
         QVERIFY(report.contains("version") && report.contains("hardware"));
         QStringList seen;
         for (const auto& entry : report["results"].toArray()) {
             const QJsonObject r = entry.toObject();
-            QVERIFY(0 < r["min"].toDouble() && r["min"].toDouble() <= r["median"].toDouble() && r["median"].toDouble() <= r["max"].toDouble());
+            QVERIFY(0 < r["min"].toDouble() && r["min"].toDouble() <= r["median"].toDouble() &&
+                    r["median"].toDouble() <= r["max"].toDouble());
             seen.append(r["contestant"].toString() + " " + QString::number(r["size"].toInt()));
         }
-        QVERIFY(seen.contains("baseline 10") && seen.contains("cpu 200") && !seen.filter("(CPU) 200").isEmpty());
+        QVERIFY(seen.contains("baseline 10") && seen.contains("cpu 200") &&
+                !seen.filter("(CPU) 200").isEmpty());
 
-        QCOMPARE(tessera({"bench", "taylor-suite", "--sizes", "20", "--device", "cpu", "-o", folder_.path("b.csv")}).status, 0);
+        QCOMPARE(tessera({"bench", "taylor-suite", "--sizes", "20", "--device", "cpu", "-o",
+                          folder_.path("b.csv")})
+                     .status,
+                 0);
         const std::string csv = readFile(folder_.path("b.csv"));
         QVERIFY(csv.starts_with("name,size,contestant,median,min,max,compile,upload,download\n"));
         QCOMPARE(test::numbersOf(csv).size(), 18U);

@@ -8,10 +8,15 @@ using Origin = CompiledKernel::Origin;
 class DeviceTest : public QObject {
     Q_OBJECT
 
-    static Origin originOf(DeviceRegistry& registry, const std::string& device, double a = 2, std::vector<double> at = {})
+    static Origin originOf(DeviceRegistry& registry, const std::string& device, double a = 2,
+                           std::vector<double> at = {})
     {
         RowTable table;
-        const taylor::Job job{{.formula = {"a * volume * exp(u[0])"}, .order = 1, .at = std::move(at), .parameters = {{"a", a}}}, device};
+        const taylor::Job job{{.formula = {"a * volume * exp(u[0])"},
+                               .order = 1,
+                               .at = std::move(at),
+                               .parameters = {{"a", a}}},
+                              device};
         const taylor::Report report = taylor::run(job, test::triangle(), registry, table);
         const double expected = 3.5 * a * std::exp(job.expansion.at.empty() ? 0 : job.expansion.at[0]);
         if (std::fabs(table.at(0, 1) / expected - 1) > 1e-14)
@@ -53,7 +58,8 @@ private slots:
         const std::string good = readFile(cache.path(name));
         std::string flipped = good;
         flipped[good.size() / 2] ^= 1;
-        for (const std::string& damaged : {flipped, good.substr(0, good.size() / 2), std::string(), good + "x"}) {
+        for (const std::string& damaged :
+             {flipped, good.substr(0, good.size() / 2), std::string(), good + "x"}) {
             cache.write(name, damaged);
             QCOMPARE(originInNewProcess(cache.path(), device), Origin::Compiler);
             QCOMPARE(originInNewProcess(cache.path(), device), Origin::Disk);
@@ -100,13 +106,15 @@ private slots:
         QVERIFY(!list[0].usable && !list[1].usable && !list[2].usable && list[3].usable);
         VERIFY_CONTAINS(list[1].reason, "no cuda module");
         VERIFY_CONTAINS(list[2].reason, "opencl.so");
-        VERIFY_CONTAINS(test::errorOf([&] { registry.open("cuda"); }), "device cuda is not available: this copy");
+        VERIFY_CONTAINS(test::errorOf([&] { registry.open("cuda"); }),
+                        "device cuda is not available: this copy");
         QCOMPARE(originOf(registry, "reference"), Origin::Compiler);
     }
 
     void aNamedDeviceIsNeverReplaced()
     {
-        VERIFY_CONTAINS(test::errorOf([] { test::devices().open("opencl:99"); }), "device opencl:99 is not available");
+        VERIFY_CONTAINS(test::errorOf([] { test::devices().open("opencl:99"); }),
+                        "device opencl:99 is not available");
         for (const char* name : {"gpu", "cpu:0", "cuda:", "cuda:x", "opencl:-1", ""})
             VERIFY_CONTAINS(test::errorOf([&] { test::devices().open(name); }), "unknown device");
     }

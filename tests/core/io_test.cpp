@@ -15,9 +15,11 @@ using test::npyBytes;
 class IoTest : public QObject {
     Q_OBJECT
 
-    static void addFile(const char* description, const char* name, const std::string& contents, const char* message = "")
+    static void addFile(const char* description, const char* name, const std::string& contents,
+                        const char* message = "")
     {
-        QTest::newRow(description) << QString(name) << QByteArray::fromStdString(contents) << QString(message);
+        QTest::newRow(description) << QString(name) << QByteArray::fromStdString(contents)
+                                   << QString(message);
     }
 
     static void addFileColumns()
@@ -35,17 +37,27 @@ private slots:
         addFile("from 1, shuffled", "a.csv", "Y3,X1,y1,x2,y2,x3\n2,1,1,2,5,3\n6,0,0,4,0,0");
         addFile("numbered axes", "a.csv", "v0_0,v0_1,v1_0,v1_1,v2_0,v2_1\n1,1,2,5,3,2\n0,0,4,0,0,6\n");
         addFile("no header", "a.csv", "1,1,2,5,3,2\n0,0,4e0,0,+0,6.\n");
-        addFile("untidy", "a.csv", "\xEF\xBB\xBF# note\r\n\"x0\", y0,x1,y1,x2,y2\r\n\r\n1, 1,\"2\",5,3,2\r\n0,0,4,0,0,6\r\n\r\n");
+        addFile(
+            "untidy", "a.csv",
+            "\xEF\xBB\xBF# note\r\n\"x0\", y0,x1,y1,x2,y2\r\n\r\n1, 1,\"2\",5,3,2\r\n0,0,4,0,0,6\r\n\r\n");
         addFile("tabs", "a.tsv", "1\t1\t2\t5\t3\t2\n0\t0\t4\t0\t0\t6\n");
         addFile("spaces", "a.txt", "  1  1 2 5 3 2 \n0 0 4 0 0 6\n");
         addFile("semicolons", "a.csv", "1;1;2;5;3;2\r0;0;4;0;0;6\r");
         addFile("a vertex per row", "a.csv", "simplex,x,y\nb,1,1\na,0,0\nb,2,5\nb,3,2\na,4,0\na,0,6\n");
         addFile("json", "a.JSON", "[[[1, 1], [2.0, 5], [3, 2]],\n [[0, 0], [4, 0], [0, 6e0]]]");
-        addFile("f8", "a.npy", npyBytes("<f8", false, "(2, 3, 2)", bytesOf<double>({1, 1, 2, 5, 3, 2, 0, 0, 4, 0, 0, 6})));
-        addFile("column-major f4", "a.npy", npyBytes("<f4", true, "(2, 3, 2)", bytesOf<float>({1, 0, 2, 4, 3, 0, 1, 0, 5, 0, 2, 6})));
-        addFile("big-endian i2", "a.npy", npyBytes(">i2", false, "(2,3,2)", bytesOf<short>({256, 256, 512, 1280, 768, 512, 0, 0, 1024, 0, 0, 1536})));
-        addFile("u1 under another name", "a.dat", npyBytes("|u1", false, "(2, 3, 2)", bytesOf<char>({1, 1, 2, 5, 3, 2, 0, 0, 4, 0, 0, 6})));
-        addFile("f2", "a.npy", npyBytes("<f2", false, "(2, 3, 2)", bytesOf<short>({0x3C00, 0x3C00, 0x4000, 0x4500, 0x4200, 0x4000, 0, 0, 0x4400, 0, 0, 0x4600})));
+        addFile("f8", "a.npy",
+                npyBytes("<f8", false, "(2, 3, 2)", bytesOf<double>({1, 1, 2, 5, 3, 2, 0, 0, 4, 0, 0, 6})));
+        addFile("column-major f4", "a.npy",
+                npyBytes("<f4", true, "(2, 3, 2)", bytesOf<float>({1, 0, 2, 4, 3, 0, 1, 0, 5, 0, 2, 6})));
+        addFile("big-endian i2", "a.npy",
+                npyBytes(">i2", false, "(2,3,2)",
+                         bytesOf<short>({256, 256, 512, 1280, 768, 512, 0, 0, 1024, 0, 0, 1536})));
+        addFile("u1 under another name", "a.dat",
+                npyBytes("|u1", false, "(2, 3, 2)", bytesOf<char>({1, 1, 2, 5, 3, 2, 0, 0, 4, 0, 0, 6})));
+        addFile("f2", "a.npy",
+                npyBytes("<f2", false, "(2, 3, 2)",
+                         bytesOf<short>(
+                             {0x3C00, 0x3C00, 0x4000, 0x4500, 0x4200, 0x4000, 0, 0, 0x4400, 0, 0, 0x4600})));
     }
 
     void everyFormGivesTheSameTriangles()
@@ -59,7 +71,9 @@ private slots:
 
     void bareColumnsAreCounted()
     {
-        const auto shapeOf = [](const char* text, int dimension = 0) { return io::parseSimplices("a", text, dimension).simplices.shape; };
+        const auto shapeOf = [](const char* text, int dimension = 0) {
+            return io::parseSimplices("a", text, dimension).simplices.shape;
+        };
         QCOMPARE(shapeOf("1,2,3,4,5,6,7,8,9"), (SimplexShape{3, 3}));
         QCOMPARE(shapeOf("1,2,3,4,5,6,7,8,9,10,11,12"), (SimplexShape{4, 3}));
         QCOMPARE(shapeOf("1,2,3,4,5,6", 3), (SimplexShape{2, 3}));
@@ -67,19 +81,22 @@ private slots:
         QCOMPARE(shapeOf("[[1, 1, 2, 5, 3, 2]]", 2), (SimplexShape{3, 2}));
         VERIFY_CONTAINS(io::parseSimplices("a", "1,2,3,4,5,6").notes.at(0), "triangles in 2-D");
         VERIFY_CONTAINS(test::errorOf([&] { shapeOf("1,2,3,4,5,6", 4); }), "whole vertices of dimension 4");
-        VERIFY_CONTAINS(test::errorOf([&] { shapeOf("x0,x1\n1,2", 2); }), "has dimension 1, but --dim says 2");
+        VERIFY_CONTAINS(test::errorOf([&] { shapeOf("x0,x1\n1,2", 2); }),
+                        "has dimension 1, but --dim says 2");
     }
 
     void otherColumnsAreParametersOrLabels()
     {
-        const io::LoadedSimplices rows = io::parseSimplices("a", "name,x0,x1,Rho,mixed\n\"a,\"\"b\"\"\",0,1,2.5,1\nc,1,2,,x\n");
+        const io::LoadedSimplices rows =
+            io::parseSimplices("a", "name,x0,x1,Rho,mixed\n\"a,\"\"b\"\"\",0,1,2.5,1\nc,1,2,,x\n");
         QCOMPARE(rows.simplices.labels, (std::vector<std::string>{"a,\"b\"", "c"}));
         QCOMPARE(rows.simplices.parameters.size(), 1U);
         QCOMPARE(rows.simplices.parameters.at("Rho")[0], 2.5);
         QVERIFY(std::isnan(rows.simplices.parameters.at("Rho")[1]));
         VERIFY_CONTAINS(rows.notes.at(0), "'mixed'");
 
-        const SimplexSet vertices = io::parseSimplices("a", "simplex,x,rho,k\n7,0,2,0\n7,1,2,1\n3,0,5,0\n3,2,5,1\n").simplices;
+        const SimplexSet vertices =
+            io::parseSimplices("a", "simplex,x,rho,k\n7,0,2,0\n7,1,2,1\n3,0,5,0\n3,2,5,1\n").simplices;
         QCOMPARE(vertices.labels, (std::vector<std::string>{"7", "3"}));
         QCOMPARE(vertices.parameters, (std::map<std::string, std::vector<double>>{{"rho", {2, 5}}}));
     }
@@ -89,7 +106,8 @@ private slots:
         addFileColumns();
         addFile("empty", "a.csv", " \n", "a.csv: the file is empty");
         addFile("only a header", "a.csv", "x0,x1\n", "empty below its header");
-        addFile("ragged", "a.csv", "x0,x1\n1,2\n\n1,2,3\n", "a.csv:4: ragged row: it has 3 columns, and the first row has 2");
+        addFile("ragged", "a.csv", "x0,x1\n1,2\n\n1,2,3\n",
+                "a.csv:4: ragged row: it has 3 columns, and the first row has 2");
         addFile("text", "a.csv", "x0,x1\r\n1,2\r\n1,two\r\n", "a.csv:3: 'two' in column 2 is not a number");
         addFile("text in the first row", "a.csv", "1,2,3,4,5,x\n", "a.csv:1: 'x' in column 6");
         addFile("blank", "a.csv", "x0,x1\n1,\n", "column 2 is empty");
@@ -113,12 +131,14 @@ private slots:
         addFile("flat json", "a.json", "[1, 2]", "shape (2)");
         addFile("not npy", "a.npy", "1,2,3,4,5,6", "not a .npy file");
         addFile("cut header", "a.npy", npyBytes("<f8", false, "(1, 1)", "").substr(0, 40), "truncated");
-        addFile("huge shape", "a.npy", npyBytes("<f8", false, "(4611686018427387904, 4, 3)", ""), "truncated");
+        addFile("huge shape", "a.npy", npyBytes("<f8", false, "(4611686018427387904, 4, 3)", ""),
+                "truncated");
         addFile("negative shape", "a.npy", npyBytes("<f8", false, "(-1, 3)", ""), "'shape'");
         addFile("complex", "a.npy", npyBytes("<c16", false, "(1, 1)", std::string(16, 0)), "complex");
         addFile("objects", "a.npy", npyBytes("|O", false, "(1, 1)", "x"), "not a real number");
         addFile("no simplices", "a.npy", npyBytes("<f8", false, "(0, 3, 2)", ""), "empty");
-        addFile("inf", "a.npy", npyBytes("<f8", false, "(2, 1, 1)", bytesOf<double>({0, INFINITY})), "simplex 1");
+        addFile("inf", "a.npy", npyBytes("<f8", false, "(2, 1, 1)", bytesOf<double>({0, INFINITY})),
+                "simplex 1");
     }
 
     void badFilesNameTheCause()
@@ -126,7 +146,9 @@ private slots:
         QFETCH(QString, name);
         QFETCH(QByteArray, contents);
         QFETCH(QString, message);
-        VERIFY_CONTAINS(test::errorOf([&] { io::parseSimplices(name.toStdString(), contents.toStdString()); }), message.toStdString());
+        VERIFY_CONTAINS(
+            test::errorOf([&] { io::parseSimplices(name.toStdString(), contents.toStdString()); }),
+            message.toStdString());
     }
 
     void writtenNumbersReadBackToTheSameBits()
@@ -140,7 +162,9 @@ private slots:
         const test::Folder folder;
         for (const char* name : {"a.csv", "a.NPY"}) {
             io::RowFile file(folder.path(name));
-            file.sink().begin({"simplex", {"x0", "x1"}, rows, Type::F64, [](std::size_t row) { return std::to_string(row); }});
+            file.sink().begin({"simplex", {"x0", "x1"}, rows, Type::F64, [](std::size_t row) {
+                                   return std::to_string(row);
+                               }});
             file.sink().write(values.data(), 7);
             file.sink().write(&values[14], rows - 7);
             file.commit();
@@ -177,7 +201,8 @@ private slots:
         QCOMPARE(readFile(path), "new");
         QCOMPARE(fs::status(path).permissions(), fs::perms::owner_read | fs::perms::owner_write);
 
-        VERIFY_CONTAINS(test::errorOf([&] { writeFile(folder.path("absent/a.csv"), ""); }), "cannot write: no such file");
+        VERIFY_CONTAINS(test::errorOf([&] { writeFile(folder.path("absent/a.csv"), ""); }),
+                        "cannot write: no such file");
         VERIFY_CONTAINS(test::errorOf([&] { writeFile(folder.path(), ""); }), "is a directory");
         VERIFY_CONTAINS(test::errorOf([&] { readFile(folder.path()); }), "is a directory");
     }

@@ -12,7 +12,8 @@ using namespace tessera::kernel;
 
 namespace {
 
-// Runs a kernel whose parameters are an input, an output and then the scalars. Checks that it stays in its output.
+// Runs a kernel whose parameters are an input, an output and then the scalars. Checks that it stays in its
+// output.
 template <class In, class Out = In>
 std::vector<Out> launch(Builder& builder, const std::vector<In>& input, std::size_t items, std::size_t width,
                         const std::vector<Argument>& scalars = {})
@@ -74,10 +75,11 @@ void checkFunctions(Type type, double tolerance)
 {
     using Function = double (*)(double);
     const std::pair<Op, Function> functions[] = {
-        {Op::Abs, std::fabs},  {Op::Sqrt, std::sqrt},   {Op::Floor, std::floor}, {Op::Exp, std::exp},   {Op::Expm1, std::expm1},
-        {Op::Log, std::log},   {Op::Log1p, std::log1p}, {Op::Sin, std::sin},     {Op::Cos, std::cos},   {Op::Tan, std::tan},
-        {Op::Sinh, std::sinh}, {Op::Cosh, std::cosh},   {Op::Tanh, std::tanh},   {Op::Asin, std::asin}, {Op::Acos, std::acos},
-        {Op::Atan, std::atan}, {Op::Erf, std::erf}};
+        {Op::Abs, std::fabs},    {Op::Sqrt, std::sqrt}, {Op::Floor, std::floor}, {Op::Exp, std::exp},
+        {Op::Expm1, std::expm1}, {Op::Log, std::log},   {Op::Log1p, std::log1p}, {Op::Sin, std::sin},
+        {Op::Cos, std::cos},     {Op::Tan, std::tan},   {Op::Sinh, std::sinh},   {Op::Cosh, std::cosh},
+        {Op::Tanh, std::tanh},   {Op::Asin, std::asin}, {Op::Acos, std::acos},   {Op::Atan, std::atan},
+        {Op::Erf, std::erf}};
     const std::vector<Real> input{0.3F, -0.7F, 1e-9F, 0.999F, 2.5F, -20, 60};
     const int width = std::size(functions) + 2;
     Builder b(type);
@@ -141,12 +143,17 @@ private slots:
         const BufferId out = b.output("out", Type::F64, 3);
         const std::int64_t slot = b.allocateScratch(1);
         b.storeScratch(b.i32(0), slot, real(0));
-        const auto last = b.loop(b.i32(100), {start, b.i32(0)}, [&](Value index, const std::vector<Value>& x) {
-            const Value half = b.mul(x[0], real(0.5));
-            const Value next = b.select(b.apply(Op::Equal, b.apply(Op::Floor, half), half), half, b.fma(x[0], real(3), real(1)));
-            b.repeat(b.i32(2), [&](Value) { b.storeScratch(b.i32(0), slot, b.add(b.loadScratch(b.i32(0), slot), real(0.5))); });
-            return Builder::Iteration{{next, b.add(index, b.i32(1))}, b.apply(Op::Not, b.apply(Op::LessEqual, next, real(1)))};
-        });
+        const auto last =
+            b.loop(b.i32(100), {start, b.i32(0)}, [&](Value index, const std::vector<Value>& x) {
+                const Value half = b.mul(x[0], real(0.5));
+                const Value next = b.select(b.apply(Op::Equal, b.apply(Op::Floor, half), half), half,
+                                            b.fma(x[0], real(3), real(1)));
+                b.repeat(b.i32(2), [&](Value) {
+                    b.storeScratch(b.i32(0), slot, b.add(b.loadScratch(b.i32(0), slot), real(0.5)));
+                });
+                return Builder::Iteration{{next, b.add(index, b.i32(1))},
+                                          b.apply(Op::Not, b.apply(Op::LessEqual, next, real(1)))};
+            });
         b.storeRow(out, {last[0], b.convert(Type::F64, last[1]), b.loadScratch(b.i32(0), slot)});
 
         const auto input = counting<double>(70, 2);
@@ -174,7 +181,8 @@ private slots:
             return Builder::Iteration{{b.add(x[0], x[1]), x[0]}};
         });
         std::vector<std::int32_t> expected{77, 77};
-        for (std::uint32_t current = 1, previous = 0; expected.size() < 61; current += std::exchange(previous, current))
+        for (std::uint32_t current = 1, previous = 0; expected.size() < 61;
+             current += std::exchange(previous, current))
             expected.push_back(static_cast<std::int32_t>(current));
         QCOMPARE(launch(b, counting<std::int32_t>(61, -1), 61, 1), expected);
     }
@@ -191,7 +199,8 @@ private slots:
         const std::int64_t slot = b.allocateScratch(1);
         b.storeScratch(b.i32(0), slot, x);
         const Value place = b.reserve();
-        b.storeRow(out, {b.loadScratch(b.i32(0), slot), b.div(b.mul(x, x), b.constant(Type::F64, -INFINITY))});
+        b.storeRow(out,
+                   {b.loadScratch(b.i32(0), slot), b.div(b.mul(x, x), b.constant(Type::F64, -INFINITY))});
         b.fill(place, [&] {
             b.repeat(b.i32(3), [&](Value k) {
                 b.switchOn(b.load(table, k, 1), 2, [&](int which) {
@@ -213,7 +222,9 @@ private slots:
         QCOMPARE(b.constantOf(two), 2.0);
         QCOMPARE(b.mul(x, two), b.mul(two, x));
         QVERIFY(!b.constantOf(b.mul(x, b.constant(Type::F64, 0)))); // x may be infinite
-        b.loop(b.i32(5), {x}, [&](Value, const std::vector<Value>& y) { return Builder::Iteration{{b.apply(Op::Sin, y[0])}}; });
+        b.loop(b.i32(5), {x}, [&](Value, const std::vector<Value>& y) {
+            return Builder::Iteration{{b.apply(Op::Sin, y[0])}};
+        });
         b.storeRow(b.output("out", Type::F64, 1), {b.mul(x, two)});
         QCOMPARE(std::move(b).finish().body.size(), 3U); // the load, the product and the store
     }

@@ -11,7 +11,8 @@ class LanguageTest : public QObject {
 
     static RowTable evaluate(const QString& text)
     {
-        return test::expand({.formula = {text.toStdString()}, .parameters = {{"alpha", 2}}}, test::triangle(), "reference");
+        return test::expand({.formula = {text.toStdString()}, .parameters = {{"alpha", 2}}}, test::triangle(),
+                            "reference");
     }
 
 private slots:
@@ -127,10 +128,14 @@ private slots:
         for (const auto& [text, message] : cases)
             QTest::newRow(text) << QString(text) << QString(message);
         for (const char* opening : {"-", "2^", "+"})
-            QTest::addRow("many %s", opening) << QString(opening).repeated(100'000) + "1" << QString("nesting is past the limit");
-        QTest::newRow("brackets") << QString(100'000, '(') + "1" + QString(100'000, ')') << QString("nesting is past the limit");
-        QTest::newRow("indices") << "v" + QString("[:]").repeated(100'000) << QString("nesting is past the limit");
-        QTest::newRow("both") << "def f(x): return " + QString(90, '-') + "f(x)\nf(1)" << QString("past the limit");
+            QTest::addRow("many %s", opening)
+                << QString(opening).repeated(100'000) + "1" << QString("nesting is past the limit");
+        QTest::newRow("brackets") << QString(100'000, '(') + "1" + QString(100'000, ')')
+                                  << QString("nesting is past the limit");
+        QTest::newRow("indices") << "v" + QString("[:]").repeated(100'000)
+                                 << QString("nesting is past the limit");
+        QTest::newRow("both") << "def f(x): return " + QString(90, '-') + "f(x)\nf(1)"
+                              << QString("past the limit");
         QTest::newRow("length") << QString(limits::scriptBytes + 1, ' ') << QString("past the limit");
     }
 

@@ -51,12 +51,30 @@ private:
 
     std::string formula(int depth)
     {
-        const char* leaves[] = {"dot(u, v[0])", "dot(u, v[1])", "u[{0}]", "dot(u, u)", "mgf(u)", "mgf({1} * u)", "volume",
-                                "centroid[{0}]", "a", "({1})", "mgf(sin(u))", "(u[{0}] * v[1, 0] + {1})"};
-        const char* forms[] = {"({0} + {1})", "({0} - {1})", "({0} * {1})", "({0} * {1})", "({0} / (2 + sin({1})))", "({0})^2",
-                               "exp(sin({0}))", "expm1(cos({0}))", "log(2 + tanh({0}))", "log1p(({0})^2)", "sqrt(1 + ({0})^2)",
-                               "tan(atan({0}) / 2)", "asin(sin({0}) / 2)", "acos(tanh({0}) / 2)", "erf({0})", "sinh(atan({0}))",
-                               "cosh(erf({0}))", "abs(cos({0}) - 2)", "(2 + sin({0}))^a", "(2 + cos({0}))^sin({1})"};
+        const char* leaves[] = {"dot(u, v[0])", "dot(u, v[1])",  "u[{0}]",
+                                "dot(u, u)",    "mgf(u)",        "mgf({1} * u)",
+                                "volume",       "centroid[{0}]", "a",
+                                "({1})",        "mgf(sin(u))",   "(u[{0}] * v[1, 0] + {1})"};
+        const char* forms[] = {"({0} + {1})",
+                               "({0} - {1})",
+                               "({0} * {1})",
+                               "({0} * {1})",
+                               "({0} / (2 + sin({1})))",
+                               "({0})^2",
+                               "exp(sin({0}))",
+                               "expm1(cos({0}))",
+                               "log(2 + tanh({0}))",
+                               "log1p(({0})^2)",
+                               "sqrt(1 + ({0})^2)",
+                               "tan(atan({0}) / 2)",
+                               "asin(sin({0}) / 2)",
+                               "acos(tanh({0}) / 2)",
+                               "erf({0})",
+                               "sinh(atan({0}))",
+                               "cosh(erf({0}))",
+                               "abs(cos({0}) - 2)",
+                               "(2 + sin({0}))^a",
+                               "(2 + cos({0}))^sin({1})"};
         if (depth == 0) {
             const int axis = pick(dimension);
             const double factor = number();
@@ -97,7 +115,9 @@ private slots:
         QVERIFY(std::isfinite(expected.at(0, 0)));
         for (const std::string& device : test::deviceNames())
             if (device == "cpu" || seed % 3 == 0) // the other compilers take seconds
-                VERIFY_AT_MOST(test::difference(test::expand(p.expansion, p.simplices, device), expected, p.dimension, cancellationFloor), 1e-10);
+                VERIFY_AT_MOST(test::difference(test::expand(p.expansion, p.simplices, device), expected,
+                                                p.dimension, cancellationFloor),
+                               1e-10);
     }
 
     void expUndoesLog_data() { addSeeds(101, 16); }
@@ -106,7 +126,9 @@ private slots:
         QFETCH(unsigned, seed);
         const RandomProblem p(seed);
         VERIFY_AT_MOST(test::difference(test::expand(p.with("exp(log(1 + ({})^2))"), p.simplices),
-                                        test::expand(p.with("1 + ({})^2"), p.simplices, "reference"), p.dimension, cancellationFloor), 1e-10);
+                                        test::expand(p.with("1 + ({})^2"), p.simplices, "reference"),
+                                        p.dimension, cancellationFloor),
+                       1e-10);
     }
 
     // A low order is unrolled and a high one looped, so this also sets those two against each other.
@@ -143,11 +165,13 @@ private slots:
             const double t = static_cast<double>(1 + random() % 99) / 100;
             std::vector<double> copy(&pieces.coordinates[old], &pieces.coordinates[old] + n * d);
             for (std::size_t axis = 0; axis < d; ++axis)
-                copy[j * d + axis] = pieces.coordinates[old + i * d + axis] = std::lerp(copy[i * d + axis], copy[j * d + axis], t);
+                copy[j * d + axis] = pieces.coordinates[old + i * d + axis] =
+                    std::lerp(copy[i * d + axis], copy[j * d + axis], t);
             pieces.coordinates.insert(pieces.coordinates.end(), copy.begin(), copy.end());
         }
         const taylor::Job job{.expansion = p.with("volume * mgf(u)"), .device = "cpu", .sum = true};
-        VERIFY_AT_MOST(test::difference(test::run(job, pieces), test::run(job, p.simplices), p.dimension), 1e-11);
+        VERIFY_AT_MOST(test::difference(test::run(job, pieces), test::run(job, p.simplices), p.dimension),
+                       1e-11);
     }
 
     void aRowDependsOnItsSimplexAlone_data() { addSeeds(401, 9); }
@@ -165,7 +189,8 @@ private slots:
         for (std::size_t row = 0; row < all.rows(); ++row) {
             QVERIFY(sameBits(threaded.row(row), all.row(row)));
             if (row % 5 != 1 && row % 7 != 3) {
-                const RowTable alone = test::run({.expansion = p.expansion, .device = device, .shard = {row, all.rows()}}, p.simplices);
+                const RowTable alone = test::run(
+                    {.expansion = p.expansion, .device = device, .shard = {row, all.rows()}}, p.simplices);
                 QVERIFY(sameBits(alone.row(0), all.row(row)));
             }
         }

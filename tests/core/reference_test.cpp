@@ -31,8 +31,11 @@ private slots:
             QCOMPARE(table.columns(), c["columns"].get<std::vector<std::string>>());
             QCOMPARE(table.rows(), c["coefficients"].size());
             for (std::size_t row = 0; row < table.rows(); ++row) {
-                const double error = bench::rowError(table.row(row), c["coefficients"][row].get<std::vector<double>>(), simplices.shape.dimension);
-                QVERIFY2(error <= c["tolerance"].get<double>(), qPrintable(c["name"].dump().c_str() + QString::number(error)));
+                const double error =
+                    bench::rowError(table.row(row), c["coefficients"][row].get<std::vector<double>>(),
+                                    simplices.shape.dimension);
+                QVERIFY2(error <= c["tolerance"].get<double>(),
+                         qPrintable(c["name"].dump().c_str() + QString::number(error)));
             }
         }
     }

@@ -55,26 +55,38 @@ private slots:
     {
         std::vector<double> square{7, 7, 7, 3.5, 0, 3.5};
         square.resize(36);
-        QCOMPARE(test::expand({{"volume * dot(u, u)"}, 7, {1, 1}}, test::triangle(), test::currentDevice()).row(0), square);
+        QCOMPARE(
+            test::expand({{"volume * dot(u, u)"}, 7, {1, 1}}, test::triangle(), test::currentDevice()).row(0),
+            square);
 
         const bench::PlainSeries plain(2, 7);
-        const RowTable norm = test::expand({{"volume * norm(u)"}, 7, {1, 1}}, test::triangle(), test::currentDevice());
+        const RowTable norm =
+            test::expand({{"volume * norm(u)"}, 7, {1, 1}}, test::triangle(), test::currentDevice());
         VERIFY_AT_MOST(rowError(norm.row(0), plain.sqrt(plain.scale(square, 3.5)), 2), 1e-13);
-        VERIFY_CONTAINS(test::errorOf([] { test::expand({{"volume * norm(u)"}, 7}, test::triangle(), test::currentDevice()); }),
+        VERIFY_CONTAINS(test::errorOf([] {
+                            test::expand({{"volume * norm(u)"}, 7}, test::triangle(), test::currentDevice());
+                        }),
                         "'norm(u)' is not analytic at u = (0, 0): it takes the square root of zero");
     }
 
     void volumes_data() { test::addDeviceRows(); }
     void volumes()
     {
-        const auto volumeOf = [](const SimplexSet& set) { return test::expand({{"volume"}}, set, test::currentDevice()); };
+        const auto volumeOf = [](const SimplexSet& set) {
+            return test::expand({{"volume"}}, set, test::currentDevice());
+        };
         const double far = 0x1p40;
-        const RowTable plane = volumeOf(test::simplicesOf({{{far + 1, far + 1}, {far + 2, far + 5}, {far + 3, far + 2}},
-                                                          {{0, 0}, {0, 3}, {2, 0}}, {{0, 0}, {1, 1}, {2, 2}}, {{1, 1}, {1, 1}, {1, 1}}}));
-        QCOMPARE((std::vector{plane.at(0, 0), plane.at(1, 0), plane.at(2, 0), plane.at(3, 0)}), (std::vector{3.5, 3.0, 0.0, 0.0}));
+        const RowTable plane =
+            volumeOf(test::simplicesOf({{{far + 1, far + 1}, {far + 2, far + 5}, {far + 3, far + 2}},
+                                        {{0, 0}, {0, 3}, {2, 0}},
+                                        {{0, 0}, {1, 1}, {2, 2}},
+                                        {{1, 1}, {1, 1}, {1, 1}}}));
+        QCOMPARE((std::vector{plane.at(0, 0), plane.at(1, 0), plane.at(2, 0), plane.at(3, 0)}),
+                 (std::vector{3.5, 3.0, 0.0, 0.0}));
         QCOMPARE(volumeOf(test::simplicesOf({{{1, 1, 1}, {3, 4, 7}}})).at(0, 0), 7.0);
         // A needle, whose Gram determinant would be lost to rounding.
-        QCOMPARE(volumeOf(test::simplicesOf({{{0, 0, 0}, {1, 0, 0}, {1, 3e-10, 4e-10}}})).at(0, 0) * 1e10, 2.5);
+        QCOMPARE(volumeOf(test::simplicesOf({{{0, 0, 0}, {1, 0, 0}, {1, 3e-10, 4e-10}}})).at(0, 0) * 1e10,
+                 2.5);
 
         const SimplexSet large = randomSimplices({13, 12}, 1);
         QCOMPARE(volumeOf(large).at(0, 0) / bench::PlainSeries(12, 0).volume(large.coordinates), 1.0);
@@ -102,12 +114,17 @@ private slots:
         for (const std::vector<int>& powers : taylor::exponents(dimension, order)) {
             const int degree = std::accumulate(powers.begin(), powers.end(), 0);
             moments.push_back(1 / factorial(dimension + degree));
-            exponentials.push_back(std::accumulate(powers.begin(), powers.end(), 1.0, [](double x, int p) { return x * std::pow(2.0, p) / factorial(p); }));
+            exponentials.push_back(std::accumulate(powers.begin(), powers.end(), 1.0, [](double x, int p) {
+                return x * std::pow(2.0, p) / factorial(p);
+            }));
         }
         const SimplexSet simplex = unitSimplex(dimension);
-        VERIFY_AT_MOST(rowError(test::expand({{"volume * mgf(u)"}, order}, simplex).row(0), moments, dimension), 1e-12);
-        const std::string product = "x = dot(u, sum(v, axis=0))\n(cosh(x) + sinh(x)) * (1 + expm1(sum(u) * v[1, 0]))";
-        VERIFY_AT_MOST(rowError(test::expand({{product}, order}, simplex).row(0), exponentials, dimension), 1e-12);
+        VERIFY_AT_MOST(
+            rowError(test::expand({{"volume * mgf(u)"}, order}, simplex).row(0), moments, dimension), 1e-12);
+        const std::string product =
+            "x = dot(u, sum(v, axis=0))\n(cosh(x) + sinh(x)) * (1 + expm1(sum(u) * v[1, 0]))";
+        VERIFY_AT_MOST(rowError(test::expand({{product}, order}, simplex).row(0), exponentials, dimension),
+                       1e-12);
     }
 
     void productsAndFunctionsMatchThePlainSeries_data() { test::addDeviceRows(); }
@@ -115,13 +132,16 @@ private slots:
     {
         for (const auto& [d, order] : {std::pair{2, 4}, {4, 7}}) {
             const SimplexSet simplices = randomSimplices({d + 1, d}, 3);
-            const RowTable table = test::expand({{"m = mgf(u)\nexp(sin(m)) * log(1 + m) / sqrt(2 + m * dot(u, v[0]))"}, order}, simplices, test::currentDevice());
+            const RowTable table =
+                test::expand({{"m = mgf(u)\nexp(sin(m)) * log(1 + m) / sqrt(2 + m * dot(u, v[0]))"}, order},
+                             simplices, test::currentDevice());
             const bench::PlainSeries s(d, order);
             for (std::size_t row = 0; row < table.rows(); ++row) {
                 const auto v = std::span(simplices.coordinates).subspan(row * (d + 1) * d, (d + 1) * d);
                 const auto m = s.mgf(v);
-                const auto expected = s.divide(s.multiply(s.exp(s.sin(m)), s.log(s.add(m, s.constant(1)))),
-                                               s.sqrt(s.add(s.constant(2), s.multiply(m, s.linear(v.first(d))))));
+                const auto expected =
+                    s.divide(s.multiply(s.exp(s.sin(m)), s.log(s.add(m, s.constant(1)))),
+                             s.sqrt(s.add(s.constant(2), s.multiply(m, s.linear(v.first(d))))));
                 VERIFY_AT_MOST(rowError(table.row(row), expected, d), 1e-12);
             }
         }
@@ -142,7 +162,8 @@ private slots:
             {"sin(asin(x)) + exp(x)", "x + exp(x)"},
             {"acos(x)", "pi / 2 - asin(x)"},
             {"atan(x)", "asin(x / sqrt(1 + x^2))"},
-            {"erf(x)", "s = 0\nt = x\nfor k in range(30):\n s += t / (2 * k + 1)\n t *= -x^2 / (k + 1)\n2 / sqrt(pi) * s"},
+            {"erf(x)", "s = 0\nt = x\nfor k in range(30):\n s += t / (2 * k + 1)\n t *= -x^2 / (k + 1)\n2 / "
+                       "sqrt(pi) * s"},
             {"abs(x - 3) * abs(sin(x + 1))", "(3 - x) * sin(x + 1)"},
             {"(2 + x)^1.5", "(2 + x) * sqrt(2 + x)"},
             {"(x - 3)^-3", "1 / ((x - 3) * (x - 3) * (x - 3))"},
@@ -161,8 +182,10 @@ private slots:
         QFETCH(QString, left);
         QFETCH(QString, right);
         const std::string x = "x = 0.3 * v[2, 0] + dot(u, v[0]) + u[0] * u[1]\n";
-        VERIFY_AT_MOST(disagreement({.formula = {x + left.toStdString()}, .order = 6, .parameters = {{"alpha", 3}}},
-                                    x + right.toStdString(), randomSimplices({3, 2}, 5)), 1e-11);
+        VERIFY_AT_MOST(
+            disagreement({.formula = {x + left.toStdString()}, .order = 6, .parameters = {{"alpha", 3}}},
+                         x + right.toStdString(), randomSimplices({3, 2}, 5)),
+            1e-11);
     }
 
     void wholeExponentsThatDifferWorkAtZero()
@@ -193,21 +216,43 @@ private slots:
         QFETCH(QString, w);
         QFETCH(double, x);
         QFETCH(double, y);
-        const std::string textbook = fmt::format("a, b, c = v @ ({})\n2 * (exp(a) / ((a - b) * (a - c)) + exp(b) / ((b - a) * (b - c))"
-                                                 " + exp(c) / ((c - a) * (c - b)))", w.toStdString());
-        VERIFY_AT_MOST(disagreement({{"mgf(" + w.toStdString() + ")"}, 4, {x, y}}, textbook, test::triangle()), 1e-11);
+        const std::string textbook =
+            fmt::format("a, b, c = v @ ({})\n2 * (exp(a) / ((a - b) * (a - c)) + exp(b) / ((b - a) * (b - c))"
+                        " + exp(c) / ((c - a) * (c - b)))",
+                        w.toStdString());
+        VERIFY_AT_MOST(
+            disagreement({{"mgf(" + w.toStdString() + ")"}, 4, {x, y}}, textbook, test::triangle()), 1e-11);
     }
 
     void mgfWhereNodesCoincide_data() { test::addDeviceRows(); }
     void mgfWhereNodesCoincide()
     {
         // About (3, 0) a triangle on the line x = 1 has all nodes equal, and one at x = 1, 1, 0 has two.
-        const SimplexSet simplices = test::simplicesOf({{{1, 0}, {1, 1}, {1, 5}}, {{1, 0}, {1, 1}, {0, 0}}, {{1, 0}, {1 + 1e-14, 1}, {0, 0}}});
+        const SimplexSet simplices = test::simplicesOf(
+            {{{1, 0}, {1, 1}, {1, 5}}, {{1, 0}, {1, 1}, {0, 0}}, {{1, 0}, {1 + 1e-14, 1}, {0, 0}}});
         const RowTable table = test::expand({{"mgf(u)"}, 5, {3, 0}}, simplices, test::currentDevice());
         const bench::PlainSeries plain(2, 5);
-        VERIFY_AT_MOST(rowError(table.row(0), plain.scale(plain.mgf(std::span(simplices.coordinates).first(6)), std::exp(3.0)), 2), 1e-13);
+        VERIFY_AT_MOST(
+            rowError(table.row(0),
+                     plain.scale(plain.mgf(std::span(simplices.coordinates).first(6)), std::exp(3.0)), 2),
+            1e-13);
         QCOMPARE(table.at(1, 0), 2 * (2 * std::exp(3.0) + 1) / 9); // the integral of 2 x exp(3 x)
         VERIFY_AT_MOST(rowError(table.row(2), table.row(1), 2), 1e-12);
+    }
+
+    void neighboursMayNeedDifferentNumbersOfSquarings_data() { test::addDeviceRows(); }
+    void neighboursMayNeedDifferentNumbersOfSquarings()
+    {
+        // The mgf of the segment from 0 to x is (exp(x u) - 1) / (x u).
+        SimplexSet segments{{2, 1}, {}, {}, {}};
+        for (int k = 0; k < 70; ++k)
+            segments.coordinates.insert(segments.coordinates.end(),
+                                        {0, std::ldexp(k % 2 ? 1 : -1, k * 7 % 19 - 10)});
+        const RowTable table = test::expand({{"mgf(u)"}, 1, {1}}, segments, test::currentDevice());
+        for (std::size_t row = 0; row < table.rows(); ++row) {
+            const double x = segments.coordinates[2 * row + 1];
+            QCOMPARE(table.at(row, 0) / (std::expm1(x) / x), 1.0);
+        }
     }
 
     void cumulantsDoNotMoveWithTheSimplex_data()
@@ -239,16 +284,22 @@ private slots:
 
     void cumulantsOfASegmentAreBernoulliNumbers()
     {
-        const RowTable table = test::expand({.formula = {"log(mgf(u))"}, .order = 8, .derivatives = true}, test::simplicesOf({{{1000}, {1001}}}));
-        VERIFY_AT_MOST(rowError(table.row(0), std::vector{0, 1000.5, 1.0 / 12, 0, -1.0 / 120, 0, 1.0 / 252, 0, -1.0 / 240}, 1), 1e-13);
+        const RowTable table = test::expand({.formula = {"log(mgf(u))"}, .order = 8, .derivatives = true},
+                                            test::simplicesOf({{{1000}, {1001}}}));
+        VERIFY_AT_MOST(
+            rowError(table.row(0),
+                     std::vector<double>{0, 1000.5, 1.0 / 12, 0, -1.0 / 120, 0, 1.0 / 252, 0, -1.0 / 240}, 1),
+            1e-13);
     }
 
     void derivativesOfLongSeries()
     {
-        const RowTable table = test::expand({.formula = {"mgf(u)"}, .order = 14, .derivatives = true}, unitSimplex(3));
+        const RowTable table =
+            test::expand({.formula = {"mgf(u)"}, .order = 14, .derivatives = true}, unitSimplex(3));
         std::vector<double> expected;
         for (const std::vector<int>& p : taylor::exponents(3, 14))
-            expected.push_back(6 * factorial(p[0]) * factorial(p[1]) * factorial(p[2]) / factorial(3 + p[0] + p[1] + p[2]));
+            expected.push_back(6 * factorial(p[0]) * factorial(p[1]) * factorial(p[2]) /
+                               factorial(3 + p[0] + p[1] + p[2]));
         VERIFY_AT_MOST(rowError(table.row(0), expected, 3), 1e-13);
     }
 

@@ -10,9 +10,11 @@ using namespace tessera;
 class CudaModuleTest : public QObject {
     Q_OBJECT
 
-    test::StandIn& driver_ = *static_cast<test::StandIn*>(SharedLibrary({"libcuda.so.1"}, "").find("tesseraStandIn"));
+    test::StandIn& driver_ =
+        *static_cast<test::StandIn*>(SharedLibrary({"libcuda.so.1"}, "").find("tesseraStandIn"));
 
-    static RowTable onCuda(DeviceRegistry& registry, const taylor::Expansion& expansion, const SimplexSet& simplices, const Progress& progress = {})
+    static RowTable onCuda(DeviceRegistry& registry, const taylor::Expansion& expansion,
+                           const SimplexSet& simplices, const Progress& progress = {})
     {
         RowTable table;
         taylor::run({expansion, "cuda"}, simplices, registry, table, progress);
@@ -43,13 +45,17 @@ private slots:
         DeviceRegistry registry("");
         const SimplexSet simplices = randomSimplices({1, 2}, 60'000);
         const taylor::Expansion expansion{{"v[0, 0] + v[0, 1] * u[0]^30"}, 30}; // 4 kB a row, so four chunks
-        QCOMPARE(test::difference(onCuda(registry, expansion, simplices), test::expand(expansion, simplices), 2), 0.0);
+        QCOMPARE(
+            test::difference(onCuda(registry, expansion, simplices), test::expand(expansion, simplices), 2),
+            0.0);
         QCOMPARE(driver_.launches, 4);
         QCOMPARE(driver_.mostBusyStreams, 3);
         QCOMPARE(driver_.pinnedBytes, simplices.size() * (2 + 496) * sizeof(double));
 
         int reports = 0;
-        QVERIFY_THROWS_EXCEPTION(Cancelled, onCuda(registry, expansion, simplices, {[&] { return reports > 1; }, [&](double) { ++reports; }}));
+        QVERIFY_THROWS_EXCEPTION(Cancelled,
+                                 onCuda(registry, expansion, simplices,
+                                        {[&] { return reports > 1; }, [&](double) { ++reports; }}));
     }
 
     void scratchIsBoundedBySplittingTheGrid()
@@ -57,7 +63,9 @@ private slots:
         DeviceRegistry registry("");
         const SimplexSet simplices = randomSimplices({3, 2}, 3001);
         const taylor::Expansion expansion{{"mgf(u)"}, 40};
-        VERIFY_AT_MOST(test::difference(onCuda(registry, expansion, simplices), test::expand(expansion, simplices), 2), 1e-13);
+        VERIFY_AT_MOST(
+            test::difference(onCuda(registry, expansion, simplices), test::expand(expansion, simplices), 2),
+            1e-13);
         QVERIFY(driver_.launches > 1);
         QCOMPARE(driver_.mostBusyStreams, 1);
     }
@@ -83,10 +91,13 @@ private slots:
     void checkAndBenchNoticeWrongAnswers()
     {
         QCOMPARE(test::runProgram(TESSERA_PROGRAM, {"check", "--device", "cuda"}).status, 0);
-        const test::Outcome check = test::runProgram(TESSERA_PROGRAM, {"check", "--device", "cuda", "--precision", "f32"}, {"TESSERA_STAND_IN_CORRUPT=1"});
+        const test::Outcome check =
+            test::runProgram(TESSERA_PROGRAM, {"check", "--device", "cuda", "--precision", "f32"},
+                             {"TESSERA_STAND_IN_CORRUPT=1"});
         QCOMPARE(check.status, 1);
         VERIFY_CONTAINS(check.out, "FAIL  cuda:0");
-        const test::Outcome bench = test::runProgram(TESSERA_PROGRAM, {"bench", "--device", "cuda", "--sizes", "100"}, {"TESSERA_STAND_IN_CORRUPT=1"});
+        const test::Outcome bench = test::runProgram(
+            TESSERA_PROGRAM, {"bench", "--device", "cuda", "--sizes", "100"}, {"TESSERA_STAND_IN_CORRUPT=1"});
         QCOMPARE(bench.status, 1);
         VERIFY_CONTAINS(bench.err, "differs from the baseline");
     }

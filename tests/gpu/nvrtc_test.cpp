@@ -17,9 +17,11 @@ class NvrtcTest : public QObject {
 private slots:
     void emittedSourceCompilesAlone()
     {
-        const std::string source = test::devices().source(taylor::makePlan({{"log(mgf(u))"}, 2, {1, 2}}, test::triangle()).kernel, "cuda");
+        const std::string source = test::devices().source(
+            taylor::makePlan({{"log(mgf(u))"}, 2, {1, 2}}, test::triangle()).kernel, "cuda");
         QVERIFY(compiler_.compile(source, 90).starts_with("\177ELF"));
-        VERIFY_CONTAINS(compiler_.compile(source, 9990), ".entry tessera_kernel"); // PTX, for a GPU newer than the toolkit
+        VERIFY_CONTAINS(compiler_.compile(source, 9990),
+                        ".entry tessera_kernel"); // PTX, for a GPU newer than the toolkit
         VERIFY_CONTAINS(test::errorOf([&] { compiler_.compile(source + "mistake", 90); }), "NVRTC refused");
     }
 
@@ -28,7 +30,8 @@ private slots:
         QTest::addColumn<QStringList>("files");
         // In batches, since a test function has a time limit.
         QStringList files;
-        for (const QFileInfo& file : QDir(qEnvironmentVariable("TESSERA_DUMP_KERNELS")).entryInfoList({"*.cu"}))
+        for (const QFileInfo& file :
+             QDir(qEnvironmentVariable("TESSERA_DUMP_KERNELS")).entryInfoList({"*.cu"}))
             files.append(file.filePath());
         for (qsizetype first = 0; first < files.size(); first += 16)
             QTest::addRow("from kernel %lld of %lld", first, files.size()) << files.mid(first, 16);
@@ -39,7 +42,8 @@ private slots:
         QFETCH(QStringList, files);
         std::vector<std::string> errors(2 * files.size());
         Workers().run(errors.size(), [&](std::size_t task, int) {
-            errors[task] = test::errorOf([&] { compiler_.compile(readFile(files.at(task / 2).toStdString()), task % 2 ? 90 : 75); });
+            errors[task] = test::errorOf(
+                [&] { compiler_.compile(readFile(files.at(task / 2).toStdString()), task % 2 ? 90 : 75); });
         });
         for (std::size_t task = 0; task < errors.size(); ++task)
             QVERIFY2(errors[task] == "no error", qPrintable(files[task / 2] + ": " + errors[task].c_str()));

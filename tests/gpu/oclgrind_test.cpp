@@ -29,8 +29,9 @@ private slots:
         const test::Folder folder;
         const SimplexSet simplices = randomSimplices({dimension + 1, dimension}, 67); // a group and a bit
         const test::Outcome outcome = test::runProgram(
-            "oclgrind", {"--data-races", "--uniform-writes", "--check-api", TESSERA_PROGRAM, "taylor", folder.writeNpy("in.npy", simplices),
-                         "--order", std::to_string(order), "--formula", formula.toStdString(), "--device", "opencl"});
+            "oclgrind", {"--data-races", "--uniform-writes", "--check-api", TESSERA_PROGRAM, "taylor",
+                         folder.writeNpy("in.npy", simplices), "--order", std::to_string(order), "--formula",
+                         formula.toStdString(), "--device", "opencl"});
         QCOMPARE(outcome.err, "");
         QCOMPARE(outcome.status, 0);
         const RowTable expected = test::expand({{formula.toStdString()}, order}, simplices, "reference");
@@ -40,7 +41,11 @@ private slots:
             VERIFY_AT_MOST(bench::rowError(rows[row], expected.row(row), dimension), 1e-11);
     }
 
-    void theSimulatorIsWhatRuns() { VERIFY_CONTAINS(test::runProgram("oclgrind", {TESSERA_PROGRAM, "devices"}).out, "opencl:0   Oclgrind"); }
+    void theSimulatorIsWhatRuns()
+    {
+        VERIFY_CONTAINS(test::runProgram("oclgrind", {TESSERA_PROGRAM, "devices"}).out,
+                        "opencl:0   Oclgrind");
+    }
 };
 
 QTEST_GUILESS_MAIN(OclgrindTest)

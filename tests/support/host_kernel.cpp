@@ -93,8 +93,11 @@ HostKernel::HostKernel(const std::string& source)
     if (!mkdtemp(folder.data()))
         throw std::runtime_error("no temporary folder");
     std::ofstream(folder + "/k.cpp") << before << source << after;
-    const std::string command = "cd '" + folder + "' && '" TESSERA_HOST_COMPILER "' -std=c++17 -shared -fPIC -ffp-contract=off k.cpp -o k.so";
-    library_ = std::system(command.c_str()) == 0 ? dlopen((folder + "/k.so").c_str(), RTLD_NOW | RTLD_LOCAL) : nullptr;
+    const std::string command = "cd '" + folder +
+                                "' && '" TESSERA_HOST_COMPILER
+                                "' -std=c++17 -shared -fPIC -ffp-contract=off k.cpp -o k.so";
+    library_ = std::system(command.c_str()) == 0 ? dlopen((folder + "/k.so").c_str(), RTLD_NOW | RTLD_LOCAL)
+                                                 : nullptr;
     std::filesystem::remove_all(folder);
     if (!library_)
         throw std::runtime_error("the kernel does not compile");

@@ -47,7 +47,8 @@ class Allocation {
 public:
     explicit Allocation(std::size_t bytes) : bytes_(bytes), rounded_((bytes + page - 1) / page * page)
     {
-        base_ = static_cast<char*>(mmap(nullptr, 2 * rounded_ + page, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
+        base_ = static_cast<char*>(
+            mmap(nullptr, 2 * rounded_ + page, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
         mprotect(base_ + rounded_, rounded_, PROT_READ | PROT_WRITE);
         std::memset(base_ + rounded_, 0xFF, rounded_); // NaN
     }
@@ -141,7 +142,8 @@ char* behind(CUdeviceptr address, std::size_t bytes)
 void enqueue(CUstream stream, std::function<void()> work)
 {
     machine.streams[stream].push_back(std::move(work));
-    const auto busy = std::count_if(machine.streams.all.begin(), machine.streams.all.end(), [](const auto& s) { return !s.second->empty(); });
+    const auto busy = std::count_if(machine.streams.all.begin(), machine.streams.all.end(),
+                                    [](const auto& s) { return !s.second->empty(); });
     state.mostBusyStreams = std::max(state.mostBusyStreams, static_cast<int>(busy));
 }
 
@@ -169,12 +171,24 @@ CUresult cuGetErrorString(CUresult error, const char** text)
     return CUDA_SUCCESS;
 }
 
-CUresult cuDriverGetVersion(int* version) { return call(Needs::Init, [&] { *version = CUDA_VERSION; }); }
+CUresult cuDriverGetVersion(int* version)
+{
+    return call(Needs::Init, [&] { *version = CUDA_VERSION; });
+}
 
 // Device 1 is too old to use.
-CUresult cuDeviceGetCount(int* count) { return call(Needs::Init, [&] { *count = 2; }); }
-CUresult cuDeviceGet(CUdevice* device, int index) { return call(Needs::Init, [&] { *device = 100 + index; }); }
-CUresult cuDeviceTotalMem(std::size_t* bytes, CUdevice) { return call(Needs::Init, [&] { *bytes = deviceMemory; }); }
+CUresult cuDeviceGetCount(int* count)
+{
+    return call(Needs::Init, [&] { *count = 2; });
+}
+CUresult cuDeviceGet(CUdevice* device, int index)
+{
+    return call(Needs::Init, [&] { *device = 100 + index; });
+}
+CUresult cuDeviceTotalMem(std::size_t* bytes, CUdevice)
+{
+    return call(Needs::Init, [&] { *bytes = deviceMemory; });
+}
 
 CUresult cuDeviceGetName(char* name, int length, CUdevice)
 {
@@ -183,7 +197,9 @@ CUresult cuDeviceGetName(char* name, int length, CUdevice)
 
 CUresult cuDeviceGetAttribute(int* value, CUdevice_attribute attribute, CUdevice device)
 {
-    return call(Needs::Init, [&] { *value = attribute != CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR ? 0 : device == 100 ? 9 : 6; });
+    return call(Needs::Init, [&] {
+        *value = attribute != CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR ? 0 : device == 100 ? 9 : 6;
+    });
 }
 
 CUresult cuDevicePrimaryCtxRetain(CUcontext* context, CUdevice device)
@@ -197,23 +213,30 @@ CUresult cuDevicePrimaryCtxRetain(CUcontext* context, CUdevice device)
 
 CUresult cuDevicePrimaryCtxRelease(CUdevice)
 {
-    return call(Needs::Init, [&] { require(--machine.retained > 0 || state.liveObjects == 0, "objects outlive their context"); });
+    return call(Needs::Init, [&] {
+        require(--machine.retained > 0 || state.liveObjects == 0, "objects outlive their context");
+    });
 }
 
 CUresult cuCtxPushCurrent(CUcontext context)
 {
     return call(Needs::Init, [&] {
-        require(machine.retained > 0 && context == reinterpret_cast<CUcontext>(&machine), "not a live context");
+        require(machine.retained > 0 && context == reinterpret_cast<CUcontext>(&machine),
+                "not a live context");
         require(currentContexts++ == 0, "a context was left current");
     });
 }
 
-CUresult cuCtxPopCurrent(CUcontext*) { return call(Needs::ContextAndCannotFail, [&] { --currentContexts; }); }
+CUresult cuCtxPopCurrent(CUcontext*)
+{
+    return call(Needs::ContextAndCannotFail, [&] { --currentContexts; });
+}
 
 CUresult cuMemAlloc(CUdeviceptr* address, std::size_t bytes)
 {
     return call(Needs::Context, [&] {
-        require(bytes > 0 && bytes <= deviceMemory, "an allocation of nothing, or of more than the device has");
+        require(bytes > 0 && bytes <= deviceMemory,
+                "an allocation of nothing, or of more than the device has");
         auto allocation = std::make_unique<Allocation>(bytes);
         *address = allocation->address();
         machine.allocations.add(reinterpret_cast<const void*>(*address), std::move(allocation));
@@ -222,7 +245,8 @@ CUresult cuMemAlloc(CUdeviceptr* address, std::size_t bytes)
 
 CUresult cuMemFree(CUdeviceptr address)
 {
-    return call(Needs::ContextAndCannotFail, [&] { machine.allocations.destroy(reinterpret_cast<const void*>(address)); });
+    return call(Needs::ContextAndCannotFail,
+                [&] { machine.allocations.destroy(reinterpret_cast<const void*>(address)); });
 }
 
 CUresult cuMemHostAlloc(void** address, std::size_t bytes, unsigned)
@@ -234,11 +258,16 @@ CUresult cuMemHostAlloc(void** address, std::size_t bytes, unsigned)
     });
 }
 
-CUresult cuMemFreeHost(void* address) { return call(Needs::ContextAndCannotFail, [&] { machine.pinned.destroy(address); }); }
+CUresult cuMemFreeHost(void* address)
+{
+    return call(Needs::ContextAndCannotFail, [&] { machine.pinned.destroy(address); });
+}
 
 CUresult cuMemcpyHtoDAsync(CUdeviceptr to, const void* from, std::size_t bytes, CUstream stream)
 {
-    return call(Needs::Context, [&] { enqueueCopy(stream, from, bytes, [=] { std::memcpy(behind(to, bytes), from, bytes); }); });
+    return call(Needs::Context, [&] {
+        enqueueCopy(stream, from, bytes, [=] { std::memcpy(behind(to, bytes), from, bytes); });
+    });
 }
 
 CUresult cuMemcpyDtoHAsync(void* to, CUdeviceptr from, std::size_t bytes, CUstream stream)
@@ -252,12 +281,16 @@ CUresult cuMemcpyDtoHAsync(void* to, CUdeviceptr from, std::size_t bytes, CUstre
     });
 }
 
-CUresult cuStreamCreate(CUstream* stream, unsigned) { return call(Needs::Context, [&] { machine.streams.create(stream); }); }
+CUresult cuStreamCreate(CUstream* stream, unsigned)
+{
+    return call(Needs::Context, [&] { machine.streams.create(stream); });
+}
 
 CUresult cuStreamDestroy(CUstream stream)
 {
     return call(Needs::ContextAndCannotFail, [&] {
-        require(machine.streams[stream].empty(), "a stream is destroyed while its work may still touch memory");
+        require(machine.streams[stream].empty(),
+                "a stream is destroyed while its work may still touch memory");
         machine.streams.destroy(stream);
     });
 }
@@ -275,8 +308,14 @@ CUresult cuStreamSynchronize(CUstream stream)
     return status == CUDA_SUCCESS && hadWork ? call(Needs::Context, [] {}) : status;
 }
 
-CUresult cuEventCreate(CUevent* event, unsigned) { return call(Needs::Context, [&] { machine.events.create(event); }); }
-CUresult cuEventDestroy(CUevent event) { return call(Needs::ContextAndCannotFail, [&] { machine.events.destroy(event); }); }
+CUresult cuEventCreate(CUevent* event, unsigned)
+{
+    return call(Needs::Context, [&] { machine.events.create(event); });
+}
+CUresult cuEventDestroy(CUevent event)
+{
+    return call(Needs::ContextAndCannotFail, [&] { machine.events.destroy(event); });
+}
 
 CUresult cuEventRecord(CUevent event, CUstream stream)
 {
@@ -289,7 +328,9 @@ CUresult cuEventRecord(CUevent event, CUstream stream)
 CUresult cuEventElapsedTime(float* milliseconds, CUevent start, CUevent end)
 {
     return call(Needs::Context, [&] {
-        *milliseconds = std::chrono::duration<float, std::milli>(machine.events[end].value() - machine.events[start].value()).count();
+        *milliseconds = std::chrono::duration<float, std::milli>(machine.events[end].value() -
+                                                                 machine.events[start].value())
+                            .count();
     });
 }
 
@@ -298,7 +339,10 @@ CUresult cuModuleLoadData(CUmodule* module, const void* image)
     return call(Needs::Context, [&] { machine.modules.create(module, static_cast<const char*>(image)); });
 }
 
-CUresult cuModuleUnload(CUmodule module) { return call(Needs::ContextAndCannotFail, [&] { machine.modules.destroy(module); }); }
+CUresult cuModuleUnload(CUmodule module)
+{
+    return call(Needs::ContextAndCannotFail, [&] { machine.modules.destroy(module); });
+}
 
 CUresult cuModuleGetFunction(CUfunction* function, CUmodule module, const char* name)
 {
@@ -308,12 +352,15 @@ CUresult cuModuleGetFunction(CUfunction* function, CUmodule module, const char* 
     });
 }
 
-CUresult cuLaunchKernel(CUfunction function, unsigned gridX, unsigned gridY, unsigned gridZ, unsigned blockX, unsigned blockY,
-                        unsigned blockZ, unsigned sharedBytes, CUstream stream, void** arguments, void** extra)
+CUresult cuLaunchKernel(CUfunction function, unsigned gridX, unsigned gridY, unsigned gridZ, unsigned blockX,
+                        unsigned blockY, unsigned blockZ, unsigned sharedBytes, CUstream stream,
+                        void** arguments, void** extra)
 {
     return call(Needs::Context, [&] {
-        require(gridX > 0 && gridX < 1U << 31 && blockX > 0 && blockX <= 1024, "a grid or a block out of range");
-        require(gridY * gridZ * blockY * blockZ == 1 && sharedBytes == 0 && !extra, "a kind of launch that the stand-in lacks");
+        require(gridX > 0 && gridX < 1U << 31 && blockX > 0 && blockX <= 1024,
+                "a grid or a block out of range");
+        require(gridY * gridZ * blockY * blockZ == 1 && sharedBytes == 0 && !extra,
+                "a kind of launch that the stand-in lacks");
         // The driver copies the arguments before it returns.
         std::vector<CUdeviceptr> values;
         for (const HostKernel::Parameter& parameter : machine.modules[function].parameters())

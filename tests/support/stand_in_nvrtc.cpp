@@ -20,7 +20,10 @@ nvrtcResult give(std::size_t* place, std::size_t size)
 
 } // namespace
 
-const char* nvrtcGetErrorString(nvrtcResult) { return "stand-in error"; }
+const char* nvrtcGetErrorString(nvrtcResult)
+{
+    return "stand-in error";
+}
 
 nvrtcResult nvrtcVersion(int* major, int* minor)
 {
@@ -42,7 +45,8 @@ nvrtcResult nvrtcGetSupportedArchs(int* architectures)
     return NVRTC_SUCCESS;
 }
 
-nvrtcResult nvrtcCreateProgram(nvrtcProgram* program, const char* source, const char*, int, const char* const*, const char* const*)
+nvrtcResult nvrtcCreateProgram(nvrtcProgram* program, const char* source, const char*, int,
+                               const char* const*, const char* const*)
 {
     *program = reinterpret_cast<nvrtcProgram>(new std::string(source));
     return NVRTC_SUCCESS;
@@ -56,10 +60,14 @@ nvrtcResult nvrtcDestroyProgram(nvrtcProgram* program)
 
 nvrtcResult nvrtcCompileProgram(nvrtcProgram, int count, const char* const* options)
 {
-    return count > 0 && std::string(options[0]) == "--gpu-architecture=sm_90" ? NVRTC_SUCCESS : NVRTC_ERROR_INVALID_OPTION;
+    return count > 0 && std::string(options[0]) == "--gpu-architecture=sm_90" ? NVRTC_SUCCESS
+                                                                              : NVRTC_ERROR_INVALID_OPTION;
 }
 
-nvrtcResult nvrtcGetCUBINSize(nvrtcProgram program, std::size_t* size) { return give(size, sourceOf(program).size()); }
+nvrtcResult nvrtcGetCUBINSize(nvrtcProgram program, std::size_t* size)
+{
+    return give(size, sourceOf(program).size());
+}
 
 nvrtcResult nvrtcGetCUBIN(nvrtcProgram program, char* code)
 {
@@ -67,7 +75,10 @@ nvrtcResult nvrtcGetCUBIN(nvrtcProgram program, char* code)
     return NVRTC_SUCCESS;
 }
 
-nvrtcResult nvrtcGetProgramLogSize(nvrtcProgram, std::size_t* size) { return give(size, 1); }
+nvrtcResult nvrtcGetProgramLogSize(nvrtcProgram, std::size_t* size)
+{
+    return give(size, 1);
+}
 
 nvrtcResult nvrtcGetProgramLog(nvrtcProgram, char* log)
 {
@@ -75,5 +86,11 @@ nvrtcResult nvrtcGetProgramLog(nvrtcProgram, char* log)
     return NVRTC_SUCCESS;
 }
 
-nvrtcResult nvrtcGetPTXSize(nvrtcProgram, std::size_t*) { return NVRTC_ERROR_INVALID_PROGRAM; }
-nvrtcResult nvrtcGetPTX(nvrtcProgram, char*) { return NVRTC_ERROR_INVALID_PROGRAM; }
+nvrtcResult nvrtcGetPTXSize(nvrtcProgram, std::size_t*)
+{
+    return NVRTC_ERROR_INVALID_PROGRAM;
+}
+nvrtcResult nvrtcGetPTX(nvrtcProgram, char*)
+{
+    return NVRTC_ERROR_INVALID_PROGRAM;
+}

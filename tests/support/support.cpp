@@ -92,7 +92,8 @@ std::string Folder::write(const std::string& name, std::string_view contents) co
 
 std::string Folder::writeNpy(const std::string& name, const SimplexSet& simplices) const
 {
-    const std::string shape = fmt::format("({}, {}, {})", simplices.size(), simplices.shape.vertices, simplices.shape.dimension);
+    const std::string shape =
+        fmt::format("({}, {}, {})", simplices.size(), simplices.shape.vertices, simplices.shape.dimension);
     return write(name, npyBytes("<f8", false, shape, bytesOf(simplices.coordinates)));
 }
 
@@ -101,14 +102,17 @@ QStringList Folder::entries() const
     return QDir(directory_.path()).entryList(QDir::Files | QDir::Hidden);
 }
 
-std::string npyBytes(const std::string& type, bool columnMajor, const std::string& shape, std::string_view data)
+std::string npyBytes(const std::string& type, bool columnMajor, const std::string& shape,
+                     std::string_view data)
 {
     constexpr char headerSize = 118;
-    const std::string header = fmt::format("{{'descr': '{}', 'fortran_order': {}, 'shape': {}, }}", type, columnMajor ? "True" : "False", shape);
+    const std::string header = fmt::format("{{'descr': '{}', 'fortran_order': {}, 'shape': {}, }}", type,
+                                           columnMajor ? "True" : "False", shape);
     return fmt::format("\x93NUMPY\1{0}{1}{0}{2:<{3}}\n{4}", '\0', headerSize, header, headerSize - 1, data);
 }
 
-Outcome runProgram(const std::string& program, const std::vector<std::string>& arguments, const std::vector<std::string>& environment)
+Outcome runProgram(const std::string& program, const std::vector<std::string>& arguments,
+                   const std::vector<std::string>& environment)
 {
     // Through env(1), which finds the program and sets the variables.
     QStringList words;
@@ -121,7 +125,8 @@ Outcome runProgram(const std::string& program, const std::vector<std::string>& a
     process.start("/usr/bin/env", words);
     process.closeWriteChannel();
     const bool exited = process.waitForFinished(280'000) && process.exitStatus() == QProcess::NormalExit;
-    return {exited ? process.exitCode() : -1, process.readAllStandardOutput().toStdString(), process.readAllStandardError().toStdString()};
+    return {exited ? process.exitCode() : -1, process.readAllStandardOutput().toStdString(),
+            process.readAllStandardError().toStdString()};
 }
 
 std::vector<std::vector<double>> numbersOf(const std::string& csv)

@@ -6,17 +6,17 @@
 #include <QTest>
 
 /// Fails the test unless `text` contains `part`.
-#define VERIFY_CONTAINS(text, part)                                                                           \
-    do {                                                                                                      \
-        const std::string whole = (text);                                                                     \
-        QVERIFY2(whole.find(part) != std::string::npos, whole.c_str());                                       \
+#define VERIFY_CONTAINS(text, part)                                                                          \
+    do {                                                                                                     \
+        const std::string whole = (text);                                                                    \
+        QVERIFY2(whole.find(part) != std::string::npos, whole.c_str());                                      \
     } while (false)
 
 /// Fails the test unless `value` is at most `bound`, which a NaN is not.
-#define VERIFY_AT_MOST(value, bound)                                                                          \
-    do {                                                                                                      \
-        const double measured = (value);                                                                      \
-        QVERIFY2(measured <= (bound), qPrintable(QString::number(measured)));                                 \
+#define VERIFY_AT_MOST(value, bound)                                                                         \
+    do {                                                                                                     \
+        const double measured = (value);                                                                     \
+        QVERIFY2(measured <= (bound), qPrintable(QString::number(measured)));                                \
     } while (false)
 
 namespace tessera::test {
@@ -36,7 +36,8 @@ SimplexSet simplicesOf(const std::vector<std::vector<std::vector<double>>>& nest
 SimplexSet triangle();
 
 RowTable run(const taylor::Job& job, const SimplexSet& simplices);
-RowTable expand(const taylor::Expansion& expansion, const SimplexSet& simplices, const std::string& device = "cpu");
+RowTable expand(const taylor::Expansion& expansion, const SimplexSet& simplices,
+                const std::string& device = "cpu");
 
 /// The worst bench::rowError() over the rows.
 double difference(const RowTable& actual, const RowTable& expected, int variables, double floor = 0);
@@ -47,7 +48,10 @@ std::string errorOf(const std::function<void()>& action);
 /// A folder that lasts as long as this object.
 class Folder {
 public:
-    std::string path(const std::string& name = {}) const { return directory_.filePath(name.c_str()).toStdString(); }
+    std::string path(const std::string& name = {}) const
+    {
+        return directory_.filePath(name.c_str()).toStdString();
+    }
     std::string write(const std::string& name, std::string_view contents) const;
     std::string writeNpy(const std::string& name, const SimplexSet& simplices) const;
     QStringList entries() const;
@@ -57,7 +61,8 @@ private:
 };
 
 /// A version 1 .npy file with the given dictionary and data.
-std::string npyBytes(const std::string& type, bool columnMajor, const std::string& shape, std::string_view data);
+std::string npyBytes(const std::string& type, bool columnMajor, const std::string& shape,
+                     std::string_view data);
 
 template <class T>
 std::string bytesOf(const std::vector<T>& values)
@@ -72,7 +77,8 @@ struct Outcome {
 };
 
 /// `environment` holds NAME=value entries to add.
-Outcome runProgram(const std::string& program, const std::vector<std::string>& arguments, const std::vector<std::string>& environment = {});
+Outcome runProgram(const std::string& program, const std::vector<std::string>& arguments,
+                   const std::vector<std::string>& environment = {});
 
 /// The numbers of a CSV text, without its header and labels.
 std::vector<std::vector<double>> numbersOf(const std::string& csv);

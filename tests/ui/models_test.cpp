@@ -31,7 +31,10 @@ private slots:
         runner.start([&](const Progress&) -> JobRunner::Delivery {
             noticed.acquire();
             QThread* worker = QThread::currentThread();
-            return [&, worker] { delivered.append(worker != thread() && QThread::currentThread() == thread() ? "new" : "wrong thread"); };
+            return [&, worker] {
+                delivered.append(worker != thread() && QThread::currentThread() == thread() ? "new"
+                                                                                            : "wrong thread");
+            };
         });
         QTRY_VERIFY(!runner.busy());
         QTest::qWait(50);
@@ -42,7 +45,8 @@ private slots:
     {
         JobRunner runner;
         QString message;
-        connect(&runner, &JobRunner::failed, this, [&](const Failure& failure) { message = failure.message; });
+        connect(&runner, &JobRunner::failed, this,
+                [&](const Failure& failure) { message = failure.message; });
         runner.start([](const Progress&) -> JobRunner::Delivery { throw std::bad_alloc(); });
         QTRY_VERIFY(message.startsWith("out of memory"));
         QVERIFY(!runner.busy());
@@ -79,7 +83,9 @@ private slots:
     {
         PlotSeries line{"line"};
         for (int k = 0; k < 1'000'000; ++k)
-            line.points.append(QPointF(k, k == 123'457 ? 9 : k / 1000 == 500 || k / 10'000 == 70 ? NAN : std::sin(k)));
+            line.points.append(QPointF(k, k == 123'457                          ? 9
+                                          : k / 1000 == 500 || k / 10'000 == 70 ? NAN
+                                                                                : std::sin(k)));
         const auto runs = thin(line, {0, -10, 1e6, 20}, {200, 100});
         QCOMPARE(runs.size(), 2); // the narrower gap lies within a pixel
         QVERIFY(runs[0].size() + runs[1].size() <= 4 * 201);

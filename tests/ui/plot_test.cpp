@@ -24,7 +24,8 @@ class PlotTest : public QObject {
 
     void scroll(QPointF position, int notches) const
     {
-        QWheelEvent wheel(position, plot_->canvas()->mapToGlobal(position), {}, {0, 120 * notches}, {}, {}, Qt::NoScrollPhase, false);
+        QWheelEvent wheel(position, plot_->canvas()->mapToGlobal(position), {}, {0, 120 * notches}, {}, {},
+                          Qt::NoScrollPhase, false);
         QApplication::sendEvent(plot_->canvas(), &wheel);
     }
 
@@ -38,8 +39,11 @@ private slots:
     void init()
     {
         plot_ = std::make_unique<PlotWidget>();
-        plot_->setData({title_, "Across", "Up", {{"=dots", PlotSeries::Style::Circles, {{1, 2}, {3, 5}, {4, NAN}}},
-                                                 {"wire", PlotSeries::Style::Line, {{0, 0}, {10, 1.5}}}}});
+        plot_->setData({title_,
+                        "Across",
+                        "Up",
+                        {{"=dots", PlotSeries::Style::Circles, {{1, 2}, {3, 5}, {4, NAN}}},
+                         {"wire", PlotSeries::Style::Line, {{0, 0}, {10, 1.5}}}}});
         plot_->resize(700, 450);
         plot_->show();
         QVERIFY(QTest::qWaitForWindowExposed(plot_.get()));
@@ -51,7 +55,9 @@ private slots:
     {
         QCOMPARE(readout(), "1 point left out as not finite");
         QCOMPARE(colourAt({3, 5}), firstColour);
-        QTest::mouseMove(plot_->windowHandle(), plot_->canvas()->mapTo(plot_.get(), plot_->positionOf({3, 5}).toPoint() + QPoint(3, 2)));
+        QTest::mouseMove(
+            plot_->windowHandle(),
+            plot_->canvas()->mapTo(plot_.get(), plot_->positionOf({3, 5}).toPoint() + QPoint(3, 2)));
         QCOMPARE(readout(), "=dots: (3, 5)");
     }
 
@@ -93,7 +99,8 @@ private slots:
         const QImage image = QImage(folder_.path("a.png").c_str()).convertToFormat(QImage::Format_RGB32);
         const auto* pixels = reinterpret_cast<const QRgb*>(image.constBits());
         QCOMPARE(image.size(), QSize(1760, 1100));
-        QVERIFY(std::count(pixels, pixels + image.sizeInBytes() / 4, firstColour) > 500); // two markers and the legend's
+        QVERIFY(std::count(pixels, pixels + image.sizeInBytes() / 4, firstColour) >
+                500); // two markers and the legend's
     }
 
     void textStaysTextInSvgAndPdf()
@@ -118,9 +125,10 @@ private slots:
     {
         scroll({300, 200}, 10);
         plot_->exportTo(folder_.path("a.csv").c_str());
-        QCOMPARE(readFile(folder_.path("a.csv")),
-                 "series,Across,Up,description\n\"'=dots\",1,2,\n\"'=dots\",3,5,\n\"'=dots\",4,nan,\nwire,0,0,\nwire,10,1.5,\n");
-        VERIFY_CONTAINS(test::errorOf([&] { plot_->exportTo(folder_.path("a.bmp").c_str()); }), "no plot format");
+        QCOMPARE(readFile(folder_.path("a.csv")), "series,Across,Up,description\n\"'=dots\",1,2,\n\"'=dots\","
+                                                  "3,5,\n\"'=dots\",4,nan,\nwire,0,0,\nwire,10,1.5,\n");
+        VERIFY_CONTAINS(test::errorOf([&] { plot_->exportTo(folder_.path("a.bmp").c_str()); }),
+                        "no plot format");
     }
 };
 

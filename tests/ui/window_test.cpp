@@ -40,7 +40,10 @@ class WindowTest : public QObject {
 
     QTableView* table() const { return find<QTableView>("coefficients"); }
     QString message() const { return find<QLabel>("message")->text(); }
-    QString cell(int row, int column) const { return table()->model()->index(row, column).data(CoefficientTable::exactRole).toString(); }
+    QString cell(int row, int column) const
+    {
+        return table()->model()->index(row, column).data(CoefficientTable::exactRole).toString();
+    }
 
     bool settle() const
     {
@@ -56,7 +59,9 @@ class WindowTest : public QObject {
 private slots:
     void initTestCase()
     {
-        QCOMPARE(test::runProgram("localedef", {"-i", "de_DE", "-f", "UTF-8", folder_.path("de_DE.UTF-8")}).status, 0);
+        QCOMPARE(
+            test::runProgram("localedef", {"-i", "de_DE", "-f", "UTF-8", folder_.path("de_DE.UTF-8")}).status,
+            0);
         qputenv("LOCPATH", folder_.path().c_str());
         QVERIFY(std::setlocale(LC_NUMERIC, "de_DE.UTF-8"));
         QCOMPARE(std::to_string(0.5), "0,500000");
@@ -85,7 +90,8 @@ private slots:
 
     void typingComputesWhatTheTerminalDoes()
     {
-        const std::string file = folder_.write("a.json", "[[[1.5, 1], [2, 5], [3, 2]], [[0, 0], [-1.25, 0], [0, 1]]]");
+        const std::string file =
+            folder_.write("a.json", "[[[1.5, 1], [2, 5], [3, 2]], [[0, 0], [-1.25, 0], [0, 1]]]");
         page().open(file.c_str());
         type("formula", "a * mgf(u) / 2.5");
         type("order", "3");
@@ -98,8 +104,11 @@ private slots:
         QVERIFY(settle());
         QCOMPARE(page().result()->report.device.id, "reference");
 
-        const std::string expected = test::runProgram(TESSERA_PROGRAM, {"taylor", file, "--formula", "a * mgf(u) / 2.5", "--order", "3", "--at", "0.5,-1",
-                                                                        "--param", "a=1.5", "--derivatives", "--device", "reference"}).out;
+        const std::string expected =
+            test::runProgram(TESSERA_PROGRAM,
+                             {"taylor", file, "--formula", "a * mgf(u) / 2.5", "--order", "3", "--at",
+                              "0.5,-1", "--param", "a=1.5", "--derivatives", "--device", "reference"})
+                .out;
         QCOMPARE(cell(1, 9).toDouble(), test::numbersOf(expected).at(1).at(9));
         page().exportTable(folder_.path("out.csv").c_str());
         QVERIFY(settle());
@@ -108,7 +117,8 @@ private slots:
 
     void clickingARowPlotsItWithItsSigns()
     {
-        QTest::mouseClick(table()->viewport(), Qt::LeftButton, {}, table()->visualRect(table()->model()->index(2, 0)).center());
+        QTest::mouseClick(table()->viewport(), Qt::LeftButton, {},
+                          table()->visualRect(table()->model()->index(2, 0)).center());
         const PlotData& plot = page().plot().plotData();
         QVERIFY(plot.title.endsWith("simplex 2"));
         QCOMPARE(plot.series[1].name, "Negative");
@@ -125,7 +135,8 @@ private slots:
         type("formula", "2 * volum");
         QVERIFY(settle());
         QVERIFY(message().contains("Did you mean 'volume'?"));
-        QCOMPARE(find<QPlainTextEdit>("formula")->extraSelections().constFirst().cursor.selectedText(), "volum");
+        QCOMPARE(find<QPlainTextEdit>("formula")->extraSelections().constFirst().cursor.selectedText(),
+                 "volum");
         QCOMPARE(cell(0, 0), "3.5");
 
         QTest::keyClick(find<QWidget>("formula"), 'e');
@@ -159,7 +170,9 @@ private slots:
         QTest::keyClick(find<QWidget>("sum"), Qt::Key_Space);
         type("order", "40");
         page().open(folder_.writeNpy("long.npy", randomSimplices({3, 2}, 300'000)).c_str());
-        QTRY_VERIFY_WITH_TIMEOUT(find<QProgressBar>("progress")->isVisible() && find<QProgressBar>("progress")->value() > 0, 60'000);
+        QTRY_VERIFY_WITH_TIMEOUT(find<QProgressBar>("progress")->isVisible() &&
+                                     find<QProgressBar>("progress")->value() > 0,
+                                 60'000);
         QTest::mouseClick(find<QPushButton>("cancel"), Qt::LeftButton);
         QVERIFY(!page().busy());
         QCOMPARE(message(), "Cancelled.");
@@ -172,12 +185,17 @@ private slots:
     void theProgramExportsAndExits()
     {
         const std::string file = folder_.write("one.csv", "x0,x1\n0,100\n");
-        QCOMPARE(test::runProgram(TESSERA_GUI_PROGRAM, {file, "--page", "taylor", "--no-opengl", "--export", folder_.path("p.csv"), "--screenshot", folder_.path("s.png")},
-                                  {"QT_SCALE_FACTOR=1.5"}).status, 0);
+        QCOMPARE(test::runProgram(TESSERA_GUI_PROGRAM,
+                                  {file, "--page", "taylor", "--no-opengl", "--export", folder_.path("p.csv"),
+                                   "--screenshot", folder_.path("s.png")},
+                                  {"QT_SCALE_FACTOR=1.5"})
+                     .status,
+                 0);
         VERIFY_CONTAINS(readFile(folder_.path("p.csv")), "Positive,0,2,c_0 = 100\n");
         QCOMPARE(QImage(folder_.path("s.png").c_str()).width(), 1920);
 
-        const test::Outcome failed = test::runProgram(TESSERA_GUI_PROGRAM, {"absent.csv", "--export", folder_.path("p.csv")}, {"DISPLAY="});
+        const test::Outcome failed = test::runProgram(
+            TESSERA_GUI_PROGRAM, {"absent.csv", "--export", folder_.path("p.csv")}, {"DISPLAY="});
         QCOMPARE(failed.status, 1);
         VERIFY_CONTAINS(failed.err, "absent.csv: cannot open");
         QCOMPARE(test::runProgram(TESSERA_GUI_PROGRAM, {"--page", "nowhere"}).status, 2);
