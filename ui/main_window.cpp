@@ -5,6 +5,7 @@
 #include "ui/plots/plot_widget.h"
 
 #include <QDropEvent>
+#include <QGuiApplication>
 #include <QMenuBar>
 #include <QMessageBox>
 #include <QMimeData>
@@ -26,7 +27,8 @@ MainWindow::MainWindow(DeviceRegistry& devices, const QString& file) : taylor_(n
     setWindowIcon(QIcon(QStringLiteral(":/icons/tessera.svg")));
     setCentralWidget(taylor_);
     setAcceptDrops(true);
-    resize(QSize(1280, 720).boundedTo(screen()->availableSize()));
+    const QSize wanted(1280, 720);
+ resize(QGuiApplication::platformName() == "offscreen" ? wanted : wanted.boundedTo(screen()->availableSize()));
 
     QMenu* menu = menuBar()->addMenu(tr("&File"));
     menu->addAction(tr("&Open…"), QKeySequence::Open, taylor_, &TaylorPage::openWithDialog);

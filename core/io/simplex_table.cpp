@@ -86,7 +86,8 @@ private:
 
     void assumeShape(int dimension)
     {
-        const int columns = static_cast<int>(table_.cells().size());
+        spareColumn_ = table_.cells().back().empty();
+        const int columns = static_cast<int>(table_.cells().size()) - spareColumn_;
         const int assumed = columns == 6 ? 2 : columns == 9 || columns == 12 ? 3 : 0;
         const int d = dimension ? dimension : assumed;
         if (d == 0)
@@ -182,6 +183,9 @@ private:
                             "Give each coordinate as a number with a decimal point.");
             set().coordinates.push_back(*x);
         }
+        if (spareColumn_ && !table_.cells().back().empty())
+            table_.fail("ragged row: its last column is empty in the first row",
+                        "Give every row the same number of columns.");
         for (Extra& extra : extras_)
             extra.cells.push_back(table_.cells()[extra.column]);
     }
@@ -235,7 +239,8 @@ private:
             const auto text = std::find_if(extra.cells.begin(), extra.cells.end(), [](std::string_view cell) {
                 return !cell.empty() && !parseNumber(cell);
             });
-            if (extra.column == labelColumn_ || (!labelColumn_ && text == extra.cells.begin())) {
+            if (extra.column == labelColumn_ ||
+                (!labelColumn_ && extra.column == 0 && text == extra.cells.begin())) {
                 labelColumn_ = extra.column;
                 set().labels.assign(extra.cells.begin(), extra.cells.end());
             } else if (text == extra.cells.end()) {
@@ -257,6 +262,7 @@ private:
     std::vector<std::size_t> coordinateColumns_;
     std::optional<std::size_t> labelColumn_;
     bool vertexPerRow_ = false;
+    bool spareColumn_ = false; // rows without a header end with a separator
     std::vector<Extra> extras_;
     std::vector<std::size_t> lines_; // of each row
 };

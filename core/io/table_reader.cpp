@@ -24,15 +24,25 @@ void TableReader::fail(std::string cause, std::string remedy) const
     throw ParseError(path_, line_, std::move(cause), std::move(remedy));
 }
 
+// A row may start with #12 or #DIV/0!, and must not vanish for it.
+bool TableReader::isComment(std::string_view text) const
+{
+    return text.starts_with('#') &&
+           (text.starts_with("# ") || text.starts_with("##") ||
+            text.find_first_of(separator_ == ' ' ? " \t" : ",;\t") == std::string_view::npos);
+}
+
 bool TableReader::skipToRow()
 {
     for (;; ++nextLine_) {
-        const std::size_t first = rest_.find_first_not_of(" \t");
-        if (first == std::string_view::npos)
+        if (rest_.empty())
             return false;
-        if (rest_[first] != '#' && rest_[first] != '\n' && rest_[first] != '\r')
+        const auto* end =
+            std::find_if(rest_.begin(), rest_.end(), [](char c) { return c == '\n' || c == '\r'; });
+        const std::string_view text = trim({rest_.begin(), end});
+        if (text.find_first_not_of(",; \t") != std::string_view::npos && !isComment(text))
             return true;
-        rest_.remove_prefix(std::min(rest_.find_first_of("\r\n"), rest_.size()));
+        rest_.remove_prefix(end - rest_.begin());
         rest_.remove_prefix(rest_.starts_with("\r\n") ? 2 : !rest_.empty());
     }
 }

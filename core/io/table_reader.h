@@ -9,7 +9,7 @@
 namespace tessera::io {
 
 /// Splits a text table into rows of cells. The first row decides the separator (comma, semicolon, tab
-/// or spaces) and the number of cells. Blank lines and lines that start with # are passed over.
+/// or spaces) and the number of cells. Blank rows and # comments are passed over.
 class TableReader {
 public:
     /// `path` is for messages. The text must outlive the reader, and the reader its cells.
@@ -25,6 +25,7 @@ public:
     [[noreturn]] void fail(std::string cause, std::string remedy) const;
 
 private:
+    bool isComment(std::string_view text) const;
     bool skipToRow();
     void chooseSeparator();
     void skipPadding();

@@ -40,6 +40,9 @@ private slots:
         addFile(
             "untidy", "a.csv",
             "\xEF\xBB\xBF# note\r\n\"x0\", y0,x1,y1,x2,y2\r\n\r\n1, 1,\"2\",5,3,2\r\n0,0,4,0,0,6\r\n\r\n");
+        addFile("trailing separators", "a.csv", "#note\n1,1,2,5,3,2,\n,,,,,,\n0,0,4,0,0,6,\n");
+        addFile("labels that look like comments", "a.csv",
+                "id,x0,y0,x1,y1,x2,y2\n#1,1,1,2,5,3,2\n#2,0,0,4,0,0,6\n");
         addFile("tabs", "a.tsv", "1\t1\t2\t5\t3\t2\n0\t0\t4\t0\t0\t6\n");
         addFile("spaces", "a.txt", "  1  1 2 5 3 2 \n0 0 4 0 0 6\n");
         addFile("semicolons", "a.csv", "1;1;2;5;3;2\r0;0;4;0;0;6\r");
@@ -110,6 +113,7 @@ private slots:
                 "a.csv:4: ragged row: it has 3 columns, and the first row has 2");
         addFile("text", "a.csv", "x0,x1\r\n1,2\r\n1,two\r\n", "a.csv:3: 'two' in column 2 is not a number");
         addFile("text in the first row", "a.csv", "1,2,3,4,5,x\n", "a.csv:1: 'x' in column 6");
+        addFile("a spreadsheet error", "a.csv", "x0,x1\n#DIV/0!,2\n1,2\n", "a.csv:2: '#DIV/0!'");
         addFile("blank", "a.csv", "x0,x1\n1,\n", "column 2 is empty");
         addFile("nan", "a.csv", "x0,x1\n1,nan\n", "not a finite number");
         addFile("ambiguous", "a.csv", "1,2,3,4\n", "--dim");

@@ -159,7 +159,7 @@ private slots:
         std::mt19937 random(seed);
         for (int cut = 0; cut < 200; ++cut) {
             // A point on an edge replaces one end in the simplex, and the other end in its copy.
-            const std::size_t old = random() % pieces.size() * n * d;
+            const std::size_t old = random() % (pieces.coordinates.size() / (n * d)) * n * d;
             const std::size_t i = random() % n;
             const std::size_t j = (i + 1 + random() % (n - 1)) % n;
             const double t = static_cast<double>(1 + random() % 99) / 100;

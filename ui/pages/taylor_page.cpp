@@ -6,12 +6,13 @@
 #include "ui/widgets/dialogs.h"
 #include "ui/widgets/job_bar.h"
 #include "ui/widgets/script_editor.h"
+#include "ui/widgets/veil.h"
 
 #include <QApplication>
 #include <QBoxLayout>
 #include <QClipboard>
 #include <QFileDialog>
-#include <QGraphicsOpacityEffect>
+#include <QGridLayout>
 #include <QHeaderView>
 #include <QPushButton>
 #include <QSplitter>
@@ -21,7 +22,7 @@ namespace tessera::ui {
 
 TaylorPage::TaylorPage(DeviceRegistry& devices, const QString& file, QWidget* parent)
     : QWidget(parent), model_(devices), controls_(new TaylorControls), banner_(new Banner),
-      plot_(new PlotWidget), table_(new QTableView), jobBar_(new JobBar), results_(createResults())
+      plot_(new PlotWidget), table_(new QTableView), jobBar_(new JobBar), veil_(new Veil)
 {
     auto* save = new QPushButton(tr("Export table…"));
     connect(save, &QPushButton::clicked, this, &TaylorPage::exportTableWithDialog);
@@ -34,7 +35,7 @@ TaylorPage::TaylorPage(DeviceRegistry& devices, const QString& file, QWidget* pa
     auto* column = new QVBoxLayout(right);
     column->setContentsMargins({});
     column->addWidget(banner_);
-    column->addWidget(results_, 1);
+    column->addLayout(createResults(), 1);
     column->addLayout(foot);
 
     auto* halves = new QSplitter;
@@ -58,7 +59,7 @@ TaylorPage::TaylorPage(DeviceRegistry& devices, const QString& file, QWidget* pa
     });
 }
 
-QWidget* TaylorPage::createResults()
+QLayout* TaylorPage::createResults()
 {
     table_->setObjectName("coefficients");
     table_->setAccessibleName(tr("Coefficients"));
@@ -70,7 +71,7 @@ QWidget* TaylorPage::createResults()
     table_->setSelectionMode(QAbstractItemView::ContiguousSelection);
     table_->setHorizontalScrollMode(QAbstractItemView::ScrollPerPixel);
     table_->horizontalHeader()->setDefaultSectionSize(
-        fontMetrics().horizontalAdvance(QStringLiteral("-8.888888e-888")) + 6);
+        fontMetrics().horizontalAdvance(QStringLiteral("-0.0008888888")) + 16);
     table_->verticalHeader()->setDefaultSectionSize(fontMetrics().height() + 8);
     table_->verticalHeader()->setMinimumWidth(5 * fontMetrics().averageCharWidth());
     // To draw a header as selected, Qt would ask about every cell of its row or column.
@@ -90,7 +91,10 @@ QWidget* TaylorPage::createResults()
     stack->setChildrenCollapsible(false);
     stack->setHandleWidth(10);
     stack->setSizes({600, 400});
-    return stack;
+    auto* layers = new QGridLayout;
+ layers->addWidget(stack, 0, 0);
+ layers->addWidget(veil_, 0, 0);
+ return layers;
 }
 
 void TaylorPage::connectModel()
@@ -120,7 +124,7 @@ void TaylorPage::connectModel()
         });
     }
     connect(jobBar_, &JobBar::cancelled, this, [this] {
-        setStale(!failure_.isEmpty());
+        veil_->setVisible(!failure_.isEmpty());
         banner_->announce(Banner::Tone::Note, tr("Cancelled."));
     });
     connect(table_->selectionModel(), &QItemSelectionModel::currentRowChanged, this,
@@ -165,7 +169,7 @@ void TaylorPage::showResult()
 {
     failure_.clear();
     controls_->editor().markError(std::nullopt);
-    setStale(false);
+    veil_->setVisible(false);
     const taylor::Report& report = result()->report;
     QStringList lines;
     for (const auto* messages : {&report.warnings, &model_.input()->notes})
@@ -190,16 +194,7 @@ void TaylorPage::showFailure(const Failure& failure)
     banner_->announce(
         Banner::Tone::Error,
         QString(failure.message).replace("--at", tr("“Point”")).replace("--dim", tr("“Dimension”")));
-    setStale(true);
-}
-
-// The last good result stays, faded, so that it is not taken for the answer to what is typed now.
-void TaylorPage::setStale(bool stale)
-{
-    auto* fade = stale ? new QGraphicsOpacityEffect : nullptr;
-    if (fade)
-        fade->setOpacity(0.4);
-    results_->setGraphicsEffect(fade);
+    veil_->setVisible(true);
 }
 
 void TaylorPage::showRow(bool keepView)

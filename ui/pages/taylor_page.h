@@ -47,12 +47,11 @@ signals:
     void settled();
 
 private:
-    QWidget* createResults();
+    QLayout* createResults();
     void connectModel();
     void start(bool reread);
     void showResult();
     void showFailure(const Failure& failure);
-    void setStale(bool stale);
     void showRow(bool keepView);
     void copySelection();
 
@@ -67,7 +66,7 @@ private:
     PlotWidget* plot_;
     QTableView* table_;
     JobBar* jobBar_;
-    QWidget* results_;
+    QWidget* veil_; // fades a result that does not answer what is typed now
 };
 
 } // namespace tessera::ui
