@@ -28,7 +28,8 @@ MainWindow::MainWindow(DeviceRegistry& devices, const QString& file) : taylor_(n
     setCentralWidget(taylor_);
     setAcceptDrops(true);
     const QSize wanted(1280, 720);
- resize(QGuiApplication::platformName() == "offscreen" ? wanted : wanted.boundedTo(screen()->availableSize()));
+    resize(QGuiApplication::platformName() == "offscreen" ? wanted
+                                                          : wanted.boundedTo(screen()->availableSize()));
 
     QMenu* menu = menuBar()->addMenu(tr("&File"));
     menu->addAction(tr("&Open…"), QKeySequence::Open, taylor_, &TaylorPage::openWithDialog);

@@ -86,8 +86,8 @@ void Tape::markNeeded()
     // A loop's steps can feed earlier ones, so this repeats until nothing changes.
     for (bool changed = true; std::exchange(changed, false);)
         for (std::size_t time = steps_.size(); time-- > 0;)
- if (blocks_[steps_[time].block].needed)
- forEachSource(steps_[time],
+            if (blocks_[steps_[time].block].needed)
+                forEachSource(steps_[time],
                               [&](int block) { changed |= !std::exchange(blocks_[block].needed, true); });
 }
 

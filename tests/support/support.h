@@ -8,7 +8,7 @@
 /// Fails the test unless `text` contains `part`.
 #define VERIFY_CONTAINS(text, part)                                                                          \
     do {                                                                                                     \
-        const std::string& whole = (text);                                                                    \
+        const std::string& whole = (text);                                                                   \
         QVERIFY2(whole.find(part) != std::string::npos, whole.c_str());                                      \
     } while (false)
 

@@ -84,6 +84,17 @@ private slots:
         QCOMPARE(plot_->view(), whole);
     }
 
+    void theLegendSurvivesRedrawing()
+    {
+        const auto legend = [&] { return plot_->canvas()->grab(QRect(200, 20, 300, 25)).toImage(); };
+        const QImage before = legend();
+        QVERIFY(!before.allGray());
+        scroll({300, 200}, 1);
+        QCOMPARE(legend(), before);
+        plot_->resize(700, 420);
+        QCOMPARE(legend(), before);
+    }
+
     void zoomingHasBounds()
     {
         for (const int notches : {20, -200})

@@ -133,19 +133,19 @@ private slots:
     void mistakesAreShownAndLoseNothing()
     {
         const auto selectionColour = [&] {
- const QPoint corner = table()->visualRect(table()->currentIndex()).topLeft() + QPoint(5, 5);
- return window_->grab().toImage().pixelColor(table()->viewport()->mapTo(window_.get(), corner));
- };
- const QColor fresh = selectionColour();
- type("formula", "2 * volum");
+            const QPoint corner = table()->visualRect(table()->currentIndex()).topLeft() + QPoint(5, 5);
+            return window_->grab().toImage().pixelColor(table()->viewport()->mapTo(window_.get(), corner));
+        };
+        const QColor fresh = selectionColour();
+        type("formula", "2 * volum");
         QVERIFY(settle());
         QVERIFY(message().contains("Did you mean 'volume'?"));
         QCOMPARE(find<QPlainTextEdit>("formula")->extraSelections().constFirst().cursor.selectedText(),
                  "volum");
         QCOMPARE(cell(0, 0), "3.5");
- QVERIFY(selectionColour().lightness() > fresh.lightness());
+        QVERIFY(selectionColour().lightness() > fresh.lightness());
 
- QTest::keyClick(find<QWidget>("formula"), 'e');
+        QTest::keyClick(find<QWidget>("formula"), 'e');
         QVERIFY(settle());
         QVERIFY(find<QLabel>("message")->isHidden());
         QCOMPARE(cell(0, 0), "7");

@@ -92,9 +92,9 @@ QLayout* TaylorPage::createResults()
     stack->setHandleWidth(10);
     stack->setSizes({600, 400});
     auto* layers = new QGridLayout;
- layers->addWidget(stack, 0, 0);
- layers->addWidget(veil_, 0, 0);
- return layers;
+    layers->addWidget(stack, 0, 0);
+    layers->addWidget(veil_, 0, 0);
+    return layers;
 }
 
 void TaylorPage::connectModel()

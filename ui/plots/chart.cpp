@@ -87,6 +87,8 @@ void Chart::display(const PlotData& data, const QRectF& view, QSizeF pixels)
     }
     setRange(*x_, view.left(), view.right(), pixels.width() / 90, data.wholeX);
     setRange(*y_, view.top(), view.bottom(), pixels.height() / 50, false);
+    layout()->activate();
+    legend()->layout()->setGeometry(legend()->rect()); // Qt places new entries only if the legend has moved
 }
 
 void Chart::addRun(const PlotSeries& series, const QList<QPointF>& points, const QColor& colour,

@@ -5,7 +5,6 @@
 #include "ui/plots/chart.h"
 
 #include <QBuffer>
-#include <QGraphicsLayout>
 #include <QGraphicsScene>
 #include <QPainter>
 #include <QPdfWriter>
@@ -28,8 +27,6 @@ void paint(const PlotData& data, const QRectF& view, QPaintDevice& device)
     chart->applyPalette(paper);
     chart->resize(figure);
     chart->display(data, view, figure);
-    chart->layout()->activate();
-
     QPainter painter(&device);
     painter.setRenderHint(QPainter::Antialiasing);
     const QRectF area(QPointF(), figure);

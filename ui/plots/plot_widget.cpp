@@ -7,7 +7,6 @@
 
 #include <QBoxLayout>
 #include <QChartView>
-#include <QGraphicsLayout>
 #include <QLabel>
 #include <QPushButton>
 #include <QToolTip>
@@ -90,7 +89,6 @@ void PlotWidget::redraw()
 {
     chart_->applyPalette(palette());
     chart_->display(data_, view_, canvas()->size());
-    chart_->layout()->activate();
     reset_->setEnabled(viewChosen_);
 }
 
