@@ -202,18 +202,23 @@ Tape::Operand PartAlgebra::inTable(const Scalar& weight, const Data& data)
         return {-1, entry->second, 0, one_.data->support};
     }
     const PartData& source = data ? *data : *one_.data;
+    return {-1, tabulate(weight, source.values), source.degree, source.support};
+}
+
+int PartAlgebra::tabulate(const Scalar& weight, const std::vector<Scalar>& known)
+{
     std::vector<double> numbers;
-    numbers.reserve(source.values.size());
-    for (const Scalar& x : source.values)
+    numbers.reserve(known.size());
+    for (const Scalar& x : known)
         numbers.push_back(weight.number * x.number);
-    return {-1, scalars_.tabulate(numbers), source.degree, source.support};
+    return scalars_.tabulate(numbers);
 }
 
 void PartAlgebra::record(int block, const std::vector<Product>& products, const std::vector<Scalar>& initial)
 {
     Tape::Step step{block};
-    if (const Part start = initial.empty() ? Part{} : part(0, initial))
-        step.initial = inTable(1, start.data).table;
+    if (std::any_of(initial.begin(), initial.end(), [](const Scalar& x) { return !x.is(0); }))
+        step.initial = tabulate(1, initial);
     for (const Product& p : products) {
         const bool known = !p.left || p.left->known;
         Tape::Operand left = known ? inTable(p.weight, p.left) : inScratch(scaled(p.weight, p.left));

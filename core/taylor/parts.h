@@ -92,6 +92,7 @@ private:
     void copy(const Part& to, const Part& from);
     Tape::Operand inScratch(const Data& data);
     Tape::Operand inTable(const Scalar& weight, const Data& data);
+    int tabulate(const Scalar& weight, const std::vector<Scalar>& known);
 
     Scalars& scalars_;
     int variables_;
