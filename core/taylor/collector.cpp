@@ -93,10 +93,16 @@ void Collector::take(const Chunk& chunk, bool lastPass)
     });
 }
 
+// A shard cannot speak for the whole batch, so it writes its failures as the whole would.
+bool Collector::allFailed(std::size_t seen) const
+{
+    return job_.shard.count == 1 && seen > 0 && failed_.count == seen;
+}
+
 void Collector::write(const Chunk& chunk)
 {
     // Output waits for the first simplex that works, since a job in which none does is an error.
-    if (failed_.count == chunk.first + chunk.count - first_)
+    if (allFailed(chunk.first + chunk.count - first_))
         return;
     if (!std::exchange(begun_, true)) {
         sink_.begin(layout_);
@@ -148,7 +154,7 @@ void Collector::warn()
 void Collector::finish()
 {
     const Stopwatch watch;
-    if (count_ > 0 && failed_.count == count_)
+    if (allFailed(count_))
         plan_.hazards[firstHazard_].raise(job_.expansion, simplices_.shape.dimension);
     if (!begun_)
         sink_.begin(layout_);

@@ -29,6 +29,7 @@ private:
     void inspect(const Chunk& chunk);
     template <class Real>
     void writeSum();
+    bool allFailed(std::size_t seen) const;
     void write(const Chunk& chunk);
     void warn();
 

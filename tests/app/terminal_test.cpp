@@ -184,10 +184,8 @@ private slots:
         const Outcome opencl = test::runProgram(
             "clang-15", {"-fsyntax-only", "-cl-std=CL1.2", folder_.write("k.cl", source("opencl"))});
         QVERIFY2(opencl.status == 0, opencl.err.c_str());
-        VERIFY_CONTAINS(
-            test::runProgram("llc-15", {"-opaque-pointers", folder_.write("k.ll", source("llvm")), "-o", "-"})
-                .out,
-            "tessera_kernel:");
+        VERIFY_CONTAINS(test::runProgram("llc-15", {folder_.write("k.ll", source("llvm")), "-o", "-"}).out,
+                        "tessera_kernel:");
     }
 
     void devicesAreListed()

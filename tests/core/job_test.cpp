@@ -139,6 +139,13 @@ private slots:
         }
     }
 
+    void aShardOfFailuresIsNoError()
+    {
+        const RowTable part = test::run({.expansion = {{"log(v[0, 0])"}}, .shard = {0, 2}}, points({-1, 1}));
+        QCOMPARE(part.rows(), 1U);
+        QVERIFY(std::isnan(part.at(0, 0)));
+    }
+
     void outputStreamsAndCanBeCancelled()
     {
         const SimplexSet set = randomSimplices({3, 2}, 200'000);
