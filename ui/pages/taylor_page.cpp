@@ -116,13 +116,8 @@ void TaylorPage::connectModel()
     connect(&model_.runner(), &JobRunner::failed, this, &TaylorPage::showFailure);
     connect(&saver_, &JobRunner::failed, this,
             [this](const Failure& f) { banner_->announce(Banner::Tone::Error, f.message); });
-    for (JobRunner* runner : {&model_.runner(), &saver_}) {
-        jobBar_->follow(*runner);
-        connect(runner, &JobRunner::busyChanged, this, [this] {
-            if (!busy())
-                emit settled();
-        });
-    }
+    jobBar_->follow(model_.runner());
+    jobBar_->follow(saver_);
     connect(jobBar_, &JobBar::cancelled, this, [this] {
         veil_->setVisible(!failure_.isEmpty());
         banner_->announce(Banner::Tone::Note, tr("Cancelled."));

@@ -42,10 +42,6 @@ public:
     /// Why what is shown does not answer the controls; empty if it does.
     QString failure() const { return failure_; }
 
-signals:
-    /// A job has ended, in whatever way.
-    void settled();
-
 private:
     QLayout* createResults();
     void connectModel();
