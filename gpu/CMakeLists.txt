@@ -36,10 +36,10 @@ if(OpenCL_FOUND)
 endif()
 
 # Only the toolkit's headers are needed here: the driver and NVRTC are loaded at run time.
-if(CUDAToolkit_FOUND)
+if(CUDA_FOUND)
     add_library(tessera_nvrtc STATIC cuda/compiler.cpp)
-    target_include_directories(tessera_nvrtc SYSTEM PUBLIC ${CUDAToolkit_INCLUDE_DIRS})
-    target_compile_definitions(tessera_nvrtc PRIVATE TESSERA_CUDA_LIBRARY_DIR="${CUDAToolkit_LIBRARY_DIR}")
+    target_include_directories(tessera_nvrtc SYSTEM PUBLIC ${CUDA_INCLUDE_DIR})
+    target_compile_definitions(tessera_nvrtc PRIVATE TESSERA_CUDA_LIBRARY_DIR="${CUDA_LIBRARY_DIR}")
     target_link_libraries(tessera_nvrtc PUBLIC tessera_core)
 
     tessera_add_backend(cuda cuda/cuda_device.cpp cuda/driver.cpp)
