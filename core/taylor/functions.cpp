@@ -195,13 +195,14 @@ Series wholePower(SeriesAlgebra& algebra, const Series& a, std::uint64_t n)
 Series divide(SeriesAlgebra& algebra, const Series& a, const Series& b)
 {
     std::array both{a, b};
-    const Part direction = algebra.align(both);
+    const Part direction = algebra.align(both, !b.constant());
     return algebra.make(Recurrences(algebra).quotient(both[0].parts, both[1].parts), direction);
 }
 
 Series function(SeriesAlgebra& algebra, Op op, const Series& a)
 {
-    return algebra.make(Recurrences(algebra).apply(op, a.parts), a.direction);
+    const Series x = algebra.alongOneForm(a);
+    return algebra.make(Recurrences(algebra).apply(op, x.parts), x.direction);
 }
 
 Polynomial exponential(SeriesAlgebra& algebra, const Polynomial& a, const Scalar& c0)
@@ -215,10 +216,11 @@ bool isWholeExponent(const Scalar& p)
     return p.known() && p.number >= 0 && p.number <= largest && p.number == std::floor(p.number);
 }
 
-Series power(SeriesAlgebra& algebra, const Series& a, const Scalar& p)
+Series power(SeriesAlgebra& algebra, const Series& base, const Scalar& p)
 {
     if (isWholeExponent(p))
-        return wholePower(algebra, a, static_cast<std::uint64_t>(p.number));
+        return wholePower(algebra, base, static_cast<std::uint64_t>(p.number));
+    const Series a = algebra.alongOneForm(base);
     Scalars& s = algebra.scalars();
     const Scalar a0 = algebra.constantTerm(a.parts);
     const Scalar c0 = p.is(-1)     ? s.divide(1, a0)

@@ -22,6 +22,6 @@ inline bool isLinear(const Series& a)
     return a.parts.size() <= 2;
 }
 
-Series power(SeriesAlgebra& algebra, const Series& a, const Scalar& p);
+Series power(SeriesAlgebra& algebra, const Series& base, const Scalar& p);
 
 } // namespace tessera::taylor

@@ -6,8 +6,10 @@
 namespace tessera::taylor {
 namespace {
 
-// A series in one form holds 1/k! and the form's k-th power apart, and f32 has too little range for more.
-constexpr int highestSplitOrderF32 = 20;
+// A series in one form holds its k-th coefficient and the form's k-th power apart, and either can leave
+// the range of a number although their product does not. Up to this order, f64 has room for scales of
+// 1e-25 to 1e25. Past it, and in f32, the form is first scaled to length 1, which costs a little.
+constexpr int highestUnscaledOrder = 12;
 
 bool same(const Part& a, const Part& b)
 {
@@ -17,9 +19,8 @@ bool same(const Part& a, const Part& b)
 } // namespace
 
 SeriesAlgebra::SeriesAlgebra(PartAlgebra& parts, int order)
-    : parts_(parts), order_(order), useDirections_(parts.variables() > 1 && (scalars().real() == Type::F64 ||
-                                                                             order <= highestSplitOrderF32)),
-      one_{parts.one()}
+    : parts_(parts), order_(order),
+      scalesDirections_(scalars().real() != Type::F64 || order > highestUnscaledOrder), one_{parts.one()}
 {
 }
 
@@ -43,7 +44,7 @@ Series SeriesAlgebra::make(Polynomial parts, const Part& direction)
         parts.pop_back();
     if (parts.size() <= 1)
         return {std::move(parts)};
-    if (direction || parts.size() > 2 || !useDirections_)
+    if (direction || parts.size() > 2 || parts_.variables() == 1 || scalesDirections_)
         return {std::move(parts), direction};
     return {{parts[0], parts_.scalar(parts[1].factor)}, {parts[1].data}};
 }
@@ -62,15 +63,42 @@ Polynomial SeriesAlgebra::spread(const Series& a)
     return result;
 }
 
-Part SeriesAlgebra::align(std::span<Series> series)
+Series SeriesAlgebra::alongOneForm(const Series& a)
 {
+    if (a.direction || a.parts.size() != 2 || parts_.variables() == 1 || a.parts[1].data->block >= 0)
+        return a;
+    const Part& form = a.parts[1];
+    auto& [length, direction] = unitForms_[form.data->id];
+    if (!direction) {
+        Scalars& s = scalars();
+        for (const Scalar& x : form.data->values)
+            length = s.add(length, s.apply(kernel::Op::Abs, x));
+        length = s.select(s.apply(kernel::Op::Equal, length, 0), 1, length);
+        std::vector<Scalar> unit = form.data->values;
+        for (Scalar& x : unit)
+            x = s.divide(x, length);
+        direction = parts_.part(1, std::move(unit));
+    }
+    return {{a.parts[0], parts_.scalar(scalars().multiply(form.factor, length))}, direction};
+}
+
+Part SeriesAlgebra::align(std::span<Series> series, bool multiplying)
+{
+    // Linear series that are only added or scaled gain nothing from a direction.
+    const bool wanted = multiplying || std::any_of(series.begin(), series.end(),
+                                                   [](const Series& a) { return bool(a.direction); });
+    std::vector<Series> along;
+    for (const Series& a : series)
+        along.push_back(wanted ? alongOneForm(a) : a);
     const auto first =
-        std::find_if(series.begin(), series.end(), [](const Series& a) { return !a.constant(); });
+        std::find_if(along.begin(), along.end(), [](const Series& a) { return !a.constant(); });
     const auto agrees = [&](const Series& a) {
         return a.constant() || a.direction.data == first->direction.data;
     };
-    if (std::all_of(series.begin(), series.end(), agrees))
-        return first == series.end() ? Part{} : first->direction;
+    if (std::all_of(along.begin(), along.end(), agrees)) {
+        std::copy(along.begin(), along.end(), series.begin());
+        return first == along.end() ? Part{} : first->direction;
+    }
     for (Series& a : series)
         a = {spread(a)};
     return {};
@@ -107,7 +135,7 @@ Series SeriesAlgebra::add(const Series& a, const Series& b, double sign)
 Series SeriesAlgebra::multiply(const Series& a, const Series& b)
 {
     std::array both{a, b};
-    const Part direction = align(both);
+    const Part direction = align(both, !a.constant() && !b.constant());
     return make(sum({{1, both[0].parts, both[1].parts}}), direction);
 }
 

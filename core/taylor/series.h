@@ -38,7 +38,10 @@ public:
     Series make(Polynomial parts, const Part& direction);
 
     /// Rewrites the series so that their parts can be combined, and returns their common direction, if any.
-    Part align(std::span<Series> series);
+    Part align(std::span<Series> series, bool multiplying = false);
+
+    /// A linear series as one in its own direction, ready for a function of it. Any other is unchanged.
+    Series alongOneForm(const Series& a);
 
     /// The parts in all variables.
     Polynomial spread(const Series& a);
@@ -62,9 +65,10 @@ public:
 private:
     PartAlgebra& parts_;
     int order_;
-    bool useDirections_;
+    bool scalesDirections_;
     Polynomial one_;
-    std::map<int, Polynomial> powers_; // of each direction
+    std::map<int, Polynomial> powers_;                 // of each direction
+    std::map<int, std::pair<Scalar, Part>> unitForms_; // a linear part as a length and a direction
 };
 
 } // namespace tessera::taylor

@@ -212,6 +212,10 @@ private slots:
         const std::size_t plain = work("mgf(u)");
         QVERIFY(plain < fullProduct);
         QVERIFY(work("(1 + mgf(u)) * (2 + mgf(u))") > plain + fullProduct / 2);
+        const taylor::Expansion single{.formula = {"x = dot(u, v[0])\nx * atan(exp(x) * cos(2 * x))"},
+                                       .order = 10,
+                                       .precision = Type::F32};
+        QVERIFY(taylor::makePlan(single, randomSimplices({4, 3}, 1)).work < fullProduct / 2);
         QVERIFY(work("mgf(u) / (1 + dot(u, v[0]))") < plain + fullProduct / 4);
         QVERIFY(work("x = dot(u, v[0])\natan(exp(x) * cos(2 * x)) / (3 - x)") < fullProduct / 2);
         QVERIFY(work("volume * exp(norm(u)) / log(1 + dot(u, u))", {1, 2, 3}) < fullProduct / 4);

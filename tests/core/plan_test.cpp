@@ -33,7 +33,7 @@ public:
     SimplexSet simplex;
 
     explicit Sampler(unsigned seed)
-        : random_(seed), dimension(1 + pick(5)), order(pick(dimension < 3 ? 13 : 10 - dimension)),
+        : random_(seed), dimension(1 + pick(5)), order(pick(dimension < 3 ? 18 : 10 - dimension)),
           simplex(randomSimplices({dimension + 1, dimension}, 1, seed * 7919 + 1)), s_(dimension, order)
     {
     }

@@ -303,6 +303,23 @@ private slots:
         VERIFY_AT_MOST(rowError(table.row(0), expected, 3), 1e-13);
     }
 
+    void theUnitOfLengthDoesNotMatter()
+    {
+        // The powers of dot(u, v[1]) underflow and those of k overflow, but the coefficients do neither.
+        const std::string formula =
+            "x = dot(u, v[1])\nexp(k * x) + k * x / (3 - k * x) + (k * x)^9 + sin(dot(u, v[0]))";
+        for (const auto& [precision, order, tolerance] :
+             {std::tuple{Type::F64, 40, 1e-13}, {Type::F32, 9, 1e-5}}) {
+            const RowTable expected =
+                test::expand({.formula = {formula}, .order = order, .parameters = {{"k", 1}}},
+                             test::simplicesOf({{{0, 0}, {1, 2}}}));
+            const RowTable small = test::expand(
+                {.formula = {formula}, .order = order, .parameters = {{"k", 1e9}}, .precision = precision},
+                test::simplicesOf({{{0, 0}, {1e-9, 2e-9}}}));
+            VERIFY_AT_MOST(test::difference(small, expected, 2), tolerance);
+        }
+    }
+
     void singlePrecisionKeepsItsRange_data() { test::addDeviceRows(); }
     void singlePrecisionKeepsItsRange()
     {
