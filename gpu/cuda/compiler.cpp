@@ -26,6 +26,15 @@ SharedLibrary loadLibrary()
             fmt::format("Install the CUDA {} Toolkit, or set CUDA_HOME to it.", CUDA_VERSION / 1000)};
 }
 
+// NVRTC opens this library by its bare name, which fails if the toolkit is not on the loader's path,
+// unless it is loaded already.
+void preloadBuiltins(const std::filesystem::path& folder, int major, int minor)
+{
+    const std::string file = folder / fmt::format("libnvrtc-builtins.so.{}.{}", major, minor);
+    if (std::error_code ignored; std::filesystem::exists(file, ignored))
+        const SharedLibrary builtins({file}, "Install the CUDA Toolkit again.");
+}
+
 } // namespace
 
 Compiler::Compiler()
@@ -53,6 +62,7 @@ Compiler::Compiler()
     int count = 0;
     check(getVersion(&major, &minor));
     version_ = 1000 * major + 10 * minor;
+    preloadBuiltins(SharedLibrary::fileOf(library.find("nvrtcVersion")).parent_path(), major, minor);
     check(countArchitectures(&count));
     architectures_.resize(std::max(count, 1));
     check(listArchitectures(architectures_.data())); // in ascending order

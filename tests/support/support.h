@@ -8,8 +8,8 @@
 /// Fails the test unless `text` contains `part`.
 #define VERIFY_CONTAINS(text, part)                                                                          \
     do {                                                                                                     \
-        const std::string& whole = (text);                                                                   \
-        QVERIFY2(whole.find(part) != std::string::npos, whole.c_str());                                      \
+        const QByteArray whole = QByteArray::fromStdString(text);                                            \
+        QVERIFY2(whole.contains(QByteArray::fromStdString(part)), whole.constData());                        \
     } while (false)
 
 /// Fails the test unless `value` is at most `bound`, which a NaN is not.
