@@ -93,6 +93,7 @@ std::vector<double> interpretPlan(taylor::Plan plan, SimplexSet& simplex)
     const std::map<std::string, void*> buffers{
         {"vertices", simplex.coordinates.data()}, {"coefficients", row.data()}, {"status", &status}};
     std::vector<kernel::Word> words;
+    words.reserve(plan.kernel.parameters.size());
     auto table = plan.kernel.tables.begin();
     for (const kernel::Parameter& p : plan.kernel.parameters)
         words.push_back({.buffer = p.kind == kernel::Parameter::Kind::Table ? table++->bytes.data()

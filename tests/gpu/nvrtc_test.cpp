@@ -15,6 +15,9 @@ class NvrtcTest : public QObject {
     cuda::Compiler compiler_;
 
 private slots:
+    // So that there is a kernel even when the other tests were left out.
+    void initTestCase() { QCOMPARE(test::expand({{"volume"}}, test::triangle(), "reference").at(0, 0), 3.5); }
+
     void emittedSourceCompilesAlone()
     {
         const std::string source = test::devices().source(
@@ -33,6 +36,7 @@ private slots:
         for (const QFileInfo& file :
              QDir(qEnvironmentVariable("TESSERA_DUMP_KERNELS")).entryInfoList({"*.cu"}))
             files.append(file.filePath());
+        QVERIFY(!files.isEmpty());
         for (qsizetype first = 0; first < files.size(); first += 16)
             QTest::addRow("from kernel %lld of %lld", first, files.size()) << files.mid(first, 16);
     }
