@@ -35,11 +35,10 @@ int runTaylor(const Common& common, const TaylorOptions& options, Console& conso
     }
 
     std::optional<io::RowFile> file;
-    if (!common.output.empty())
-        file.emplace(common.output, common.threads);
-    io::CsvWriter standardOutput(console.out(), common.threads);
-    const taylor::Report report =
-        taylor::run(job, input.simplices, devices, file ? file->sink() : standardOutput, progress);
+    std::optional<io::CsvWriter> standardOutput;
+    RowSink& sink = common.output.empty() ? standardOutput.emplace(console.out(), common.threads)
+                                          : file.emplace(common.output, common.threads).sink();
+    const taylor::Report report = taylor::run(job, input.simplices, devices, sink, progress);
     progress.check();
     if (file)
         file->commit();

@@ -25,8 +25,7 @@ FileError::FileError(const std::filesystem::path& path, std::string cause, std::
 
 ParseError::ParseError(const std::filesystem::path& path, std::size_t line, std::string cause,
                        std::string remedy)
-    : Error(std::move(cause), std::move(remedy),
-            path.string() + (line ? std::to_string(line).insert(0, 1, ':') : ""))
+    : Error(std::move(cause), std::move(remedy), path.string() + (line ? ":" + std::to_string(line) : ""))
 {
 }
 

@@ -66,13 +66,12 @@ void TaylorModel::read(const TaylorInputs& inputs)
     runner_.start([this, inputs](const Progress& progress) -> JobRunner::Delivery {
         const Stopwatch watch;
         auto input = std::make_shared<Input>(
-            Input{inputs.file, inputs.dimension, load(inputs.file, inputs.dimension, progress), 0});
-        input->seconds = watch.seconds();
-        return [this, inputs, input] {
+            Input{inputs.file, inputs.dimension, load(inputs.file, inputs.dimension, progress)});
+        return [this, inputs, input, seconds = watch.seconds()] {
             input_ = input;
             mustRead_ = false;
             emit inputChanged();
-            expand(inputs, input->seconds);
+            expand(inputs, seconds);
         };
     });
 }

@@ -53,7 +53,6 @@ private:
         QString file;
         int dimension;
         io::LoadedSimplices loaded;
-        double seconds;
     };
 
     void read(const TaylorInputs& inputs);
