@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 
 /// Bounds past which a request is refused at once. docs/limits.md lists them for users.
 namespace tessera::limits {
@@ -16,6 +17,9 @@ constexpr std::size_t formulaOperations = 200'000; // after loops and calls are 
 constexpr std::size_t formulaArraySize = 65'536;
 constexpr std::size_t formulaElements = 20'000'000; // array elements handled by a whole formula
 constexpr std::size_t seriesDeterminant = 10;       // rows of a det() whose entries depend on u
+
+constexpr std::size_t axes = 32;
+constexpr std::int64_t elements = std::int64_t{1} << 53; // of an array, stored or not
 
 constexpr std::size_t scriptBytes = 1 << 20;
 constexpr int nesting = 100;

@@ -59,7 +59,8 @@ void Queue::download(void* to, const Buffer& from, std::size_t bytes)
         copyOut(to, from, bytes);
 }
 
-void Queue::launch(const CompiledKernel& kernel, std::int64_t items, std::span<const Argument> arguments)
+void Queue::launch(const CompiledKernel& kernel, std::int64_t begin, std::int64_t end,
+                   std::span<const Argument> arguments)
 {
     if (arguments.size() + kernel.tables.size() != kernel.parameters.size())
         throw std::logic_error("a kernel is launched with the wrong number of arguments");
@@ -69,9 +70,9 @@ void Queue::launch(const CompiledKernel& kernel, std::int64_t items, std::span<c
     auto argument = arguments.begin();
     for (const Parameter& parameter : kernel.parameters)
         words.push_back(
-            pack(parameter, parameter.kind == Parameter::Kind::Table ? *table++ : *argument++, items));
-    if (items > 0)
-        run(kernel, items, words);
+            pack(parameter, parameter.kind == Parameter::Kind::Table ? *table++ : *argument++, end));
+    if (begin < end)
+        run(kernel, begin, end, words);
 }
 
 std::shared_ptr<void> Device::allocateStaging(std::size_t bytes)

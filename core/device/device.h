@@ -76,8 +76,13 @@ public:
     void upload(const Buffer& to, const void* from, std::size_t bytes);
     void download(void* to, const Buffer& from, std::size_t bytes);
 
-    /// Runs work items 0 to `items`. There is one argument for each parameter that is not a table.
-    void launch(const CompiledKernel& kernel, std::int64_t items, std::span<const Argument> arguments);
+    /// Runs work items `begin` to `end`. There is one argument for each parameter that is not a table.
+    void launch(const CompiledKernel& kernel, std::int64_t begin, std::int64_t end,
+                std::span<const Argument> arguments);
+    void launch(const CompiledKernel& kernel, std::int64_t items, std::span<const Argument> arguments)
+    {
+        launch(kernel, 0, items, arguments);
+    }
 
     /// Waits, and returns how long the device spent on copies and kernels since the last call.
     virtual Timings finish() = 0;
@@ -85,7 +90,7 @@ public:
 private:
     virtual void copyIn(const Buffer& to, const void* from, std::size_t bytes) = 0;
     virtual void copyOut(void* to, const Buffer& from, std::size_t bytes) = 0;
-    virtual void run(const CompiledKernel& kernel, std::int64_t items,
+    virtual void run(const CompiledKernel& kernel, std::int64_t begin, std::int64_t end,
                      std::span<const kernel::Word> words) = 0;
 };
 

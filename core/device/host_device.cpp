@@ -30,8 +30,10 @@ private:
         spent_.download += watch.seconds();
     }
 
-    void run(const CompiledKernel& kernel, std::int64_t items, std::span<const kernel::Word> words) override
+    void run(const CompiledKernel& kernel, std::int64_t first, std::int64_t end,
+             std::span<const kernel::Word> words) override
     {
+        const std::int64_t items = end - first;
         const Stopwatch watch;
         const auto& program = static_cast<const HostProgram&>(*kernel.program);
         // Many small tasks let a thread that starts late catch up.
@@ -39,8 +41,8 @@ private:
         const std::int64_t lanes = program.lanes();
         const std::int64_t step = ((items - 1) / (lanes * tasksWanted) + 1) * lanes;
         workers_.run((items - 1) / step + 1, [&](std::size_t task, int worker) {
-            const std::int64_t begin = static_cast<std::int64_t>(task) * step;
-            program.run(words, begin, std::min(items, begin + step),
+            const std::int64_t begin = first + static_cast<std::int64_t>(task) * step;
+            program.run(words, begin, std::min(end, begin + step),
                         scratchOf(worker, kernel.scratchBytes * lanes));
         });
         spent_.compute += watch.seconds();

@@ -7,14 +7,8 @@
 
 namespace tessera::taylor {
 
-std::string describe(const Shape& shape)
-{
-    return fmt::format("({}{})", fmt::join(shape, ", "), shape.size() == 1 ? "," : "");
-}
-
 std::size_t elementCount(const Shape& shape)
 {
-    constexpr std::size_t mostAxes = 32;
     double bound = 1;
     std::size_t count = 1;
     for (const std::int64_t length : shape) {
@@ -23,9 +17,9 @@ std::size_t elementCount(const Shape& shape)
         bound *= static_cast<double>(std::max<std::int64_t>(length, 1));
         count *= length;
     }
-    if (bound > limits::formulaArraySize || shape.size() > mostAxes)
+    if (bound > limits::formulaArraySize || shape.size() > limits::axes)
         throw LimitError(fmt::format("an array of shape {} is past the limit of {} elements or {} axes",
-                                     describe(shape), limits::formulaArraySize, mostAxes),
+                                     describe(shape), limits::formulaArraySize, limits::axes),
                          "A formula's arrays describe one simplex.");
     return count;
 }
@@ -61,20 +55,6 @@ Tensor gather(const Tensor& x, const Selection& selection)
 std::size_t strideOf(const Shape& shape, std::size_t axis)
 {
     return elementCount(Shape(shape.begin() + axis + 1, shape.end()));
-}
-
-Shape broadcastShape(const Shape& a, const Shape& b)
-{
-    Shape result = a.size() > b.size() ? a : b;
-    for (std::size_t k = 1; k <= std::min(a.size(), b.size()); ++k) {
-        const std::int64_t m = a[a.size() - k];
-        const std::int64_t n = b[b.size() - k];
-        if (m != n && m != 1 && n != 1)
-            throw InputError("shapes " + describe(a) + " and " + describe(b) + " do not match",
-                             "Counting from the last axis, lengths must be equal or 1.");
-        result[result.size() - k] = m == 1 ? n : m;
-    }
-    return result;
 }
 
 Tensor broadcast(const Tensor& x, const Shape& shape)

@@ -1,16 +1,12 @@
 #pragma once
 
+#include "core/base/host_array.h"
 #include "core/taylor/quantity.h"
 
 #include <memory>
 #include <string>
 
 namespace tessera::taylor {
-
-using Shape = std::vector<std::int64_t>;
-
-/// Such as "(3, 2)", as NumPy writes it.
-std::string describe(const Shape& shape);
 
 /// Throws LimitError past the size of a formula's arrays.
 std::size_t elementCount(const Shape& shape);
@@ -48,8 +44,7 @@ struct Selection {
 
 Tensor gather(const Tensor& x, const Selection& selection);
 
-/// NumPy's broadcasting. Both throw InputError, naming the two shapes.
-Shape broadcastShape(const Shape& a, const Shape& b);
+/// NumPy's broadcasting. Throws InputError, naming the two shapes.
 Tensor broadcast(const Tensor& x, const Shape& shape);
 
 /// How far apart neighbours along an axis lie.

@@ -100,9 +100,10 @@ private:
         });
     }
 
-    void run(const CompiledKernel& compiled, std::int64_t items, std::span<const kernel::Word> words) override
+    void run(const CompiledKernel& compiled, std::int64_t firstItem, std::int64_t endItem,
+             std::span<const kernel::Word> words) override
     {
-        const Grid grid(compiled, items, kernel::Grouping().size, scratchBudget_);
+        const Grid grid(compiled, firstItem, endItem, kernel::Grouping().size, scratchBudget_);
         if (scratch_.bytes < grid.scratchBytes) {
             context_->call("running", &Driver::synchronize,
                            stream_.get()); // an earlier kernel may be using it

@@ -121,9 +121,10 @@ private:
                 bytes, to);
     }
 
-    void run(const CompiledKernel& compiled, std::int64_t items, std::span<const kernel::Word> words) override
+    void run(const CompiledKernel& compiled, std::int64_t firstItem, std::int64_t endItem,
+             std::span<const kernel::Word> words) override
     {
-        const Grid grid(compiled, items, groupSize_, scratchBudget_);
+        const Grid grid(compiled, firstItem, endItem, groupSize_, scratchBudget_);
         if (!scratch_.memory || scratch_.bytes < grid.scratchBytes)
             scratch_ = createBuffer(context_, CL_MEM_READ_WRITE, grid.scratchBytes);
 

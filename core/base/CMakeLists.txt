@@ -1,0 +1,8 @@
+target_sources(tessera_core PRIVATE
+    error.cpp
+    files.cpp
+    host.cpp
+    host_array.cpp
+    rows.cpp
+    simplex_set.cpp
+    text.cpp)

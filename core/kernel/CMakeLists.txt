@@ -1,0 +1,7 @@
+target_sources(tessera_core PRIVATE
+    arithmetic.cpp
+    builder.cpp
+    interpreter.cpp
+    ir.cpp
+    simplify.cpp
+    source_emitter.cpp)

@@ -1,0 +1,30 @@
+tessera_add_test(gpu/oclgrind)
+
+if(CUDA_FOUND)
+    # These take the names of NVIDIA's libraries, in a folder that only the tests below put on the path.
+    set(stand_ins ${CMAKE_CURRENT_BINARY_DIR}/stand-ins)
+    add_library(stand_in_driver SHARED support/stand_in_driver.cpp support/host_kernel.cpp)
+    add_library(stand_in_nvrtc SHARED support/stand_in_nvrtc.cpp)
+    set_target_properties(stand_in_driver PROPERTIES OUTPUT_NAME cuda SOVERSION 1)
+    set_target_properties(stand_in_nvrtc PROPERTIES OUTPUT_NAME nvrtc SOVERSION ${CUDA_MAJOR_VERSION})
+    foreach(library stand_in_driver stand_in_nvrtc)
+        set_target_properties(${library} PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${stand_ins})
+        target_include_directories(${library} PRIVATE ${PROJECT_SOURCE_DIR})
+        target_include_directories(${library} SYSTEM PRIVATE ${CUDA_INCLUDE_DIR})
+    endforeach()
+    target_compile_definitions(stand_in_driver PRIVATE TESSERA_HOST_COMPILER="${CMAKE_CXX_COMPILER}")
+
+    tessera_add_test(gpu/cuda_module)
+    set_property(TEST cuda_module APPEND PROPERTY ENVIRONMENT LD_LIBRARY_PATH=${stand_ins} TESSERA_CACHE_DIR=)
+    foreach(name kernel reference series job)
+        tessera_register_test(${name}_on_cuda_stand_in ${name}_test
+            LD_LIBRARY_PATH=${stand_ins} TESSERA_TEST_DEVICES=cuda TESSERA_CACHE_DIR=)
+    endforeach()
+    set_tests_properties(reference_on_cuda_stand_in PROPERTIES SKIP_REGULAR_EXPRESSION "SKIP  ")
+
+    tessera_add_test(gpu/nvrtc tessera_nvrtc)
+    set_tests_properties(nvrtc PROPERTIES FIXTURES_REQUIRED "" FIXTURES_CLEANUP work)
+else()
+    add_test(NAME cuda COMMAND ${CMAKE_COMMAND} -E echo "SKIP: there is no CUDA Toolkit")
+    set_tests_properties(cuda PROPERTIES SKIP_REGULAR_EXPRESSION SKIP)
+endif()

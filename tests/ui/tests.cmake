@@ -1,0 +1,6 @@
+tessera_add_test(ui/models tessera_models)
+tessera_add_test(ui/plot tessera_ui)
+tessera_add_test(ui/window tessera_ui)
+target_compile_definitions(window_test PRIVATE TESSERA_GUI_PROGRAM="$<TARGET_FILE:tessera-gui>")
+add_dependencies(window_test tessera-gui)
+set_tests_properties(plot window PROPERTIES RESOURCE_LOCK display)
