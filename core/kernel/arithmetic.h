@@ -12,4 +12,8 @@ Cell apply(Op op, Type result, Type from, Cell a, Cell b = {}, Cell c = {});
 /// The value of `type` that stands for x.
 Cell cellOf(Type type, double x);
 
+/// An element of a buffer, where a bool takes one byte.
+Cell readCell(Type type, const void* memory, std::int64_t index);
+void writeCell(Type type, void* memory, std::int64_t index, Cell cell);
+
 } // namespace tessera::kernel

@@ -4,7 +4,7 @@
 #include "core/kernel/simplify.h"
 
 #include <algorithm>
-#include <cstring>
+#include <bit>
 #include <stdexcept>
 #include <utility>
 
@@ -17,15 +17,6 @@ void require(bool condition, const char* rule)
         throw std::logic_error(std::string("kernel builder: ") + rule);
 }
 
-std::string identityOf(const Instruction& i)
-{
-    std::int64_t fields[7] = {static_cast<int>(i.op) << 8 | static_cast<int>(i.type), i.parameter, i.offset};
-    std::memcpy(&fields[3], &i.constant, sizeof i.constant);
-    for (std::size_t k = 0; k < i.operands.size(); ++k)
-        fields[4 + k] = i.operands[k].id;
-    return {reinterpret_cast<const char*>(fields), sizeof fields};
-}
-
 bool isIndex(Type type)
 {
     return type == Type::I32 || type == Type::I64;
@@ -35,14 +26,18 @@ int arityOf(Op op)
 {
     if (op == Op::Fma || op == Op::Select)
         return 3;
-    return op == Op::Neg || op == Op::Not || (isFunction(op) && op != Op::Pow) ? 1 : 2;
+    return op == Op::Neg || op == Op::Not || op == Op::Any || (isFunction(op) && op < Op::Pow) ? 1 : 2;
 }
 
 bool accepts(Op op, Type type)
 {
-    if (op == Op::And || op == Op::Or || op == Op::Not)
+    if (op == Op::Any)
         return type == Type::Bool;
-    if (op == Op::Div || op == Op::Fma || isFunction(op))
+    if (op == Op::And || op == Op::Or || op == Op::Xor || op == Op::Not)
+        return !isReal(type);
+    if (op == Op::ShiftLeft || op == Op::ShiftRight)
+        return isIndex(type);
+    if (op == Op::Fma || isFunction(op))
         return isReal(type);
     return op == Op::Select || type != Type::Bool;
 }
@@ -57,7 +52,10 @@ Builder::Builder(Type scratchType) : open_{{0, {}}}
 
 BufferId Builder::declare(Parameter parameter)
 {
-    require(parameter.type != Type::Bool, "parameters hold numbers");
+    const bool plainBuffer =
+        parameter.rowWidth == 0 &&
+        (parameter.kind == Parameter::Kind::Input || parameter.kind == Parameter::Kind::Output);
+    require(parameter.type != Type::Bool || plainBuffer, "scalars, tables and rows hold numbers");
     kernel_.parameters.push_back(std::move(parameter));
     return {static_cast<int>(kernel_.parameters.size()) - 1};
 }
@@ -122,15 +120,26 @@ bool Builder::allUniform(const std::vector<Value>& values) const
 Value Builder::append(Instruction instruction)
 {
     const Value value{static_cast<std::int32_t>(size())};
-    if (instruction.op != Op::Constant)
-        open_.back().values.push_back(value);
+    if (instruction.op != Op::Constant) // a scalar serves outside the loop that first asks for it
+        (instruction.op == Op::Scalar ? open_.front() : open_.back()).values.push_back(value);
     kernel_.instructions.push_back(std::move(instruction));
     return value;
 }
 
+std::size_t Builder::KeyHash::operator()(const Key& key) const
+{
+    return std::hash<std::string_view>()({reinterpret_cast<const char*>(key.data()), sizeof key});
+}
+
 Value Builder::reuseOrAppend(Instruction instruction)
 {
-    Known& known = known_[identityOf(instruction)];
+    Key key{std::int64_t{instruction.parameter} << 16 | static_cast<int>(instruction.op) << 8 |
+                static_cast<int>(instruction.type),
+            instruction.op == Op::Constant ? std::bit_cast<std::int64_t>(instruction.constant)
+                                           : instruction.offset};
+    std::transform(instruction.operands.begin(), instruction.operands.end(), key.begin() + 2,
+                   [](Value operand) { return operand.id; });
+    Known& known = known_[key];
     const auto holds = [&](const OpenRegion& region) { return region.serial == known.region; };
     if (!known.value || (instruction.op != Op::Constant && std::none_of(open_.begin(), open_.end(), holds)))
         known = {append(std::move(instruction)), open_.back().serial};
@@ -144,7 +153,7 @@ Value Builder::constant(Type type, Cell cell)
 
 Value Builder::constant(Type type, double x)
 {
-    return constant(type, cellOf(type, x));
+    return constant(type, kernel::cellOf(type, x));
 }
 
 std::optional<double> Builder::constantOf(Value value) const
@@ -153,6 +162,20 @@ std::optional<double> Builder::constantOf(Value value) const
     if (i.op != Op::Constant)
         return std::nullopt;
     return isReal(i.type) ? i.constant.real : static_cast<double>(i.constant.integer);
+}
+
+std::optional<Cell> Builder::cellOf(Value value) const
+{
+    return kernel_[value].op == Op::Constant ? std::optional(kernel_[value].constant) : std::nullopt;
+}
+
+Builder::Place Builder::grid()
+{
+    require(kernel_.widthParameter < 0 && controlDepth_ == 0, "a kernel has one grid, made outside loops");
+    const Value width = scalar("width", Type::I64);
+    kernel_.widthParameter = kernel_[width].parameter;
+    const Value row = append({.op = Op::Row, .type = Type::I64, .operands = {width}, .uniform = true});
+    return {row, append({.op = Op::Column, .type = Type::I64, .operands = {width, row}})};
 }
 
 Value Builder::item()
@@ -225,11 +248,44 @@ void Builder::storeScratch(Value index, std::int64_t offset, Value value)
     append({Op::ScratchStore, kernel_.scratchType, {index, value}, -1, offset});
 }
 
+// The operand that the operation gives back, if one of them is a constant that makes it so.
+std::optional<Value> Builder::identity(Op op, Value a, Value b)
+{
+    const Type type = typeOf(a);
+    for (const auto& [fixed, other] : {std::pair{b, a}, {a, b}}) {
+        const std::optional<double> x = constantOf(fixed);
+        if (x == 1.0 && (op == Op::Mul || (op == Op::Div && fixed == b) || (op == Op::And && type == Type::Bool)))
+            return other;
+        if (x != 0.0 || isReal(type))
+            continue;
+        if (op == Op::Add || op == Op::Or || (op == Op::Sub && fixed == b))
+            return other;
+        if (op == Op::Mul || op == Op::And)
+            return fixed;
+    }
+    return std::nullopt;
+}
+
+// Integer work on such a choice, as in i * (1 - mask), is done on its two arms: most vector units can
+// neither multiply nor convert an i64.
+bool Builder::isChoiceOfUniforms(Value value) const
+{
+    const Instruction& i = kernel_[value];
+    return i.op == Op::Select && !i.uniform && kernel_[i.operands[1]].uniform && kernel_[i.operands[2]].uniform;
+}
+
+Value Builder::mapChoice(Value choice, const std::function<Value(Value)>& function)
+{
+    const std::vector<Value> operands = kernel_[choice].operands;
+    const Value chosen = function(operands[1]);
+    return select(operands[0], chosen, function(operands[2]));
+}
+
 Value Builder::apply(Op op, Value a, Value b, Value c)
 {
     std::vector<Value> operands{a, b, c};
     std::erase(operands, Value{});
-    require(isArithmetic(op) && op != Op::Convert && std::cmp_equal(operands.size(), arityOf(op)),
+    require(isArithmetic(op) && op != Op::Convert && op != Op::Reinterpret && std::cmp_equal(operands.size(), arityOf(op)),
             "wrong number of operands");
     const Type type = typeOf(operands.back());
     require(accepts(op, type) && typeOf(a) == (op == Op::Select ? Type::Bool : type) &&
@@ -243,13 +299,17 @@ Value Builder::apply(Op op, Value a, Value b, Value c)
         const auto cell = [&](Value v) { return v ? kernel_[v].constant : Cell{}; };
         return constant(result, kernel::apply(op, result, type, cell(a), cell(b), cell(c)));
     }
-    if (op == Op::Mul && (constantOf(a) == 1.0 || constantOf(b) == 1.0))
-        return constantOf(a) == 1.0 ? b : a;
-    if (op == Op::Add && !isReal(type) && (constantOf(a) == 0.0 || constantOf(b) == 0.0))
-        return constantOf(a) == 0.0 ? b : a;
+    if (operands.size() == 2) {
+        if (const std::optional<Value> same = identity(op, a, b))
+            return *same;
+        if (isIndex(result) && isChoiceOfUniforms(a) && kernel_[b].uniform)
+            return mapChoice(a, [&](Value arm) { return apply(op, arm, b); });
+        if (isIndex(result) && isChoiceOfUniforms(b) && kernel_[a].uniform)
+            return mapChoice(b, [&](Value arm) { return apply(op, a, arm); });
+    }
     if ((op == Op::Add || op == Op::Mul || op == Op::Fma) && a.id > b.id)
         std::swap(operands[0], operands[1]);
-    const bool uniform = allUniform(operands);
+    const bool uniform = op == Op::Any || allUniform(operands);
     return reuseOrAppend({.op = op, .type = result, .operands = std::move(operands), .uniform = uniform});
 }
 
@@ -259,7 +319,24 @@ Value Builder::convert(Type type, Value x)
         return x;
     if (constantOf(x))
         return constant(type, kernel::apply(Op::Convert, type, typeOf(x), kernel_[x].constant));
+    if (typeOf(x) == Type::Bool) {
+        const Value one = constant(type, 1);
+        return select(x, one, constant(type, 0));
+    }
+    if (isIndex(typeOf(x)) && isChoiceOfUniforms(x))
+        return mapChoice(x, [&](Value arm) { return convert(type, arm); });
     return reuseOrAppend({.op = Op::Convert, .type = type, .operands = {x}, .uniform = kernel_[x].uniform});
+}
+
+Value Builder::reinterpret(Value x)
+{
+    constexpr Type others[] = {Type::Bool, Type::F32, Type::F64, Type::I32, Type::I64};
+    require(typeOf(x) != Type::Bool, "a bool has no other reading");
+    const Type type = others[static_cast<int>(typeOf(x))];
+    if (constantOf(x))
+        return constant(type, kernel::apply(Op::Reinterpret, type, typeOf(x), kernel_[x].constant));
+    return reuseOrAppend(
+        {.op = Op::Reinterpret, .type = type, .operands = {x}, .uniform = kernel_[x].uniform});
 }
 
 Region Builder::collect(const std::function<void()>& body)

@@ -2,6 +2,7 @@
 
 #include "core/kernel/ir.h"
 
+#include <array>
 #include <functional>
 #include <optional>
 #include <span>
@@ -32,7 +33,18 @@ public:
 
     Value constant(Type type, double x);
     Value i32(std::int64_t n) { return constant(Type::I32, static_cast<double>(n)); }
+    Value i64(std::int64_t n) { return constant(Type::I64, Cell{.integer = n}); }
+    Value constant(Type type, Cell cell);
     Value item();
+
+    struct Place {
+        Value row;
+        Value column;
+    };
+
+    /// Lays the items out in rows, whose width becomes the next argument, an i64. Where an index follows
+    /// the column, a CPU reads and writes whole vectors.
+    Place grid();
 
     Value load(BufferId buffer, Value index, std::int64_t offset = 0);
     void store(BufferId buffer, Value index, Value value);
@@ -60,6 +72,7 @@ public:
     Value less(Value a, Value b) { return apply(Op::Less, a, b); }
     Value select(Value condition, Value a, Value b) { return apply(Op::Select, condition, a, b); }
     Value convert(Type type, Value x);
+    Value reinterpret(Value x);
 
     struct Iteration {
         std::vector<Value> next{};
@@ -82,6 +95,8 @@ public:
 
     Type typeOf(Value value) const { return kernel_[value].type; }
     std::optional<double> constantOf(Value value) const;
+    std::optional<Cell> cellOf(Value value) const;
+    std::size_t parameterCount() const { return kernel_.parameters.size(); }
     std::size_t size() const { return kernel_.instructions.size(); }
 
     /// The kernel, without the code that no store needs.
@@ -97,10 +112,17 @@ private:
         int region;
     };
 
+    using Key = std::array<std::int64_t, 5>;
+    struct KeyHash {
+        std::size_t operator()(const Key& key) const;
+    };
+
     BufferId declare(Parameter parameter);
     const Parameter& parameterOf(BufferId buffer, bool written) const;
     bool allUniform(const std::vector<Value>& values) const;
-    Value constant(Type type, Cell cell);
+    std::optional<Value> identity(Op op, Value a, Value b);
+    bool isChoiceOfUniforms(Value value) const;
+    Value mapChoice(Value choice, const std::function<Value(Value)>& function);
     Value append(Instruction instruction);
     Value reuseOrAppend(Instruction instruction);
     Region collect(const std::function<void()>& body);
@@ -109,7 +131,7 @@ private:
     std::vector<OpenRegion> open_;
     int regionCount_ = 0;
     int controlDepth_ = 0;
-    std::unordered_map<std::string, Known> known_;
+    std::unordered_map<Key, Known, KeyHash> known_;
 };
 
 } // namespace tessera::kernel

@@ -7,26 +7,6 @@
 namespace tessera::kernel {
 namespace {
 
-Cell read(Type type, const void* memory, std::int64_t index)
-{
-    switch (type) {
-    case Type::F64: return {.real = static_cast<const double*>(memory)[index]};
-    case Type::F32: return {.real = static_cast<const float*>(memory)[index]};
-    case Type::I64: return {.integer = static_cast<const std::int64_t*>(memory)[index]};
-    default: return {.integer = static_cast<const std::int32_t*>(memory)[index]};
-    }
-}
-
-void write(Type type, void* memory, std::int64_t index, Cell cell)
-{
-    switch (type) {
-    case Type::F64: static_cast<double*>(memory)[index] = cell.real; break;
-    case Type::F32: static_cast<float*>(memory)[index] = static_cast<float>(cell.real); break;
-    case Type::I64: static_cast<std::int64_t*>(memory)[index] = cell.integer; break;
-    default: static_cast<std::int32_t*>(memory)[index] = static_cast<std::int32_t>(cell.integer);
-    }
-}
-
 class Interpreter {
 public:
     Interpreter(const Kernel& kernel, std::span<const Word> arguments)
@@ -61,14 +41,16 @@ private:
         case Op::Constant:
         case Op::Index: break;
         case Op::Item: result.integer = item_; break;
-        case Op::Scalar: result = read(i.type, &arguments_[i.parameter], 0); break;
-        case Op::Load: result = read(i.type, buffer(), operand(0).integer + i.offset); break;
-        case Op::LoadRow: result = read(i.type, buffer(), item_ * width() + operand(0).integer); break;
-        case Op::Store: write(i.type, buffer(), operand(0).integer, operand(1)); break;
+        case Op::Row: result.integer = item_ / operand(0).integer; break;
+        case Op::Column: result.integer = item_ % operand(0).integer; break;
+        case Op::Scalar: result = readCell(i.type, &arguments_[i.parameter], 0); break;
+        case Op::Load: result = readCell(i.type, buffer(), operand(0).integer + i.offset); break;
+        case Op::LoadRow: result = readCell(i.type, buffer(), item_ * width() + operand(0).integer); break;
+        case Op::Store: writeCell(i.type, buffer(), operand(0).integer, operand(1)); break;
         case Op::StoreRow:
         case Op::StoreScratchRow:
             for (int k = 0; k < width(); ++k)
-                write(i.type, buffer(), item_ * width() + k,
+                writeCell(i.type, buffer(), item_ * width() + k,
                       i.op == Op::StoreRow ? operand(k) : scratch_.at(i.offset + k));
             break;
         case Op::ScratchLoad: result = scratch_.at(operand(0).integer + i.offset); break;

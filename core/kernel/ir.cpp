@@ -6,10 +6,8 @@ namespace tessera::kernel {
 
 std::string_view functionName(Op op)
 {
-    constexpr std::string_view names[] = {"fabs",  "sqrt", "floor", "exp",  "expm1", "log",
-                                          "log1p", "sin",  "cos",   "tan",  "sinh",  "cosh",
-                                          "tanh",  "asin", "acos",  "atan", "erf",   "pow"};
-    static_assert(std::size(names) == static_cast<int>(Op::Pow) - static_cast<int>(Op::Abs) + 1);
+    constexpr std::string_view names[] = {"fabs", "sqrt", "floor", "ceil", "trunc", "rint", "exp", "expm1", "log", "log1p", "sin", "cos", "tan", "sinh", "cosh", "tanh", "asin", "acos", "atan", "erf", "log2", "log10", "cbrt", "asinh", "acosh", "atanh", "pow", "atan2", "fmod"};
+    static_assert(std::size(names) == static_cast<int>(Op::Fmod) - static_cast<int>(Op::Abs) + 1);
     return names[static_cast<int>(op) - static_cast<int>(Op::Abs)];
 }
 
@@ -31,7 +29,7 @@ std::string Kernel::serialize() const
         for (const Value value : values)
             put(value.id);
     };
-    put(scratchType, scratchSize, parameters.size(), instructions.size());
+    put(widthParameter, scratchType, scratchSize, parameters.size(), instructions.size());
     for (const Parameter& p : parameters)
         put(p.kind, p.type, p.rowWidth);
     for (const Instruction& i : instructions) {

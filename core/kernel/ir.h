@@ -21,6 +21,8 @@ struct Value {
 enum class Op : std::uint8_t {
     Constant, // belongs to no region
     Item,     // the work item's number
+    Row,      // the item's number divided by operand 0, the grid's width
+    Column,   // the remainder of that; operands: the width and the Row
     Scalar,   // a run-time scalar parameter
 
     Load,            // parameter[operand 0 + offset]
@@ -40,22 +42,30 @@ enum class Op : std::uint8_t {
     Add,
     Sub,
     Mul,
-    Div,
+    Div, // integers round towards 0, and give an unspecified value for a divisor of 0 or -1
     Neg,
     Fma,
     Less,
     LessEqual,
     Equal,
-    And,
+    And, // these four work bit by bit
     Or,
+    Xor,
     Not,
+    ShiftLeft,  // by less than the type's width
+    ShiftRight, // fills with zeros
+    Any,        // true if the operand is, and perhaps if it is for another item; uniform where that matters
     Select,
     Convert,
+    Reinterpret, // the same bits, as the other type of that size
 
     // Real functions, named as in C
     Abs,
     Sqrt,
     Floor,
+    Ceil,
+    Trunc,
+    Rint,
     Exp,
     Expm1,
     Log,
@@ -70,7 +80,15 @@ enum class Op : std::uint8_t {
     Acos,
     Atan,
     Erf,
-    Pow,
+    Log2,
+    Log10,
+    Cbrt,
+    Asinh,
+    Acosh,
+    Atanh,
+    Pow, // these take two operands
+    Atan2,
+    Fmod,
 };
 
 /// True for operations that compute a value from their operands alone.
@@ -108,7 +126,7 @@ struct Instruction {
     int parameter = -1;
     std::int64_t offset = 0;
     Cell constant{};
-    bool uniform = false; // equal for all work items
+    bool uniform = false; // equal for all work items in a row of the grid
     std::vector<Region> regions{};
 };
 
@@ -136,6 +154,7 @@ struct Kernel {
     std::vector<Table> tables;
     std::vector<Instruction> instructions;
     Region body;
+    int widthParameter = -1; // if the items form a grid; else they are one row
     Type scratchType = Type::F64;
     std::int64_t scratchSize = 0; // elements for each work item
 

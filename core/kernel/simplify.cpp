@@ -9,6 +9,7 @@ std::vector<bool> findLive(const Kernel& kernel)
 {
     // An instruction needs its operands and its owner: the control around it, or a Variable's Loop.
     std::vector<Value> owner(kernel.instructions.size());
+    std::vector<Value> next(owner.size()); // a Variable needs that too
     std::vector<Value> pending;
     for (Value value{0}; std::cmp_less(value.id, owner.size()); ++value.id) {
         const Instruction& i = kernel[value];
@@ -18,8 +19,10 @@ std::vector<bool> findLive(const Kernel& kernel)
             for (const Value inner : region)
                 if (!owner[inner.id])
                     owner[inner.id] = value;
-        for (std::size_t k = 2; i.op == Op::Loop && k < i.operands.size(); k += 2)
+        for (std::size_t k = 2; i.op == Op::Loop && k < i.operands.size(); k += 2) {
             owner[i.operands[k].id] = value;
+            next[i.operands[k].id] = i.operands[k + 1];
+        }
     }
 
     std::vector<bool> live(owner.size());
@@ -30,8 +33,9 @@ std::vector<bool> findLive(const Kernel& kernel)
             continue;
         live[value.id] = true;
         const Instruction& i = kernel[value];
-        pending.insert(pending.end(), i.operands.begin(), i.operands.end());
-        pending.push_back(owner[value.id]);
+        pending.insert(pending.end(), i.operands.begin(),
+                       i.op == Op::Loop ? i.operands.begin() + 2 : i.operands.end());
+        pending.insert(pending.end(), {owner[value.id], next[value.id]});
         if (i.op == Op::Loop)
             pending.push_back(i.regions[0].front());
     }
@@ -57,6 +61,9 @@ void removeDeadCode(Kernel& kernel)
         std::erase(values, Value{});
     };
     for (Instruction& i : kept) {
+        for (std::size_t k = 2; i.op == Op::Loop && k < i.operands.size(); k += 2)
+            if (!live[i.operands[k].id])
+                i.operands[k + 1] = i.operands[k]; // so that both go
         rename(i.operands);
         for (Region& region : i.regions)
             rename(region);

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <limits>
 
@@ -23,6 +24,7 @@ struct Spelling {
     std::string_view lane;
     std::string_view group;
     std::string_view barrier;
+    std::array<std::string_view, 4> reinterpretAs; // i32, i64, f32, f64
 };
 
 constexpr Spelling cuda{
@@ -38,6 +40,7 @@ constexpr Spelling cuda{
     .lane = "threadIdx.x",
     .group = "blockIdx.x",
     .barrier = "__syncthreads();",
+    .reinterpretAs = {"__float_as_int", "__double_as_longlong", "__int_as_float", "__longlong_as_double"},
 };
 
 constexpr Spelling openCl{
@@ -53,6 +56,7 @@ constexpr Spelling openCl{
     .lane = "get_local_id(0)",
     .group = "get_group_id(0)",
     .barrier = "barrier(CLK_LOCAL_MEM_FENCE);",
+    .reinterpretAs = {"as_int", "as_long", "as_float", "as_double"},
 };
 
 const Spelling& spellingOf(Dialect dialect)
@@ -161,7 +165,8 @@ private:
                 text_ += fmt::format(",\n    const {} {}", type(p.type), parameterName(kernel_, k));
             else
                 text_ += fmt::format(",\n    {}{}{}* {} {}", spelling_.global,
-                                     p.kind == Parameter::Kind::Output ? "" : "const ", type(p.type),
+                                     p.kind == Parameter::Kind::Output ? "" : "const ",
+                                     p.type == Type::Bool ? "unsigned char" : type(p.type),
                                      spelling_.noAlias, parameterName(kernel_, k));
         }
         text_ += ")\n";
@@ -234,7 +239,7 @@ private:
     }
 
     // Signed overflow is undefined in C, and wraps around in the IR.
-    std::string wrapping(const Instruction& i, const std::string& a, char sign, const std::string& b) const
+    std::string wrapping(const Instruction& i, const std::string& a, std::string_view sign, const std::string& b) const
     {
         if (isReal(i.type))
             return fmt::format("{} {} {}", a, sign, b);
@@ -250,23 +255,31 @@ private:
             x.push_back(name(operand));
         switch (i.op) {
         case Op::Item: return "item";
+        case Op::Row: return fmt::format("item < {0} ? 0 : item / {0}", x[0]);
+        case Op::Column: return fmt::format("item - {} * {}", x[1], x[0]);
         case Op::Scalar: return parameterName(kernel_, i.parameter);
         case Op::Load: return fmt::format("{}[{}]", parameterName(kernel_, i.parameter), index(i));
         case Op::LoadRow:
             return fmt::format("{}[item * {} + {}]", parameterName(kernel_, i.parameter),
                                kernel_.parameters[i.parameter].rowWidth, x[0]);
         case Op::ScratchLoad: return slot(i);
-        case Op::Add: return wrapping(i, x[0], '+', x[1]);
-        case Op::Sub: return wrapping(i, x[0], '-', x[1]);
-        case Op::Mul: return wrapping(i, x[0], '*', x[1]);
+        case Op::Add: return wrapping(i, x[0], "+", x[1]);
+        case Op::Sub: return wrapping(i, x[0], "-", x[1]);
+        case Op::Mul: return wrapping(i, x[0], "*", x[1]);
         case Op::Div: return x[0] + " / " + x[1];
-        case Op::Neg: return isReal(i.type) ? "-" + x[0] : wrapping(i, "0", '-', x[0]);
+        case Op::Neg: return isReal(i.type) ? "-" + x[0] : wrapping(i, "0", "-", x[0]);
         case Op::Less: return x[0] + " < " + x[1];
         case Op::LessEqual: return x[0] + " <= " + x[1];
         case Op::Equal: return x[0] + " == " + x[1];
         case Op::And: return x[0] + " & " + x[1];
         case Op::Or: return x[0] + " | " + x[1];
-        case Op::Not: return "!" + x[0];
+        case Op::Xor: return x[0] + " ^ " + x[1];
+        case Op::Not: return (i.type == Type::Bool ? "!" : "~") + x[0];
+        case Op::ShiftLeft: return wrapping(i, x[0], "<<", x[1]);
+        case Op::ShiftRight: return wrapping(i, x[0], ">>", x[1]);
+        case Op::Any: return x[0];
+        case Op::Reinterpret:
+            return fmt::format("{}({})", spelling_.reinterpretAs.at(static_cast<int>(i.type) - 1), x[0]);
         case Op::Select: return x[0] + " ? " + x[1] + " : " + x[2];
         case Op::Convert: return fmt::format("({}){}", type(i.type), x[0]);
         default:

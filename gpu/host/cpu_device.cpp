@@ -162,7 +162,8 @@ private:
 
     std::shared_ptr<Program> load(const kernel::Kernel& kernel, const std::string& code) override
     {
-        return std::make_shared<CpuProgram>(processor_, code, processor_.unit().lanes(kernel));
+        const VectorUnit& unit = processor_.unit();
+        return std::make_shared<CpuProgram>(processor_, code, unit.lanes(kernel) * unit.ways(kernel));
     }
 
     Processor processor_;

@@ -51,6 +51,13 @@ llvm::Value* convert(llvm::IRBuilder<>& b, llvm::Value* x, Type from, Type to)
     return isReal(from) && !isReal(to) ? b.CreateFreeze(result) : result;
 }
 
+// A divisor of 0 or -1 could trap.
+llvm::Value* divide(llvm::IRBuilder<>& b, llvm::Value* x, llvm::Value* y)
+{
+    llvm::Value* one = llvm::ConstantInt::get(y->getType(), 1);
+    return b.CreateSDiv(x, b.CreateSelect(b.CreateICmpULE(b.CreateAdd(y, one), one), one, y));
+}
+
 // Swaps bit `step` of the vector's number with that bit of the lane's number.
 void exchange(llvm::IRBuilder<>& b, std::vector<llvm::Value*>& vectors, int step)
 {
@@ -90,7 +97,7 @@ llvm::Value* lowerArithmetic(llvm::IRBuilder<>& b, const VectorUnit& unit, const
     case Op::Add: return real ? b.CreateFAdd(x[0], x[1]) : b.CreateAdd(x[0], x[1]);
     case Op::Sub: return real ? b.CreateFSub(x[0], x[1]) : b.CreateSub(x[0], x[1]);
     case Op::Mul: return real ? b.CreateFMul(x[0], x[1]) : b.CreateMul(x[0], x[1]);
-    case Op::Div: return b.CreateFDiv(x[0], x[1]);
+    case Op::Div: return real ? b.CreateFDiv(x[0], x[1]) : divide(b, x[0], x[1]);
     case Op::Neg: return real ? b.CreateFNeg(x[0]) : b.CreateNeg(x[0]);
     case Op::Fma: return b.CreateIntrinsic(llvm::Intrinsic::fmuladd, {x[0]->getType()}, {x[0], x[1], x[2]});
     case Op::Less: return real ? b.CreateFCmpOLT(x[0], x[1]) : b.CreateICmpSLT(x[0], x[1]);
@@ -98,12 +105,20 @@ llvm::Value* lowerArithmetic(llvm::IRBuilder<>& b, const VectorUnit& unit, const
     case Op::Equal: return real ? b.CreateFCmpOEQ(x[0], x[1]) : b.CreateICmpEQ(x[0], x[1]);
     case Op::And: return b.CreateAnd(x[0], x[1]);
     case Op::Or: return b.CreateOr(x[0], x[1]);
+    case Op::Xor: return b.CreateXor(x[0], x[1]);
+    case Op::ShiftLeft: return b.CreateShl(x[0], x[1]);
+    case Op::ShiftRight: return b.CreateLShr(x[0], x[1]);
+    case Op::Reinterpret:
+        return b.CreateBitCast(x[0], x[0]->getType()->getWithNewType(scalarType(b.getContext(), i.type)));
     case Op::Not: return b.CreateNot(x[0]);
     case Op::Select: return b.CreateSelect(x[0], x[1], x[2]);
     case Op::Convert: return convert(b, x[0], from, i.type);
     case Op::Abs: return b.CreateUnaryIntrinsic(llvm::Intrinsic::fabs, x[0]);
     case Op::Sqrt: return b.CreateUnaryIntrinsic(llvm::Intrinsic::sqrt, x[0]);
     case Op::Floor: return b.CreateUnaryIntrinsic(llvm::Intrinsic::floor, x[0]);
+    case Op::Ceil: return b.CreateUnaryIntrinsic(llvm::Intrinsic::ceil, x[0]);
+    case Op::Trunc: return b.CreateUnaryIntrinsic(llvm::Intrinsic::trunc, x[0]);
+    case Op::Rint: return b.CreateUnaryIntrinsic(llvm::Intrinsic::rint, x[0]);
     default: return callSleef(b, unit, i, x);
     }
 }

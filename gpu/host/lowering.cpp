@@ -2,10 +2,9 @@
 
 #include "core/kernel/source_emitter.h"
 #include "gpu/host/lanes.h"
+#include "gpu/host/memory.h"
 
 #include <llvm/IR/Module.h>
-
-#include <functional>
 
 namespace tessera::host {
 namespace {
@@ -14,292 +13,234 @@ using kernel::Instruction;
 using kernel::Op;
 using kernel::Value;
 
-// A uniform value is an LLVM scalar, and any other a vector. Lanes past the last item repeat it, so
-// they read and write what it does and need no mask. Only a loop that lanes leave at different times has one.
+llvm::Function& declareEntryPoint(const VectorUnit& unit, llvm::Module& module)
+{
+    llvm::IRBuilder<> b(module.getContext());
+    auto* signature = llvm::FunctionType::get(
+        b.getVoidTy(), {b.getPtrTy(), b.getInt64Ty(), b.getInt64Ty(), b.getPtrTy()}, false);
+    auto* function =
+        llvm::Function::Create(signature, llvm::Function::ExternalLinkage, kernel::entryPointName, module);
+    function->addFnAttr(llvm::Attribute::NoUnwind);
+    function->addFnAttr("min-legal-vector-width", std::to_string(8 * unit.bytes));
+    function->addFnAttr("prefer-vector-width", std::to_string(8 * unit.bytes));
+    for (int k = 0; const char* name : {"words", "begin", "end", "scratch"})
+        function->getArg(k++)->setName(name);
+    return *function;
+}
+
+// The loops over items, and the kernel's own control flow.
 class Lowering {
 public:
     Lowering(const kernel::Kernel& kernel, const VectorUnit& unit, llvm::Module& module)
-        : kernel_(kernel), unit_(unit), lanes_(unit.lanes(kernel)), b_(module.getContext()),
-          values_(kernel.instructions.size())
+        : kernel_(kernel), step_(kernel, unit, declareEntryPoint(unit, module)), b_(step_.b)
     {
-        llvm::Type* pointer = b_.getPtrTy();
-        auto* signature = llvm::FunctionType::get(
-            b_.getVoidTy(), {pointer, b_.getInt64Ty(), b_.getInt64Ty(), pointer}, false);
-        function_ = llvm::Function::Create(signature, llvm::Function::ExternalLinkage, kernel::entryPointName,
-                                           module);
-        function_->addFnAttr(llvm::Attribute::NoUnwind);
-        function_->addFnAttr("min-legal-vector-width", std::to_string(8 * unit.bytes));
-        function_->addFnAttr("prefer-vector-width", std::to_string(8 * unit.bytes));
-        for (int k = 0; const char* name : {"words", "begin", "end", "scratch"})
-            function_->getArg(k++)->setName(name);
     }
 
     void run()
     {
-        b_.SetInsertPoint(newBlock("entry"));
+        launchHead_ = step_.newBlock("entry");
+        b_.SetInsertPoint(launchHead_);
         for (std::size_t k = 0; k < kernel_.parameters.size(); ++k) {
             const kernel::Parameter& p = kernel_.parameters[k];
-            llvm::Type* type = p.kind == kernel::Parameter::Kind::Scalar ? scalar(p.type) : b_.getPtrTy();
-            parameters_.push_back(
-                b_.CreateLoad(type, b_.CreateConstGEP1_64(b_.getInt64Ty(), function_->getArg(0), k)));
+            llvm::Type* type =
+                p.kind == kernel::Parameter::Kind::Scalar ? step_.scalar(p.type) : b_.getPtrTy();
+            step_.parameters.push_back(
+                b_.CreateLoad(type, b_.CreateConstGEP1_64(b_.getInt64Ty(), step_.function.getArg(0), k)));
         }
-        llvm::Value* end = function_->getArg(2);
-        llvm::Value* last = b_.CreateSub(end, b_.getInt64(1));
-        countedLoop(function_->getArg(1), end, lanes_, [&](llvm::Value* first) {
-            for (int lane = 0; lane < lanes_; ++lane)
-                items_.push_back(b_.CreateBinaryIntrinsic(llvm::Intrinsic::smin,
-                                                          b_.CreateAdd(first, b_.getInt64(lane)), last));
-            lower(kernel_.body);
-        });
+        llvm::Value* begin = step_.function.getArg(1);
+        llvm::Value* end = step_.function.getArg(2);
+        if (kernel_.widthParameter < 0)
+            runRow(b_.getInt64(0), begin, end);
+        else
+            runGrid(step_.parameters[kernel_.widthParameter], begin, end);
         b_.CreateRetVoid();
     }
 
 private:
     // Instruction selection takes more than linear time in the length of a basic block.
     static constexpr int longestBlock = 1500;
-    static constexpr int cacheLine = 64;
 
-    llvm::Type* scalar(Type type) { return scalarType(b_.getContext(), type); }
-    llvm::Type* vector(Type type) { return llvm::FixedVectorType::get(scalar(type), lanes_); }
-    llvm::BasicBlock* newBlock(const char* name)
+    void runGrid(llvm::Value* width, llvm::Value* begin, llvm::Value* end)
     {
-        return llvm::BasicBlock::Create(b_.getContext(), name, function_);
+        llvm::Value* one = b_.getInt64(1);
+        llvm::Value* firstRow = b_.CreateUDiv(begin, width);
+        llvm::Value* endRow = b_.CreateAdd(b_.CreateUDiv(b_.CreateSub(end, one), width), one);
+        step_.countedLoop(firstRow, endRow, 1, [&](llvm::Value* row) {
+            row_ = row;
+            rowHead_ = b_.GetInsertBlock();
+            llvm::Value* start = b_.CreateMul(row, width);
+            llvm::Value* from =
+                b_.CreateBinaryIntrinsic(llvm::Intrinsic::smax, b_.CreateSub(begin, start), b_.getInt64(0));
+            runRow(start, from,
+                   b_.CreateBinaryIntrinsic(llvm::Intrinsic::smin, b_.CreateSub(end, start), width));
+        });
     }
 
-    llvm::Value* valueOf(Value value)
+    void runRow(llvm::Value* start, llvm::Value* from, llvm::Value* to)
     {
-        const Instruction& i = kernel_[value];
-        if (i.op != Op::Constant)
-            return values_[value.id];
-        return isReal(i.type) ? llvm::ConstantFP::get(scalar(i.type), i.constant.real)
-                              : llvm::ConstantInt::getSigned(scalar(i.type), i.constant.integer);
+        llvm::Value* last = b_.CreateSub(to, b_.getInt64(1));
+        step_.countedLoop(from, to, step_.lanes * step_.ways, [&](llvm::Value* column) {
+            step_.begin(b_.CreateAdd(start, column), column, b_.CreateSub(last, column));
+            lower(kernel_.body);
+        });
     }
 
-    llvm::Value* spread(llvm::Value* x)
+    // In a grid, what does not change along a row, or at all, is worked out before it.
+    llvm::BasicBlock* homeFor(const Instruction& i) const
     {
-        return x->getType()->isVectorTy() ? x : b_.CreateVectorSplat(lanes_, x);
-    }
-    llvm::Value* vectorOf(Value value) { return spread(valueOf(value)); }
-
-    llvm::Value* fromLanes(Type type, const std::function<llvm::Value*(int lane)>& element)
-    {
-        llvm::Value* result = llvm::PoisonValue::get(vector(type));
-        for (int lane = 0; lane < lanes_; ++lane)
-            result = b_.CreateInsertElement(result, element(lane), lane);
-        return result;
-    }
-
-    // for (i = begin; i < end; i += step) body(i), where begin < end.
-    void countedLoop(llvm::Value* begin, llvm::Value* end, int step,
-                     const std::function<void(llvm::Value*)>& body)
-    {
-        llvm::BasicBlock* before = b_.GetInsertBlock();
-        llvm::BasicBlock* top = continueInNewBlock();
-        llvm::PHINode* index = b_.CreatePHI(b_.getInt64Ty(), 2);
-        body(index);
-        llvm::Value* next = b_.CreateAdd(index, b_.getInt64(step));
-        index->addIncoming(begin, before);
-        index->addIncoming(next, b_.GetInsertBlock());
-        llvm::BasicBlock* after = newBlock("after");
-        b_.CreateCondBr(b_.CreateICmpSLT(next, end), top, after);
-        b_.SetInsertPoint(after);
-    }
-
-    llvm::BasicBlock* continueInNewBlock()
-    {
-        llvm::BasicBlock* block = newBlock("block");
-        b_.CreateBr(block);
-        b_.SetInsertPoint(block);
-        return block;
+        const bool movable = i.op == Op::Scalar || i.op == Op::Row || (i.op == Op::Load && depth_ == 0) ||
+                             (isArithmetic(i.op) && i.op != Op::Any);
+        if (!rowHead_ || !i.uniform || !movable)
+            return nullptr;
+        llvm::BasicBlock* home = i.op == Op::Row ? rowHead_ : launchHead_;
+        for (const Value operand : i.operands) {
+            if (kernel_[operand].op != Op::Constant && !step_.homeOf(operand))
+                return nullptr;
+            if (step_.homeOf(operand) == rowHead_)
+                home = rowHead_;
+        }
+        return home;
     }
 
     void lower(const kernel::Region& region)
     {
         for (int length = 0; const Value value : region) {
             if (++length % longestBlock == 0)
-                continueInNewBlock();
-            if (kernel_[value].op != Op::Index)
-                values_[value.id] = lower(kernel_[value]);
+                step_.continueInNewBlock();
+            if (llvm::BasicBlock* home = homeFor(kernel_[value])) {
+                const llvm::IRBuilderBase::InsertPointGuard guard(b_);
+                b_.SetInsertPoint(home->getTerminator());
+                step_.setHome(value, home);
+                lower(value);
+            } else if (kernel_[value].uniform || step_.courseOf(value) == Step::Course::Irregular) {
+                lower(value);
+            }
         }
     }
 
-    llvm::Value* lower(const Instruction& i)
+    void lower(Value value)
     {
+        const Instruction& i = kernel_[value];
         switch (i.op) {
-        case Op::Item: return fromLanes(Type::I64, [&](int lane) { return items_[lane]; });
-        case Op::Scalar: return parameters_[i.parameter];
-        case Op::Load: return load(i);
-        case Op::LoadRow: return loadRow(i);
-        case Op::ScratchLoad: return loadSlot(slot(valueOf(i.operands[0]), i.offset));
-        case Op::Variable: return vectorOf(i.operands[0]);
-        case Op::Store:
-            b_.CreateMaskedScatter(vectorOf(i.operands[1]), spread(address(i)), llvm::Align(sizeOf(i.type)),
-                                   mask_);
-            return nullptr;
-        case Op::StoreRow: storeRow(i); return nullptr;
-        case Op::StoreScratchRow: storeScratchRow(i); return nullptr;
-        case Op::ScratchStore: storeScratch(i); return nullptr;
-        case Op::Loop: loop(i); return nullptr;
-        case Op::Switch: switchOn(i); return nullptr;
-        case Op::Scope: lower(i.regions[0]); return nullptr;
-        default: {
-            std::vector<llvm::Value*> operands;
-            operands.reserve(i.operands.size());
-            for (const Value operand : i.operands)
-                operands.push_back(i.uniform ? valueOf(operand) : vectorOf(operand));
-            return lowerArithmetic(b_, unit_, i, kernel_[i.operands[0]].type, operands);
-        }
+        case Op::Index: return;
+        case Op::Row: return step_.set(value, 0, row_);
+        case Op::Scalar: return step_.set(value, 0, step_.parameters[i.parameter]);
+        case Op::Variable:
+            for (int way = 0; way < step_.ways; ++way)
+                step_.set(value, way, step_.vectorOf(i.operands[0], way));
+            return;
+        case Op::Any:
+            return step_.set(value, 0, any([&](int way) { return step_.vectorOf(i.operands[0], way); }));
+        case Op::Loop: return loop(i);
+        case Op::Switch: return switchOn(i);
+        case Op::Scope: return lowerInner(i.regions[0]);
+        default: return isArithmetic(i.op) ? arithmetic(value, i) : lowerAccess(step_, value);
         }
     }
 
-    llvm::Value* address(const Instruction& i)
+    void lowerInner(const kernel::Region& region)
     {
-        llvm::Value* element = b_.CreateGEP(scalar(i.type), parameters_[i.parameter], valueOf(i.operands[0]));
-        return b_.CreateConstGEP1_64(scalar(i.type), element, i.offset);
+        ++depth_;
+        lower(region);
+        --depth_;
     }
 
-    llvm::Value* load(const Instruction& i)
+    llvm::Value* shaped(Value value, int way, bool uniform)
     {
-        if (i.uniform)
-            return b_.CreateLoad(scalar(i.type), address(i));
-        return b_.CreateMaskedGather(vector(i.type), address(i), llvm::Align(sizeOf(i.type)), mask_,
-                                     llvm::Constant::getNullValue(vector(i.type)));
+        return uniform ? step_.scalarOf(value) : step_.vectorOf(value, way);
     }
 
-    std::vector<llvm::Value*> rows(const Instruction& i)
+    void arithmetic(Value value, const Instruction& i)
     {
-        llvm::Value* width = b_.getInt64(kernel_.parameters[i.parameter].rowWidth);
-        std::vector<llvm::Value*> starts;
-        starts.reserve(items_.size());
-        for (llvm::Value* item : items_)
-            starts.push_back(
-                b_.CreateGEP(scalar(i.type), parameters_[i.parameter], b_.CreateMul(item, width)));
-        return starts;
+        std::vector<llvm::Value*> operands(i.operands.size());
+        for (int way = 0; way < (i.uniform ? 1 : step_.ways); ++way) {
+            for (std::size_t k = 0; k < operands.size(); ++k)
+                operands[k] = shaped(i.operands[k], way, i.uniform);
+            step_.set(value, way, lowerArithmetic(b_, step_.unit, i, kernel_[i.operands[0]].type, operands));
+        }
     }
 
-    llvm::Value* loadRow(const Instruction& i)
+    llvm::Value* any(const std::function<llvm::Value*(int way)>& flags)
     {
-        const std::vector<llvm::Value*> starts = rows(i);
-        return fromLanes(i.type, [&](int lane) {
-            return b_.CreateLoad(scalar(i.type),
-                                 b_.CreateGEP(scalar(i.type), starts[lane], valueOf(i.operands[0])));
-        });
-    }
-
-    llvm::Value* slot(llvm::Value* index, std::int64_t offset)
-    {
-        llvm::Type* type = vector(kernel_.scratchType);
-        return b_.CreateConstGEP1_64(type, b_.CreateGEP(type, function_->getArg(3), index), offset);
-    }
-
-    // Volatile, so that a value read twice is not kept in a register, and then spilled, in between.
-    llvm::Value* loadSlot(llvm::Value* place)
-    {
-        return b_.CreateLoad(vector(kernel_.scratchType), place, true);
-    }
-
-    void storeScratch(const Instruction& i)
-    {
-        llvm::Value* place = slot(valueOf(i.operands[0]), i.offset);
-        llvm::Value* value = vectorOf(i.operands[1]);
-        b_.CreateStore(mask_ ? b_.CreateSelect(mask_, value, loadSlot(place)) : value, place, true);
-    }
-
-    // Asks for a line that will be written soon, which another core may hold. It cannot fault.
-    void prefetch(llvm::Value* base, std::int64_t bytes)
-    {
-        b_.CreateIntrinsic(llvm::Intrinsic::prefetch, {b_.getPtrTy()},
-                           {b_.CreateConstGEP1_64(b_.getInt8Ty(), base, bytes), b_.getInt32(1),
-                            b_.getInt32(3), b_.getInt32(1)});
-    }
-
-    void storeRow(const Instruction& i)
-    {
-        std::vector<llvm::Value*> columns;
-        columns.reserve(i.operands.size());
-        for (const Value operand : i.operands)
-            columns.push_back(vectorOf(operand));
-        const std::vector<llvm::Value*> starts = rows(i);
-        const int bytes = lanes_ * static_cast<int>(columns.size() * sizeOf(i.type));
-        for (int offset = 0; offset < bytes && bytes >= cacheLine; offset += cacheLine)
-            prefetch(starts[0], 2 * bytes + offset);
-        storeColumns(b_, starts, b_.getInt64(0), columns);
-    }
-
-    void storeScratchRow(const Instruction& i)
-    {
-        const std::vector<llvm::Value*> starts = rows(i);
-        const int width = kernel_.parameters[i.parameter].rowWidth;
-        const auto copy = [&](llvm::Value* column, int count) {
-            std::vector<llvm::Value*> columns(count);
-            for (int k = 0; k < count; ++k)
-                columns[k] = loadSlot(slot(column, i.offset + k));
-            for (llvm::Value* start : starts)
-                prefetch(b_.CreateGEP(scalar(i.type), start, column), lanes_ * width * sizeOf(i.type));
-            storeColumns(b_, starts, column, columns);
-        };
-        const int step = std::max(lanes_, static_cast<int>(cacheLine / sizeOf(i.type)));
-        const int whole = width - width % step;
-        if (whole > 0)
-            countedLoop(b_.getInt64(0), b_.getInt64(whole), step,
-                        [&](llvm::Value* column) { copy(column, step); });
-        if (whole < width)
-            copy(b_.getInt64(whole), width - whole);
+        llvm::Value* merged = flags(0);
+        for (int way = 1; way < step_.ways; ++way)
+            merged = b_.CreateOr(merged, flags(way));
+        return b_.CreateOrReduce(merged);
     }
 
     void loop(const Instruction& i)
     {
-        const auto shaped = [&](llvm::Value* x) { return i.uniform ? x : spread(x); };
-        llvm::Value* outerMask = mask_;
-        llvm::Value* count = shaped(valueOf(i.operands[0]));
+        const auto spread = [&](llvm::Value* x) {
+            return i.uniform ? x : b_.CreateVectorSplat(step_.lanes, x);
+        };
+        const std::vector<llvm::Value*> outerMasks = step_.masks;
+        const int paces = i.uniform ? 1 : step_.ways; // sets of lanes that decide for themselves
+        std::vector<llvm::Value*> counts(paces);
+        for (int way = 0; way < paces; ++way)
+            counts[way] = shaped(i.operands[0], way, i.uniform);
+
         llvm::BasicBlock* before = b_.GetInsertBlock();
-        llvm::BasicBlock* top = continueInNewBlock();
+        llvm::BasicBlock* top = step_.continueInNewBlock();
         const auto carry = [&](llvm::Value* initial) {
             llvm::PHINode* phi = b_.CreatePHI(initial->getType(), 2);
             phi->addIncoming(initial, before);
             return phi;
         };
         llvm::PHINode* index = carry(b_.getInt32(0));
-        llvm::PHINode* going = carry(!i.uniform && mask_ ? mask_ : shaped(b_.getTrue()));
-        std::vector<llvm::PHINode*> state;
+        step_.set(i.regions[0].front(), 0, index);
+        std::vector<llvm::PHINode*> going(paces);
+        for (int way = 0; way < paces; ++way)
+            going[way] = carry(!i.uniform && outerMasks[way] ? outerMasks[way] : spread(b_.getTrue()));
         for (std::size_t k = 2; k < i.operands.size(); k += 2)
-            values_[i.operands[k].id] = state.emplace_back(carry(valueOf(i.operands[k])));
-        values_[i.regions[0].front().id] = index;
+            for (int way = 0; way < step_.ways; ++way)
+                step_.set(i.operands[k], way, carry(step_.vectorOf(i.operands[k], way)));
 
-        const bool conditional = !i.uniform || valueOf(i.operands[1]) != b_.getTrue();
-        llvm::Value* active = b_.CreateICmpSLT(shaped(index), count);
-        if (conditional)
-            active = b_.CreateAnd(active, going);
-        llvm::BasicBlock* body = newBlock("body");
-        llvm::BasicBlock* after = newBlock("after");
-        b_.CreateCondBr(i.uniform ? active : b_.CreateOrReduce(active), body, after);
+        const bool conditional = !i.uniform || step_.scalarOf(i.operands[1]) != b_.getTrue();
+        std::vector<llvm::Value*> active(paces);
+        for (int way = 0; way < paces; ++way) {
+            active[way] = b_.CreateICmpSLT(spread(index), counts[way]);
+            if (conditional)
+                active[way] = b_.CreateAnd(active[way], going[way]);
+        }
+        llvm::BasicBlock* body = step_.newBlock("body");
+        llvm::BasicBlock* after = step_.newBlock("after");
+        b_.CreateCondBr(i.uniform ? active[0] : any([&](int way) { return active[way]; }), body, after);
 
         b_.SetInsertPoint(body);
         if (!i.uniform)
-            mask_ = active;
-        lower(i.regions[0]);
-        for (std::size_t k = 0; k < state.size(); ++k) {
-            llvm::Value* next = vectorOf(i.operands[2 * k + 3]);
-            state[k]->addIncoming(i.uniform ? next : b_.CreateSelect(active, next, state[k]),
-                                  b_.GetInsertBlock());
-        }
-        going->addIncoming(conditional ? b_.CreateAnd(active, shaped(valueOf(i.operands[1]))) : b_.getTrue(),
-                           b_.GetInsertBlock());
+            step_.masks = active;
+        lowerInner(i.regions[0]);
+        advanceState(i, active);
+        for (int way = 0; way < paces; ++way)
+            going[way]->addIncoming(
+                conditional ? b_.CreateAnd(active[way], shaped(i.operands[1], way, i.uniform)) : b_.getTrue(),
+                b_.GetInsertBlock());
         index->addIncoming(b_.CreateAdd(index, b_.getInt32(1)), b_.GetInsertBlock());
         b_.CreateBr(top);
-        mask_ = outerMask;
+        step_.masks = outerMasks;
         b_.SetInsertPoint(after);
+    }
+
+    void advanceState(const Instruction& loop, const std::vector<llvm::Value*>& active)
+    {
+        for (std::size_t k = 2; k < loop.operands.size(); k += 2)
+            for (int way = 0; way < step_.ways; ++way) {
+                auto* state = llvm::cast<llvm::PHINode>(step_.vectorOf(loop.operands[k], way));
+                llvm::Value* next = step_.vectorOf(loop.operands[k + 1], way);
+                state->addIncoming(loop.uniform ? next : b_.CreateSelect(active[way], next, state),
+                                   b_.GetInsertBlock());
+            }
     }
 
     void switchOn(const Instruction& i)
     {
-        llvm::BasicBlock* never = newBlock("never");
-        llvm::BasicBlock* after = newBlock("after");
-        llvm::SwitchInst* branch = b_.CreateSwitch(valueOf(i.operands[0]), never, i.regions.size());
+        llvm::BasicBlock* never = step_.newBlock("never");
+        llvm::BasicBlock* after = step_.newBlock("after");
+        llvm::SwitchInst* branch = b_.CreateSwitch(step_.scalarOf(i.operands[0]), never, i.regions.size());
         for (std::size_t k = 0; k < i.regions.size(); ++k) {
-            b_.SetInsertPoint(newBlock("case"));
+            b_.SetInsertPoint(step_.newBlock("case"));
             branch->addCase(b_.getInt32(k), b_.GetInsertBlock());
-            lower(i.regions[k]);
+            lowerInner(i.regions[k]);
             b_.CreateBr(after);
         }
         b_.SetInsertPoint(never);
@@ -308,14 +249,12 @@ private:
     }
 
     const kernel::Kernel& kernel_;
-    const VectorUnit& unit_;
-    int lanes_;
-    llvm::IRBuilder<> b_;
-    llvm::Function* function_ = nullptr;
-    std::vector<llvm::Value*> values_;
-    std::vector<llvm::Value*> parameters_;
-    std::vector<llvm::Value*> items_; // each lane's work item
-    llvm::Value* mask_ = nullptr;     // null while all lanes are active
+    Step step_;
+    llvm::IRBuilder<>& b_;
+    llvm::BasicBlock* launchHead_ = nullptr;
+    llvm::BasicBlock* rowHead_ = nullptr;
+    llvm::Value* row_ = nullptr;
+    int depth_ = 0;
 };
 
 } // namespace

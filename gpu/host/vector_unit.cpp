@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 namespace tessera::host {
 
 VectorUnit VectorUnit::of(const std::string& triple, const std::string& features)
@@ -25,10 +27,23 @@ int VectorUnit::lanes(const kernel::Kernel& kernel) const
     return bytes / (kernel.uses(Type::F64) ? 8 : 4);
 }
 
+int VectorUnit::ways(const kernel::Kernel& kernel) const
+{
+    constexpr std::size_t longest = 200; // a longer kernel has enough independent work of its own
+    constexpr int itemsInALoop = 16;
+    const auto has = [&](kernel::Op op) {
+        return std::any_of(kernel.instructions.begin(), kernel.instructions.end(),
+                           [&](const kernel::Instruction& i) { return i.op == op; });
+    };
+    if (kernel.widthParameter < 0 || kernel.scratchSize > 0 || kernel.instructions.size() > longest)
+        return 1;
+    return std::clamp(itemsInALoop / lanes(kernel), 1, has(kernel::Op::Loop) ? 4 : 2);
+}
+
 std::string VectorUnit::functionName(kernel::Op op, Type type) const
 {
-    return fmt::format("Sleef_{}_{}{}{}_u10{}", sleefFamily, kernel::functionName(op),
-                       type == Type::F32 ? 'f' : 'd', bytes / sizeOf(type), sleefSuffix);
+    return fmt::format("Sleef_{}_{}{}{}_{}{}", sleefFamily, kernel::functionName(op),
+                       type == Type::F32 ? 'f' : 'd', bytes / sizeOf(type), op == kernel::Op::Fmod ? "" : "u10", sleefSuffix);
 }
 
 } // namespace tessera::host

@@ -18,6 +18,9 @@ struct VectorUnit {
     /// Work items that run together: a vector of the kernel's widest reals.
     int lanes(const kernel::Kernel& kernel) const;
 
+    /// Vectors that run together, so that one's instructions fill the time that another waits for results.
+    int ways(const kernel::Kernel& kernel) const;
+
     /// SLEEF's name for a function of one full vector.
     std::string functionName(kernel::Op op, Type type) const;
 };
