@@ -1,5 +1,7 @@
 #pragma once
 
+#include "core/base/host_array.h"
+#include "core/base/progress.h"
 #include "core/io/dense_array.h"
 
 #include <filesystem>
@@ -7,7 +9,12 @@
 
 namespace tessera::io {
 
+bool looksLikeJson(std::string_view text);
+
 /// Evenly nested lists of numbers. `path` is for messages.
 DenseArray parseJsonArray(const std::filesystem::path& path, std::string_view text);
+
+/// Nested lists, in the type that NumPy would give them, or the object that printArrayAsJson() writes.
+HostArray parseTypedJson(const std::filesystem::path& path, std::string_view text, const Progress& progress);
 
 } // namespace tessera::io

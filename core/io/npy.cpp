@@ -19,6 +19,8 @@ static_assert(std::endian::native == std::endian::little);
 
 constexpr std::string_view magic = "\x93NUMPY";
 constexpr const char* saveAgain = "Save it again with numpy.save.";
+constexpr std::size_t alignment = 64; // of the elements in a file, and of an array in memory
+constexpr std::size_t elementsInAPiece = 1 << 20;
 
 struct Half {
     std::uint16_t bits;
@@ -34,31 +36,73 @@ struct Half {
     }
 };
 
-template <class T>
-void decode(const char* bytes, bool swapped, std::vector<double>& values)
+// Converts `count` elements that lie `stride` bytes apart.
+using Decoder = void (*)(const char* bytes, std::size_t stride, bool swapped, void* values,
+                         std::size_t count);
+
+// An element is `Parts` numbers: two if it is complex.
+template <class Stored, class T, std::size_t Parts = 1>
+void decode(const char* bytes, std::size_t stride, bool swapped, void* values, std::size_t count)
 {
-    for (double& value : values) {
-        std::array<char, sizeof(T)> raw;
-        std::memcpy(raw.data(), bytes, sizeof(T));
+    using Between = std::conditional_t<std::is_same_v<Stored, Half>, double, Stored>;
+    for (std::size_t k = 0; k < count * Parts; ++k) {
+        std::array<char, sizeof(Stored)> raw;
+        std::memcpy(raw.data(), bytes + k / Parts * stride + k % Parts * sizeof(Stored), sizeof(Stored));
         if (swapped)
             std::reverse(raw.begin(), raw.end());
-        value = static_cast<double>(std::bit_cast<T>(raw));
-        bytes += sizeof(T);
+        // NOLINTNEXTLINE(bugprone-signed-char-misuse): an i1 is a number
+        static_cast<T*>(values)[k] = static_cast<T>(static_cast<Between>(std::bit_cast<Stored>(raw)));
     }
 }
 
 struct Element {
     std::string_view code;
     std::size_t size;
-    void (*decode)(const char*, bool, std::vector<double>&);
+    DType type;  // that an array holds it in
+    bool native; // its bytes are those of that type
+    Decoder toType;
+    Decoder toDouble; // null if it is complex
 };
 
-constexpr Element elements[] = {
-    {"f8", 8, decode<double>},        {"f4", 4, decode<float>},         {"f2", 2, decode<Half>},
-    {"f16", 16, decode<long double>}, {"i8", 8, decode<std::int64_t>},  {"i4", 4, decode<std::int32_t>},
-    {"i2", 2, decode<std::int16_t>},  {"i1", 1, decode<std::int8_t>},   {"u8", 8, decode<std::uint64_t>},
-    {"u4", 4, decode<std::uint32_t>}, {"u2", 2, decode<std::uint16_t>}, {"u1", 1, decode<std::uint8_t>},
-    {"b1", 1, decode<std::uint8_t>}};
+template <class Stored, class T = Stored>
+constexpr Element real(std::string_view code)
+{
+    return {code,
+            sizeof(Stored),
+            dtypeOf<T>(),
+            std::is_same_v<Stored, T>,
+            decode<Stored, T>,
+            decode<Stored, double>};
+}
+
+template <class Stored, class T = Stored>
+constexpr Element complex(std::string_view code)
+{
+    return {code,
+            2 * sizeof(Stored),
+            dtypeOf<std::complex<T>>(),
+            std::is_same_v<Stored, T>,
+            decode<Stored, T, 2>,
+            nullptr};
+}
+
+// The first for each type is the one that is written.
+constexpr Element elements[] = {real<double>("f8"),
+                                real<float>("f4"),
+                                real<Half, float>("f2"),
+                                real<long double, double>("f16"),
+                                real<std::int64_t>("i8"),
+                                real<std::int32_t>("i4"),
+                                real<std::int16_t, std::int32_t>("i2"),
+                                real<std::int8_t, std::int32_t>("i1"),
+                                real<std::uint64_t, std::int64_t>("u8"),
+                                real<std::uint32_t, std::int64_t>("u4"),
+                                real<std::uint16_t, std::int32_t>("u2"),
+                                real<std::uint8_t, std::int32_t>("u1"),
+                                real<std::uint8_t, bool>("b1"),
+                                complex<float>("c8"),
+                                complex<double>("c16"),
+                                complex<long double, double>("c32")};
 
 // The header is a Python dictionary.
 class Header {
@@ -121,35 +165,18 @@ private:
     std::string_view text_;
 };
 
-std::vector<double> toRowMajor(const DenseArray& columnMajor)
-{
-    const std::vector<std::size_t>& shape = columnMajor.shape;
-    std::vector<std::size_t> strides(shape.size(), 1);
-    for (std::size_t axis = 1; axis < shape.size(); ++axis)
-        strides[axis] = strides[axis - 1] * shape[axis - 1];
-    std::vector<double> values(columnMajor.values.size());
-    std::vector<std::size_t> index(shape.size());
-    std::size_t source = 0;
-    for (double& value : values) {
-        value = columnMajor.values[source];
-        for (std::size_t axis = shape.size(); axis-- > 0;
-             source -= std::exchange(index[axis], 0) * strides[axis]) {
-            source += strides[axis];
-            if (++index[axis] < shape[axis])
-                break;
-        }
-    }
-    return values;
-}
+// What a file holds.
+struct Contents {
+    const Element* element;
+    bool swapped;
+    std::vector<std::size_t> shape;
+    bool columnMajor;
+    std::string_view data;
 
-} // namespace
+    std::size_t count() const { return data.size() / element->size; }
+};
 
-bool looksLikeNpy(std::string_view bytes)
-{
-    return bytes.starts_with(magic);
-}
-
-DenseArray parseNpy(const std::filesystem::path& path, std::string_view bytes)
+Contents parseContents(const std::filesystem::path& path, std::string_view bytes, bool onlyReal)
 {
     constexpr std::size_t lengthAt = 8;
     if (!looksLikeNpy(bytes) || bytes.size() < lengthAt + 4 || bytes[6] < 1 || bytes[6] > 3)
@@ -168,38 +195,134 @@ DenseArray parseNpy(const std::filesystem::path& path, std::string_view bytes)
         type.substr(std::string_view("<>|=").find(type[0]) != std::string_view::npos);
     const Element* element = std::find_if(std::begin(elements), std::end(elements),
                                           [&](const Element& e) { return e.code == code; });
-    if (element == std::end(elements))
+    if (element == std::end(elements) || (onlyReal && !element->toDouble))
         throw ParseError(path, 0,
                          "the array's type " + quote(type) +
-                             (code.starts_with('c') ? " is complex," : " is") + " not a real number",
+                             (!onlyReal               ? " is not a number"
+                              : code.starts_with('c') ? " is complex, not a real number"
+                                                      : " is not a real number"),
                          "Convert it with astype(float).");
 
-    DenseArray array{header.shape(), {}};
+    std::vector<std::size_t> shape = header.shape();
     long double promised = 1;
-    for (const std::size_t length : array.shape)
+    for (const std::size_t length : shape)
         promised = length == 0 ? 0 : promised * length;
     if (promised * element->size != bytes.size())
         throw ParseError(path, 0,
                          fmt::format("the file {}: shape ({}) takes {:.0f} bytes, and it has {}",
                                      promised * element->size > bytes.size() ? "is truncated"
                                                                              : "holds more than one array",
-                                     fmt::join(array.shape, ", "), promised * element->size, bytes.size()),
+                                     fmt::join(shape, ", "), promised * element->size, bytes.size()),
                          saveAgain);
-    array.values.resize(bytes.size() / element->size);
-    element->decode(bytes.data(), type[0] == '>', array.values);
-    if (header.columnMajor())
-        array.values = toRowMajor(array);
+    const bool columnMajor = header.columnMajor() && shape.size() > 1;
+    return {element, type[0] == '>', std::move(shape), columnMajor, bytes};
+}
+
+// Fills `values`, of `valueSize` bytes each, in row-major order.
+void decodeAll(const Contents& contents, Decoder decoder, void* values, std::size_t valueSize,
+               const Progress& progress)
+{
+    const std::size_t count = contents.count();
+    const std::vector<std::size_t> shape = contents.columnMajor ? contents.shape : std::vector{count};
+    std::vector<std::size_t> strides(shape.size(), contents.element->size);
+    for (std::size_t axis = 1; axis < shape.size(); ++axis)
+        strides[axis] = strides[axis - 1] * shape[axis - 1];
+
+    std::vector<std::size_t> index(shape.size());
+    std::size_t source = 0;
+    for (std::size_t done = 0; done < count;) {
+        if (done % elementsInAPiece == 0)
+            progress.report(static_cast<double>(done) / count);
+        std::size_t step = std::min(shape.back() - index.back(), elementsInAPiece - done % elementsInAPiece);
+        decoder(contents.data.data() + source, strides.back(), contents.swapped,
+                static_cast<char*>(values) + done * valueSize, step);
+        done += step;
+        for (std::size_t axis = shape.size(); axis-- > 0; step = 1) {
+            source += step * strides[axis];
+            index[axis] += step;
+            if (index[axis] < shape[axis])
+                break;
+            source -= std::exchange(index[axis], 0) * strides[axis];
+        }
+    }
+}
+
+// A u8 past the range of i64 has wrapped round.
+void refuseWrapped(const std::filesystem::path& path, std::span<const std::int64_t> values)
+{
+    const auto wrapped = std::find_if(values.begin(), values.end(), [](std::int64_t x) { return x < 0; });
+    if (wrapped != values.end())
+        throw ParseError(path, 0,
+                         fmt::format("element {} is {}, which is past the range of i64",
+                                     wrapped - values.begin(), static_cast<std::uint64_t>(*wrapped)),
+                         "Convert it with astype(float).");
+}
+
+std::string preambleFor(DType type, const Shape& shape)
+{
+    constexpr std::size_t headerAt = 10;
+    const Element* element = std::find_if(std::begin(elements), std::end(elements),
+                                          [&](const Element& e) { return e.type == type; });
+    std::string header = fmt::format("{{'descr': '{}{}', 'fortran_order': False, 'shape': {}, }}",
+                                     element->size == 1 ? '|' : '<', element->code, describe(shape));
+    header.append(alignment - 1 - (headerAt + header.size()) % alignment, ' ').push_back('\n');
+    return std::string(magic) + '\1' + '\0' + static_cast<char>(header.size() % 256) +
+           static_cast<char>(header.size() / 256) + header;
+}
+
+} // namespace
+
+bool looksLikeNpy(std::string_view bytes)
+{
+    return bytes.starts_with(magic);
+}
+
+DenseArray parseNpy(const std::filesystem::path& path, std::string_view bytes)
+{
+    const Contents contents = parseContents(path, bytes, true);
+    DenseArray array{contents.shape, std::vector<double>(contents.count())};
+    decodeAll(contents, contents.element->toDouble, array.values.data(), sizeof(double), {});
     return array;
+}
+
+HostArray parseTypedNpy(const std::filesystem::path& path, std::string_view bytes,
+                        const std::shared_ptr<void>& owner, const Progress& progress)
+{
+    const Contents contents = parseContents(path, bytes, false);
+    const Element& element = *contents.element;
+    const Shape shape(contents.shape.begin(), contents.shape.end());
+    if (std::any_of(shape.begin(), shape.end(), [](std::int64_t length) { return length < 0; }))
+        throw ParseError(path, 0, "the .npy header has no valid 'shape'", saveAgain);
+
+    char* data = const_cast<char*>(contents.data.data());
+    const bool inPlace = owner && element.native && !contents.swapped && !contents.columnMajor &&
+                         reinterpret_cast<std::uintptr_t>(data) % alignment == 0;
+    HostArray array =
+        inPlace ? HostArray(element.type, shape, {owner, data}) : HostArray(element.type, shape);
+    if (!inPlace)
+        decodeAll(contents, element.toType, array.memory().get(), sizeOf(element.type), progress);
+    if (element.code == "u8")
+        refuseWrapped(path, array.elements<const std::int64_t>());
+    progress.report(1);
+    return array;
+}
+
+void writeNpy(Output& output, const HostArray& array, const Progress& progress)
+{
+    output.write(preambleFor(array.dtype(), array.shape()));
+    const std::string_view data(static_cast<const char*>(array.memory().get()), array.bytes());
+    const std::size_t step = elementsInAPiece * sizeOf(array.dtype());
+    for (std::size_t done = 0; done < data.size(); done += step) {
+        progress.report(static_cast<double>(done) / data.size());
+        output.write(data.substr(done, step));
+    }
+    progress.report(1);
 }
 
 void NpyWriter::begin(const RowLayout& layout)
 {
-    constexpr std::size_t preamble = 10;
-    constexpr std::size_t alignment = 64;
-    std::string header = fmt::format("{{'descr': '<f{}', 'fortran_order': False, 'shape': ({}, {}), }}",
-                                     sizeOf(layout.type), layout.rows, layout.columns.size());
-    header.append(alignment - 1 - (preamble + header.size()) % alignment, ' ').push_back('\n');
-    output_.write(std::string(magic) + '\1' + '\0' + static_cast<char>(header.size()) + '\0' + header);
+    output_.write(preambleFor(dtypeOf(layout.type),
+                              {static_cast<std::int64_t>(layout.rows), std::ssize(layout.columns)}));
     rowBytes_ = layout.rowBytes();
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/base/files.h"
+#include "core/base/host_array.h"
 #include "core/base/rows.h"
 #include "core/io/dense_array.h"
 
@@ -10,6 +11,13 @@ bool looksLikeNpy(std::string_view bytes);
 
 /// NumPy's format, versions 1 to 3: any real type, byte order and memory order. `path` is for messages.
 DenseArray parseNpy(const std::filesystem::path& path, std::string_view bytes);
+
+/// The same, complex types included, in the nearest type that arrays have. If `owner` holds the bytes, the
+/// result may use them in place.
+HostArray parseTypedNpy(const std::filesystem::path& path, std::string_view bytes,
+                        const std::shared_ptr<void>& owner, const Progress& progress);
+
+void writeNpy(Output& output, const HostArray& array, const Progress& progress);
 
 /// Writes an array of shape (rows, columns).
 class NpyWriter : public RowSink {

@@ -14,12 +14,6 @@
 namespace tessera::io {
 namespace {
 
-bool looksLikeJson(std::string_view text)
-{
-    text = trim(text.substr(text.starts_with("\xEF\xBB\xBF") ? 3 : 0));
-    return text.starts_with('[') || text.starts_with('{');
-}
-
 SimplexSet fromArray(const std::filesystem::path& path, DenseArray array, std::size_t dimension)
 {
     std::vector<std::size_t>& shape = array.shape;

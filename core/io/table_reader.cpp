@@ -10,7 +10,7 @@
 namespace tessera::io {
 
 TableReader::TableReader(std::filesystem::path path, std::string_view text)
-    : path_(std::move(path)), rest_(text)
+    : path_(std::move(path)), rest_(text), size_(text.size())
 {
     constexpr std::size_t sample = 4096;
     if (rest_.starts_with("\xEF\xBB\xBF"))
@@ -27,7 +27,10 @@ void TableReader::fail(std::string cause, std::string remedy) const
 // A row may start with #12 or #DIV/0!, and must not vanish for it.
 bool TableReader::isComment(std::string_view text) const
 {
+    constexpr std::string_view errors[] = {"#N/A",  "#DIV/0!", "#VALUE!", "#NUM!",
+                                           "#REF!", "#NAME?",  "#NULL!"};
     return text.starts_with('#') &&
+           std::find(std::begin(errors), std::end(errors), text) == std::end(errors) &&
            (text.starts_with("# ") || text.starts_with("##") ||
             text.find_first_of(separator_ == ' ' ? " \t" : ",;\t") == std::string_view::npos);
 }

@@ -21,6 +21,9 @@ public:
     const std::vector<std::string_view>& cells() const { return cells_; }
     std::size_t line() const { return line_; }
 
+    /// How much of the text has been read, from 0 to 1.
+    double fraction() const { return rest_.empty() ? 1 : 1 - static_cast<double>(rest_.size()) / size_; }
+
     /// Throws ParseError for the current row.
     [[noreturn]] void fail(std::string cause, std::string remedy) const;
 
@@ -35,6 +38,7 @@ private:
 
     std::filesystem::path path_;
     std::string_view rest_;
+    std::size_t size_;
     char separator_ = 0;
     std::size_t width_ = 0;
     std::size_t line_ = 0;

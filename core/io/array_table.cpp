@@ -1,0 +1,337 @@
+#include "core/io/array_table.h"
+
+#include "core/base/text.h"
+#include "core/io/array_text.h"
+#include "core/io/table_reader.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+
+namespace tessera::io {
+namespace {
+
+constexpr double exactIntegers = 0x1p53; // f64 holds every integer up to here
+
+// 2j, 1+2j or (1+2j).
+std::optional<std::complex<double>> parseComplex(std::string_view cell)
+{
+    if (cell.starts_with('(') && cell.ends_with(')'))
+        cell = trim(cell.substr(1, cell.size() - 2));
+    if (!cell.ends_with('j') && !cell.ends_with('J'))
+        return std::nullopt;
+    cell.remove_suffix(1);
+    if (const auto imaginary = parseNumber(cell))
+        return std::complex(0.0, *imaginary);
+    std::size_t sign = cell.find_first_of("+-", 1);
+    if (sign != std::string_view::npos && (cell[sign - 1] == 'e' || cell[sign - 1] == 'E'))
+        sign = cell.find_first_of("+-", sign + 1);
+    if (sign == std::string_view::npos)
+        return std::nullopt;
+    const auto real = parseNumber(cell.substr(0, sign));
+    const auto size = parseNumber(cell.substr(sign + 1));
+    if (!real || !size)
+        return std::nullopt;
+    return std::complex(*real, cell[sign] == '-' ? -*size : *size);
+}
+
+std::optional<double> parseTruth(std::string_view cell)
+{
+    const std::string word = lowerCase(cell);
+    return word == "true" || word == "false" ? std::optional<double>(word == "true") : std::nullopt;
+}
+
+std::optional<std::int64_t> parseInteger(std::string_view cell)
+{
+    cell.remove_prefix(cell.starts_with('+'));
+    std::int64_t value = 0;
+    const auto [end, status] = std::from_chars(cell.data(), cell.data() + cell.size(), value);
+    return status == std::errc() && end == cell.data() + cell.size() ? std::optional(value) : std::nullopt;
+}
+
+// A number in a spelling that is not read, such as 1,5 or $3 or 1.0D+03, must not pass for a name.
+bool resemblesNumber(std::string_view cell)
+{
+    constexpr std::string_view marks[] = {",", " ", "'", "%", "$",      "(",      ")",     "€",
+                                          "£", "¥", "−", "’", "\u00A0", "\u2009", "\u202F"};
+    std::string bare;
+    while (!cell.empty()) {
+        const auto* mark = std::find_if(std::begin(marks), std::end(marks),
+                                        [&](std::string_view m) { return cell.starts_with(m); });
+        if (mark == std::end(marks))
+            bare += cell[0] == 'D' || cell[0] == 'd' ? 'e' : cell[0];
+        cell.remove_prefix(mark == std::end(marks) ? 1 : mark->size());
+    }
+    return parseNumber(bare) || parseComplex(bare) ||
+           (bare.ends_with('i') && parseComplex(bare.substr(0, bare.size() - 1) + 'j'));
+}
+
+bool isName(std::string_view cell)
+{
+    return !cell.empty() && !parseTruth(cell) && !resemblesNumber(cell);
+}
+
+// A cell to name in a message. Line 0 means none.
+struct Sample {
+    std::size_t line = 0;
+    std::size_t column = 0;
+    std::string_view text;
+
+    explicit operator bool() const { return line != 0; }
+};
+
+struct Column {
+    bool named = false;
+    bool hasNumbers = false;
+    Sample firstText;
+    Sample firstEmpty;
+    std::size_t emptyCells = 0;
+};
+
+class ArrayTable {
+public:
+    ArrayTable(const std::filesystem::path& path, std::string_view text, const Progress& progress)
+        : path_(path), table_(path, text), progress_(progress)
+    {
+    }
+
+    LoadedArray read()
+    {
+        if (!table_.next())
+            table_.fail("the table is empty", "Give it at least one number.");
+        columns_.resize(table_.cells().size());
+        if (!skipHeader())
+            readRow();
+        while (table_.next())
+            readRow();
+        if (rows_ == 0)
+            table_.fail("the table has no numbers below its header", "Give it at least one row of numbers.");
+        const std::vector<std::size_t> kept = chooseColumns();
+        noteGaps(kept);
+        HostArray array = assemble(kept);
+        progress_.report(1);
+        return {std::move(array), std::move(notes_)};
+    }
+
+private:
+    void note(std::size_t line, std::string_view text)
+    {
+        notes_.push_back(fmt::format("{}:{}: {}.", path_.string(), line, text));
+    }
+
+    [[noreturn]] void refuse(const Sample& cell) const
+    {
+        throw ParseError(path_, cell.line,
+                         fmt::format("{} in column {} is not a number", quote(cell.text), cell.column + 1),
+                         resemblesNumber(cell.text)
+                             ? "Write numbers as in -1234.5, 1e-3 or 1+2j: with a decimal point, and without "
+                               "thousands separators or units."
+                             : "Give a number, or leave the cell empty for nan. Start titles and other "
+                               "remarks with '# '.");
+    }
+
+    bool skipHeader()
+    {
+        std::string_view name;
+        for (const std::string_view cell : table_.cells()) {
+            if (!trim(cell).empty() && !isName(trim(cell)))
+                return false;
+            name = name.empty() ? trim(cell) : name;
+        }
+        if (name.empty())
+            return false;
+        for (std::size_t column = 0; column < columns_.size(); ++column)
+            columns_[column].named = !table_.cells()[column].empty();
+        note(table_.line(), "the row that starts with " + quote(name) + " is passed over as a header");
+        return true;
+    }
+
+    void readRow()
+    {
+        constexpr std::size_t cellsBetweenReports = 1 << 16;
+        if (rows_ > 0 && skippedLine_ == 0 && table_.line() > lastLine_ + 1)
+            skippedLine_ = lastLine_ + 1;
+        lastLine_ = table_.line();
+        ++rows_;
+        for (std::size_t column = 0; column < columns_.size(); ++column) {
+            if (reals_.size() % cellsBetweenReports == 0)
+                progress_.report(table_.fraction());
+            reals_.push_back(readCell({table_.line(), column, trim(table_.cells()[column])}));
+        }
+    }
+
+    // Returns the real part.
+    double readCell(const Sample& cell)
+    {
+        Column& column = columns_[cell.column];
+        if (cell.text.empty()) {
+            if (column.emptyCells++ == 0)
+                column.firstEmpty = cell;
+            return NAN;
+        }
+        const std::optional<double> x = readNumber(cell);
+        if (x) {
+            column.hasNumbers = true;
+        } else if (!column.firstText) {
+            column.firstText = cell;
+            if (resemblesNumber(cell.text))
+                refuse(cell);
+        }
+        if (column.hasNumbers && column.firstText)
+            refuse(column.firstText);
+        return x.value_or(NAN);
+    }
+
+    std::optional<double> readNumber(const Sample& cell)
+    {
+        if (const auto x = parseNumber(cell.text)) {
+            if (onlyIntegers_ || std::fabs(*x) >= exactIntegers)
+                trackInteger(cell, *x);
+            return x;
+        }
+        if (const auto z = parseComplex(cell.text)) {
+            imaginaries_.resize(reals_.size());
+            imaginaries_.push_back(z->imag());
+            return z->real();
+        }
+        return parseTruth(cell.text);
+    }
+
+    void trackInteger(const Sample& cell, double x)
+    {
+        const std::optional<std::int64_t> integer = parseInteger(cell.text);
+        onlyIntegers_ &= integer.has_value();
+        if (!integer || (x < 0x1p63 && static_cast<std::int64_t>(x) == *integer))
+            return;
+        longIntegers_.emplace_back(reals_.size(), *integer);
+        if (!firstLongInteger_)
+            firstLongInteger_ = cell;
+    }
+
+    std::vector<std::size_t> chooseColumns()
+    {
+        std::size_t width = columns_.size();
+        while (width > 1 && columns_[width - 1].emptyCells == rows_ && !columns_[width - 1].named)
+            --width;
+        if (width < columns_.size())
+            note(columns_[width].firstEmpty.line,
+                 fmt::format("the rows end with a separator, and nothing after column {} is read", width));
+
+        const bool hasNumbers =
+            std::any_of(columns_.begin(), columns_.end(), [](const Column& c) { return c.hasNumbers; });
+        std::vector<std::size_t> kept;
+        for (std::size_t column = 0; column < width; ++column) {
+            const Sample& text = columns_[column].firstText;
+            if (!text)
+                kept.push_back(column);
+            else if (!hasNumbers || (rows_ == 1 && column > 0)) // one word does not make a column of labels
+                refuse(text);
+            else
+                note(text.line, fmt::format("column {} holds text, such as {}, and is left out", column + 1,
+                                            quote(text.text)));
+        }
+        return kept;
+    }
+
+    void noteGaps(const std::vector<std::size_t>& kept)
+    {
+        std::size_t count = 0;
+        Sample first;
+        for (const std::size_t column : kept) {
+            const Sample& empty = columns_[column].firstEmpty;
+            count += columns_[column].emptyCells;
+            if (empty && (!first || empty.line < first.line))
+                first = empty;
+        }
+        onlyIntegers_ &= count == 0;
+        if (count > 0)
+            note(first.line, fmt::format("column {} is empty, and is read as nan ({} in all)",
+                                         first.column + 1, counted(count, "empty cell")));
+        if (columns_.size() == 1 && skippedLine_ != 0) // it may stand for a missing value
+            note(skippedLine_, "lines without a value are passed over; write nan to keep a place");
+    }
+
+    template <class T, class Function>
+    HostArray gather(const std::vector<std::size_t>& kept, Function valueAt) const
+    {
+        const auto rows = static_cast<std::int64_t>(rows_);
+        const auto width = std::ssize(kept);
+        HostArray array(dtypeOf<T>(), rows == 1 || width == 1 ? Shape{rows * width} : Shape{rows, width});
+        T* element = array.elements<T>().data();
+        for (std::size_t row = 0; row < rows_; ++row)
+            for (const std::size_t column : kept)
+                *element++ = valueAt(row * columns_.size() + column);
+        return array;
+    }
+
+    HostArray assemble(const std::vector<std::size_t>& kept)
+    {
+        const bool integers = firstLongInteger_ && onlyIntegers_ && imaginaries_.empty();
+        if (firstLongInteger_)
+            note(firstLongInteger_.line,
+                 fmt::format("{} in column {} has more digits than f64 holds, so {}",
+                             quote(firstLongInteger_.text), firstLongInteger_.column + 1,
+                             integers ? "the table is read as i64" : "it is rounded"));
+        if (integers)
+            return gather<std::int64_t>(kept, [&, next = longIntegers_.begin()](std::size_t cell) mutable {
+                return next != longIntegers_.end() && next->first == cell
+                           ? (next++)->second
+                           : static_cast<std::int64_t>(reals_[cell]);
+            });
+        if (imaginaries_.empty())
+            return gather<double>(kept, [&](std::size_t cell) { return reals_[cell]; });
+        imaginaries_.resize(reals_.size());
+        return gather<std::complex<double>>(
+            kept, [&](std::size_t cell) { return std::complex(reals_[cell], imaginaries_[cell]); });
+    }
+
+    const std::filesystem::path& path_;
+    TableReader table_;
+    const Progress& progress_;
+    std::vector<std::string> notes_;
+    std::vector<Column> columns_;
+    std::size_t rows_ = 0;
+    std::size_t lastLine_ = 0;
+    std::size_t skippedLine_ = 0;     // the first between two rows of numbers
+    std::vector<double> reals_;       // of every cell
+    std::vector<double> imaginaries_; // up to the last complex cell
+    bool onlyIntegers_ = true;
+    std::vector<std::pair<std::size_t, std::int64_t>> longIntegers_; // cells that f64 would round
+    Sample firstLongInteger_;
+};
+
+} // namespace
+
+LoadedArray parseArrayTable(const std::filesystem::path& path, std::string_view text,
+                            const Progress& progress)
+{
+    return ArrayTable(path, text, progress).read();
+}
+
+std::vector<std::string> writeArrayTable(const std::filesystem::path& path, Output& output,
+                                         const HostArray& array, const Progress& progress)
+{
+    if (array.rank() > 2)
+        throw InputError("a table has two axes at most, and the array has shape " + describe(array.shape()),
+                         "Merge axes with reshape, or write a .npy file.", path.string());
+    if (array.size() == 0)
+        return {fmt::format("{} is empty, because the array has shape {}.", path.string(),
+                            describe(array.shape()))};
+    const std::int64_t width = array.rank() == 2 ? array.shape()[1] : 1;
+    TextPieces pieces(output, array.size(), progress);
+    withDType(array.dtype(), [&]<class T>(T) {
+        std::int64_t column = 0;
+        for (const T x : array.elements<T>()) {
+            appendElement(pieces.text(), x);
+            column = column + 1 < width ? column + 1 : 0;
+            pieces.text() += column == 0 ? '\n' : ',';
+            pieces.endItem();
+        }
+    });
+    pieces.flush();
+    return {};
+}
+
+} // namespace tessera::io

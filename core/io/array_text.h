@@ -1,0 +1,45 @@
+#pragma once
+
+#include "core/io/arrays.h"
+
+/// What the text formats for arrays share.
+namespace tessera::io {
+
+/// Appends an element as printArray() writes it.
+void appendElement(std::string& text, bool x);
+void appendElement(std::string& text, std::int32_t x);
+void appendElement(std::string& text, std::int64_t x);
+void appendElement(std::string& text, float x);
+void appendElement(std::string& text, double x);
+void appendElement(std::string& text, std::complex<float> x);
+void appendElement(std::string& text, std::complex<double> x);
+
+/// Gathers the text of many items, and writes it a piece at a time.
+class TextPieces {
+public:
+    TextPieces(Output& output, std::int64_t items, const Progress& progress)
+        : output_(output), items_(items), progress_(progress)
+    {
+    }
+
+    std::string& text() { return text_; }
+
+    void endItem()
+    {
+        constexpr std::size_t bytesInAPiece = 1 << 16;
+        ++done_;
+        if (text_.size() >= bytesInAPiece)
+            flush();
+    }
+
+    void flush();
+
+private:
+    Output& output_;
+    std::int64_t items_;
+    std::int64_t done_ = 0;
+    const Progress& progress_;
+    std::string text_;
+};
+
+} // namespace tessera::io
