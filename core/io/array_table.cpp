@@ -73,6 +73,28 @@ bool isName(std::string_view cell)
     return !cell.empty() && !parseTruth(cell) && !resemblesNumber(cell);
 }
 
+// How other programs write a missing value. A row of nothing else is no header.
+bool marksGap(std::string_view cell)
+{
+    constexpr std::string_view marks[] = {"NA", "N/A", "n/a", "null", "NULL", "None", "-", "?"};
+    return cell.starts_with('#') || std::find(std::begin(marks), std::end(marks), cell) != std::end(marks);
+}
+
+// Whether numbers go 0, 1, 2 or from year to year, as the names of columns may.
+bool countsUp(const std::vector<std::string_view>& cells)
+{
+    constexpr std::int64_t firstYear = 1800;
+    constexpr std::int64_t lastYear = 2200;
+    const std::size_t first = parseInteger(cells[0]) ? 0 : 1;
+    const auto start = cells.size() >= 3 ? parseInteger(cells[first]) : std::nullopt;
+    if (!start || (*start != 0 && (*start < firstYear || *start > lastYear)))
+        return false;
+    for (std::size_t k = first; k < cells.size(); ++k)
+        if (parseInteger(cells[k]) != *start + static_cast<std::int64_t>(k - first))
+            return false;
+    return true;
+}
+
 // A cell to name in a message. Line 0 means none.
 struct Sample {
     std::size_t line = 0;
@@ -102,12 +124,16 @@ public:
         if (!table_.next())
             table_.fail("the table is empty", "Give it at least one number.");
         columns_.resize(table_.cells().size());
+        const std::size_t countingLine = countsUp(table_.cells()) ? table_.line() : 0;
         if (!skipHeader())
             readRow();
         while (table_.next())
             readRow();
         if (rows_ == 0)
             table_.fail("the table has no numbers below its header", "Give it at least one row of numbers.");
+        if (countingLine != 0 && !onlyIntegers_)
+            note(countingLine, "this row is read as numbers; if it is a header, start it with '# '");
+        noteSummaryRow();
         const std::vector<std::size_t> kept = chooseColumns();
         noteGaps(kept);
         HostArray array = assemble(kept);
@@ -138,7 +164,8 @@ private:
         for (const std::string_view cell : table_.cells()) {
             if (!trim(cell).empty() && !isName(trim(cell)))
                 return false;
-            name = name.empty() ? trim(cell) : name;
+            if (name.empty() && !marksGap(trim(cell)))
+                name = trim(cell);
         }
         if (name.empty())
             return false;
@@ -154,6 +181,7 @@ private:
         if (rows_ > 0 && skippedLine_ == 0 && table_.line() > lastLine_ + 1)
             skippedLine_ = lastLine_ + 1;
         lastLine_ = table_.line();
+        lastLabel_ = table_.cells()[0];
         ++rows_;
         for (std::size_t column = 0; column < columns_.size(); ++column) {
             if (reals_.size() % cellsBetweenReports == 0)
@@ -208,6 +236,15 @@ private:
         longIntegers_.emplace_back(reals_.size(), *integer);
         if (!firstLongInteger_)
             firstLongInteger_ = cell;
+    }
+
+    void noteSummaryRow()
+    {
+        const std::string label = lowerCase(trim(lastLabel_));
+        for (const std::string_view word : {"total", "totals", "grand total", "sum", "mean", "average"})
+            if (rows_ > 1 && label == word)
+                note(lastLine_, "the row " + quote(lastLabel_) +
+                                    " is read like the others; remove it if it sums them up");
     }
 
     std::vector<std::size_t> chooseColumns()
@@ -294,6 +331,7 @@ private:
     std::vector<Column> columns_;
     std::size_t rows_ = 0;
     std::size_t lastLine_ = 0;
+    std::string_view lastLabel_;
     std::size_t skippedLine_ = 0;     // the first between two rows of numbers
     std::vector<double> reals_;       // of every cell
     std::vector<double> imaginaries_; // up to the last complex cell
