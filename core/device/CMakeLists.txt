@@ -1,6 +1,20 @@
+find_package(Eigen3 3.4 REQUIRED NO_MODULE GLOBAL)
+find_library(HIGHWAY_SORT_LIBRARY hwy_contrib REQUIRED)
+find_library(FFTW_LIBRARY fftw3 REQUIRED)
+find_library(FFTW_FLOAT_LIBRARY fftw3f REQUIRED)
+
+set(eigen_sources host/orthogonal.cpp host/product.cpp host/triangular.cpp)
+set_source_files_properties(${eigen_sources} TARGET_DIRECTORY tessera_core PROPERTIES COMPILE_OPTIONS -O2)
+
 target_sources(tessera_core PRIVATE
     device.cpp
     disk_cache.cpp
+    handover.cpp
+    host/fft.cpp
+    host/sort.cpp
     host_device.cpp
+    host_routines.cpp
     registry.cpp
-    shared_library.cpp)
+    shared_library.cpp
+    ${eigen_sources})
+target_link_libraries(tessera_core PRIVATE Eigen3::Eigen ${HIGHWAY_SORT_LIBRARY} ${FFTW_LIBRARY} ${FFTW_FLOAT_LIBRARY})

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/device/device.h"
+#include "core/device/routines.h"
 
 namespace tessera {
 
@@ -11,6 +11,9 @@ struct Backend {
 
     /// The kernel as LLVM IR, from the module that has LLVM.
     std::string (*emitLlvm)(const kernel::Kernel& kernel) = nullptr;
+
+    /// Sorts and scans of host memory, from the module that has Thrust for the host.
+    std::unique_ptr<LineRoutines> (*createLineRoutines)(int threads) = nullptr;
 };
 
 } // namespace tessera

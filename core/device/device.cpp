@@ -15,17 +15,11 @@ namespace {
 
 using kernel::Parameter;
 
-void requireRoom(const Buffer& buffer, std::size_t bytes)
-{
-    if (buffer.bytes < bytes)
-        throw std::logic_error("a buffer is too small for its use");
-}
-
 kernel::Word pack(const Parameter& parameter, const Argument& argument, std::int64_t items)
 {
     if (parameter.kind != Parameter::Kind::Scalar) {
         const auto& buffer = std::get<Buffer>(argument);
-        requireRoom(buffer, items * parameter.rowWidth * sizeOf(parameter.type));
+        buffer.requireRoom(items * parameter.rowWidth * sizeOf(parameter.type));
         return {.buffer = buffer.memory.get()};
     }
     switch (parameter.type) {
@@ -45,16 +39,28 @@ void dumpIfAsked(const kernel::Kernel& kernel, const std::string& key)
 
 } // namespace
 
+void Buffer::requireRoom(std::size_t needed) const
+{
+    if (bytes < needed)
+        throw std::logic_error("a buffer is too small for its use");
+}
+
+Timings Queue::finish()
+{
+    wait();
+    return std::exchange(spent_, {});
+}
+
 void Queue::upload(const Buffer& to, const void* from, std::size_t bytes)
 {
-    requireRoom(to, bytes);
+    to.requireRoom(bytes);
     if (bytes > 0)
         copyIn(to, from, bytes);
 }
 
 void Queue::download(void* to, const Buffer& from, std::size_t bytes)
 {
-    requireRoom(from, bytes);
+    from.requireRoom(bytes);
     if (bytes > 0)
         copyOut(to, from, bytes);
 }
@@ -100,6 +106,14 @@ CompiledKernel Device::compile(const kernel::Kernel& kernel)
     result.scratchBytes = kernel.scratchSize * sizeOf(kernel.scratchType);
     uploadTables(kernel, result);
     return result;
+}
+
+CompiledKernel Device::compile(const SourceKernel& source)
+{
+    const bool cuda = source.dialect == kernel::Dialect::Cuda;
+    throw DeviceError("device " + info_.id + " cannot run " + (cuda ? "CUDA C++" : "OpenCL C"),
+                      std::string("Use ") + (cuda ? "a cuda" : "an opencl") +
+                          " device, or write the kernel with the IR builder.");
 }
 
 std::shared_ptr<Program> Device::recall(const std::string& key)

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/base/timings.h"
-#include "core/kernel/ir.h"
+#include "core/kernel/source_emitter.h"
 
 #include <list>
 #include <memory>
@@ -14,6 +14,7 @@
 namespace tessera {
 
 class DiskCache;
+class Routines;
 
 /// How much code a device's compiler handles in reasonable time, in operations.
 struct CodeBudget {
@@ -34,6 +35,7 @@ struct DeviceInfo {
     bool sharesHostMemory = false; // kernels can use any host address
     bool interpreted = false;
     CodeBudget budget{};
+    std::size_t memory = 0; // bytes in the largest buffer that it can allocate; 0 if it uses the host's
 };
 
 /// Memory that a device owns, or host memory on loan. Copies share it.
@@ -46,6 +48,9 @@ struct Buffer {
     {
         return {std::shared_ptr<void>(std::shared_ptr<void>(), const_cast<void*>(address)), bytes};
     }
+
+    /// Throws std::logic_error if the buffer is smaller.
+    void requireRoom(std::size_t needed) const;
 };
 
 using Argument = std::variant<Buffer, double, std::int64_t>;
@@ -54,6 +59,16 @@ using Argument = std::variant<Buffer, double, std::int64_t>;
 class Program {
 public:
     virtual ~Program() = default;
+};
+
+/// Handwritten CUDA C++ or OpenCL C. The entry point takes exactly these parameters and is launched in one
+/// dimension, with at least `items` threads. A buffer of Type::Bool has one byte for each element.
+struct SourceKernel {
+    kernel::Dialect dialect;
+    std::string text;
+    std::string entryPoint;
+    std::vector<kernel::Parameter> parameters;
+    int groupSize = 64;
 };
 
 /// A kernel that is ready to launch on the device that compiled it.
@@ -84,14 +99,26 @@ public:
         launch(kernel, 0, items, arguments);
     }
 
-    /// Waits, and returns how long the device spent on copies and kernels since the last call.
-    virtual Timings finish() = 0;
+    /// Sorts, scans, transforms and dense algebra, which run after all that is queued.
+    virtual Routines& routines() = 0;
+
+    void wait() { charge(drain()); }
+
+    /// Waits, and returns how long copies, kernels and routines took since the last call.
+    Timings finish();
+
+    /// Adds to what finish() will return.
+    void charge(const Timings& spent) { spent_ += spent; }
 
 private:
+    /// Waits, and returns the time of the work that it waited for.
+    virtual Timings drain() = 0;
     virtual void copyIn(const Buffer& to, const void* from, std::size_t bytes) = 0;
     virtual void copyOut(void* to, const Buffer& from, std::size_t bytes) = 0;
     virtual void run(const CompiledKernel& kernel, std::int64_t begin, std::int64_t end,
                      std::span<const kernel::Word> words) = 0;
+
+    Timings spent_;
 };
 
 /// Something that runs kernel IR. Safe to use from several threads; failures throw DeviceError.
@@ -112,6 +139,10 @@ public:
 
     /// Takes the kernel from the memory cache, else from the disk cache, else from the compiler.
     CompiledKernel compile(const kernel::Kernel& kernel);
+
+    /// The same for Queue::launch(kernel, items, arguments). Throws DeviceError if the device takes no source
+    /// of that dialect, or with the compiler's log if the source is wrong.
+    CompiledKernel compile(const SourceKernel& source);
 
     /// `build` tells this build of the back end from any other.
     void useDiskCache(std::shared_ptr<const DiskCache> cache, std::string build);

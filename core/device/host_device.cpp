@@ -1,6 +1,7 @@
 #include "core/device/host_device.h"
 
 #include "core/base/host.h"
+#include "core/device/host_routines.h"
 #include "core/kernel/interpreter.h"
 
 #include <algorithm>
@@ -13,21 +14,23 @@ class HostQueue : public Queue {
 public:
     explicit HostQueue(int threads) : workers_(threads), scratch_(workers_.count()) {}
 
-    Timings finish() override { return std::exchange(spent_, {}); }
+    Routines& routines() override { return routines_; }
 
 private:
+    Timings drain() override { return {}; }
+
     void copyIn(const Buffer& to, const void* from, std::size_t bytes) override
     {
         const Stopwatch watch;
         std::memcpy(to.memory.get(), from, bytes);
-        spent_.upload += watch.seconds();
+        charge({.upload = watch.seconds()});
     }
 
     void copyOut(void* to, const Buffer& from, std::size_t bytes) override
     {
         const Stopwatch watch;
         std::memcpy(to, from.memory.get(), bytes);
-        spent_.download += watch.seconds();
+        charge({.download = watch.seconds()});
     }
 
     void run(const CompiledKernel& kernel, std::int64_t first, std::int64_t end,
@@ -45,7 +48,7 @@ private:
             program.run(words, begin, std::min(end, begin + step),
                         scratchOf(worker, kernel.scratchBytes * lanes));
         });
-        spent_.compute += watch.seconds();
+        charge({.compute = watch.seconds()});
     }
 
     void* scratchOf(int worker, std::size_t bytes)
@@ -58,7 +61,7 @@ private:
 
     Workers workers_;
     std::vector<Buffer> scratch_;
-    Timings spent_;
+    HostRoutines routines_{*this, workers_};
 };
 
 class InterpretedProgram : public HostProgram {

@@ -74,7 +74,8 @@ DeviceRegistry::Family DeviceRegistry::load(const std::string& name) const
         SharedLibrary({file.string()}, "Install what is missing, or run ./run build.")
             .bind(entry, "tesseraBackend");
         loaded.backend = entry();
-        loaded.devices = loaded.backend->findDevices();
+        if (loaded.backend->findDevices)
+            loaded.devices = loaded.backend->findDevices();
         for (const auto& device : loaded.devices)
             device->useDiskCache(cache_, stampOf(file) + stampOf(libraryFile()) + std::string(version()));
     } catch (const DeviceError& error) {
@@ -150,6 +151,12 @@ std::string DeviceRegistry::source(const kernel::Kernel& kernel, std::string_vie
         throw InputError("unknown dialect " + quote(dialect), "Use cuda, opencl or llvm.");
     const auto chosen = dialect == "cuda" ? kernel::Dialect::Cuda : kernel::Dialect::OpenCl;
     return emitSource(kernel, chosen) + emitTables(kernel, chosen);
+}
+
+std::unique_ptr<LineRoutines> DeviceRegistry::hostThrust(int threads)
+{
+    const Backend* backend = family("thrust").backend;
+    return backend ? backend->createLineRoutines(threads) : nullptr;
 }
 
 } // namespace tessera

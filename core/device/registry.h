@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/device/device.h"
 #include "core/device/disk_cache.h"
+#include "core/device/routines.h"
 
 #include <filesystem>
 #include <map>
@@ -35,6 +35,10 @@ public:
 
     /// The kernel as a source file that compiles alone. The dialect is cuda, opencl or llvm.
     std::string source(const kernel::Kernel& kernel, std::string_view dialect);
+
+    /// The cuda back end's sorts and scans as Thrust builds them for the host's threads, for buffers in host
+    /// memory. Null if this copy of Tessera was built without Thrust. `threads` is as for a queue.
+    std::unique_ptr<LineRoutines> hostThrust(int threads = 0);
 
 private:
     struct Family {

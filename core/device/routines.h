@@ -38,11 +38,10 @@ struct Method {
     bool handedToHost = false; // by a device that lacks the routine, which costs a copy each way
 };
 
-/// The work that kernels cannot do, because its items wait for each other. Each call is over when it
-/// returns, and throws DeviceError if it fails. No size is 0, and no two buffers of a call are the same.
-class Routines {
+/// The sorts and scans among the Routines.
+class LineRoutines {
 public:
-    virtual ~Routines() = default;
+    virtual ~LineRoutines() = default;
 
     /// Rising, with NaN last. For i32, i64, f32 and f64.
     virtual Method sort(Lines lines, const Buffer& values) = 0;
@@ -52,7 +51,12 @@ public:
 
     /// Inclusive, in place. For i64, which wraps around, and for reals.
     virtual Method scan(Scan scan, Lines lines, const Buffer& values) = 0;
+};
 
+/// The work that kernels cannot do, because its items wait for each other. Each call is over when it
+/// returns, and throws DeviceError if it fails. No size is 0, and no two buffers of a call are the same.
+class Routines : public LineRoutines {
+public:
     /// Complex, of any length, in place, and unscaled in both directions.
     virtual Method fft(Lines lines, bool inverse, const Buffer& values) = 0;
 

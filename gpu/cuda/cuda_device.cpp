@@ -3,6 +3,7 @@
 #include "core/base/error.h"
 #include "core/device/backend.h"
 #include "core/device/grid.h"
+#include "core/device/handover.h"
 #include "core/kernel/source_emitter.h"
 #include "gpu/cuda/compiler.h"
 #include "gpu/cuda/driver.h"
@@ -41,8 +42,8 @@ struct CudaProgram : Program {
 
 class CudaQueue : public Queue {
 public:
-    CudaQueue(SharedContext context, std::size_t scratchBudget)
-        : context_(std::move(context)), scratchBudget_(scratchBudget)
+    CudaQueue(SharedContext context, std::size_t scratchBudget, int threads)
+        : context_(std::move(context)), scratchBudget_(scratchBudget), routines_(*this, threads)
     {
         CUstream stream = nullptr;
         context_->call("creating a stream", &Driver::createStream, &stream, CU_STREAM_NON_BLOCKING);
@@ -51,7 +52,10 @@ public:
 
     ~CudaQueue() override { context_->tryCall(&Driver::synchronize, stream_.get()); }
 
-    Timings finish() override
+    Routines& routines() override { return routines_; }
+
+private:
+    Timings drain() override
     {
         const std::vector<double Timings::*> phases = std::exchange(phases_, {});
         context_->call("running", &Driver::synchronize, stream_.get());
@@ -64,7 +68,6 @@ public:
         return spent;
     }
 
-private:
     CUevent event(std::size_t index)
     {
         while (events_.size() <= index) {
@@ -134,6 +137,7 @@ private:
     std::vector<std::shared_ptr<CUevent_st>> events_; // before and after each piece of work; reused
     std::vector<double Timings::*> phases_;
     Buffer scratch_;
+    Handover routines_;
 };
 
 struct Hardware {
@@ -162,7 +166,7 @@ Hardware probe(const Driver& driver, const Compiler& compiler, int index)
     hardware.architecture = 10 * major + minor;
 
     DeviceInfo& info = hardware.info;
-    info = {.id = fmt::format("cuda:{}", index), .name = name, .gpu = true};
+    info = {.id = fmt::format("cuda:{}", index), .name = name, .gpu = true, .memory = hardware.memory};
     if (hardware.architecture < compiler.oldestArchitecture())
         info.reason = fmt::format(
             "compute capability {}.{} is too old for this CUDA Toolkit. Use the card through OpenCL.", major,
@@ -192,9 +196,10 @@ public:
         return own(context(), memory, &Driver::freePinned);
     }
 
-    std::unique_ptr<Queue> createQueue(int) override
+    std::unique_ptr<Queue> createQueue(int threads) override
     {
-        return std::make_unique<CudaQueue>(context(), std::min<std::size_t>(hardware_.memory / 16, 1 << 30));
+        return std::make_unique<CudaQueue>(context(), std::min<std::size_t>(hardware_.memory / 16, 1 << 30),
+                                           threads);
     }
 
 private:

@@ -4,6 +4,7 @@
 #include "core/base/text.h"
 #include "core/device/backend.h"
 #include "core/device/grid.h"
+#include "core/device/handover.h"
 #include "core/kernel/source_emitter.h"
 #include "gpu/opencl/handles.h"
 
@@ -56,16 +57,31 @@ struct OpenClProgram : Program {
 
 class OpenClQueue : public Queue {
 public:
-    OpenClQueue(cl_context context, cl_device_id device, int groupSize, std::size_t scratchBudget)
+    OpenClQueue(cl_context context, cl_device_id device, int groupSize, std::size_t scratchBudget,
+                int threads)
         : context_(context), groupSize_(groupSize), scratchBudget_(scratchBudget),
           queue_(create("clCreateCommandQueue", clCreateCommandQueue, context, device,
-                        CL_QUEUE_PROFILING_ENABLE))
+                        CL_QUEUE_PROFILING_ENABLE)),
+          routines_(*this, threads)
     {
     }
 
     ~OpenClQueue() override { clFinish(queue_.get()); }
 
-    Timings finish() override
+    Routines& routines() override { return routines_; }
+
+    /// Runs the program on no items.
+    void launchEmpty(const OpenClProgram& program, std::span<const kernel::Parameter> parameters)
+    {
+        scratch_ = createBuffer(context_, CL_MEM_READ_WRITE, 0);
+        bind(program, parameters,
+             std::vector<kernel::Word>(parameters.size(), {.buffer = scratch_.memory.get()}));
+        launchRange(program, 0, 0, 1);
+        finish();
+    }
+
+private:
+    Timings drain() override
     {
         check(clFinish(queue_.get()), "clFinish");
         Timings spent;
@@ -81,17 +97,6 @@ public:
         return spent;
     }
 
-    /// Runs the program on no items.
-    void launchEmpty(const OpenClProgram& program, std::span<const kernel::Parameter> parameters)
-    {
-        scratch_ = createBuffer(context_, CL_MEM_READ_WRITE, 0);
-        bind(program, parameters,
-             std::vector<kernel::Word>(parameters.size(), {.buffer = scratch_.memory.get()}));
-        launchRange(program, 0, 0, 1);
-        finish();
-    }
-
-private:
     static cl_long timeOf(const Event& event, cl_profiling_info moment)
     {
         cl_long nanoseconds = 0;
@@ -170,6 +175,7 @@ private:
     CommandQueue queue_;
     Buffer scratch_;
     std::vector<std::pair<Event, double Timings::*>> events_;
+    Handover routines_;
 };
 
 DeviceInfo describe(cl_device_id device, std::size_t index)
@@ -182,6 +188,7 @@ DeviceInfo describe(cl_device_id device, std::size_t index)
         queryText(clGetDeviceInfo, device, CL_DEVICE_EXTENSIONS).find("cl_khr_fp64") != std::string::npos;
     info.usable =
         query<cl_bool>(device, CL_DEVICE_AVAILABLE) && query<cl_bool>(device, CL_DEVICE_COMPILER_AVAILABLE);
+    info.memory = query<cl_ulong>(device, CL_DEVICE_MAX_MEM_ALLOC_SIZE);
     if (!info.usable)
         info.reason = "its driver reports it as busy, or has no compiler. Install the vendor's full driver.";
     if (!info.gpu)
@@ -224,9 +231,9 @@ public:
                 }};
     }
 
-    std::unique_ptr<Queue> createQueue(int) override
+    std::unique_ptr<Queue> createQueue(int threads) override
     {
-        return std::make_unique<OpenClQueue>(context(), device_, grouping_.size, scratchBudget_);
+        return std::make_unique<OpenClQueue>(context(), device_, grouping_.size, scratchBudget_, threads);
     }
 
 private:
@@ -285,7 +292,7 @@ private:
         auto loaded = std::make_shared<OpenClProgram>();
         loaded->kernel.reset(create("clCreateKernel", clCreateKernel, program.get(), kernel::entryPointName));
         // Drivers finish compiling at the first launch, which should not count as computing.
-        OpenClQueue(context(), device_, grouping_.size, scratchBudget_)
+        OpenClQueue(context(), device_, grouping_.size, scratchBudget_, 1)
             .launchEmpty(*loaded, kernel.parameters);
         return loaded;
     }

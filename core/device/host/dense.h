@@ -1,0 +1,43 @@
+#pragma once
+
+#include <complex>
+#include <cstdint>
+
+/// Eigen's work on one column-major matrix, as Routines describes it. The factorisations exist for double and
+/// std::complex<double> only, because each further type takes long to compile.
+namespace tessera::host {
+
+/// `rows` by `columns` of a matrix whose columns are `stride` apart.
+template <class T>
+struct Block {
+    T* data;
+    std::int64_t rows;
+    std::int64_t columns;
+    std::int64_t stride = rows;
+};
+
+template <class T>
+void multiply(Block<const T> a, Block<const T> b, Block<T> c);
+
+template <class T>
+void lu(Block<T> a, std::int32_t* swaps);
+
+template <class T>
+void solveLu(const T* factors, const std::int32_t* swaps, Block<T> b);
+
+/// False unless the matrix is positive definite.
+template <class T>
+bool cholesky(Block<T> a);
+
+template <class T>
+void qr(Block<T> a, T* q);
+
+/// Without vectors if `u` is null. False if the iteration fails.
+template <class T>
+bool svd(Block<T> a, double* singular, T* u, T* vAdjoint);
+
+/// False if the iteration fails.
+template <class T>
+bool eigh(Block<T> a, double* eigenvalues, bool vectors);
+
+} // namespace tessera::host

@@ -1,0 +1,64 @@
+// The factorisations into triangles: LU and Cholesky.
+
+#include "core/device/host/eigen.h"
+
+#include <Eigen/Cholesky>
+#include <Eigen/LU>
+
+#include <numeric>
+#include <vector>
+
+namespace tessera::host {
+
+template <class T>
+void lu(Block<T> a, std::int32_t* swaps)
+{
+    const double scale = moderate(a);
+    Eigen::Ref<Matrix<T>> matrix = view(a);
+    const Eigen::PartialPivLU<Eigen::Ref<Matrix<T>>> factors(matrix);
+    if (scale != 1)
+        for (Eigen::Index column = 0; column < a.columns; ++column)
+            matrix.col(column).head(column + 1) *= scale;
+
+    // Eigen says where each row ends up. Step k fetches the row that ends up at k.
+    std::vector<int> goalOfRowAt(factors.permutationP().indices().begin(),
+                                 factors.permutationP().indices().end());
+    std::vector<int> placeOfGoal(a.rows);
+    for (int row = 0; row < a.rows; ++row)
+        placeOfGoal[goalOfRowAt[row]] = row;
+    for (int k = 0; k < a.rows; ++k) {
+        const int from = placeOfGoal[k];
+        swaps[k] = from + 1;
+        goalOfRowAt[from] = goalOfRowAt[k];
+        placeOfGoal[goalOfRowAt[k]] = from;
+    }
+}
+
+template <class T>
+void solveLu(const T* factors, const std::int32_t* swaps, Block<T> b)
+{
+    const auto triangles = view(Block<const T>{factors, b.rows, b.rows});
+    auto x = view(b);
+    for (Eigen::Index column = 0; column < b.columns; ++column)
+        for (Eigen::Index row = 0; row < b.rows; ++row)
+            std::swap(x(row, column), x(swaps[row] - 1, column));          // P B
+    triangles.template triangularView<Eigen::UnitLower>().solveInPlace(x); // L Y = P B
+    triangles.template triangularView<Eigen::Upper>().solveInPlace(x);     // U X = Y
+}
+
+template <class T>
+bool cholesky(Block<T> a)
+{
+    Eigen::Ref<Matrix<T>> matrix = view(a);
+    const Eigen::LLT<Eigen::Ref<Matrix<T>>> factors(matrix);
+    return factors.info() == Eigen::Success && !matrix.diagonal().hasNaN(); // Eigen lets NaN pass as positive
+}
+
+template void lu(Block<double>, std::int32_t*);
+template void lu(Block<Complex>, std::int32_t*);
+template void solveLu(const double*, const std::int32_t*, Block<double>);
+template void solveLu(const Complex*, const std::int32_t*, Block<Complex>);
+template bool cholesky(Block<double>);
+template bool cholesky(Block<Complex>);
+
+} // namespace tessera::host
