@@ -15,7 +15,13 @@ Range Range::of(const std::vector<std::int64_t>& bounds)
     const std::int64_t step = bounds.size() > 2 ? bounds[2] : 1;
     if (step == 0)
         throw InputError("a step cannot be 0", "Use a positive or a negative one.");
-    return {start, step, std::max<std::int64_t>(0, (stop - start + step + (step > 0 ? -1 : 1)) / step)};
+    if (step > 0 ? start >= stop : start <= stop)
+        return {start, step, 0};
+    const auto distance = [](std::int64_t a, std::int64_t b) { // which may not fit a signed integer
+        return static_cast<std::uint64_t>(std::max(a, b)) - static_cast<std::uint64_t>(std::min(a, b));
+    };
+    const std::uint64_t later = (distance(start, stop) - 1) / distance(0, step);
+    return {start, step, static_cast<std::int64_t>(std::min<std::uint64_t>(later, INT64_MAX - 1)) + 1};
 }
 
 Range Slice::within(std::int64_t length) const

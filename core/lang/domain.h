@@ -1,8 +1,10 @@
 #pragma once
 
+#include "core/base/limits.h"
 #include "core/lang/syntax.h"
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <utility>
@@ -47,6 +49,19 @@ struct Arguments {
     std::vector<std::pair<std::string, Value>> named;
 };
 
+/// A loop over a range, for a domain that can do better than run it a step at a time.
+template <class Value>
+struct Loop {
+    /// The values of the names that the body assigns. Those that do not exist yet are empty.
+    using State = std::vector<std::optional<Value>>;
+
+    Range steps;
+    std::vector<bool> carried; // for each name, whether the body seems to read it before assigning it
+
+    /// Has no effect but its result, so it may be called on any values, any number of times.
+    std::function<State(const Value& index, const State&)> body;
+};
+
 /// What a script's values are, and what its operators and built-in functions do to them.
 /// A domain throws InputError or LimitError without a place; the evaluator adds the place.
 template <class Value>
@@ -77,6 +92,20 @@ public:
     virtual Value call(const std::string& function, const Arguments<Value>& arguments) = 0;
     virtual std::vector<std::string> variableNames() const = 0;
     virtual const std::vector<std::string>& functionNames() const = 0;
+
+    /// Past so many operations, a script is refused.
+    virtual std::size_t stepLimit() const { return limits::scriptSteps; }
+
+    /// Takes the state through all of a loop's steps, or returns false to leave that to the evaluator.
+    virtual bool run(const Loop<Value>&, typename Loop<Value>::State&) { return false; }
+
+    /// A function as an argument of a built-in one, valid during that call. Empty if the domain has no such
+    /// use.
+    virtual std::optional<Value> function(const std::string&,
+                                          const std::function<Value(const Arguments<Value>&)>&)
+    {
+        return std::nullopt;
+    }
 };
 
 } // namespace tessera::lang

@@ -3,6 +3,7 @@
 #include "core/base/limits.h"
 #include "core/base/text.h"
 #include "core/lang/domain.h"
+#include "core/lang/loop_names.h"
 #include "core/lang/parser.h"
 
 #include <algorithm>
@@ -69,7 +70,7 @@ private:
     template <class Operation>
     auto at(Span span, Operation operation)
     {
-        if (++steps_ > limits::scriptSteps)
+        if (++steps_ > stepLimit_)
             failTooLong(span);
         domain_.locate(span);
         try {
@@ -83,7 +84,7 @@ private:
 
     [[noreturn]] void failTooLong(Span span) const
     {
-        fail(span, "the script runs past the limit of " + counted(limits::scriptSteps, "step"),
+        fail(span, "the script runs past the limit of " + counted(stepLimit_, "step"),
              "Shorten its loops, or use whole arrays in their place.");
     }
 
@@ -119,7 +120,7 @@ private:
         scope.names.insert_or_assign(statement.target.text, std::move(function));
     }
 
-    Value wholeNumber(std::int64_t n) { return domain_.number({static_cast<double>(n), true}); }
+    Value wholeNumber(std::int64_t n) { return domain_.number({static_cast<double>(n), true, false, n}); }
 
     Value row(const Value& array, std::int64_t i, Span span)
     {
@@ -139,7 +140,7 @@ private:
         for (const Expression& argument : call.children)
             bounds.push_back(integer(argument, scope));
         const Range result = at(call.span, [&] { return Range::of(bounds); });
-        if (std::cmp_greater(result.count, limits::scriptSteps))
+        if (std::cmp_greater(result.count, stepLimit_))
             failTooLong(call.span);
         return result;
     }
@@ -152,6 +153,8 @@ private:
             array = evaluate(over, scope);
         const Range steps =
             array ? Range{0, 1, at(over.span, [&] { return domain_.length(*array); })} : range(over, scope);
+        if (!array && steps.count > 0 && handOver(statement, steps, scope))
+            return std::nullopt;
         for (std::int64_t i = 0; i < steps.count; ++i) {
             const auto counter = [&] { return wholeNumber(steps[i]); };
             assign(statement.target, array ? row(*array, i, over.span) : at(over.span, counter), scope);
@@ -159,6 +162,49 @@ private:
                 return returned;
         }
         return std::nullopt;
+    }
+
+    // Offers a loop to the domain.
+    bool handOver(const Statement& statement, const Range& steps, Scope& scope)
+    {
+        using State = typename Loop<Value>::State;
+        const std::optional<LoopNames> names = namesIn(statement);
+        if (!names)
+            return false;
+        const auto read = [&](bool own) {
+            State state;
+            for (const std::string& name : names->assigned) {
+                const Binding* binding = scope.find(name);
+                const Value* value =
+                    own && !scope.names.contains(name) ? nullptr : std::get_if<Value>(binding);
+                state.push_back(value            ? std::optional(*value)
+                                : binding || own ? std::nullopt
+                                                 : domain_.variable(name));
+            }
+            return state;
+        };
+        const auto write = [&](const State& state) {
+            for (std::size_t k = 0; k < state.size(); ++k)
+                if (state[k])
+                    scope.names.insert_or_assign(names->assigned[k], *state[k]);
+                else if (const auto found = scope.names.find(names->assigned[k]);
+                         found != scope.names.end() && std::holds_alternative<Value>(found->second))
+                    scope.names.erase(found);
+        };
+        const auto body = [&, depth = depth_, calls = calls_](const Value& index, const State& state) {
+            depth_ = depth; // an earlier call may have thrown
+            calls_ = calls;
+            write(state);
+            scope.names.insert_or_assign(statement.target.text, index);
+            execute(statement.body, scope);
+            return read(true);
+        };
+        State state = read(false);
+        if (!at(statement.value.span, [&] { return domain_.run({steps, names->carried, body}, state); }))
+            return false;
+        scope.names.insert_or_assign(statement.target.text, wholeNumber(steps[steps.count - 1]));
+        write(state);
+        return true;
     }
 
     void assign(const Expression& target, Value value, Scope& scope)
@@ -294,14 +340,34 @@ private:
                          "Define it with def."));
         }
         Arguments<Value> arguments;
+        const auto valueOf = [&](const Expression& argument) {
+            std::optional<Value> passed = function ? std::nullopt : functionNamed(argument, scope);
+            return passed ? *std::move(passed) : evaluate(argument, scope);
+        };
         for (const Expression& argument : e.children)
             if (argument.kind == Kind::Keyword)
-                arguments.named.emplace_back(argument.text, evaluate(argument.children[0], scope));
+                arguments.named.emplace_back(argument.text, valueOf(argument.children[0]));
             else
-                arguments.positional.push_back(evaluate(argument, scope));
+                arguments.positional.push_back(valueOf(argument));
         if (function)
             return invoke(*function, arguments, e);
         return at(e.span, [&] { return domain_.call(e.text, arguments); });
+    }
+
+    std::optional<Value> functionNamed(const Expression& e, const Scope& scope)
+    {
+        if (e.kind != Kind::Name)
+            return std::nullopt;
+        const Binding* binding = scope.find(e.text);
+        if (const Function* function = std::get_if<Function>(binding))
+            return domain_.function(e.text, [this, function, &e](const Arguments<Value>& arguments) {
+                return invoke(*function, arguments, e);
+            });
+        if (binding || !isBuiltIn(e.text) || domain_.variable(e.text))
+            return std::nullopt;
+        return domain_.function(e.text, [this, &e](const Arguments<Value>& arguments) {
+            return domain_.call(e.text, arguments);
+        });
     }
 
     Scope bind(const Function& function, const Arguments<Value>& arguments, const Expression& call) const
@@ -336,7 +402,7 @@ private:
         if (++calls_ > limits::recursion)
             fail(call.span, "the recursion is past the limit of " + counted(limits::recursion, "call"),
                  "Use a loop.");
-        if (++steps_ > limits::scriptSteps)
+        if (++steps_ > stepLimit_)
             failTooLong(call.span);
         Scope local = bind(function, arguments, call);
         std::optional<Value> result = execute(function.definition->body, local);
@@ -348,6 +414,7 @@ private:
 
     const Source& source_;
     Domain<Value>& domain_;
+    std::size_t stepLimit_ = domain_.stepLimit();
     std::size_t steps_ = 0;
     int depth_ = 0;
     int calls_ = 0;

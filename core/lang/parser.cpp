@@ -38,8 +38,10 @@ constexpr Infix infixes[] = {{"<", Operator::Less, 0},
                              {"@", Operator::MatrixMultiply, 4}};
 
 constexpr std::pair<std::string_view, Operator> updates[] = {
-    {"+=", Operator::Add},    {"-=", Operator::Subtract}, {"*=", Operator::Multiply},
-    {"/=", Operator::Divide}, {"**=", Operator::Power},   {"^=", Operator::Power}};
+    {"+=", Operator::Add},          {"-=", Operator::Subtract},      {"*=", Operator::Multiply},
+    {"/=", Operator::Divide},       {"**=", Operator::Power},        {"^=", Operator::Power},
+    {"//=", Operator::FloorDivide}, {"%=", Operator::Modulo},        {"&=", Operator::And},
+    {"|=", Operator::Or},           {"@=", Operator::MatrixMultiply}};
 
 constexpr std::string_view keywords[] = {"def", "for", "in", "return"};
 constexpr std::string_view foreignKeywords[] = {"if",   "else",  "elif",    "while", "import",
@@ -364,6 +366,8 @@ private:
         if (!value)
             unexpected("a number");
         result.number.value = *value;
+        if (const auto exact = parseCount(digits); result.number.whole && exact && *exact <= INT64_MAX)
+            result.number.integer = *exact;
         ++at_;
         return result;
     }
@@ -377,7 +381,11 @@ private:
             return number();
         if (accept(TokenKind::String))
             return {Kind::String, start, {}, std::string(source_.slice({start.begin + 1, start.end - 1}))};
+        if (accept("..."))
+            return {Kind::Name, start, {}, "..."};
         if (accept("(")) {
+            if (accept(")"))
+                return {Kind::List, since(start)};
             Expression inner = tuple();
             expect(")");
             if (inner.kind != Kind::Name && inner.kind != Kind::Call)

@@ -2,6 +2,7 @@
 
 #include "core/lang/source.h"
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -30,8 +31,9 @@ enum class Operator {
 
 struct Number {
     double value = 0;
-    bool whole = false;     // written without a point or an exponent
-    bool imaginary = false; // written with a j
+    bool whole = false;                    // written without a point or an exponent
+    bool imaginary = false;                // written with a j
+    std::optional<std::int64_t> integer{}; // exact, if it is whole and fits
 };
 
 struct Expression {
