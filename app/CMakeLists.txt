@@ -5,6 +5,7 @@ add_executable(tessera
     check_command.cpp
     console.cpp
     devices_command.cpp
+    eval_command.cpp
     taylor_command.cpp
     terminal_main.cpp)
 target_link_libraries(tessera PRIVATE tessera_core CLI11::CLI11)

@@ -27,12 +27,21 @@ struct TaylorOptions {
     std::string emit;
 };
 
+struct EvalOptions {
+    std::string text;
+    std::string file;
+    std::map<std::string, std::string> inputs; // files, by the names that they get
+    std::map<std::string, double> parameters;
+    std::string emit;
+};
+
 struct BenchOptions {
     std::vector<std::string> names;
     std::vector<std::size_t> sizes;
 };
 
 int runTaylor(const Common& common, const TaylorOptions& options, Console& console, Timings& timings);
+int runEval(const Common& common, const EvalOptions& options, Console& console, Timings& timings);
 int runDevices(const Common& common, Console& console);
 int runCheck(const Common& common, Console& console);
 int runBench(const Common& common, const BenchOptions& options, Console& console);

@@ -6,7 +6,9 @@
 #include "core/base/limits.h"
 #include "core/base/text.h"
 #include "core/bench/benchmark.h"
+#include "core/io/arrays.h"
 #include "core/io/row_file.h"
+#include "core/lang/lexer.h"
 #include "core/taylor/settings_text.h"
 
 #include <CLI/CLI.hpp>
@@ -53,6 +55,7 @@ public:
         program_.set_version_flag("--version", "tessera " + std::string(version()));
         program_.require_subcommand(1);
         addTaylor();
+        addEval();
         addCommon(*devices_, "Write the list to this file (.json for JSON)");
         devices_->add_flag("--json", common_.json, "Print JSON");
         addCommon(*check_, "Write the verdicts to this file");
@@ -65,7 +68,11 @@ public:
         try {
             if (argc > 1 && argv[1][0] != '-')
                 checkCommand(argv[1]);
-            program_.parse(argc, argv);
+            program_.parse(wordsOf(argc, argv));
+            if (*eval_ && eval_->count("TEXT") == 0 && evalOptions_.file.empty())
+                throw InputError("there is no script", "Give its text, or -f FILE.");
+            if (*eval_ && !common_.output.empty() && evalOptions_.emit.empty())
+                io::checkArrayExtension(common_.output);
             if (*taylor_ && !common_.output.empty() && taylorOptions_.emit.empty())
                 io::RowFile::checkExtension(common_.output);
             if (*bench_ && !common_.output.empty() && extensionOf(common_.output) != ".csv" &&
@@ -87,11 +94,13 @@ public:
         const Stopwatch watch;
         Timings timings;
         const int status = *taylor_    ? runTaylor(common_, taylorOptions_, console, timings)
+                           : *eval_    ? runEval(common_, evalOptions_, console, timings)
                            : *devices_ ? runDevices(common_, console)
                            : *check_   ? runCheck(common_, console)
                                        : runBench(common_, benchOptions_, console);
         if (common_.timings) {
-            (*taylor_ ? timings.write : timings.compute) += std::max(0.0, watch.seconds() - timings.total());
+            (*taylor_ || *eval_ ? timings.write : timings.compute) +=
+                std::max(0.0, watch.seconds() - timings.total());
             std::vector<std::string> fields;
             for (const auto& [name, seconds] : timings.phases())
                 fields.push_back(fmt::format("\"{}\":{:.9f}", name, seconds));
@@ -101,6 +110,27 @@ public:
     }
 
 private:
+    // Last first, as CLI11 takes them. A script such as -x^2 would pass for an option, so it goes after --.
+    std::vector<std::string> wordsOf(int argc, char** argv) const
+    {
+        std::vector<std::string> words(argv + 1, argv + argc);
+        const bool script = !words.empty() && words[0] == "eval" && std::ranges::count(words, "--") == 0;
+        for (std::size_t k = 1; script && k < words.size(); ++k) {
+            const std::string word = words[k];
+            const CLI::Option* option = word.starts_with('-') ? eval_->get_option_no_throw(word) : nullptr;
+            if (option) {
+                k += option->get_items_expected_max() > 0;
+            } else if (word.starts_with('-') && !word.starts_with("--") &&
+                       (word.find_first_of("([ ") != std::string::npos || word.find_first_of("fo") != 1)) {
+                words.erase(words.begin() + static_cast<std::ptrdiff_t>(k));
+                words.insert(words.end(), {"--", word});
+                break;
+            }
+        }
+        std::reverse(words.begin(), words.end());
+        return words;
+    }
+
     void checkCommand(const std::string& word)
     {
         std::vector<std::string> names;
@@ -164,6 +194,36 @@ private:
         addCommon(command, "Write a .csv or .npy file (default: CSV on standard output)");
     }
 
+    void addEval()
+    {
+        EvalOptions& options = evalOptions_;
+        CLI::App& command = *eval_;
+        CLI::Option* text = command.add_option("TEXT", options.text, "An array script")->type_name("");
+        command.add_option("-f,--file", options.file, "Read the script from a file")
+            ->type_name("FILE")
+            ->excludes(text);
+        addOption(command, "--load", "NAME=FILE",
+                  "An array from a .npy, PNG, JSON or text file; may be repeated",
+                  [&](const std::string& item) {
+                      const std::string name = item.substr(0, item.find('='));
+                      if (!lang::isIdentifier(name) || name.size() + 1 >= item.size())
+                          throw InputError(quote(item) + " is not of the form name=file",
+                                           "A name has letters, digits and _.");
+                      options.inputs[name] = item.substr(name.size() + 1);
+                  })
+            ->take_all();
+        addOption(command, "--param", "NAME=VALUE", "A number that the script can name, or a slider's value",
+                  [&](const std::string& item) { taylor::parseParameters(item, options.parameters); })
+            ->take_all();
+        command.add_flag("--json", common_.json, "Print JSON");
+        command
+            .add_option("--emit", options.emit, "Print the source of the script's kernels, not its result")
+            ->type_name("")
+            ->check(CLI::IsMember({"cuda", "opencl", "llvm"}));
+        addCommon(command,
+                  "Write a .csv, .npy, .png or .json file (default: nested lists on standard output)");
+    }
+
     void addBench()
     {
         bench_->add_option("NAME", benchOptions_.names, "Benchmarks to run")
@@ -177,14 +237,16 @@ private:
         addCommon(*bench_, "Write a .json or .csv file");
     }
 
-    CLI::App program_{"Tessera: Taylor coefficients for whole batches of simplices, on the CPU or a GPU.",
+    CLI::App program_{"Tessera: batched Taylor coefficients and array scripts, on the CPU or a GPU.",
                       "tessera"};
     CLI::App* taylor_ = program_.add_subcommand("taylor", "Expand a formula for each simplex in a file");
+    CLI::App* eval_ = program_.add_subcommand("eval", "Run an array script, and print its last expression");
     CLI::App* devices_ = program_.add_subcommand("devices", "List the devices, and why any is not usable");
     CLI::App* check_ = program_.add_subcommand("check", "Compare each device with the interpreter");
     CLI::App* bench_ = program_.add_subcommand("bench", "Time each device beside a plain baseline");
     Common common_;
     TaylorOptions taylorOptions_;
+    EvalOptions evalOptions_;
     BenchOptions benchOptions_;
 };
 

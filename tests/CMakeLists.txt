@@ -30,7 +30,7 @@ function(tessera_add_test path)
     tessera_register_test(${name} ${name}_test)
 endfunction()
 
-foreach(path core/property core/series core/reference core/kernel core/language core/plan core/device core/job core/io
+foreach(path core/property core/series core/reference core/kernel core/language core/plan core/device core/job core/io core/array_files
         app/terminal app/bundle)
     tessera_add_test(${path})
 endforeach()

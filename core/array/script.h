@@ -1,7 +1,6 @@
 #pragma once
 
-#include "core/base/host_array.h"
-#include "core/base/progress.h"
+#include "core/array/engine.h"
 #include "core/device/registry.h"
 #include "core/lang/source.h"
 
@@ -29,17 +28,6 @@ struct Slider {
     double value = 0;
 };
 
-/// A kernel or a library routine that ran, with the totals of all its runs.
-struct Step {
-    std::string name;   // such as "kernel 2" or "sort"
-    std::string method; // a routine's library; empty for a kernel
-    bool handedToHost = false;
-    std::shared_ptr<const kernel::Kernel> kernel{}; // null for a routine
-    std::int64_t runs = 0;
-    double compile = 0; // seconds
-    double compute = 0;
-};
-
 struct Outcome {
     HostArray value;
     DeviceInfo device;
@@ -50,6 +38,13 @@ struct Outcome {
 
 /// Throws lang::ScriptError where a place in the script is to blame, and other Errors elsewhere.
 Outcome run(const Script& script, DeviceRegistry& devices, const Progress& progress = {});
+
+/// The same on an engine of the caller's, whose settings take the place of the script's. Its pools serve
+/// the next run too. The steps are all that it has run, and the timings those of this call.
+Outcome run(const Script& script, const std::shared_ptr<Engine>& engine);
+
+/// The kernels that ran, as one source file that compiles alone. The dialect is cuda, opencl or llvm.
+std::string sourceOf(const std::vector<Step>& steps, DeviceRegistry& devices, std::string_view dialect);
 
 struct FunctionHelp {
     std::string name;

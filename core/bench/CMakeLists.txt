@@ -1,4 +1,6 @@
 target_sources(tessera_core PRIVATE
+    array_benchmarks.cpp
+    array_checks.cpp
     benchmark.cpp
     compare.cpp
     plain_series.cpp

@@ -1,6 +1,7 @@
 #include "core/bench/benchmark.h"
 
 #include "core/base/text.h"
+#include "core/bench/array_benchmarks.h"
 #include "core/bench/taylor_benchmark.h"
 
 #include <fmt/format.h>
@@ -11,13 +12,18 @@ namespace tessera::bench {
 
 const std::vector<std::string>& benchmarkNames()
 {
-    static const std::vector<std::string> names = {"taylor", "taylor-suite"};
+    static const std::vector<std::string> names = [] {
+        std::vector<std::string> all = arrayBenchmarkNames();
+        all.insert(all.begin(), {"taylor", "taylor-suite"});
+        return all;
+    }();
     return names;
 }
 
 const std::vector<std::string>& defaultBenchmarkNames()
 {
-    static const std::vector<std::string> names = {"taylor"};
+    static const std::vector<std::string> names = {"taylor", "sort", "exp",       "covariance",
+                                                   "sum",    "rmse", "mandelbrot"};
     return names;
 }
 
@@ -28,9 +34,11 @@ void runBenchmark(const std::string& name, const Options& options, DeviceRegistr
         return benchmarkTaylor(options, devices, deliver, progress);
     if (name == "taylor-suite")
         return benchmarkTaylorSuite(options, devices, deliver, progress);
+    if (std::ranges::count(benchmarkNames(), name) > 0)
+        return benchmarkArrays(name, options, devices, deliver, progress);
     throw InputError(
         "unknown benchmark " + quote(name),
-        suggest(name, benchmarkNames(), fmt::format("Use {}.", fmt::join(benchmarkNames(), " or "))));
+        suggest(name, benchmarkNames(), fmt::format("Use {}.", fmt::join(benchmarkNames(), ", "))));
 }
 
 std::string contestantName(const DeviceInfo& device)

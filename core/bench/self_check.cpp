@@ -1,5 +1,6 @@
 #include "core/bench/self_check.h"
 
+#include "core/bench/array_checks.h"
 #include "core/bench/compare.h"
 #include "core/taylor/job.h"
 
@@ -66,24 +67,38 @@ void runSelfCheck(const CheckOptions& options, DeviceRegistry& devices,
         const SimplexSet simplices = inputOf(c);
         RowTable expected;
         taylor::run({c.expansion, "reference", options.threads}, simplices, devices, expected, progress);
-        for (const std::string& id : ids) {
-            const DeviceInfo device = devices.open(id)->info();
-            if (!device.supportsF64 && c.expansion.precision == Type::F64)
-                continue;
-            Verdict verdict{c.name, contestantName(device), 0, c.tolerance};
-            try {
-                RowTable actual;
-                taylor::run({c.expansion, id, options.threads}, simplices, devices, actual, progress);
-                for (std::size_t row = 0; row < c.count; ++row)
-                    verdict.error = std::max(verdict.error,
-                                             rowError(actual.row(row), expected.row(row), c.shape.dimension));
-            } catch (const Cancelled&) {
-                throw;
-            } catch (const Error& error) {
-                verdict.failure = error.what();
-            }
-            deliver(verdict);
+        judge({c.name, {}, 0, c.tolerance}, c.expansion.precision, ids, devices, deliver,
+              [&](const std::string& id) {
+                  RowTable actual;
+                  taylor::run({c.expansion, id, options.threads}, simplices, devices, actual, progress);
+                  double error = 0;
+                  for (std::size_t row = 0; row < c.count; ++row)
+                      error =
+                          std::max(error, rowError(actual.row(row), expected.row(row), c.shape.dimension));
+                  return error;
+              });
+    }
+    checkArrays(ids, options, devices, deliver, progress);
+}
+
+void judge(const Verdict& blank, Type precision, const std::vector<std::string>& ids, DeviceRegistry& devices,
+           const std::function<void(const Verdict&)>& deliver,
+           const std::function<double(const std::string&)>& errorOn)
+{
+    for (const std::string& id : ids) {
+        const DeviceInfo device = devices.open(id)->info();
+        if (!device.supportsF64 && precision == Type::F64)
+            continue;
+        Verdict verdict = blank;
+        verdict.contestant = contestantName(device);
+        try {
+            verdict.error = errorOn(id);
+        } catch (const Cancelled&) {
+            throw;
+        } catch (const Error& error) {
+            verdict.failure = error.what();
         }
+        deliver(verdict);
     }
 }
 

@@ -10,7 +10,7 @@ namespace tessera::bench {
 struct Verdict {
     std::string name;
     std::string contestant;
-    double error = 0; // as rowError() measures it
+    double error = 0; // relative
     double tolerance = 0;
     std::string failure{}; // why the device gave no answer
 
@@ -26,5 +26,10 @@ struct CheckOptions {
 /// Hands over each verdict as it is reached.
 void runSelfCheck(const CheckOptions& options, DeviceRegistry& devices,
                   const std::function<void(const Verdict&)>& deliver, const Progress& progress = {});
+
+/// Fills in the verdict on one case for each device that has the precision.
+void judge(const Verdict& blank, Type precision, const std::vector<std::string>& ids, DeviceRegistry& devices,
+           const std::function<void(const Verdict&)>& deliver,
+           const std::function<double(const std::string& id)>& errorOn);
 
 } // namespace tessera::bench

@@ -9,8 +9,8 @@ struct Backend {
     /// Throws DeviceError, with the reason, if the machine has no such device.
     std::vector<std::shared_ptr<Device>> (*findDevices)() = nullptr;
 
-    /// The kernel as LLVM IR, from the module that has LLVM.
-    std::string (*emitLlvm)(const kernel::Kernel& kernel) = nullptr;
+    /// The kernels as LLVM IR, from the module that has LLVM.
+    std::string (*emitLlvm)(std::span<const kernel::Kernel* const> kernels) = nullptr;
 
     /// Sorts and scans of host memory, from the module that has Thrust for the host.
     std::unique_ptr<LineRoutines> (*createLineRoutines)(int threads) = nullptr;

@@ -143,14 +143,22 @@ std::shared_ptr<Device> DeviceRegistry::open(std::string_view name, Demand deman
 
 std::string DeviceRegistry::source(const kernel::Kernel& kernel, std::string_view dialect)
 {
+    return source(std::array{&kernel}, dialect);
+}
+
+std::string DeviceRegistry::source(std::span<const kernel::Kernel* const> kernels, std::string_view dialect)
+{
     if (dialect == "llvm") {
         open("cpu");
-        return family("cpu").backend->emitLlvm(kernel);
+        return family("cpu").backend->emitLlvm(kernels);
     }
     if (dialect != "cuda" && dialect != "opencl")
         throw InputError("unknown dialect " + quote(dialect), "Use cuda, opencl or llvm.");
     const auto chosen = dialect == "cuda" ? kernel::Dialect::Cuda : kernel::Dialect::OpenCl;
-    return emitSource(kernel, chosen) + emitTables(kernel, chosen);
+    std::string text;
+    for (std::size_t k = 0; k < kernels.size(); ++k)
+        text += (k ? "\n" : "") + emitSource(*kernels[k], chosen, {}, k) + emitTables(*kernels[k], chosen);
+    return text;
 }
 
 std::unique_ptr<LineRoutines> DeviceRegistry::hostThrust(int threads)

@@ -36,6 +36,10 @@ public:
     /// The kernel as a source file that compiles alone. The dialect is cuda, opencl or llvm.
     std::string source(const kernel::Kernel& kernel, std::string_view dialect);
 
+    /// Several kernels in one file, under the names that kernel::entryPoint() gives. Only one may have
+    /// tables.
+    std::string source(std::span<const kernel::Kernel* const> kernels, std::string_view dialect);
+
     /// The cuda back end's sorts and scans as Thrust builds them for the host's threads, for buffers in host
     /// memory. Null if this copy of Tessera was built without Thrust. `threads` is as for a queue.
     std::unique_ptr<LineRoutines> hostThrust(int threads = 0);

@@ -97,14 +97,14 @@ public:
     {
     }
 
-    std::string run()
+    std::string run(const std::string& name)
     {
         text_ = spelling_.preamble;
         if (kernel_.uses(Type::F64))
             text_ += spelling_.enableF64;
         line("// Runs items first to end, one for each thread, in groups of {}.", groupSize_);
         line("// Scratch holds {} elements for each thread launched.", kernel_.scratchSize);
-        signature();
+        signature(name);
         open("");
         prologue();
         emit(kernel_.body);
@@ -153,9 +153,9 @@ private:
 
     bool isStaged(const Parameter& p) const { return stageRows_ && p.rowWidth > 1; }
 
-    void signature()
+    void signature(const std::string& name)
     {
-        line("{} {}(", fmt::format(fmt::runtime(spelling_.entry), groupSize_), entryPointName);
+        line("{} {}(", fmt::format(fmt::runtime(spelling_.entry), groupSize_), name);
         text_ += fmt::format("    const {0} first,\n    const {0} end,\n    {1}{2}* {3} scratch",
                              spelling_.i64, spelling_.global,
                              type(kernel_.scratchSize ? kernel_.scratchType : Type::F32), spelling_.noAlias);
@@ -166,8 +166,8 @@ private:
             else
                 text_ += fmt::format(",\n    {}{}{}* {} {}", spelling_.global,
                                      p.kind == Parameter::Kind::Output ? "" : "const ",
-                                     p.type == Type::Bool ? "unsigned char" : type(p.type),
-                                     spelling_.noAlias, parameterName(kernel_, k));
+                                     p.type == Type::Bool ? "unsigned char" : type(p.type), spelling_.noAlias,
+                                     parameterName(kernel_, k));
         }
         text_ += ")\n";
     }
@@ -239,7 +239,8 @@ private:
     }
 
     // Signed overflow is undefined in C, and wraps around in the IR.
-    std::string wrapping(const Instruction& i, const std::string& a, std::string_view sign, const std::string& b) const
+    std::string wrapping(const Instruction& i, const std::string& a, std::string_view sign,
+                         const std::string& b) const
     {
         if (isReal(i.type))
             return fmt::format("{} {} {}", a, sign, b);
@@ -370,9 +371,14 @@ std::string element(Type type, const std::byte* bytes)
 
 } // namespace
 
-std::string emitSource(const Kernel& kernel, Dialect dialect, Grouping grouping)
+std::string entryPoint(std::size_t position)
 {
-    return Emitter(kernel, dialect, grouping).run();
+    return position == 0 ? entryPointName : fmt::format("{}_{}", entryPointName, position + 1);
+}
+
+std::string emitSource(const Kernel& kernel, Dialect dialect, Grouping grouping, std::size_t position)
+{
+    return Emitter(kernel, dialect, grouping).run(entryPoint(position));
 }
 
 std::string emitTables(const Kernel& kernel, Dialect dialect)

@@ -71,13 +71,15 @@ public:
         return check(llvm::orc::JITTargetMachineBuilder(machine_).createTargetMachine());
     }
 
-    std::unique_ptr<llvm::Module> createModule(const kernel::Kernel& kernel, llvm::LLVMContext& context,
+    std::unique_ptr<llvm::Module> createModule(std::span<const kernel::Kernel* const> kernels,
+                                               llvm::LLVMContext& context,
                                                const llvm::TargetMachine& machine) const
     {
         auto module = std::make_unique<llvm::Module>("tessera", context);
         module->setTargetTriple(machine.getTargetTriple().str());
         module->setDataLayout(machine.createDataLayout());
-        lower(kernel, unit_, *module);
+        for (std::size_t k = 0; k < kernels.size(); ++k)
+            lower(*kernels[k], kernel::entryPoint(k), unit_, *module);
         std::string problems;
         llvm::raw_string_ostream stream(problems);
         if (llvm::verifyModule(*module, &stream))
@@ -156,7 +158,7 @@ private:
         llvm::LLVMContext context;
         context.setDiscardValueNames(true);
         const auto machine = processor_.createMachine();
-        const auto module = processor_.createModule(kernel, context, *machine);
+        const auto module = processor_.createModule(std::array{&kernel}, context, *machine);
         return check(llvm::orc::SimpleCompiler(*machine)(*module))->getBuffer().str();
     }
 
@@ -174,13 +176,15 @@ std::vector<std::shared_ptr<Device>> findDevices()
     return {std::make_shared<CpuDevice>()};
 }
 
-std::string emitLlvm(const kernel::Kernel& kernel)
+std::string emitLlvm(std::span<const kernel::Kernel* const> kernels)
 {
     const Processor processor;
     llvm::LLVMContext context;
-    const auto module = processor.createModule(kernel, context, *processor.createMachine());
-    module->getFunction(kernel::entryPointName)->addFnAttr("target-features", processor.features());
-    defineTables(kernel, *module);
+    const auto module = processor.createModule(kernels, context, *processor.createMachine());
+    for (std::size_t k = 0; k < kernels.size(); ++k) {
+        module->getFunction(kernel::entryPoint(k))->addFnAttr("target-features", processor.features());
+        defineTables(*kernels[k], *module);
+    }
     std::string text;
     llvm::raw_string_ostream stream(text);
     module->print(stream, nullptr);

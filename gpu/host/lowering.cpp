@@ -1,6 +1,5 @@
 #include "gpu/host/lowering.h"
 
-#include "core/kernel/source_emitter.h"
 #include "gpu/host/lanes.h"
 #include "gpu/host/memory.h"
 
@@ -13,26 +12,26 @@ using kernel::Instruction;
 using kernel::Op;
 using kernel::Value;
 
-llvm::Function& declareEntryPoint(const VectorUnit& unit, llvm::Module& module)
+llvm::Function& declareEntryPoint(const std::string& name, const VectorUnit& unit, llvm::Module& module)
 {
     llvm::IRBuilder<> b(module.getContext());
     auto* signature = llvm::FunctionType::get(
         b.getVoidTy(), {b.getPtrTy(), b.getInt64Ty(), b.getInt64Ty(), b.getPtrTy()}, false);
-    auto* function =
-        llvm::Function::Create(signature, llvm::Function::ExternalLinkage, kernel::entryPointName, module);
+    auto* function = llvm::Function::Create(signature, llvm::Function::ExternalLinkage, name, module);
     function->addFnAttr(llvm::Attribute::NoUnwind);
     function->addFnAttr("min-legal-vector-width", std::to_string(8 * unit.bytes));
     function->addFnAttr("prefer-vector-width", std::to_string(8 * unit.bytes));
-    for (int k = 0; const char* name : {"words", "begin", "end", "scratch"})
-        function->getArg(k++)->setName(name);
+    for (int k = 0; const char* argument : {"words", "begin", "end", "scratch"})
+        function->getArg(k++)->setName(argument);
     return *function;
 }
 
 // The loops over items, and the kernel's own control flow.
 class Lowering {
 public:
-    Lowering(const kernel::Kernel& kernel, const VectorUnit& unit, llvm::Module& module)
-        : kernel_(kernel), step_(kernel, unit, declareEntryPoint(unit, module)), b_(step_.b)
+    Lowering(const kernel::Kernel& kernel, const std::string& name, const VectorUnit& unit,
+             llvm::Module& module)
+        : kernel_(kernel), step_(kernel, unit, declareEntryPoint(name, unit, module)), b_(step_.b)
     {
     }
 
@@ -259,9 +258,10 @@ private:
 
 } // namespace
 
-void lower(const kernel::Kernel& kernel, const VectorUnit& unit, llvm::Module& module)
+void lower(const kernel::Kernel& kernel, const std::string& name, const VectorUnit& unit,
+           llvm::Module& module)
 {
-    Lowering(kernel, unit, module).run();
+    Lowering(kernel, name, unit, module).run();
 }
 
 void defineTables(const kernel::Kernel& kernel, llvm::Module& module)

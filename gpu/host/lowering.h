@@ -13,7 +13,8 @@ using EntryPoint = void (*)(const kernel::Word* words, std::int64_t begin, std::
 
 /// Adds the kernel to the module as an EntryPoint, with one work item in each SIMD lane.
 /// The result is meant to go straight to code generation, without optimisation passes.
-void lower(const kernel::Kernel& kernel, const VectorUnit& unit, llvm::Module& module);
+void lower(const kernel::Kernel& kernel, const std::string& name, const VectorUnit& unit,
+           llvm::Module& module);
 
 /// Adds the contents of the kernel's tables as constants, for a reader who wants to call it.
 void defineTables(const kernel::Kernel& kernel, llvm::Module& module);

@@ -1,0 +1,41 @@
+target_sources(tessera_core PRIVATE
+    algorithms.cpp
+    array.cpp
+    assembly.cpp
+    buffer_pool.cpp
+    builtins.cpp
+    core_builtins.cpp
+    creation.cpp
+    element.cpp
+    element_functions.cpp
+    elementwise.cpp
+    emitter.cpp
+    engine.cpp
+    family_builtins.cpp
+    fusion.cpp
+    image.cpp
+    indexing.cpp
+    library.cpp
+    linalg.cpp
+    loops.cpp
+    neural.cpp
+    node.cpp
+    own_kernels.cpp
+    own_reduction.cpp
+    products.cpp
+    promotion.cpp
+    random.cpp
+    reductions.cpp
+    script.cpp
+    script_domain.cpp
+    script_value.cpp
+    signal.cpp
+    small_matrices.cpp
+    statistics.cpp
+    trace.cpp
+    views.cpp
+    warps.cpp)
+
+# These files build kernels and do no arithmetic of their own, so they are optimised for a short build.
+file(GLOB sources *.cpp)
+set_source_files_properties(${sources} TARGET_DIRECTORY tessera_core PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O1>)

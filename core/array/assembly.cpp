@@ -1,0 +1,274 @@
+#include "core/array/assembly.h"
+
+#include "core/array/creation.h"
+#include "core/array/elementwise.h"
+#include "core/array/emitter.h"
+#include "core/array/fusion.h"
+
+#include <fmt/format.h>
+
+#include <cstring>
+
+namespace tessera::array {
+namespace {
+
+using Arrays = std::vector<Array>;
+
+// So that a list of numbers needs no kernel.
+std::optional<Array> joinedOnHost(const Arrays& parts, DType type, const Shape& shape)
+{
+    constexpr std::int64_t most = 1 << 20;
+    if (elementCount(shape) > most)
+        return std::nullopt;
+    std::vector<HostArray> known;
+    for (const Array& part : parts) {
+        std::optional<HostArray> values = knownValues(part.rank() == 0 ? astype(part, type) : part);
+        if (!values || (values->dtype() != type && !isInexact(type)))
+            return std::nullopt;
+        known.push_back(*std::move(values));
+    }
+    const HostArray result(type, shape);
+    withDType(type, [&]<class T>(T) {
+        auto next = result.elements<T>().begin();
+        for (const HostArray& values : known)
+            if (values.dtype() == type)
+                next = std::copy_n(values.elements<T>().begin(), values.size(), next);
+            else
+                for (std::int64_t k = 0; k < values.size(); ++k) {
+                    if constexpr (std::is_arithmetic_v<T>)
+                        *next++ = static_cast<T>(values.at(k).real());
+                    else
+                        *next++ = T(values.at(k));
+                }
+    });
+    return storedOn(engineOf(parts), type, shape, {.host = result});
+}
+
+// Each element reads all the parts, and keeps one.
+Array joinedLazily(const Arrays& parts, DType type, const Shape& shape, int axis)
+{
+    const auto read = [axis, type, count = std::ssize(parts)](Site& site) {
+        Elements axes = site.axes();
+        Element place = axes[axis];
+        Element result = site.fixed(0, type);
+        for (int k = 0; k < count; ++k) {
+            const Element length = site.length(site.operand(k).shape()[axis]);
+            const Element inside = (place >= 0) & (place < length);
+            axes[axis] = select(inside, place, site.fixed(0));
+            result = select(inside, cast(site.read(k, axes), type), result);
+            place = place - length;
+        }
+        return result;
+    };
+    const int weight = 6 * static_cast<int>(parts.size());
+    return gathered(type, shape, {parts.begin(), parts.end()}, {weight, weight / 2.0}, {read});
+}
+
+Array joinedByCopying(const Arrays& parts, DType type, const Shape& shape, int axis)
+{
+    const std::shared_ptr<Engine> engine = engineOf(parts);
+    const Buffer buffer = engine->allocate(type, shape);
+    std::int64_t offset = 0;
+    for (const Array& part : parts) {
+        const double cost = prepareToRead({part});
+        Emitter emitter;
+        const Position at = emitter.layOut(part.shape(), true);
+        Elements axes = emitter.axesOf(at, part.shape());
+        axes[axis] = axes[axis] + emitter.argument(&offset, 0, DType::I64, {{.integer = offset}});
+        const Element value = cast(emitter.read(part, at), type);
+        emitter.write(emitter.output(buffer, type), emitter.flatOf({.axes = axes}, shape), value);
+        std::move(emitter).launch(*engine, part.size(), cost);
+        offset += part.shape()[axis];
+    }
+    return storedOn(engine, type, shape, {buffer});
+}
+
+DType typeOfParts(const Arrays& parts)
+{
+    if (parts.empty())
+        throw InputError("there is nothing to join", "Give at least one array.");
+    Arrays all = parts;
+    all.push_back(asarray(false)); // so that plain numbers take the engine's precision
+    return commonType(all);
+}
+
+// Where a place outside an axis leads. Margins that are short need no division, and stay vector loads.
+Element foldedPlace(Element place, Element length, Padding mode, bool near)
+{
+    const Element last = length - 1;
+    if (mode == Padding::Constant || mode == Padding::Edge)
+        return select(place < 0, place.like(0), select(last < place, last, place));
+    if (mode == Padding::Wrap)
+        return near ? select(place < 0, place + length, select(last < place, place - length, place))
+                    : modulo(place, length);
+    const Element mirror = mode == Padding::Reflect ? last + last : last + length; // twice its place
+    const Element period = mode == Padding::Reflect ? mirror : length + length;
+    place = near ? select(place < 0, mirror - period - place, place) : modulo(place, period);
+    return select(last < place, mirror - place, place);
+}
+
+} // namespace
+
+Array concatenate(const Arrays& parts, std::int64_t axis)
+{
+    constexpr std::size_t mostInOneKernel = 16;
+    const DType type = typeOfParts(parts);
+    Shape shape = parts[0].shape();
+    if (shape.empty())
+        throw InputError("a single number has no axis to join along", "Put it in a list, or use stack.");
+    const int along = axisOf(axis, parts[0].rank());
+    shape[along] = 0;
+    Arrays filled;
+    for (const Array& part : parts) {
+        Shape others = part.shape();
+        if (others.size() == shape.size())
+            others[along] = shape[along];
+        if (others != shape)
+            throw InputError(fmt::format("shapes {} and {} cannot be joined along axis {}",
+                                         describe(parts[0].shape()), describe(part.shape()), along),
+                             "All the other lengths must be equal.");
+        shape[along] += part.shape()[along];
+        if (elementCount(shape) > 0 && part.size() > 0)
+            filled.push_back(part);
+    }
+    if (filled.empty())
+        return HostArray(type, shape);
+    if (filled.size() == 1)
+        return astype(filled[0], type);
+    if (const std::optional<Array> known = along == 0 ? joinedOnHost(filled, type, shape) : std::nullopt)
+        return *known;
+    return filled.size() <= mostInOneKernel ? joinedLazily(filled, type, shape, along)
+                                            : joinedByCopying(filled, type, shape, along);
+}
+
+Array stack(const Arrays& parts, std::int64_t axis)
+{
+    const DType type = typeOfParts(parts);
+    for (const Array& part : parts)
+        if (part.shape() != parts[0].shape())
+            throw InputError("shapes " + describe(parts[0].shape()) + " and " + describe(part.shape()) +
+                                 " do not match",
+                             "Give every item of a list or a stack one shape.");
+    Shape shape = parts[0].shape();
+    const int along = axisOf(axis, parts[0].rank() + 1);
+    shape.insert(shape.begin() + along, std::ssize(parts));
+    if (const std::optional<Array> known = along == 0 ? joinedOnHost(parts, type, shape) : std::nullopt)
+        return *known;
+    Arrays layers;
+    layers.reserve(parts.size());
+    for (const Array& part : parts)
+        layers.push_back(expandDims(part.rank() == 0 ? astype(part, type) : part, along));
+    return concatenate(layers, along);
+}
+
+Array roll(const Array& x, std::int64_t shift, std::optional<std::int64_t> axis)
+{
+    if (!axis)
+        return reshape(roll(ravel(x), shift, 0), x.shape());
+    const int along = axisOf(*axis, x.rank());
+    const std::int64_t n = x.shape()[along];
+    if (n <= 1)
+        return x;
+    const auto read = [=](Site& site) {
+        Elements axes = site.axes();
+        const Element place = axes[along] - site.integer((shift % n + n) % n);
+        axes[along] = select(place < 0, place + site.length(n), place);
+        return site.read(0, std::move(axes));
+    };
+    return gathered(x.dtype(), x.shape(), {x}, {4 + argumentWeight, 2}, {read});
+}
+
+Array pad(const Array& x, std::vector<Margin> margins, Padding mode, const Array& value)
+{
+    if (margins.size() == 1)
+        margins.resize(x.rank(), Margin(margins[0]));
+    if (std::ssize(margins) != x.rank() || value.size() != 1)
+        throw InputError(fmt::format("padding shape {} takes one value, and margins for 1 or {} axes",
+                                     describe(x.shape()), x.rank()),
+                         "Write them as in [[1, 1], [0, 2]].");
+    Shape shape = x.shape();
+    for (int axis = 0; axis < x.rank(); ++axis) {
+        const auto [before, after] = margins[axis];
+        if (before < 0 || after < 0)
+            throw InputError("a margin cannot be negative", "Use a slice to crop.");
+        if (shape[axis] == 0 && before + after > 0 && mode != Padding::Constant)
+            throw InputError("an empty axis has nothing to pad with", "Pad with a constant.");
+        shape[axis] += elementCount({before}) + elementCount({after});
+    }
+    if (shape == x.shape())
+        return x;
+    const Array filler = astype(value, x.dtype());
+    if (x.size() == 0)
+        return full(shape, reshape(filler, {}));
+    const auto read = [margins, mode](Site& site) {
+        Elements axes = site.axes();
+        Element inside = site.fixed(1, DType::Bool);
+        for (std::size_t axis = 0; axis < axes.size(); ++axis) {
+            const auto [before, after] = margins[axis];
+            if (before + after == 0)
+                continue;
+            const std::int64_t n = site.operand(0).shape()[axis];
+            const Element place = axes[axis] - site.integer(before);
+            inside = inside & (place >= 0) & (place < site.length(n));
+            axes[axis] = foldedPlace(place, site.length(n), mode, std::max(before, after) < n);
+        }
+        const Element own = site.read(0, std::move(axes));
+        return mode == Padding::Constant ? select(inside, own, site.readHere(1)) : own;
+    };
+    return gathered(x.dtype(), std::move(shape), {x, filler}, {16 * x.rank(), 12}, {read});
+}
+
+Array tile(const Array& x, Shape counts)
+{
+    Shape own = x.shape();
+    own.insert(own.begin(), std::max(own.size(), counts.size()) - own.size(), 1);
+    counts.insert(counts.begin(), own.size() - counts.size(), 1);
+    Shape shape(own.size());
+    for (std::size_t axis = 0; axis < own.size(); ++axis)
+        shape[axis] = elementCount({counts[axis], own[axis]});
+    const auto read = [own, counts](Site& site) {
+        Elements axes = site.axes();
+        for (std::size_t axis = 0; axis < axes.size(); ++axis)
+            if (counts[axis] > 1)
+                axes[axis] = axes[axis] - axes[axis] / site.length(own[axis]) * site.length(own[axis]);
+        return site.read(0, std::move(axes));
+    };
+    const Array source = reshape(asarray(x), own);
+    return gathered(source.dtype(), std::move(shape), {source}, {4 * source.rank(), 10}, {read});
+}
+
+Array repeat(const Array& x, std::int64_t count, std::optional<std::int64_t> axis)
+{
+    if (!axis)
+        return repeat(ravel(x), count, 0);
+    const int along = axisOf(*axis, x.rank());
+    Shape shape = x.shape();
+    shape[along] = elementCount({shape[along], count});
+    const auto read = [=](Site& site) {
+        Elements axes = site.axes();
+        axes[along] = axes[along] / site.length(count);
+        return site.read(0, std::move(axes));
+    };
+    return gathered(x.dtype(), std::move(shape), {x}, {4, 10}, {read});
+}
+
+Array tril(const Array& x, std::int64_t diagonal)
+{
+    const Shape matrix{x.length(-2), x.length(-1)};
+    return where(coordinates(matrix, 1) <= coordinates(matrix, 0) + diagonal, x, false);
+}
+
+Array triu(const Array& x, std::int64_t diagonal)
+{
+    const Shape matrix{x.length(-2), x.length(-1)};
+    return where(coordinates(matrix, 1) >= coordinates(matrix, 0) + diagonal, x, false);
+}
+
+Array diag(const Array& x)
+{
+    if (x.rank() != 1 && x.rank() != 2)
+        throw InputError("diag takes a vector or a matrix, not shape " + describe(x.shape()));
+    return x.rank() == 2 ? diagonal(x) : triu(tril(broadcastTo(x, {x.size(), x.size()})));
+}
+
+} // namespace tessera::array

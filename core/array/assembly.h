@@ -1,0 +1,38 @@
+#pragma once
+
+#include "core/array/views.h"
+
+/// Arrays put together from others, or from parts of one.
+namespace tessera::array {
+
+Array concatenate(const std::vector<Array>& parts, std::int64_t axis = 0);
+Array stack(const std::vector<Array>& parts, std::int64_t axis = 0);
+
+/// Without an axis, the array rolls in row-major order.
+Array roll(const Array& x, std::int64_t shift, std::optional<std::int64_t> axis = {});
+
+/// As NumPy names them. For a b c: Edge a a | a b c, Reflect c b | a b c, Symmetric b a | a b c.
+enum class Padding { Constant, Edge, Reflect, Symmetric, Wrap };
+
+struct Margin {
+    std::int64_t before = 0;
+    std::int64_t after = 0;
+};
+
+/// There is one margin for each axis, or one for all.
+Array pad(const Array& x, std::vector<Margin> margins, Padding mode = Padding::Constant,
+          const Array& value = 0);
+
+Array tile(const Array& x, Shape counts);
+
+/// Repeats each element. Without an axis, the result is flat.
+Array repeat(const Array& x, std::int64_t count, std::optional<std::int64_t> axis = {});
+
+/// Zeros above, or below, a diagonal of the last two axes.
+Array tril(const Array& x, std::int64_t diagonal = 0);
+Array triu(const Array& x, std::int64_t diagonal = 0);
+
+/// A matrix's diagonal, or the matrix that has a vector there.
+Array diag(const Array& x);
+
+} // namespace tessera::array

@@ -1,0 +1,41 @@
+#pragma once
+
+#include "core/array/script_value.h"
+
+namespace tessera::array {
+
+/// One value for each parameter, in order.
+using Values = std::vector<Value>;
+
+/// A function that scripts can call.
+class Builtin {
+public:
+    /// The signature is written as in Python, and one parameter may have a * to gather the unnamed arguments
+    /// into a list. A default is None, True, False, a number or a text.
+    Builtin(std::string signature, std::function<Value(const Values&)> run);
+
+    const std::string& name() const { return name_; }
+    const std::string& signature() const { return signature_; }
+
+    /// Throws InputError if the arguments do not suit the signature.
+    Values bind(const lang::Arguments<Value>& arguments) const;
+    Value call(const lang::Arguments<Value>& arguments) const { return run_(bind(arguments)); }
+
+private:
+    struct Parameter {
+        std::string name;
+        std::string fallback; // as it is written
+        bool gathers = false;
+    };
+
+    std::string signature_;
+    std::string name_;
+    std::vector<Parameter> parameters_;
+    std::function<Value(const Values&)> run_;
+};
+
+/// NumPy's own functions, and those of the families beyond it.
+std::vector<Builtin> coreBuiltins();
+std::vector<Builtin> familyBuiltins();
+
+} // namespace tessera::array

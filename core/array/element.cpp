@@ -1,0 +1,242 @@
+#include "core/array/element.h"
+
+namespace tessera::array {
+
+using kernel::Op;
+
+namespace {
+
+bool isBool(Element x)
+{
+    return x.dtype() == DType::Bool;
+}
+
+Element partwise(Op op, Element x, Element y = {})
+{
+    const Element real = call(op, x.realPart(), y.realPart());
+    return x.imag ? complexOf(real, call(op, x.imagPart(), {y.builder, y.imag})) : real;
+}
+
+// Smith's method, which neither overflows nor underflows before the quotient does.
+Element divideComplex(Element x, Element y)
+{
+    const Element flat = magnitude(y.imagPart()) <= magnitude(y.realPart());
+    const Element large = select(flat, y.realPart(), y.imagPart());
+    const Element small = select(flat, y.imagPart(), y.realPart());
+    const Element first = select(flat, x.realPart(), x.imagPart());
+    const Element second = select(flat, x.imagPart(), x.realPart());
+    const Element byZero = (large == 0) & (small == 0);
+    const Element ratio = small / large;
+    const Element divisor = large + small * ratio;
+    const Element imag = (second - first * ratio) / divisor;
+    return select(byZero, complexOf(x.realPart() / 0, x.imagPart() / 0),
+                  complexOf((first + second * ratio) / divisor, select(flat, imag, -imag)));
+}
+
+// The remainder of truncating division, and whether floor division differs from that.
+std::pair<Element, Element> remainderOf(Element x, Element y, Element divisor)
+{
+    const Element rest = isInexact(x.dtype()) ? call(Op::Fmod, x, y) : x - x / divisor * divisor;
+    return {rest, ~(rest == 0) & ((rest < 0) ^ (y < 0))};
+}
+
+Element safeDivisor(Element y)
+{
+    return isInexact(y.dtype()) ? y : select((y == 0) | (y == -1), y.like(1), y);
+}
+
+} // namespace
+
+DType Element::dtype() const
+{
+    const Type part = builder->typeOf(real);
+    return !imag ? dtypeOf(part) : part == Type::F32 ? DType::C64 : DType::C128;
+}
+
+Element Element::like(double x) const
+{
+    return constant(*builder, dtype(), x);
+}
+
+Element constant(kernel::Builder& builder, DType type, double x)
+{
+    const kernel::Value real = builder.constant(partOf(type), x);
+    return {&builder, real, isComplex(type) ? builder.constant(partOf(type), 0) : kernel::Value()};
+}
+
+Element complexOf(Element real, Element imag)
+{
+    return {real.builder, real.real, imag.real};
+}
+
+Element call(Op op, Element x, Element y)
+{
+    return {x.builder, x.builder->apply(op, x.real, y.real)};
+}
+
+Element truncate(Element x, DType integer)
+{
+    return {x.builder, x.builder->convert(partOf(integer), x.real)};
+}
+
+Element cast(Element x, DType type)
+{
+    if (x.dtype() == type)
+        return x;
+    if (type == DType::Bool)
+        return ~(x == 0);
+    if (isComplex(type))
+        return complexOf(cast(x.realPart(), dtypeOf(partOf(type))),
+                         cast(x.imagPart(), dtypeOf(partOf(type))));
+    if (isInexact(type) || !isInexact(x.dtype()))
+        return truncate(x, type);
+    const double bound = type == DType::I32 ? 0x1p31 : 0x1p63;
+    const Element fits = magnitude(x.realPart()) < bound;
+    const kernel::Cell lowest{.integer = type == DType::I32 ? INT32_MIN : INT64_MIN};
+    return select(fits, truncate(x, type), {x.builder, x.builder->constant(partOf(type), lowest)});
+}
+
+Element select(Element condition, Element x, Element y)
+{
+    kernel::Builder& b = *x.builder;
+    const kernel::Value real = b.select(condition.real, x.real, y.real);
+    return {&b, real, x.imag ? b.select(condition.real, x.imag, y.imag) : kernel::Value()};
+}
+
+Element operator+(Element x, Element y)
+{
+    return partwise(isBool(x) ? Op::Or : Op::Add, x, y);
+}
+
+Element operator-(Element x, Element y)
+{
+    return partwise(Op::Sub, x, y);
+}
+
+Element operator*(Element x, Element y)
+{
+    if (!x.imag)
+        return call(isBool(x) ? Op::And : Op::Mul, x, y);
+    return complexOf(x.realPart() * y.realPart() - x.imagPart() * y.imagPart(),
+                     x.realPart() * y.imagPart() + x.imagPart() * y.realPart());
+}
+
+Element operator/(Element x, Element y)
+{
+    return x.imag ? divideComplex(x, y) : call(Op::Div, x, y);
+}
+
+Element operator-(Element x)
+{
+    return partwise(Op::Neg, x);
+}
+
+Element operator<(Element x, Element y)
+{
+    return isBool(x) ? ~x & y : call(Op::Less, x, y);
+}
+
+Element operator<=(Element x, Element y)
+{
+    return isBool(x) ? ~x | y : call(Op::LessEqual, x, y);
+}
+
+Element operator==(Element x, Element y)
+{
+    if (isBool(x))
+        return ~(x ^ y);
+    const Element equal = partwise(Op::Equal, x, y);
+    return x.imag ? equal.realPart() & equal.imagPart() : equal;
+}
+
+Element operator&(Element x, Element y)
+{
+    return call(Op::And, x, y);
+}
+
+Element operator|(Element x, Element y)
+{
+    return call(Op::Or, x, y);
+}
+
+Element operator^(Element x, Element y)
+{
+    return call(Op::Xor, x, y);
+}
+
+Element operator~(Element x)
+{
+    return call(Op::Not, x);
+}
+
+Element isNan(Element x)
+{
+    return isInexact(x.dtype()) ? ~operator==(x, x) : constant(*x.builder, DType::Bool, 0);
+}
+
+Element isIdentical(Element x, Element y)
+{
+    if (x.imag)
+        return isIdentical(x.realPart(), y.realPart()) & isIdentical(x.imagPart(), y.imagPart());
+    const auto bits = [](Element e) { return Element{e.builder, e.builder->reinterpret(e.real)}; };
+    return isInexact(x.dtype()) ? bits(x) == bits(y) : x == y;
+}
+
+Element minimum(Element x, Element y)
+{
+    return select((x < y) | isNan(x), x, y);
+}
+
+Element maximum(Element x, Element y)
+{
+    return select((y < x) | isNan(x), x, y);
+}
+
+Element magnitude(Element x)
+{
+    if (!x.imag)
+        return isBool(x) ? x : isInexact(x.dtype()) ? call(Op::Abs, x) : select(x < 0, -x, x);
+    // Scaling by a power of two keeps the squares in range, and is several times as fast as hypot.
+    const bool single = x.dtype() == DType::C64;
+    const double edge = single ? 0x1p40 : 0x1p480;
+    const double step = single ? 0x1p90 : 0x1p600;
+    const Element re = magnitude(x.realPart());
+    const Element im = magnitude(x.imagPart());
+    const Element larger = select(re < im, im, re);
+    const Element huge = larger > edge;
+    const Element tiny = larger < 1 / edge;
+    const auto factor = [&](double ifHuge) {
+        return select(huge, re.like(ifHuge), select(tiny, re.like(1 / ifHuge), re.like(1)));
+    };
+    const Element a = re * factor(1 / step);
+    const Element b = im * factor(1 / step);
+    return select((re == INFINITY) | (im == INFINITY), re.like(INFINITY),
+                  call(Op::Sqrt, a * a + b * b) * factor(step));
+}
+
+Element floorDivide(Element x, Element y)
+{
+    const Element divisor = safeDivisor(y);
+    const auto [rest, lower] = remainderOf(x, y, divisor);
+    if (!isInexact(x.dtype()))
+        return select(y == 0, y, select(y == -1, -x, x / divisor - cast(lower, x.dtype())));
+    const Element quotient = call(Op::Rint, (x - rest) / y) - cast(lower, x.dtype());
+    return select(y == 0, x / y, select(quotient == 0, x / y * 0, quotient));
+}
+
+Element modulo(Element x, Element y)
+{
+    const auto [rest, lower] = remainderOf(x, y, safeDivisor(y));
+    const Element result = select(lower, rest + y, rest);
+    return isInexact(x.dtype()) ? select(rest == 0, select(y < 0, y.like(-0.0), y.like(0)), result) : result;
+}
+
+Element wholePower(Element x, std::int64_t n)
+{
+    if (n <= 1)
+        return n == 0 ? x.like(1) : x;
+    const Element half = wholePower(x, n / 2);
+    return n % 2 ? half * half * x : half * half;
+}
+
+} // namespace tessera::array

@@ -1,0 +1,101 @@
+#pragma once
+
+#include "core/array/array.h"
+
+/// Element-wise functions, with NumPy's names, broadcasting and rules for types.
+namespace tessera::array {
+
+/// The type in which the arrays meet.
+DType commonType(const std::vector<Array>& arrays);
+
+/// The same, but the engine's real type in place of bool and the integers.
+DType inexactType(const std::vector<Array>& arrays);
+
+/// A plain number as the array that NumPy would make of it, in the engine's precision. Others stay.
+Array asarray(const Array& x);
+
+Array astype(const Array& x, DType type);
+
+/// A function of the kernel IR, such as Op::Exp. Integers become reals.
+Array applyFunction(kernel::Op op, const Array& x);
+
+// clang-format off
+inline Array exp(const Array& x) { return applyFunction(kernel::Op::Exp, x); }
+inline Array expm1(const Array& x) { return applyFunction(kernel::Op::Expm1, x); }
+inline Array log(const Array& x) { return applyFunction(kernel::Op::Log, x); }
+inline Array log1p(const Array& x) { return applyFunction(kernel::Op::Log1p, x); }
+inline Array log2(const Array& x) { return applyFunction(kernel::Op::Log2, x); }
+inline Array log10(const Array& x) { return applyFunction(kernel::Op::Log10, x); }
+inline Array sqrt(const Array& x) { return applyFunction(kernel::Op::Sqrt, x); }
+inline Array cbrt(const Array& x) { return applyFunction(kernel::Op::Cbrt, x); }
+inline Array sin(const Array& x) { return applyFunction(kernel::Op::Sin, x); }
+inline Array cos(const Array& x) { return applyFunction(kernel::Op::Cos, x); }
+inline Array tan(const Array& x) { return applyFunction(kernel::Op::Tan, x); }
+inline Array sinh(const Array& x) { return applyFunction(kernel::Op::Sinh, x); }
+inline Array cosh(const Array& x) { return applyFunction(kernel::Op::Cosh, x); }
+inline Array tanh(const Array& x) { return applyFunction(kernel::Op::Tanh, x); }
+inline Array asin(const Array& x) { return applyFunction(kernel::Op::Asin, x); }
+inline Array acos(const Array& x) { return applyFunction(kernel::Op::Acos, x); }
+inline Array atan(const Array& x) { return applyFunction(kernel::Op::Atan, x); }
+inline Array asinh(const Array& x) { return applyFunction(kernel::Op::Asinh, x); }
+inline Array acosh(const Array& x) { return applyFunction(kernel::Op::Acosh, x); }
+inline Array atanh(const Array& x) { return applyFunction(kernel::Op::Atanh, x); }
+inline Array erf(const Array& x) { return applyFunction(kernel::Op::Erf, x); }
+// clang-format on
+
+Array operator+(const Array& x, const Array& y);
+Array operator-(const Array& x, const Array& y);
+Array operator*(const Array& x, const Array& y);
+Array operator/(const Array& x, const Array& y);
+Array operator%(const Array& x, const Array& y);
+Array operator<(const Array& x, const Array& y);
+Array operator<=(const Array& x, const Array& y);
+Array operator>(const Array& x, const Array& y);
+Array operator>=(const Array& x, const Array& y);
+Array operator==(const Array& x, const Array& y);
+Array operator!=(const Array& x, const Array& y);
+Array operator&(const Array& x, const Array& y);
+Array operator|(const Array& x, const Array& y);
+Array operator-(const Array& x);
+Array operator~(const Array& x);
+
+// clang-format off
+inline Array& operator+=(Array& x, const Array& y) { return x = x + y; }
+inline Array& operator-=(Array& x, const Array& y) { return x = x - y; }
+inline Array& operator*=(Array& x, const Array& y) { return x = x * y; }
+inline Array& operator/=(Array& x, const Array& y) { return x = x / y; }
+// clang-format on
+
+Array floorDivide(const Array& x, const Array& y);
+
+/// An integer to a negative power is a real.
+Array pow(const Array& x, const Array& y);
+
+Array abs(const Array& x);
+Array sign(const Array& x);
+Array floor(const Array& x);
+Array ceil(const Array& x);
+Array trunc(const Array& x);
+Array real(const Array& x);
+Array imag(const Array& x);
+Array conj(const Array& x);
+Array angle(const Array& x);
+Array isnan(const Array& x);
+Array isinf(const Array& x);
+Array isfinite(const Array& x);
+
+/// Halves go to the even neighbour.
+Array round(const Array& x, std::int64_t decimals = 0);
+
+Array atan2(const Array& y, const Array& x);
+Array hypot(const Array& x, const Array& y);
+Array minimum(const Array& x, const Array& y);
+Array maximum(const Array& x, const Array& y);
+Array clip(const Array& x, const Array& low, const Array& high);
+Array where(const Array& condition, const Array& x, const Array& y);
+Array makeComplex(const Array& real, const Array& imag);
+
+/// Throws InputError for a complex type. `what` reads as in "sort needs real numbers".
+void requireReal(DType type, std::string_view what);
+
+} // namespace tessera::array

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "core/array/assembly.h"
+
+/// Filters for pictures and other grids. They work along every axis, except that the last of three holds
+/// colours if its length is 3 or 4. Unless they say otherwise, the picture is mirrored at its edges.
+namespace tessera::array {
+
+/// There is one `sigma`, or one for each of the first axes. The weights reach four of them each way.
+Array gaussianFilter(const Array& x, const std::vector<double>& sigma, Padding mode = Padding::Symmetric);
+
+/// Of an even count, the upper of the middle two. A NaN in the window gives NaN.
+Array medianFilter(const Array& x, Shape size, Padding mode = Padding::Symmetric);
+
+/// The least, or the greatest, under the elements of a footprint that are not zero. The outside is ignored.
+Array erode(const Array& x, const Array& footprint);
+Array dilate(const Array& x, const Array& footprint);
+
+/// The difference [-1, 0, 1] along one axis, smoothed by [1, 2, 1] along the others. -1 is the last axis
+/// that does not hold colours.
+Array sobel(const Array& x, std::int64_t axis = -1);
+
+/// Luminance by the weights of ITU-R BT.709. A grey picture stays as it is.
+Array rgb2gray(const Array& x);
+
+/// det M - k trace(M)^2, where M holds the smoothed products of the Sobel derivatives.
+Array harris(const Array& x, double k = 0.05, double sigma = 1);
+
+/// The (row, column) of each peak of that response which passes `threshold` times the highest.
+Array harrisCorners(const Array& x, double threshold = 0.1, std::int64_t radius = 2);
+
+/// The correlation coefficient at each place where the pattern lies within x; 0 where either is flat.
+Array matchTemplate(const Array& x, const Array& pattern);
+
+} // namespace tessera::array

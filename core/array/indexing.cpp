@@ -1,0 +1,270 @@
+#include "core/array/indexing.h"
+
+#include "core/array/algorithms.h"
+#include "core/array/assembly.h"
+#include "core/array/creation.h"
+#include "core/array/elementwise.h"
+#include "core/array/emitter.h"
+#include "core/array/fusion.h"
+#include "core/array/reductions.h"
+#include "core/base/text.h"
+
+#include <fmt/format.h>
+
+namespace tessera::array {
+namespace {
+
+bool isMask(const Subscript& subscript)
+{
+    const Array* x = std::get_if<Array>(&subscript);
+    return x && x->dtype() == DType::Bool;
+}
+
+// From 0 up, after checking every one of them.
+Array checkedIndices(const Array& indices, std::int64_t length)
+{
+    if (indices.size() == 0)
+        return astype(indices, DType::I64);
+    if (isInexact(indices.dtype()))
+        throw InputError(
+            fmt::format("an array of indices must hold integers, not {}", nameOf(indices.dtype())),
+            "Convert it with astype(x, \"i64\").");
+    const Array wide = astype(indices, DType::I64);
+    const std::optional<HostArray> known = knownValues(wide);
+    const HostArray extremes = known ? *known : stack({min(wide.evaluate()), max(wide)}).toHost();
+    for (const std::int64_t index : extremes.elements<std::int64_t>())
+        lang::positionOf(index, length);
+    return where(wide < 0, wide + length, wide);
+}
+
+// What subscripts pick from an array, by NumPy's rules.
+struct Selection {
+    Selection(const Array& x, const std::vector<Subscript>& at) : source(x.shape())
+    {
+        int named = 0;
+        for (const Subscript& subscript : at)
+            named += isMask(subscript) ? std::get<Array>(subscript).rank() : subscript.index() < 2;
+        const auto ellipses =
+            std::count_if(at.begin(), at.end(), [](const Subscript& s) { return s.index() == 3; });
+        if (named > x.rank() || ellipses > 1)
+            throw InputError(ellipses > 1 ? "... stands twice among the indices"
+                                          : fmt::format("an array of shape {} takes at most {}, not {}",
+                                                        describe(source),
+                                                        counted(x.rank(), "index", "indices"), named),
+                             "Give one index for each axis.");
+        bool picking = false;
+        for (const Subscript& subscript : at) {
+            const bool picks = std::holds_alternative<Array>(subscript);
+            if (picks && !picking)
+                blockAt = blockAt ? 0 : std::ssize(shape); // those that stand apart go first
+            picking = picks;
+            add(subscript, x.rank() - named);
+        }
+        while (maps.size() < source.size())
+            addSlice({});
+        placeBlock();
+    }
+
+    Shape source;
+    Shape shape;
+    std::vector<AxisMap> maps;
+    std::map<int, Array> indices; // by the source's axis, whose map is then unused
+    Shape block;                  // to which they broadcast
+    std::optional<int> blockAt;
+
+private:
+    std::int64_t nextLength() const { return source[maps.size()]; }
+
+    void add(const Subscript& subscript, int unnamed)
+    {
+        if (const auto* slice = std::get_if<Slice>(&subscript))
+            addSlice(*slice);
+        else if (std::holds_alternative<NewAxis>(subscript))
+            shape.push_back(1);
+        else if (std::holds_alternative<Ellipsis>(subscript))
+            for (int k = 0; k < unnamed; ++k)
+                addSlice({});
+        else if (isMask(subscript))
+            addMask(std::get<Array>(subscript));
+        else if (const auto& index = std::get<Array>(subscript); index.rank() == 0)
+            maps.push_back({.offset = lang::positionOf(index.integer(), nextLength())});
+        else
+            addIndices(checkedIndices(index, nextLength()));
+    }
+
+    void addSlice(const Slice& slice)
+    {
+        const lang::Range range = slice.within(nextLength());
+        const bool whole = !slice.start && range.step > 0;
+        maps.push_back({{{static_cast<int>(shape.size()), range.count > 1 ? range.step : 1}},
+                        whole ? std::nullopt : std::optional(range.start)});
+        shape.push_back(range.count);
+    }
+
+    void addMask(const Array& mask)
+    {
+        if (mask.rank() == 0 ||
+            !std::equal(mask.shape().begin(), mask.shape().end(), source.begin() + std::ssize(maps)))
+            throw InputError(
+                fmt::format("a mask of shape {} does not match an array of shape {} from axis {} on",
+                            describe(mask.shape()), describe(source), maps.size()),
+                "Give it the lengths of the axes that it picks from.");
+        for (const Array& along : nonzero(mask))
+            addIndices(along);
+    }
+
+    void addIndices(const Array& along)
+    {
+        block = broadcastShape(block, along.shape());
+        indices.emplace(maps.size(), along);
+        maps.emplace_back();
+    }
+
+    void placeBlock()
+    {
+        if (indices.empty())
+            return;
+        shape.insert(shape.begin() + *blockAt, block.begin(), block.end());
+        for (AxisMap& map : maps)
+            for (AxisMap::Term& term : map.terms)
+                term.axis += term.axis >= *blockAt ? static_cast<int>(block.size()) : 0;
+    }
+};
+
+Array pick(const Array& x, const Selection& selection)
+{
+    if (selection.indices.empty())
+        return view(x, selection.shape, selection.maps);
+    Array position = 0;
+    Shape spread = selection.block;
+    spread.resize(selection.shape.size() - *selection.blockAt, 1);
+    for (int axis = 0; axis < x.rank(); ++axis) {
+        const auto found = selection.indices.find(axis);
+        const Array place = found == selection.indices.end()
+                                ? view(positions({x.shape()[axis]}), selection.shape, {selection.maps[axis]})
+                                : reshape(broadcastTo(found->second, selection.block), spread);
+        position = axis == 0 ? place : position * x.shape()[axis] + place;
+    }
+    return elementsAt(x, broadcastTo(position, selection.shape));
+}
+
+// Each element works out whether it lies in the slices, and where.
+Array withSlicesReplaced(const Array& x, const Selection& selection, const Array& part)
+{
+    const auto read = [maps = selection.maps, shape = selection.shape](Site& site) {
+        const Elements axes = site.axes();
+        Elements inner(shape.size(), site.fixed(0));
+        Element inside = site.fixed(1, DType::Bool);
+        for (std::size_t axis = 0; axis < axes.size(); ++axis) {
+            const AxisMap& map = maps[axis];
+            const auto [own, step] = map.terms.empty() ? AxisMap::Term{-1} : map.terms[0];
+            const std::int64_t count = own < 0 ? 1 : shape[own];
+            Element place = map.offset ? axes[axis] - site.integer(*map.offset) : axes[axis];
+            if (map.offset || step != 1 || count != site.operand(0).shape()[axis]) {
+                place = step < 0 ? -place : place;
+                Element within = place >= 0;
+                if (std::abs(step) > 1) {
+                    const Element stride = site.integer(std::abs(step));
+                    within = within & (place / stride * stride == place);
+                    place = place / stride;
+                }
+                within = within & (place < site.integer(count));
+                inside = inside & within;
+                place = select(within, place, site.fixed(0));
+            }
+            if (own >= 0)
+                inner[own] = place;
+        }
+        return select(inside, site.read(1, std::move(inner)), site.readHere(0));
+    };
+    return gathered(x.dtype(), x.shape(), {x, part}, {(2 * argumentWeight + 6) * x.rank(), 6}, {read});
+}
+
+// Each element looks itself up among the sorted targets, so the last of equal indices wins on any device.
+Array withPositionsReplaced(const Array& x, const Array& targets, const Array& part)
+{
+    const Array order = argsort(targets);
+    const Array sorted = elementsAt(targets, order).evaluate();
+    const Array own = positions(x.shape());
+    const Array found = maximum(searchsorted(sorted, own, Side::Right) - 1, 0);
+    return where(elementsAt(sorted, found) == own, elementsAt(part, elementsAt(order, found)), x);
+}
+
+} // namespace
+
+Array Array::operator[](const Subscript& at) const
+{
+    return index({at});
+}
+
+Array Array::index(const std::vector<Subscript>& at) const
+{
+    const Selection selection(*this, at);
+    if (const std::optional<HostArray> known = selection.shape.empty() ? knownValues(*this) : std::nullopt) {
+        std::int64_t position = 0;
+        for (int axis = 0; axis < rank(); ++axis)
+            position = position * shape()[axis] + *selection.maps[axis].offset;
+        char* element = static_cast<char*>(known->memory().get()) + position * sizeOf(dtype());
+        return HostArray(dtype(), {}, std::shared_ptr<void>(known->memory(), element));
+    }
+    return pick(asarray(*this), selection);
+}
+
+Array& Array::set(const std::vector<Subscript>& at, const Array& part)
+{
+    Array value = astype(part, asarray(*this).dtype());
+    if (at.size() == 1 && isMask(at[0]) && std::get<Array>(at[0]).shape() == shape() && part.rank() == 0)
+        return *this = where(std::get<Array>(at[0]), value, *this);
+    const Selection selection(*this, at);
+    while (value.rank() > std::ssize(selection.shape) && value.length(0) == 1)
+        value = value[Array(0)];
+    value = broadcastTo(value, selection.shape);
+    if (value.size() == 0)
+        return *this;
+    if (!selection.indices.empty())
+        return *this =
+                   withPositionsReplaced(*this, ravel(pick(positions(shape()), selection)).evaluate(), value);
+    const auto isPlain = [](const AxisMap& map) { return !map.offset && map.terms.size() == 1; };
+    const bool whole =
+        selection.shape == shape() && std::all_of(selection.maps.begin(), selection.maps.end(), isPlain);
+    return *this = whole ? value : withSlicesReplaced(*this, selection, value);
+}
+
+Array flatnonzero(const Array& x)
+{
+    const Array counts = cumsum(astype(x, DType::Bool));
+    const std::int64_t total = x.size() == 0 ? 0 : counts[Array(-1)].integer();
+    const std::shared_ptr<Engine> engine = engineOf(counts);
+    const Buffer buffer = engine->allocate(DType::I64, {total});
+    if (total > 0) {
+        Emitter emitter;
+        const Element own = *emitter.layOut(counts.shape(), false).flat;
+        const Element previous = emitter.read(counts, {.flat = select(own > 0, own - 1, own)});
+        const Element before = select(own > 0, previous, own);
+        const kernel::BufferId output = emitter.output(buffer, DType::I64);
+        emitter.loop(emitter.read(counts, {.flat = own}) - before, {}, [&](Element, const Elements&) {
+            emitter.write(output, before, own);
+            return Emitter::Iteration{};
+        });
+        std::move(emitter).launch(*engine, x.size(), 10);
+    }
+    return storedOn(engine, DType::I64, {total}, {buffer});
+}
+
+std::vector<Array> nonzero(const Array& x)
+{
+    const Array found = flatnonzero(x);
+    std::vector<Array> places;
+    places.reserve(x.rank());
+    for (int axis = 0; axis < x.rank(); ++axis)
+        places.push_back(x.rank() == 1 ? found : elementsAt(coordinates(x.shape(), axis), found));
+    return places;
+}
+
+Array elementsAt(const Array& x, const Array& positions)
+{
+    return gathered(x.dtype(), positions.shape(), {x, astype(positions, DType::I64)}, {2, 4},
+                    {[](Site& site) { return site.readFlat(0, site.readHere(1)); }, positions.rank() <= 1});
+}
+
+} // namespace tessera::array

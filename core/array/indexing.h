@@ -1,0 +1,17 @@
+#pragma once
+
+#include "core/array/array.h"
+
+/// Picking elements by masks and arrays of indices. Array::index() and Array::set() are built on these.
+namespace tessera::array {
+
+/// The row-major positions of the elements that are not zero.
+Array flatnonzero(const Array& x);
+
+/// The same places, as an array of indices for each axis.
+std::vector<Array> nonzero(const Array& x);
+
+/// The elements at row-major positions, which must lie within x: nothing checks them.
+Array elementsAt(const Array& x, const Array& positions);
+
+} // namespace tessera::array

@@ -1,0 +1,57 @@
+#pragma once
+
+#include "core/array/reductions.h"
+
+#include <variant>
+
+/// Linear algebra on the last two axes; any before them make a batch.
+namespace tessera::array {
+
+Array matmul(const Array& a, const Array& b);
+
+/// As NumPy's, for numbers, vectors and matrices.
+Array dot(const Array& a, const Array& b);
+Array outer(const Array& a, const Array& b);
+Array cross(const Array& a, const Array& b);
+Array trace(const Array& a);
+
+/// Without an order, the root of the sum of squares. Over two axes, the orders are 1, 2 and infinity.
+Array norm(const Array& x, std::optional<double> order = {}, const Over& over = {});
+
+/// B is one vector or, with more axes, matrices. Both throw InputError if a matrix is singular to working
+/// precision: a pivot is no larger than the rounding error of the terms that cancelled in it.
+Array solve(const Array& a, const Array& b);
+Array inv(const Array& a);
+
+Array det(const Array& a);
+
+/// A = P L U.
+struct Lu {
+    Array p, l, u;
+};
+Lu lu(const Array& a);
+
+/// A = Q R, where Q has min(rows, columns) columns.
+struct Qr {
+    Array q, r;
+};
+Qr qr(const Array& a);
+
+/// The lower factor, from the lower triangle. Throws InputError unless A is positive definite.
+Array cholesky(const Array& a);
+
+/// A = U diag(s) Vh, with s falling. With `full`, U and Vh are square.
+struct Svd {
+    Array u, s, vh;
+};
+Svd svd(const Array& a, bool full = true);
+Array svdvals(const Array& a);
+
+/// Of symmetric or Hermitian matrices, from the lower triangle. The values rise, and each column is a vector.
+struct Eigenpairs {
+    Array values, vectors;
+};
+Eigenpairs eigh(const Array& a);
+Array eigvalsh(const Array& a);
+
+} // namespace tessera::array

@@ -1,0 +1,86 @@
+#include "core/array/script.h"
+
+#include "core/array/elementwise.h"
+#include "core/array/script_domain.h"
+#include "core/lang/evaluator.h"
+
+#include <fmt/format.h>
+
+namespace tessera::array {
+namespace {
+
+// A script has no effect but its result, so one that outgrows the CPU can start again on a GPU.
+struct Outgrown {
+    std::shared_ptr<Device> better;
+};
+
+HostArray resultOf(const lang::Source& source, ScriptDomain& domain)
+{
+    const auto [value, span] = lang::Evaluator<Value>(source, domain).run();
+    try {
+        return asarray(value.array()).toHost();
+    } catch (const InputError& error) {
+        throw lang::ScriptError(source, span, error.cause(), error.remedy());
+    } catch (const LimitError& error) {
+        throw lang::ScriptError(source, span, error.cause(), error.remedy());
+    }
+}
+
+} // namespace
+
+Outcome run(const Script& script, const std::shared_ptr<Engine>& engine)
+{
+    const Use use(engine);
+    const Timings before = engine->statistics().timings;
+    const Stopwatch watch;
+    Outcome outcome{{}, engine->device().info()};
+    for (int pass = 0; pass < script.repeat; ++pass) {
+        outcome.value = {};
+        engine->unseededDraws() = 0;
+        ScriptDomain domain(script);
+        outcome.value = resultOf(script.source, domain);
+        outcome.sliders = domain.sliders();
+    }
+    const double seconds = watch.seconds();
+    Statistics statistics = engine->statistics();
+    outcome.steps = std::move(statistics.steps);
+    for (const auto phase : {&Timings::compile, &Timings::upload, &Timings::download})
+        outcome.timings.*phase = statistics.timings.*phase - before.*phase;
+    outcome.timings.compute = std::max(0.0, seconds - outcome.timings.total()); // with the host's share
+    return outcome;
+}
+
+Outcome run(const Script& script, DeviceRegistry& devices, const Progress& progress)
+{
+    const Stopwatch watch;
+    EngineOptions options{script.threads, script.precision, progress};
+    if (script.device == "auto")
+        options.becameLarge = [&] {
+            if (std::shared_ptr<Device> better = devices.open("auto", {script.precision}); better->info().gpu)
+                throw Outgrown{std::move(better)};
+        };
+    Outcome outcome;
+    try {
+        outcome =
+            run(script, Engine::create(devices.open(script.device, {script.precision, false}), options));
+    } catch (const Outgrown& outgrown) {
+        outcome = run(script, Engine::create(outgrown.better, {script.threads, script.precision, progress}));
+    }
+    outcome.timings.compile += std::max(0.0, watch.seconds() - outcome.timings.total()); // opening the device
+    return outcome;
+}
+
+std::string sourceOf(const std::vector<Step>& steps, DeviceRegistry& devices, std::string_view dialect)
+{
+    std::vector<const kernel::Kernel*> kernels;
+    std::string text;
+    for (const Step& step : steps) {
+        if (step.kernel)
+            kernels.push_back(step.kernel.get());
+        else
+            text += fmt::format("{} {} is a library routine.\n", dialect == "llvm" ? ";" : "//", step.name);
+    }
+    return text + devices.source(kernels, dialect);
+}
+
+} // namespace tessera::array

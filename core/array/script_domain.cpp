@@ -1,0 +1,301 @@
+#include "core/array/script_domain.h"
+
+#include "core/array/builtins.h"
+#include "core/array/elementwise.h"
+#include "core/array/linalg.h"
+#include "core/array/loops.h"
+#include "core/lang/lexer.h"
+
+#include <fmt/format.h>
+
+#include <numbers>
+
+namespace tessera::array {
+namespace {
+
+using lang::Operator;
+using State = lang::Loop<Value>::State;
+
+const std::map<std::string, Builtin>& builtins()
+{
+    static const std::map<std::string, Builtin> all = [] {
+        std::map<std::string, Builtin> table;
+        for (const auto& family :
+             {coreBuiltins(), familyBuiltins(), {{"slider(name, low, high, step=0)", nullptr}}})
+            for (const Builtin& builtin : family)
+                table.emplace(builtin.name(), builtin);
+        return table;
+    }();
+    return all;
+}
+
+const std::map<std::string, Value>& constants()
+{
+    static const std::map<std::string, Value> all = [] {
+        std::map<std::string, Value> table{{"pi", Array(std::numbers::pi)},
+                                           {"e", Array(std::numbers::e)},
+                                           {"inf", Array(INFINITY)},
+                                           {"nan", Array(NAN)},
+                                           {"True", Array(true)},
+                                           {"False", Array(false)},
+                                           {"None", {}},
+                                           {"newaxis", {}}};
+        for (const std::string& name : Value::typeNames())
+            table.emplace(name, Value(name));
+        return table;
+    }();
+    return all;
+}
+
+// As Python would read its text.
+Array numberFor(double x)
+{
+    return x == std::floor(x) && std::fabs(x) < 0x1p53 && !(x == 0 && std::signbit(x))
+               ? Array(static_cast<std::int64_t>(x))
+               : Array(x);
+}
+
+Array inPrecision(const Array& x, Type precision)
+{
+    return precision == Type::F32 && partOf(x.dtype()) == Type::F64
+               ? astype(x, isComplex(x.dtype()) ? DType::C64 : DType::F32)
+               : x;
+}
+
+std::vector<Subscript> subscriptsOf(const std::vector<lang::Subscript<Value>>& at)
+{
+    std::vector<Subscript> result;
+    result.reserve(at.size());
+    for (const auto& [index, slice] : at)
+        result.push_back(!index                  ? Subscript(slice)
+                         : index->isNone()       ? Subscript(NewAxis())
+                         : index->as<Ellipsis>() ? Subscript(Ellipsis())
+                                                 : Subscript(index->array()));
+    return result;
+}
+
+// For a list and one number between the brackets.
+std::optional<std::int64_t> itemPicked(const Value& x, const std::vector<lang::Subscript<Value>>& at)
+{
+    const Array* single = at.size() == 1 && at[0].index ? at[0].index->as<Array>() : nullptr;
+    if (!x.list() || !single || single->rank() > 0 || single->dtype() == DType::Bool)
+        return std::nullopt;
+    return lang::positionOf(single->integer(), std::ssize(x.list()->items));
+}
+
+bool isRagged(const Value& list)
+{
+    const std::vector<Array> items = list.arrays();
+    return std::any_of(items.begin(), items.end(),
+                       [&](const Array& x) { return x.shape() != items[0].shape(); });
+}
+
+void collectArrays(const Value& value, std::vector<Array>& arrays)
+{
+    constexpr std::size_t most = 1000;
+    if (const auto* x = value.as<Array>())
+        arrays.push_back(*x);
+    for (std::size_t k = 0; value.list() && k < value.list()->items.size() && arrays.size() < most; ++k)
+        collectArrays(value.list()->items[k], arrays);
+}
+
+// Empty if a variable holds something else.
+std::optional<LoopState> arraysIn(const State& state)
+{
+    LoopState arrays;
+    for (const std::optional<Value>& value : state) {
+        if (value && !value->as<Array>())
+            return std::nullopt;
+        arrays.push_back(value ? std::optional(value->array()) : std::nullopt);
+    }
+    return arrays;
+}
+
+} // namespace
+
+ScriptDomain::ScriptDomain(const Script& script) : script_(script)
+{
+    for (const auto& [name, value] : script.parameters)
+        given_.emplace(name, numberFor(value));
+    for (const auto& [name, values] : script.inputs)
+        if (!lang::isIdentifier(name) ||
+            !given_.emplace(name, Array(inPrecision(values, partOf(engine_->real())))).second)
+            throw InputError(quote(name) + " cannot name an input",
+                             "Use letters, digits and _, and no parameter's name.");
+}
+
+void ScriptDomain::locate(lang::Span)
+{
+    engine_->progress().check();
+}
+
+Value ScriptDomain::number(const lang::Number& number)
+{
+    return number.imaginary ? Array(std::complex(0.0, number.value))
+           : number.integer ? Array(*number.integer)
+                            : Array(number.value);
+}
+
+Value ScriptDomain::unary(Operator op, const Value& x)
+{
+    return op == Operator::Negate ? -x.array() : ~x.array();
+}
+
+Value ScriptDomain::binary(Operator op, const Value& x, const Value& y)
+{
+    const Array a = x.array();
+    const Array b = y.array();
+    switch (op) {
+    case Operator::Add: return a + b;
+    case Operator::Subtract: return a - b;
+    case Operator::Multiply: return a * b;
+    case Operator::Divide: return a / b;
+    case Operator::FloorDivide: return floorDivide(a, b);
+    case Operator::Modulo: return a % b;
+    case Operator::MatrixMultiply: return matmul(a, b);
+    case Operator::Power: return pow(a, b);
+    case Operator::Less: return a < b;
+    case Operator::LessEqual: return a <= b;
+    case Operator::Greater: return a > b;
+    case Operator::GreaterEqual: return a >= b;
+    case Operator::Equal: return a == b;
+    case Operator::NotEqual: return a != b;
+    case Operator::And: return a & b;
+    default: return a | b;
+    }
+}
+
+Value ScriptDomain::index(const Value& x, const std::vector<lang::Subscript<Value>>& at)
+{
+    if (const std::optional<std::int64_t> item = itemPicked(x, at))
+        return x.list()->items[*item];
+    return x.array().index(subscriptsOf(at));
+}
+
+Value ScriptDomain::replace(const Value& x, const std::vector<lang::Subscript<Value>>& at, const Value& part)
+{
+    if (const std::optional<std::int64_t> item = itemPicked(x, at); item && isRagged(x)) {
+        std::vector<Value> items = x.list()->items;
+        items[*item] = part;
+        return Value(std::move(items));
+    }
+    return x.array().set(subscriptsOf(at), part.array());
+}
+
+std::int64_t ScriptDomain::length(const Value& x)
+{
+    if (!x.list() && x.array().rank() == 0)
+        throw InputError("a single number has no items", "Use range(n) to count, or a list.");
+    return x.list() ? std::ssize(x.list()->items) : x.array().length(0);
+}
+
+std::optional<Value> ScriptDomain::variable(const std::string& name)
+{
+    for (const auto* names : {&std::as_const(given_), &constants()})
+        if (const auto found = names->find(name); found != names->end())
+            return found->second;
+    return name == "..." ? std::optional(Value(Ellipsis())) : std::nullopt;
+}
+
+Value ScriptDomain::call(const std::string& function, const lang::Arguments<Value>& arguments)
+{
+    const Builtin& builtin = builtins().at(function);
+    if (function != "slider")
+        return builtin.call(arguments);
+    const Values a = builtin.bind(arguments);
+    return slide({a[0].text(), a[1].real(), a[2].real(), a[3].real()});
+}
+
+Value ScriptDomain::slide(Slider slider)
+{
+    if (!(slider.low <= slider.high && std::isfinite(slider.high - slider.low) && slider.step >= 0 &&
+          std::isfinite(slider.step)))
+        throw InputError("a slider needs a finite, rising range, and a step from 0 up");
+    const auto given = script_.parameters.find(slider.name);
+    const double half = (slider.high - slider.low) / 2;
+    slider.value = given != script_.parameters.end() ? given->second
+                   : slider.step > 0 ? slider.low + slider.step * std::floor(half / slider.step)
+                                     : slider.low / 2 + slider.high / 2;
+    if (std::none_of(sliders_.begin(), sliders_.end(),
+                     [&](const Slider& s) { return s.name == slider.name; }))
+        sliders_.push_back(slider);
+    const bool whole =
+        slider.step > 0 && slider.step == std::floor(slider.step) && slider.low == std::floor(slider.low);
+    return whole ? numberFor(slider.value) : Array(slider.value);
+}
+
+std::vector<std::string> ScriptDomain::variableNames() const
+{
+    std::vector<std::string> names = constantNames();
+    for (const auto& entry : given_)
+        names.push_back(entry.first);
+    return names;
+}
+
+const std::vector<std::string>& ScriptDomain::functionNames() const
+{
+    static const std::vector<std::string> names = [] {
+        std::vector<std::string> list;
+        for (const auto& entry : builtins())
+            list.push_back(entry.first);
+        return list;
+    }();
+    return names;
+}
+
+bool ScriptDomain::run(const lang::Loop<Value>& loop, State& state)
+{
+    const auto fuse = [&](const lang::Range& steps) {
+        std::optional<LoopState> arrays = arraysIn(state);
+        if (!arrays)
+            return Fusing::NotYet;
+        const Fusing verdict = fuseLoop(steps, *arrays, [&](const Array& index, const LoopState& before) {
+            const std::optional<LoopState> after =
+                arraysIn(loop.body(index, State(before.begin(), before.end())));
+            if (!after)
+                throw InputError("a fused loop's variables are arrays");
+            return *after;
+        });
+        state.assign(arrays->begin(), arrays->end());
+        return verdict;
+    };
+    driveLoop(loop.steps, fuse, [&](std::int64_t index, bool settling) {
+        state = loop.body(Array(index), state);
+        std::vector<Array> carried;
+        for (std::size_t k = 0; k < state.size() && settling; ++k)
+            if (loop.carried[k] && state[k])
+                collectArrays(*state[k], carried);
+        settle(std::move(carried));
+    });
+    return true;
+}
+
+std::optional<Value> ScriptDomain::function(const std::string& name,
+                                            const std::function<Value(const lang::Arguments<Value>&)>& call)
+{
+    return Value(Value::Function{name, call});
+}
+
+const std::vector<FunctionHelp>& functionHelp()
+{
+    static const std::vector<FunctionHelp> help = [] {
+        std::vector<FunctionHelp> list;
+        for (const auto& [name, builtin] : builtins())
+            list.push_back({name, builtin.signature()});
+        return list;
+    }();
+    return help;
+}
+
+const std::vector<std::string>& constantNames()
+{
+    static const std::vector<std::string> names = [] {
+        std::vector<std::string> list;
+        for (const auto& entry : constants())
+            list.push_back(entry.first);
+        return list;
+    }();
+    return names;
+}
+
+} // namespace tessera::array

@@ -1,0 +1,137 @@
+#include "core/array/script_value.h"
+
+#include "core/array/assembly.h"
+#include "core/array/creation.h"
+#include "core/base/text.h"
+
+#include <fmt/format.h>
+
+namespace tessera::array {
+namespace {
+
+constexpr std::pair<const char*, DType> namedTypes[] = {
+    {"bool", DType::Bool},      {"i32", DType::I32},     {"i64", DType::I64},     {"f32", DType::F32},
+    {"f64", DType::F64},        {"c64", DType::C64},     {"c128", DType::C128},   {"int32", DType::I32},
+    {"int64", DType::I64},      {"float32", DType::F32}, {"float64", DType::F64}, {"complex64", DType::C64},
+    {"complex128", DType::C128}};
+
+} // namespace
+
+Value::Value(std::vector<Value> items)
+{
+    int depth = 1;
+    for (const Value& item : items)
+        depth = std::max(depth, item.list() ? item.list()->depth + 1 : 1);
+    if (depth > limits::nesting)
+        throw LimitError(fmt::format("lists are nested past the limit of {} levels", limits::nesting),
+                         "Join arrays with concatenate.");
+    contents_ = std::make_shared<const List>(List{std::move(items), depth});
+}
+
+void Value::refuse(std::string_view wanted) const
+{
+    const std::string found = isNone()            ? "None"
+                              : as<std::string>() ? "the text " + quote(*as<std::string>())
+                              : as<Function>()    ? "the function " + quote(as<Function>()->name)
+                              : as<Ellipsis>()    ? "..."
+                                                  : "an array";
+    throw InputError(fmt::format("expected {}, found {}", wanted, found));
+}
+
+Array Value::array() const
+{
+    if (const auto* x = as<Array>())
+        return *x;
+    if (!list())
+        refuse("a number or an array");
+    if (!list()->stacked)
+        list()->stacked = list()->items.empty() ? zeros({0}) : stack(arrays());
+    return *list()->stacked;
+}
+
+std::vector<Array> Value::arrays() const
+{
+    if (!list())
+        return unstack(array());
+    std::vector<Array> result;
+    result.reserve(list()->items.size());
+    for (const Value& item : list()->items)
+        result.push_back(item.array());
+    return result;
+}
+
+const std::string& Value::text() const
+{
+    if (!as<std::string>())
+        refuse("text in quotes");
+    return *as<std::string>();
+}
+
+const Value::Function& Value::function() const
+{
+    if (!as<Function>())
+        refuse("the name of a function");
+    return *as<Function>();
+}
+
+DType Value::dtype() const
+{
+    const std::string& name = as<Function>() ? function().name : text();
+    const DType real = Engine::current()->real();
+    if (name == "int" || name == "float" || name == "complex")
+        return name == "int"        ? DType::I64
+               : name == "float"    ? real
+               : real == DType::F32 ? DType::C64
+                                    : DType::C128;
+    for (const auto& [known, type] : namedTypes)
+        if (name == known)
+            return type;
+    throw InputError("unknown type " + quote(name), "Use bool, i32, i64, f32, f64, c64 or c128.");
+}
+
+std::vector<std::string> Value::typeNames()
+{
+    std::vector<std::string> names;
+    for (const auto& entry : namedTypes)
+        names.emplace_back(entry.first);
+    return names;
+}
+
+std::vector<Array> Value::numbers() const
+{
+    constexpr std::int64_t most = 1024;
+    if (list())
+        return arrays();
+    const Array x = array();
+    if (x.rank() > 1 || x.size() > most)
+        throw InputError("expected a number or a short list of them, found an array of shape " +
+                         describe(x.shape()));
+    return x.rank() == 0 ? std::vector{x} : unstack(Array(x.toHost()));
+}
+
+std::vector<std::int64_t> Value::integers() const
+{
+    std::vector<std::int64_t> result;
+    for (const Array& x : numbers())
+        result.push_back(x.integer());
+    return result;
+}
+
+std::vector<double> Value::reals() const
+{
+    std::vector<double> result;
+    for (const Array& x : numbers())
+        result.push_back(x.item());
+    return result;
+}
+
+int Value::choice(const std::vector<std::string>& choices) const
+{
+    const auto found = std::find(choices.begin(), choices.end(), text());
+    if (found == choices.end())
+        throw InputError("unknown choice " + quote(text()),
+                         fmt::format("Use \"{}\".", fmt::join(choices, "\", \"")));
+    return static_cast<int>(found - choices.begin());
+}
+
+} // namespace tessera::array

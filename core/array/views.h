@@ -1,0 +1,55 @@
+#pragma once
+
+#include "core/array/array.h"
+
+#include <optional>
+
+/// The same elements in other places. Nothing here copies.
+namespace tessera::array {
+
+/// Axes, each of which may be counted from the end.
+using AxisList = std::vector<std::int64_t>;
+
+/// The place along one axis of a source: the offset, plus each term's step times the place along the
+/// view's axis.
+struct AxisMap {
+    struct Term {
+        int axis;
+        std::int64_t step = 1;
+    };
+    std::vector<Term> terms{};
+    std::optional<std::int64_t> offset{};
+};
+
+/// There is one map for each axis of x, and all of them must stay within it.
+Array view(const Array& x, Shape shape, std::vector<AxisMap> maps);
+
+/// One length may be -1.
+Array reshape(const Array& x, Shape shape);
+Array ravel(const Array& x);
+Array broadcastTo(const Array& x, const Shape& shape);
+
+/// Reverses the axes if none are given.
+Array transpose(const Array& x, const std::optional<AxisList>& axes = {});
+Array swapaxes(const Array& x, std::int64_t first, std::int64_t second);
+Array moveaxis(const Array& x, std::int64_t from, std::int64_t to);
+Array expandDims(const Array& x, std::int64_t axis);
+
+/// These take every axis that they can if none are given.
+Array squeeze(const Array& x, const std::optional<AxisList>& axes = {});
+Array flip(const Array& x, const std::optional<AxisList>& axes = {});
+
+Array sliceAlong(const Array& x, std::int64_t axis, const Slice& slice);
+std::vector<Array> unstack(const Array& x, std::int64_t axis = 0);
+
+/// Of the last two axes.
+Array diagonal(const Array& x);
+
+/// Every window of the given size that lies within x. The result has the window's axes, and then as many
+/// for where it starts, `strides` apart.
+Array windows(const Array& x, const Shape& size, const Shape& strides = {});
+
+/// The positions of the axes, or all of them if none are given. Throws InputError if one comes twice.
+std::vector<int> axesOf(const std::optional<AxisList>& axes, int rank);
+
+} // namespace tessera::array

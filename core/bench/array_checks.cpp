@@ -1,0 +1,88 @@
+#include "core/bench/array_checks.h"
+
+#include "core/array/script.h"
+
+namespace tessera::bench {
+namespace {
+
+struct Case {
+    const char* name;
+    double tolerance;
+    const char* script;
+    Type precision = Type::F64;
+};
+
+// Between them, the cases use every operation that array kernels have, and every library routine.
+constexpr Case cases[] = {
+    {"element-wise functions", 1e-13,
+     "x = rand([203], seed=1)\n"
+     "log2(x) + log10(x) + cbrt(x) + asinh(x) + acosh(1 + x) + atanh(x / 2) + atan2(x, 1 - x) + (9 * x) % 2"
+     " + ceil(5 * x) + trunc(-7 * x) + round(3 * x) + abs(exp(1j * x) / (x + 2j))"},
+    {"integers and random bits", 0,
+     "n = randint(-1000, 1000, [7, 29], seed=2)\n"
+     "n // 7 + n % -5 + (n & 85) + (~n | 3) + astype(astype(n, i32)^3, f32) * (n > 0)"},
+    {"views and stencils", 1e-14,
+     "a = rand([37, 41], seed=3)\n"
+     "a[1:-1, ::2] = (roll(a, 1, 0) + pad(a, 1, mode='reflect')[2:, :-2])[1:-1, ::2]\n"
+     "a + transpose(resize(a, [41, 37]))"},
+    {"reductions", 1e-14,
+     "a = randn([3, 5003], seed=4)\n"
+     "sum(a, 1) + var(a, 1) + argmin(a, 1) + reduce(hypot, a, 0, axis=1, associative=True)"},
+    {"a fused loop", 0,
+     "c = linspace(-2, 1, 61) + 1j * linspace(-1, 1, 43)[:, None]\nz = c\nn = zeros([43, 61])\n"
+     "for i in range(50):\n    n += abs(z) < 2\n    z = where(abs(z) < 2, z * z + c, z)\nn"},
+    {"sorting and scans", 0,
+     "a = randint(0, 50, [3, 1001], seed=5)\nb = where(a == 7, nan, a)\n"
+     "concatenate([ravel(sort(b) + argsort(b) + cumsum(a, 1)), b[b > 40], sort(randn([5000], seed=5) > 0)])"},
+    {"Fourier transforms", 1e-13, "a = randn([12, 35], seed=6)\nfft2(a) + ifft(a)"},
+    {"products and solves", 1e-11,
+     "a = randn([2, 20, 20], seed=7)\ns = randn([2, 3, 3], seed=7)\n"
+     "solve(a, a @ a + 1) + inv(a) * log(abs(det(a)))[:, None, None] + sum(inv(s)) * det(s)[1]"},
+    {"factorisations", 1e-11,
+     "a = randn([2, 14, 10], seed=8) + 1j * randn([14, 10], seed=9)\ng = conj(swapaxes(a, 1, 2)) @ a\n"
+     "q, r = qr(a)\nu, s, vh = svd(a, full_matrices=False)\nw, v = eigh(g)\n"
+     "(q @ r + (u * s[:, None]) @ vh) @ (cholesky(g) + abs(v) * w[:, None])"},
+    {"filters", 1e-12,
+     "a = rand([23, 31], seed=10)\nlfilter([1, 2], [3, 1, 0.5], median_filter(gaussian_filter(a, 1), 3))"},
+    {"arrays in f32", 1e-4,
+     "a = randn([30, 30], seed=11)\nreal(fft(sort(exp(a / 4)) @ softmax(a))) + svdvals(a) + mean(a)",
+     Type::F32},
+};
+
+double errorOf(const HostArray& actual, const HostArray& expected)
+{
+    if (actual.shape() != expected.shape() || actual.dtype() != expected.dtype())
+        return INFINITY;
+    double worst = 0;
+    double largest = 0;
+    for (std::int64_t k = 0; k < expected.size(); ++k) {
+        const double size = std::abs(expected.at(k));
+        const double error = std::abs(actual.at(k) - expected.at(k));
+        if (std::isnan(size) != std::isnan(std::abs(actual.at(k))))
+            return INFINITY;
+        worst = std::fmax(worst, error);
+        largest = std::fmax(largest, size);
+    }
+    return worst / largest;
+}
+
+} // namespace
+
+void checkArrays(const std::vector<std::string>& ids, const CheckOptions& options, DeviceRegistry& devices,
+                 const std::function<void(const Verdict&)>& deliver, const Progress& progress)
+{
+    for (const Case& c : cases) {
+        if (options.precision && c.precision != *options.precision)
+            continue;
+        const auto valueOn = [&](const std::string& id) {
+            const array::Script script{
+                .source = {c.script}, .device = id, .threads = options.threads, .precision = c.precision};
+            return array::run(script, devices, progress).value;
+        };
+        const HostArray expected = valueOn("reference");
+        judge({c.name, {}, 0, c.tolerance}, c.precision, ids, devices, deliver,
+              [&](const std::string& id) { return errorOf(valueOn(id), expected); });
+    }
+}
+
+} // namespace tessera::bench
