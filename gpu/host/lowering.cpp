@@ -101,27 +101,46 @@ private:
         return home;
     }
 
+    // A run of arithmetic goes one way at a time. That needs the registers of one, and the processor
+    // overlaps them by itself.
     void lower(const kernel::Region& region)
     {
+        std::vector<Value> run;
+        const auto endRun = [&] {
+            for (int way = 0; way < step_.ways; ++way)
+                for (const Value value : run)
+                    arithmetic(value, way);
+            run.clear();
+        };
         for (int length = 0; const Value value : region) {
-            if (++length % longestBlock == 0)
+            const Instruction& i = kernel_[value];
+            if (++length % longestBlock == 0) {
+                endRun();
                 step_.continueInNewBlock();
-            if (llvm::BasicBlock* home = homeFor(kernel_[value])) {
+            }
+            if (llvm::BasicBlock* home = homeFor(i)) {
                 const llvm::IRBuilderBase::InsertPointGuard guard(b_);
                 b_.SetInsertPoint(home->getTerminator());
                 step_.setHome(value, home);
                 lower(value);
-            } else if (kernel_[value].uniform || step_.courseOf(value) == Step::Course::Irregular) {
+            } else if (!isArithmetic(i.op) || i.uniform) {
+                if (!isArithmetic(i.op) || i.op == Op::Any)
+                    endRun();
                 lower(value);
+            } else if (step_.courseOf(value) == Step::Course::Irregular) {
+                run.push_back(value);
             }
         }
+        endRun();
     }
 
     void lower(Value value)
     {
         const Instruction& i = kernel_[value];
         switch (i.op) {
-        case Op::Index: return;
+        case Op::Index:
+        case Op::Item:
+        case Op::Column: return;
         case Op::Row: return step_.set(value, 0, row_);
         case Op::Scalar: return step_.set(value, 0, step_.parameters[i.parameter]);
         case Op::Variable:
@@ -133,7 +152,7 @@ private:
         case Op::Loop: return loop(i);
         case Op::Switch: return switchOn(i);
         case Op::Scope: return lowerInner(i.regions[0]);
-        default: return isArithmetic(i.op) ? arithmetic(value, i) : lowerAccess(step_, value);
+        default: return isArithmetic(i.op) ? arithmetic(value, 0) : lowerAccess(step_, value);
         }
     }
 
@@ -149,22 +168,25 @@ private:
         return uniform ? step_.scalarOf(value) : step_.vectorOf(value, way);
     }
 
-    void arithmetic(Value value, const Instruction& i)
+    void arithmetic(Value value, int way)
     {
-        std::vector<llvm::Value*> operands(i.operands.size());
-        for (int way = 0; way < (i.uniform ? 1 : step_.ways); ++way) {
-            for (std::size_t k = 0; k < operands.size(); ++k)
-                operands[k] = shaped(i.operands[k], way, i.uniform);
-            step_.set(value, way, lowerArithmetic(b_, step_.unit, i, kernel_[i.operands[0]].type, operands));
-        }
+        const Instruction& i = kernel_[value];
+        std::vector<llvm::Value*> operands;
+        operands.reserve(i.operands.size());
+        for (const Value operand : i.operands)
+            operands.push_back(shaped(operand, way, i.uniform));
+        step_.set(value, way, lowerArithmetic(b_, step_.unit, i, kernel_[i.operands[0]].type, operands));
     }
 
+    // As lanes of their full width, or each vector of flags would first be packed.
     llvm::Value* any(const std::function<llvm::Value*(int way)>& flags)
     {
-        llvm::Value* merged = flags(0);
-        for (int way = 1; way < step_.ways; ++way)
-            merged = b_.CreateOr(merged, flags(way));
-        return b_.CreateOrReduce(merged);
+        llvm::Type* wide =
+            llvm::FixedVectorType::get(b_.getIntNTy(8 * step_.unit.bytes / step_.lanes), step_.lanes);
+        llvm::Value* merged = llvm::Constant::getNullValue(wide);
+        for (int way = 0; way < step_.ways; ++way)
+            merged = b_.CreateOr(b_.CreateSExt(flags(way), wide), merged);
+        return b_.CreateOrReduce(b_.CreateIsNeg(merged));
     }
 
     void loop(const Instruction& i)
