@@ -1,6 +1,6 @@
 find_package(Qt6 6.4 REQUIRED COMPONENTS Test)
 
-add_library(tessera_test_support STATIC support/support.cpp)
+add_library(tessera_test_support STATIC support/arrays.cpp support/support.cpp)
 target_link_libraries(tessera_test_support PUBLIC tessera_core Qt6::Test nlohmann_json::nlohmann_json)
 target_compile_options(tessera_test_support PUBLIC -O0) # the tests spend their time in the library
 target_compile_definitions(tessera_test_support PUBLIC
@@ -30,7 +30,8 @@ function(tessera_add_test path)
     tessera_register_test(${name} ${name}_test)
 endfunction()
 
-foreach(path core/property core/series core/reference core/kernel core/language core/plan core/device core/job core/io core/array_files
+foreach(path core/array_functions core/array core/property core/series core/reference core/kernel core/language
+        core/plan core/device core/job core/io core/array_files core/array_script core/own_kernels app/eval
         app/terminal app/bundle)
     tessera_add_test(${path})
 endforeach()

@@ -79,6 +79,11 @@ Element truncate(Element x, DType integer)
     return {x.builder, x.builder->convert(partOf(integer), x.real)};
 }
 
+Element reinterpret(Element x)
+{
+    return {x.builder, x.builder->reinterpret(x.real)};
+}
+
 Element cast(Element x, DType type)
 {
     if (x.dtype() == type)
@@ -178,8 +183,7 @@ Element isIdentical(Element x, Element y)
 {
     if (x.imag)
         return isIdentical(x.realPart(), y.realPart()) & isIdentical(x.imagPart(), y.imagPart());
-    const auto bits = [](Element e) { return Element{e.builder, e.builder->reinterpret(e.real)}; };
-    return isInexact(x.dtype()) ? bits(x) == bits(y) : x == y;
+    return isInexact(x.dtype()) ? reinterpret(x) == reinterpret(y) : x == y;
 }
 
 Element minimum(Element x, Element y)
@@ -196,22 +200,20 @@ Element magnitude(Element x)
 {
     if (!x.imag)
         return isBool(x) ? x : isInexact(x.dtype()) ? call(Op::Abs, x) : select(x < 0, -x, x);
-    // Scaling by a power of two keeps the squares in range, and is several times as fast as hypot.
-    const bool single = x.dtype() == DType::C64;
-    const double edge = single ? 0x1p40 : 0x1p480;
-    const double step = single ? 0x1p90 : 0x1p600;
+    // Scaling by the larger part's power of two keeps the squares in range, and is several times as fast
+    // as hypot. The bits of infinity are those of the exponent.
+    const double lowest = x.dtype() == DType::C64 ? 0x1p-126 : 0x1p-1022;
+    const auto larger = [](Element a, Element b) { return select(a < b, b, a); };
     const Element re = magnitude(x.realPart());
     const Element im = magnitude(x.imagPart());
-    const Element larger = select(re < im, im, re);
-    const Element huge = larger > edge;
-    const Element tiny = larger < 1 / edge;
-    const auto factor = [&](double ifHuge) {
-        return select(huge, re.like(ifHuge), select(tiny, re.like(1 / ifHuge), re.like(1)));
-    };
-    const Element a = re * factor(1 / step);
-    const Element b = im * factor(1 / step);
+    const Element size = larger(larger(re, im), re.like(lowest));
+    const Element power =
+        reinterpret(select(size > 1 / lowest, size.like(1 / lowest), size)) & reinterpret(re.like(INFINITY));
+    const Element inverse = reinterpret(reinterpret(re.like(1)) + reinterpret(re.like(1)) - power);
+    const Element a = re * inverse;
+    const Element b = im * inverse;
     return select((re == INFINITY) | (im == INFINITY), re.like(INFINITY),
-                  call(Op::Sqrt, a * a + b * b) * factor(step));
+                  call(Op::Sqrt, a * a + b * b) * reinterpret(power));
 }
 
 Element floorDivide(Element x, Element y)

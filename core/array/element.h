@@ -32,6 +32,9 @@ Element cast(Element x, DType type);
 /// Faster than cast(), for a real that is known to fit.
 Element truncate(Element x, DType integer);
 
+/// The bits of a real as an integer of its size, or the other way round.
+Element reinterpret(Element x);
+
 Element select(Element condition, Element x, Element y);
 
 /// On bools, + is "or" and * is "and". Integer division rounds towards 0, and needs a divisor above 0.

@@ -114,8 +114,7 @@ Element power(Element x, Element y)
 
 Element copySign(Element x, Element sign)
 {
-    const Element bits{sign.builder, sign.builder->reinterpret(sign.real)};
-    return select(bits < 0, -magnitude(x), magnitude(x));
+    return select(reinterpret(sign) < 0, -magnitude(x), magnitude(x));
 }
 
 } // namespace tessera::array

@@ -199,6 +199,8 @@ Array Array::operator[](const Subscript& at) const
 
 Array Array::index(const std::vector<Subscript>& at) const
 {
+    if (at.size() == 1 && isMask(at[0]) && std::get<Array>(at[0]).rank() == 0)
+        return expandDims(*this, 0)[ravel(std::get<Array>(at[0]))];
     const Selection selection(*this, at);
     if (const std::optional<HostArray> known = selection.shape.empty() ? knownValues(*this) : std::nullopt) {
         std::int64_t position = 0;

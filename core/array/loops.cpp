@@ -102,7 +102,7 @@ private:
         // A kernel's integers wrap around, which a plain one must not.
         const double growth =
             std::max(0.0, after.bound - plainIntegerBound) * static_cast<double>(steps_.count);
-        return isPlainInteger(*state_[k]) && before.bound + growth > plainIntegerBound ? Fusing::Never
+        return isPlainInteger(*state_[k]) && before.bound + growth > plainIntegerBound ? Fusing::NotYet
                                                                                        : Fusing::Done;
     }
 
@@ -202,20 +202,23 @@ Fusing fuseLoop(const lang::Range& steps, LoopState& state,
     const auto needsF64 = [](const std::optional<Array>& x) { return x && partOf(x->dtype()) == Type::F64; };
     if (!engine->device().info().supportsF64 && std::any_of(state.begin(), state.end(), needsF64))
         return Fusing::Never;
+    // A real step meets the error again, unless it was the fault of a placeholder. That for a plain integer
+    // may be too large, and a variable that starts as 0 is seldom one for long.
+    const auto isInteger = [](const std::optional<Array>& x) { return x && isPlainInteger(*x); };
+    const Fusing failure =
+        std::any_of(state.begin(), state.end(), isInteger) ? Fusing::NotYet : Fusing::Never;
     const std::int64_t draws = engine->unseededDraws();
-    Fusing verdict = Fusing::Never;
+    Fuser fuser(steps, state);
+    Fusing verdict = failure;
     try {
-        Fuser fuser(steps, state);
         verdict = fuser.trace(body);
-        if (engine->unseededDraws() != draws) // each step is to have numbers of its own
-            verdict = Fusing::Never;
-        if (verdict == Fusing::Done)
-            state = fuser.run();
-    } catch (const InputError&) { // if it was not the placeholders' fault, a real step meets it again
-        verdict = Fusing::Never;
+    } catch (const InputError&) {
     } catch (const lang::ScriptError&) {
-        verdict = Fusing::Never;
     }
+    if (engine->unseededDraws() != draws) // each step is to have numbers of its own
+        return Fusing::Never;
+    if (verdict == Fusing::Done)
+        state = fuser.run();
     return verdict;
 }
 

@@ -52,9 +52,8 @@ Element uniform(Element upper, Element lower, DType type)
 {
     const bool single = type == DType::F32;
     const Element bits = single ? truncate(upper, DType::I32) : joined(upper, lower);
-    const Element one{bits.builder, bits.builder->reinterpret(constant(*bits.builder, type, 1).real)};
-    const Element pattern = call(Op::ShiftRight, bits, bits.like(single ? 9 : 12)) | one;
-    return Element{bits.builder, bits.builder->reinterpret(pattern.real)} - 1;
+    const Element one = constant(*bits.builder, type, 1);
+    return reinterpret(call(Op::ShiftRight, bits, bits.like(single ? 9 : 12)) | reinterpret(one)) - one;
 }
 
 // floor(range * 0.w0 w1 w2 w3), with the words as digits to base 2^32. Its bias is below 2^-64.

@@ -1,6 +1,6 @@
-// The cases in ../shared/reference/taylor.json, which were computed with 60 digits.
+// The cases in ../shared/reference: Taylor coefficients computed with 60 digits, and arrays from NumPy.
 
-#include "tests/support/support.h"
+#include "tests/support/arrays.h"
 
 #include "core/bench/compare.h"
 
@@ -38,6 +38,15 @@ private slots:
                          qPrintable(c["name"].dump().c_str() + QString::number(error)));
             }
         }
+    }
+
+    void everyArrayCase_data() { test::addDeviceRows(); }
+    void everyArrayCase()
+    {
+        const std::string file = TESSERA_SOURCE_DIR "/../shared/reference/arrays.json";
+        if (!std::filesystem::exists(file))
+            QSKIP("../shared/reference is absent");
+        QCOMPARE(test::failedCases(file, test::currentDevice()), "");
     }
 };
 

@@ -1,0 +1,92 @@
+// Each family of functions on each device. NumPy and SciPy gave the values in array_functions.json.
+
+#include "tests/support/arrays.h"
+
+#include "core/array/arrays.h"
+#include "core/base/files.h"
+
+using namespace tessera;
+using namespace tessera::array;
+
+class ArrayFunctionsTest : public QObject {
+    Q_OBJECT
+
+private slots:
+    void valuesAreThoseOfNumPy_data() { test::addDeviceRows(); }
+    void valuesAreThoseOfNumPy()
+    {
+        const std::string failures =
+            test::failedCases(TESSERA_SOURCE_DIR "/tests/core/array_functions.json", test::currentDevice());
+        QVERIFY2(failures.empty(), failures.c_str());
+    }
+
+    // The known answers that come with Random123, the generator's first implementation.
+    void philoxGivesItsPublishedWords_data() { test::addDeviceRows(); }
+    void philoxGivesItsPublishedWords()
+    {
+        const Use use(test::currentEngine());
+        const auto word = [](std::int64_t ofPi) { return asarray<std::int64_t>({0, 0xffffffff, ofPi}); };
+        const auto words = philox({word(0x243f6a88), word(0x85a308d3), word(0x13198a2e), word(0x03707344)},
+                                  {word(0xa4093822), word(0x299f31d0)});
+        QCOMPARE(stack({words.begin(), words.end()}, 1).toVector<std::int64_t>(),
+                 (std::vector<std::int64_t>{0x6627e8d5, 0xe169c58d, 0xbc57ac4c, 0x9b00dbd8, 0x408f276d,
+                                            0x41c83b0e, 0xa20bc7c6, 0x6d5451fd, 0xd16cfe09, 0x94fdcceb,
+                                            0x5001e420, 0x24126ea1}));
+        QCOMPARE(array::rand({3}, 0).toVector<double>()[0] * 0x1p52, 1.0 * (0x6627e8d5e169c58d >> 12));
+    }
+
+    void aSeedGivesOneStream_data() { test::addDeviceRows(); }
+    void aSeedGivesOneStream()
+    {
+        const std::string script =
+            "[rand([50], seed=-7), randint(-2^40, 2^41, [50], seed=2^40), ravel(rand(5, 10))]";
+        QCOMPARE(test::printed(script, test::currentDevice()), test::printed(script, "reference"));
+    }
+
+    // Each bound is five standard errors.
+    void randomNumbersHaveTheirDistributions()
+    {
+        const HostArray errors =
+            test::runScript("n = 1000000\nu = rand([n], seed=1)\nz = randn([n], seed=1)\n"
+                            "k = randint(-3, 7, [n], seed=1)\n"
+                            "counts = histogram(k, bins=arange(-3.5, 7))[0] / n\n"
+                            "sqrt(n) * concatenate([[(mean(u) - 1/2) * sqrt(12), mean(z),"
+                            " (var(z) - 1) / sqrt(2), (mean(z^4) - 3) / sqrt(96),"
+                            " corrcoef(u, z)[0, 1], corrcoef(u[1:], u[:-1])[0, 1],"
+                            " corrcoef(rand([n]), rand([n]))[0, 1]], (counts - 0.1) / 0.3])")
+                .value;
+        QCOMPARE(errors.size(), 17);
+        for (const double error : errors.elements<double>())
+            VERIFY_AT_MOST(std::fabs(error), 5);
+    }
+
+    void picturesGiveUpTheirFeatures()
+    {
+        QCOMPARE(test::printed("a = zeros([20, 24])\na[5:15, 6:18] = 1\nharris_corners(a)"),
+                 "[[5,6],[5,17],[14,6],[14,17]]");
+        QCOMPARE(test::printed("a = rand([30, 40, 3], seed=1)\nargmax(match_template(a, a[7:12, 21:30]))"),
+                 std::to_string(7 * 32 + 21));
+        QCOMPARE(test::printed("rotate([[1, 2], [3, 4]], 90, order=0)"), "[[2,4],[1,3]]");
+        QCOMPARE(test::printed("round(gaussian_filter(ones([4, 4, 3]) * [1, 2, 9], 1)[2, 1], 9)"),
+                 "[1.0,2.0,9.0]");
+    }
+
+    void determinantsDoNotOverflowOnTheWay()
+    {
+        VERIFY_AT_MOST(
+            std::abs(test::runScript("det(diag([1e200, 1e200, -1e-200, 1e-200]))").value.at(0) + 1.0), 1e-15);
+    }
+
+    void theExampleNetworkLearns()
+    {
+        const std::string example = readFile(TESSERA_SOURCE_DIR "/resources/examples/classifier.tsr");
+        const auto accuracy = [&](double steps) {
+            return run({{example + "accuracy"}, {}, {{"steps", steps}}}, test::devices()).value.at(0).real();
+        };
+        VERIFY_AT_MOST(accuracy(0), 0.6);
+        VERIFY_AT_MOST(0.97, accuracy(600));
+    }
+};
+
+QTEST_GUILESS_MAIN(ArrayFunctionsTest)
+#include "array_functions_test.moc"

@@ -1,0 +1,183 @@
+// Array scripts: their loops, settings, errors and cancelling.
+
+#include "tests/support/arrays.h"
+
+#include <fmt/format.h>
+
+using namespace tessera;
+using namespace tessera::array;
+using test::printed;
+using test::runScript;
+
+class ArrayScriptTest : public QObject {
+    Q_OBJECT
+
+    static std::int64_t launchesOf(const Outcome& outcome)
+    {
+        std::int64_t total = 0;
+        for (const Step& step : outcome.steps)
+            total += step.runs;
+        return total;
+    }
+
+private slots:
+    void mandelbrotLoopsAreOneKernel_data() { test::addDeviceRows(); }
+    void mandelbrotLoopsAreOneKernel()
+    {
+        // Along the real axis, the orbit of 1 is 1, 2, 5, 26, 677, 458330, and -2 to 0 never leave.
+        const Outcome counts =
+            runScript("x = linspace(-2, 1, 4)\ny = reshape(linspace(0, 1, 200), [200, 1])\n"
+                      "a = 0\nb = 0\nn = zeros([200, 4])\n"
+                      "for i in range(40):\n"
+                      "    near = a^2 + b^2 <= 4\n    n = n + near\n"
+                      "    a, b = where(near, a^2 - b^2 + x, a), where(near, 2 * a * b + y, b)\n"
+                      "n[0]",
+                      test::currentDevice());
+        QCOMPARE(printed(counts.value), "[40.0,40.0,40.0,3.0]");
+        QCOMPARE(launchesOf(counts), 1);
+        const Outcome masks =
+            runScript("c = linspace(-2, 1, 4) + 0j\nz = c\nleft = zeros(shape(c))\n"
+                      "for i in range(1, 40):\n"
+                      "    z = z * z + c\n    gone = abs(z) > 1000\n    left = maximum(left, gone * i)\n"
+                      "    c = c * (1 - gone)\n    z = z * (1 - gone)\n"
+                      "left",
+                      test::currentDevice());
+        QCOMPARE(printed(masks.value), "[0.0,0.0,0.0,5.0]");
+        QCOMPARE(launchesOf(masks), 1);
+    }
+
+    void aLongLoopCompilesAHandfulOfKernels_data() { test::addDeviceRows(); }
+    void aLongLoopCompilesAHandfulOfKernels()
+    {
+        // A sine is an eigenvector of the heat equation's step.
+        const Outcome heat = runScript("x = linspace(0, pi, 101)\nu = sin(x)\n"
+                                       "for i in range(20000):\n"
+                                       "    u[1:-1] += 0.25 * (u[:-2] - 2 * u[1:-1] + u[2:])\n"
+                                       "u[50]",
+                                       test::currentDevice());
+        VERIFY_AT_MOST(std::abs(heat.value.at(0) - std::pow(std::cos(M_PI / 200), 40'000)), 1e-13);
+        VERIFY_AT_MOST(heat.steps.size(), 3);
+        const Outcome fused =
+            runScript("x = arange(3)\nfor i in range(20000):\n    x = x + i\nx", test::currentDevice());
+        QCOMPARE(printed(fused.value), "[199990000,199990001,199990002]");
+        QCOMPARE(launchesOf(fused), 1);
+    }
+
+    void resultsAreThoseOfPython_data()
+    {
+        QTest::addColumn<QString>("script");
+        QTest::addColumn<QString>("expected");
+        const auto row = [](const char* script, const char* expected) {
+            QTest::newRow(qPrintable(QString(script).simplified())) << script << expected;
+        };
+        row("[2^-1, 7 // 2, True + True]", "[0.5,3.0,2.0]");
+        row("10^30", "1e+30");
+        row("f = 1\nfor i in range(1, 3000):\n    f = f * 2\nf", "inf");
+        row("s = 0\nfor i in range(3000000):\n    s += i\ns", "4499998500000");
+        row("x = 1\nfor i in range(9999):\n    x = x * 48271 % 2147483647\nx * 48271 % 2147483647",
+            "399268537");
+        row("a = [1, 2]\nb = a\nb[0] = 5\n[a, b]", "[[1,2],[5,2]]");
+        row("x = zeros([2])\nfor i in range(0):\n    x += 1\nx", "[0.0,0.0]");
+        row("x = zeros([4])\nfor i in range(4):\n    x[i] = i\nx", "[0.0,1.0,2.0,3.0]");
+        row("x = [1]\nfor i in range(4):\n    x = concatenate([x, [i]])\nx", "[1,0,1,2,3]");
+        row("k = 0\nx = zeros([1])\nfor i in range(9):\n    x += k\n    k = 2\nx", "[16.0]");
+        row("def f(x):\n    for i in range(5):\n        return x + i\nf(2)", "2");
+        row("n = 0\nx = 0\nfor i in range(9):\n    y = rand([1])\n    n += y != x\n    x = y\nn", "[9]");
+        row("w = [zeros([1]), zeros([2])]\nw[1] = w[1] + 1\nw[1]", "[1.0,1.0]");
+        row("sum(ones([100000, 100000])[::1000, ::500])", "20000.0");
+    }
+    void resultsAreThoseOfPython()
+    {
+        QFETCH(QString, script);
+        QFETCH(QString, expected);
+        QCOMPARE(printed(script.toStdString()), expected.toStdString());
+    }
+
+    void slidersAndSizesDoNotRecompile()
+    {
+        const auto engine = Engine::create(test::devices().open("cpu"));
+        Script script{{"slider('a', 1, 4) * arange(slider('n', 2, 9, step=1)) + b"}, {}, {{"b", 0.5}}};
+        const Outcome first = run(script, engine);
+        QCOMPARE(printed(first.value), "[0.5,3.0,5.5,8.0,10.5]");
+        QCOMPARE(first.sliders.size(), 2);
+        QCOMPARE(first.sliders[0].value, 2.5);
+        script.parameters = {{"a", 1}, {"n", 2}, {"b", 3}};
+        const Outcome second = run(script, engine);
+        QCOMPARE(printed(second.value), "[3.0,4.0]");
+        QCOMPARE(second.steps.size(), 1);
+    }
+
+    void singlePrecisionUsesNoF64()
+    {
+        const Outcome outcome =
+            run({.source = {"mean(sin(linspace(0, 1, 300) * x[0]) + arange(300) / 2 + randn(300))"},
+                 .inputs = {{"x", HostArray::of<float>({2})}},
+                 .precision = Type::F32},
+                test::devices());
+        QCOMPARE(outcome.value.dtype(), DType::F32);
+        QCOMPARE(outcome.steps.size(), 2);
+        for (const Step& step : outcome.steps)
+            QVERIFY(!step.kernel->uses(Type::F64));
+    }
+
+    void mistakesAreNamed_data() { test::addDeviceRows(); }
+    void mistakesAreNamed()
+    {
+        const std::pair<const char*, const char*> cases[] = {
+            {"x = 1\nones([2, 3]) + ones([2])", "script:2:1: shapes (2, 3) and (2,) do not match"},
+            {"ones([2, 3]) @ ones([2, 3])", "(2, 3) and (2, 3)"},
+            {"[[1, 2], [3]]", "(2,) and (1,)"},
+            {"x = zeros([4])\nx[1:] = [1, 2]\nx", "(2,) and (3,)"},
+            {"arange(5)[arange(3) * 3]", "index 6 is out of range for an axis of length 5"},
+            {"x = arange(5)\nx[x - 6] = 0\nx", "index -6 is out of range"},
+            {"x = arange(5)\nfor i in range(9):\n    y = x[i]\ny", "script:3:9: index 5 is out of range"},
+            {"arange(5)[[0.5]]", "must hold integers"},
+            {"arange(5)[ones([4]) > 0]", "a mask of shape (4,)"},
+            {"inv([[1, 2], [2, 4]])", "the matrix is singular"},
+            {"solve(reshape(arange(1, 10), [3, 3]), [1, 0, 0])", "singular"},
+            {"inv([eye(3), reshape(arange(1, 10), [3, 3]) / 10])", "matrix 1 of the batch is singular"},
+            {"cholesky([[1, 2], [2, 1]])", "not positive definite"},
+            {"svdvals([[1, nan]])", "finite"},
+            {"ones([1000000, 1000000])", "shape (1000000, 1000000) and type f64 is too large for"},
+            {"zeros([10^10, 10^10])", "too large for any memory"},
+            {"arange(1e300)", "too large"},
+            {"sort([1j])", "real numbers"},
+            {"sum(1, axes=0)", "Write sum(x, axis=None, keepdims=False)"},
+            {"pad([1], 1, mode='odd')", "unknown choice 'odd'"},
+            {"def f(a, b):\n    return cumsum(a)\nreduce(f, [1, 2], 0)", "not element-wise"},
+            {"'text'", "found the text"},
+            {"x = 1\nfor i in range(999):\n    x = [x]\n1", "nested past the limit"}};
+        for (const auto& c : cases)
+            VERIFY_CONTAINS(test::errorOf([&] { runScript(c.first, test::currentDevice()); }), c.second);
+    }
+
+    void badScalingIsNotSingularity()
+    {
+        QCOMPARE(printed("solve([[2^-300, 2^-300], [2^300, -2^300]], [2^-299, 0])"), "[1.0,1.0]");
+    }
+
+    void endlessScriptsCanBeCancelled_data() { test::addDeviceRows(); }
+    void endlessScriptsCanBeCancelled()
+    {
+
+        for (const char* body : {"x = x + 1", "x = roll(x, 1)", "x[0] = i"}) {
+            int chances = 0;
+            const Script script{
+                .source = {fmt::format("x = zeros([2])\nfor i in range(10^15):\n    {}\nx", body)},
+                .device = test::currentDevice()};
+            QVERIFY_THROWS_EXCEPTION(Cancelled,
+                                     run(script, test::devices(), {[&] { return ++chances > 40; }, {}}));
+        }
+    }
+
+    void aHugeKernelCanBeCancelled()
+    {
+        int chances = 0;
+        const Script script{{"x = rand([1000000])\nfor i in range(30000):\n    x = sin(x + i)\nx"}};
+        QVERIFY_THROWS_EXCEPTION(Cancelled,
+                                 run(script, test::devices(), {[&] { return ++chances > 30; }, {}}));
+    }
+};
+
+QTEST_GUILESS_MAIN(ArrayScriptTest)
+#include "array_script_test.moc"
