@@ -14,7 +14,9 @@ add_dependencies(tessera tessera_backends)
 add_custom_command(OUTPUT ${PROJECT_BINARY_DIR}/tessera-bundle.tar.gz
     COMMAND ${CMAKE_COMMAND} -DBUILD=${PROJECT_BINARY_DIR} -DSTRIP=${CMAKE_STRIP}
         -P ${CMAKE_CURRENT_SOURCE_DIR}/bundle.cmake
-    DEPENDS bundle.cmake tessera tessera_core tessera_cpu $<TARGET_NAME_IF_EXISTS:tessera_cuda>
+    DEPENDS bundle.cmake tessera tessera_core tessera_cpu $<TARGET_NAME_IF_EXISTS:tessera_avx2>
+        $<TARGET_NAME_IF_EXISTS:tessera_cuda> $<TARGET_NAME_IF_EXISTS:tessera_cuda_thrust>
+        $<TARGET_NAME_IF_EXISTS:tessera_thrust>
     COMMENT "Packing tessera-bundle")
 add_custom_target(bundle DEPENDS ${PROJECT_BINARY_DIR}/tessera-bundle.tar.gz)
 

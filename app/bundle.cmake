@@ -1,13 +1,15 @@
-# Packs the terminal program, its cpu and cuda modules and the libraries that they need, for a server
+# Packs the terminal program, its modules but for opencl, and the libraries that they need, for a server
 # that has nothing but the C and C++ runtimes and perhaps CUDA. Takes BUILD, the build tree, and STRIP.
 
 cmake_minimum_required(VERSION 3.25)
 set(bundle ${BUILD}/tessera-bundle)
-file(GLOB modules ${BUILD}/lib/tessera/cpu.so ${BUILD}/lib/tessera/cuda.so)
+file(GLOB modules ${BUILD}/lib/tessera/*.so)
+list(FILTER modules EXCLUDE REGEX "/opencl\\.so$")
+file(GLOB own_libraries ${BUILD}/lib/libtessera.so ${BUILD}/lib/libtessera_cuda_thrust.so)
 
 file(REMOVE_RECURSE ${bundle})
 file(COPY ${BUILD}/bin/tessera DESTINATION ${bundle}/bin)
-file(COPY ${BUILD}/lib/libtessera.so DESTINATION ${bundle}/lib)
+file(COPY ${own_libraries} DESTINATION ${bundle}/lib)
 file(COPY ${modules} DESTINATION ${bundle}/lib/tessera)
 file(GLOB_RECURSE own ${bundle}/*)
 execute_process(COMMAND ${STRIP} ${own} COMMAND_ERROR_IS_FATAL ANY)

@@ -7,7 +7,7 @@ function(tessera_add_backend name)
         PREFIX "" OUTPUT_NAME ${name} LIBRARY_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/tessera)
     target_link_libraries(tessera_${name} PRIVATE tessera_core)
     target_link_options(tessera_${name} PRIVATE
-        LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map LINKER:--gc-sections LINKER:--as-needed)
+        LINKER:--version-script=${PROJECT_SOURCE_DIR}/gpu/exports.map LINKER:--gc-sections LINKER:--as-needed)
     add_dependencies(tessera_backends tessera_${name})
 endfunction()
 
@@ -30,21 +30,36 @@ tessera_add_backend(cpu host/cpu_device.cpp host/lanes.cpp host/lowering.cpp hos
 target_include_directories(tessera_cpu SYSTEM PRIVATE ${llvm_includes})
 target_link_libraries(tessera_cpu PRIVATE ${llvm_libraries} ZLIB::ZLIB ${TINFO_LIBRARY} ${SLEEF_LIBRARY})
 
-find_package(OpenCL)
-if(OpenCL_FOUND)
-    tessera_add_backend(opencl opencl/opencl_device.cpp)
-    target_link_libraries(tessera_opencl PRIVATE OpenCL::OpenCL)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+    set(host ${PROJECT_SOURCE_DIR}/core/device/host)
+    tessera_add_backend(avx2 ${host}/avx2_module.cpp ${host}/product.cpp ${host}/triangular.cpp)
+    target_compile_options(tessera_avx2 PRIVATE -O2 -mavx2 -mfma)
+    target_link_libraries(tessera_avx2 PRIVATE Eigen3::Eigen)
 endif()
 
-# Only the toolkit's headers are needed here: the driver and NVRTC are loaded at run time.
-if(CUDA_FOUND)
-    add_library(tessera_nvrtc STATIC cuda/compiler.cpp)
-    target_include_directories(tessera_nvrtc SYSTEM PUBLIC ${CUDA_INCLUDE_DIR})
-    target_compile_definitions(tessera_nvrtc PRIVATE TESSERA_CUDA_LIBRARY_DIR="${CUDA_LIBRARY_DIR}")
-    target_link_libraries(tessera_nvrtc PUBLIC tessera_core)
+find_package(OpenCL)
+find_path(BOOST_COMPUTE_INCLUDE_DIR boost/compute/core.hpp)
+if(OpenCL_FOUND AND BOOST_COMPUTE_INCLUDE_DIR)
+    tessera_add_backend(opencl opencl/boost_compute.cpp opencl/handles.cpp opencl/opencl_device.cpp
+        opencl/routines.cpp opencl/signature.cpp)
+    set_source_files_properties(opencl/boost_compute.cpp PROPERTIES COMPILE_OPTIONS -O1) # it only queues work
+    target_include_directories(tessera_opencl SYSTEM PRIVATE ${BOOST_COMPUTE_INCLUDE_DIR})
+    target_link_libraries(tessera_opencl PRIVATE OpenCL::OpenCL)
+else()
+    message(STATUS "No OpenCL headers or no Boost.Compute: the opencl back end is left out")
+endif()
 
-    tessera_add_backend(cuda cuda/cuda_device.cpp cuda/driver.cpp)
-    target_link_libraries(tessera_cuda PRIVATE tessera_nvrtc)
+# The driver and the toolkit's libraries are loaded at run time.
+if(CUDA_FOUND)
+    add_library(tessera_toolkit STATIC cuda/compiler.cpp cuda/libraries.cpp cuda/toolkit.cpp)
+    target_include_directories(tessera_toolkit SYSTEM PUBLIC ${CUDA_INCLUDE_DIR})
+    target_compile_definitions(tessera_toolkit PRIVATE TESSERA_CUDA_LIBRARY_DIR="${CUDA_LIBRARY_DIR}")
+    target_link_libraries(tessera_toolkit PUBLIC tessera_core)
+
+    tessera_add_backend(cuda cuda/cuda_device.cpp cuda/dense.cpp cuda/driver.cpp cuda/fourier.cpp
+        cuda/matrix_kernels.cpp cuda/routines.cpp cuda/session.cpp cuda/signature.cpp)
+    target_link_libraries(tessera_cuda PRIVATE tessera_toolkit)
+    add_subdirectory(thrust)
 else()
     message(STATUS "No CUDA Toolkit: the cuda back end is left out")
 endif()

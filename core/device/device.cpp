@@ -6,6 +6,8 @@
 #include "core/device/disk_cache.h"
 #include "core/kernel/source_emitter.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cstdlib>
 #include <stdexcept>
@@ -30,11 +32,35 @@ kernel::Word pack(const Parameter& parameter, const Argument& argument, std::int
     }
 }
 
-void dumpIfAsked(const kernel::Kernel& kernel, const std::string& key)
+void dumpIfAsked(const std::string& key, const std::function<std::string()>& cudaSource)
 {
     const char* folder = std::getenv("TESSERA_DUMP_KERNELS");
     if (folder && *folder)
-        writeFile(std::filesystem::path(folder) / (key + ".cu"), emitSource(kernel, kernel::Dialect::Cuda));
+        writeFile(std::filesystem::path(folder) / (key + ".cu"), cudaSource());
+}
+
+[[noreturn]] void refuseF64(const DeviceInfo& device)
+{
+    throw DeviceError("device " + device.id + " has no f64", "Use --precision f32, or another device.");
+}
+
+void requireUsable(const SourceKernel& source, const DeviceInfo& device)
+{
+    const bool cuda = source.dialect == kernel::Dialect::Cuda;
+    if (device.dialect != source.dialect)
+        throw DeviceError(fmt::format("device {} cannot run {}", device.id, cuda ? "CUDA C++" : "OpenCL C"),
+                          fmt::format("Use --device {}, or write the kernel with the IR builder.",
+                                      cuda ? "cuda" : "opencl"));
+    if (source.groupSize < 1 || source.groupSize > 1024)
+        throw InputError(fmt::format("a group cannot have {} threads", source.groupSize), "Use 1 to 1024.");
+    for (const Parameter& parameter : source.parameters) {
+        if (parameter.kind == Parameter::Kind::Table ||
+            (parameter.kind == Parameter::Kind::Scalar && parameter.type == Type::Bool))
+            throw InputError("a handwritten kernel cannot take " + quote(parameter.name),
+                             "Pass a table as an input, and a bool as an i32.");
+        if (parameter.type == Type::F64 && !device.supportsF64)
+            refuseF64(device);
+    }
 }
 
 } // namespace
@@ -70,6 +96,8 @@ void Queue::launch(const CompiledKernel& kernel, std::int64_t begin, std::int64_
 {
     if (arguments.size() + kernel.tables.size() != kernel.parameters.size())
         throw std::logic_error("a kernel is launched with the wrong number of arguments");
+    if (kernel.handwrittenGroup > 0 && begin != 0)
+        throw std::logic_error("a handwritten kernel is launched from an item other than 0");
     std::vector<kernel::Word> words;
     words.reserve(kernel.parameters.size());
     auto table = kernel.tables.begin();
@@ -95,13 +123,14 @@ void Device::useDiskCache(std::shared_ptr<const DiskCache> cache, std::string bu
 CompiledKernel Device::compile(const kernel::Kernel& kernel)
 {
     if (!info_.supportsF64 && kernel.uses(Type::F64))
-        throw DeviceError("device " + info_.id + " has no f64", "Use --precision f32, or another device.");
+        refuseF64(info_);
     const std::string key = digest(kernel.serialize());
     CompiledKernel result{recall(key), kernel.parameters};
     if (!result.program) {
-        dumpIfAsked(kernel, key);
-        build(kernel, digest(key + target() + build_), result);
-        remember(key, result.program);
+        dumpIfAsked(key, [&] { return emitSource(kernel, kernel::Dialect::Cuda); });
+        build(
+            key, [&] { return translate(kernel); },
+            [&](const std::string& code) { return load(kernel, code); }, result);
     }
     result.scratchBytes = kernel.scratchSize * sizeOf(kernel.scratchType);
     uploadTables(kernel, result);
@@ -110,10 +139,32 @@ CompiledKernel Device::compile(const kernel::Kernel& kernel)
 
 CompiledKernel Device::compile(const SourceKernel& source)
 {
-    const bool cuda = source.dialect == kernel::Dialect::Cuda;
-    throw DeviceError("device " + info_.id + " cannot run " + (cuda ? "CUDA C++" : "OpenCL C"),
-                      std::string("Use ") + (cuda ? "a cuda" : "an opencl") +
-                          " device, or write the kernel with the IR builder.");
+    requireUsable(source, info_);
+    std::string identity = fmt::format("source {} {}", source.groupSize, digest(source.entryPoint));
+    for (const Parameter& parameter : source.parameters)
+        identity += fmt::format(" {}{}", nameOf(parameter.type),
+                                parameter.kind == Parameter::Kind::Scalar ? "" : "*");
+    const std::string key = digest(identity + '\n' + source.text);
+    CompiledKernel result{
+        .program = recall(key), .parameters = source.parameters, .handwrittenGroup = source.groupSize};
+    if (!result.program) {
+        build(
+            key, [&] { return translateSource(source); },
+            [&](const std::string& code) { return loadSource(source, code); }, result);
+        if (source.dialect == kernel::Dialect::Cuda)
+            dumpIfAsked(key, [&] { return source.text; });
+    }
+    return result;
+}
+
+std::string Device::translateSource(const SourceKernel&)
+{
+    throw std::logic_error("a device names a dialect that it cannot compile");
+}
+
+std::shared_ptr<Program> Device::loadSource(const SourceKernel&, const std::string&)
+{
+    throw std::logic_error("a device names a dialect that it cannot load");
 }
 
 std::shared_ptr<Program> Device::recall(const std::string& key)
@@ -136,22 +187,27 @@ void Device::remember(const std::string& key, const std::shared_ptr<Program>& pr
         recent_.pop_back();
 }
 
-void Device::build(const kernel::Kernel& kernel, const std::string& key, CompiledKernel& result)
+void Device::build(const std::string& key, const std::function<std::string()>& translation,
+                   const std::function<std::shared_ptr<Program>(const std::string&)>& loading,
+                   CompiledKernel& result)
 {
-    if (const auto stored = disk_ ? disk_->find(key) : std::nullopt) {
+    const std::string diskKey = digest(key + target() + build_);
+    if (const auto stored = disk_ ? disk_->find(diskKey) : std::nullopt) {
         try {
-            result.program = load(kernel, *stored);
+            result.program = loading(*stored);
             result.origin = CompiledKernel::Origin::Disk;
-            return;
         } catch (const DeviceError&) {
             // The driver no longer takes this code, so it is built afresh.
         }
     }
-    const std::string code = translate(kernel);
-    result.program = load(kernel, code);
-    result.origin = CompiledKernel::Origin::Compiler;
-    if (disk_ && !code.empty())
-        disk_->store(key, code);
+    if (!result.program) {
+        const std::string code = translation();
+        result.program = loading(code);
+        result.origin = CompiledKernel::Origin::Compiler;
+        if (disk_ && !code.empty())
+            disk_->store(diskKey, code);
+    }
+    remember(key, result.program);
 }
 
 void Device::uploadTables(const kernel::Kernel& kernel, CompiledKernel& result)

@@ -3,9 +3,11 @@
 #include "core/base/timings.h"
 #include "core/kernel/source_emitter.h"
 
+#include <functional>
 #include <list>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <span>
 #include <string>
 #include <variant>
@@ -35,6 +37,7 @@ struct DeviceInfo {
     bool sharesHostMemory = false; // kernels can use any host address
     bool interpreted = false;
     CodeBudget budget{};
+    std::optional<kernel::Dialect> dialect{}; // of the handwritten kernels that it takes
     std::size_t memory = 0; // bytes in the largest buffer that it can allocate; 0 if it uses the host's
 };
 
@@ -80,6 +83,7 @@ struct CompiledKernel {
     std::vector<Buffer> tables{};
     std::size_t scratchBytes = 0; // for each work item
     Origin origin = Origin::Memory;
+    int handwrittenGroup = 0; // SourceKernel::groupSize, or 0 for a kernel in IR
 };
 
 /// Runs copies and kernels in order, perhaps after the call has returned: the memory and kernels that
@@ -122,7 +126,7 @@ private:
 };
 
 /// Something that runs kernel IR. Safe to use from several threads; failures throw DeviceError.
-class Device {
+class Device : public std::enable_shared_from_this<Device> {
 public:
     explicit Device(DeviceInfo info) : info_(std::move(info)) {}
     virtual ~Device() = default;
@@ -155,9 +159,15 @@ private:
     virtual std::string translate(const kernel::Kernel& kernel) = 0;
     virtual std::shared_ptr<Program> load(const kernel::Kernel& kernel, const std::string& code) = 0;
 
+    /// The same two, for a device whose DeviceInfo has a dialect.
+    virtual std::string translateSource(const SourceKernel& source);
+    virtual std::shared_ptr<Program> loadSource(const SourceKernel& source, const std::string& code);
+
     std::shared_ptr<Program> recall(const std::string& key);
     void remember(const std::string& key, const std::shared_ptr<Program>& program);
-    void build(const kernel::Kernel& kernel, const std::string& key, CompiledKernel& result);
+    void build(const std::string& key, const std::function<std::string()>& translation,
+               const std::function<std::shared_ptr<Program>(const std::string&)>& loading,
+               CompiledKernel& result);
     void uploadTables(const kernel::Kernel& kernel, CompiledKernel& result);
 
     DeviceInfo info_;

@@ -58,6 +58,24 @@ private:
     std::vector<std::pair<Buffer, Buffer>> results_;
 };
 
+Method Handover::onDevice(const char* library, const std::function<void()>& work)
+{
+    Timings spent = queue_.finish();
+    const Stopwatch watch;
+    std::exception_ptr failure;
+    try {
+        work();
+    } catch (...) {
+        failure = std::current_exception();
+    }
+    queue_.finish();
+    spent.compute += watch.seconds();
+    queue_.charge(spent);
+    if (failure)
+        std::rethrow_exception(failure);
+    return {library};
+}
+
 Method Handover::sort(Lines lines, const Buffer& values)
 {
     Trip trip(*this);

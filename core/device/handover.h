@@ -23,6 +23,13 @@ public:
                const std::optional<SingularVectors>& vectors) override;
     Method eigh(Matrices a, const Buffer& values, const Buffer& eigenvalues, bool vectors) override;
 
+protected:
+    Queue& queue() const { return queue_; }
+
+    /// Runs a back end's own routine after what is queued, waits for it even if it throws, and charges all
+    /// its time as computing.
+    Method onDevice(const char* library, const std::function<void()>& work);
+
 private:
     class Trip;
 

@@ -2,7 +2,7 @@
 
 #include "core/base/error.h"
 #include "core/device/host/batches.h"
-#include "core/device/host/dense.h"
+#include "core/device/host/fastest.h"
 #include "core/device/host/sort.h"
 #include "core/device/routine_types.h"
 
@@ -175,8 +175,9 @@ Method HostRoutines::multiply(Product product, const Buffer& a, const Buffer& b,
                     const T* right =
                         matrixAt<T>(b, rightOf(product), product.oneB ? 0 : k) + column * product.inner;
                     T* target = matrixAt<T>(c, result, k) + row + column * result.rows;
-                    host::multiply<T>({left, rows, product.inner, result.rows},
-                                      {right, product.inner, columns}, {target, rows, columns, result.rows});
+                    host::fastest(host::multiply<T>)({left, rows, product.inner, result.rows},
+                                                     {right, product.inner, columns},
+                                                     {target, rows, columns, result.rows});
                 });
         });
     });
@@ -186,7 +187,7 @@ Method HostRoutines::lu(Matrices a, const Buffer& values, const Buffer& swaps)
 {
     return forEachMatrix(a, [&]<class T>(T, std::int64_t k) {
         auto matrix = widen<T>(values, a, k);
-        host::lu(blockOf(matrix, a), lineAt<std::int32_t>(swaps, swapsOf(a), k));
+        host::fastest(host::lu<Wide<T>>)(blockOf(matrix, a), lineAt<std::int32_t>(swaps, swapsOf(a), k));
         matrix.store();
     });
 }
@@ -195,8 +196,8 @@ Method HostRoutines::solveLu(Matrices b, const Buffer& factors, const Buffer& sw
 {
     return forEachMatrix(b, [&]<class T>(T, std::int64_t k) {
         auto sides = widen<T>(values, b, k);
-        host::solveLu(widen<T>(factors, factorsOf(b), k).data(), lineAt<std::int32_t>(swaps, swapsOf(b), k),
-                      blockOf(sides, b));
+        host::fastest(host::solveLu<Wide<T>>)(widen<T>(factors, factorsOf(b), k).data(),
+                                              lineAt<std::int32_t>(swaps, swapsOf(b), k), blockOf(sides, b));
         sides.store();
     });
 }
@@ -216,7 +217,8 @@ Method HostRoutines::cholesky(Matrices a, const Buffer& values, const Buffer& fa
 {
     return forEachMatrix(a, [&]<class T>(T, std::int64_t k) {
         auto matrix = widen<T>(values, a, k);
-        *lineAt<std::int32_t>(failed, flagsOf(a), k) = !host::cholesky(blockOf(matrix, a));
+        *lineAt<std::int32_t>(failed, flagsOf(a), k) =
+            !host::fastest(host::cholesky<Wide<T>>)(blockOf(matrix, a));
         matrix.store();
     });
 }

@@ -72,8 +72,8 @@ public:
     /// With k = min(rows, columns): Q is rows by k, and R replaces the upper triangle of A's first k rows.
     virtual Method qr(Matrices a, const Buffer& values, const Buffer& q) = 0;
 
-    /// L replaces the lower triangle, the only part read. The i32 `failed` is not 0 for each matrix that
-    /// is not positive definite.
+    /// L replaces the lower triangle, the only part read; the rest may be overwritten. The i32 `failed` is
+    /// not 0 for each matrix that is not positive definite.
     virtual Method cholesky(Matrices a, const Buffer& values, const Buffer& failed) = 0;
 
     struct SingularVectors {

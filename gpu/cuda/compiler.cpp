@@ -1,30 +1,16 @@
 #include "gpu/cuda/compiler.h"
 
 #include "core/base/error.h"
-#include "core/device/shared_library.h"
+#include "gpu/cuda/toolkit.h"
 
 #include <cuda.h>
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cstdlib>
 #include <memory>
 
 namespace tessera::cuda {
 namespace {
-
-SharedLibrary loadLibrary()
-{
-    const std::string name = fmt::format("libnvrtc.so.{}", CUDA_VERSION / 1000);
-    std::vector<std::string> candidates{name};
-    for (const char* variable : {"CUDA_HOME", "CUDA_PATH"})
-        if (const char* root = std::getenv(variable); root && *root)
-            candidates.push_back(fmt::format("{}/lib64/{}", root, name));
-    candidates.push_back("/usr/local/cuda/lib64/" + name);
-    candidates.push_back(TESSERA_CUDA_LIBRARY_DIR "/" + name);
-    return {candidates,
-            fmt::format("Install the CUDA {} Toolkit, or set CUDA_HOME to it.", CUDA_VERSION / 1000)};
-}
 
 // NVRTC opens this library by its bare name, which fails if the toolkit is not on the loader's path,
 // unless it is loaded already.
@@ -39,7 +25,7 @@ void preloadBuiltins(const std::filesystem::path& folder, int major, int minor)
 
 Compiler::Compiler()
 {
-    const SharedLibrary library = loadLibrary();
+    const SharedLibrary library = loadToolkitLibrary("nvrtc", CUDA_VERSION / 1000);
     library.bind(errorString_, "nvrtcGetErrorString");
     library.bind(create_, "nvrtcCreateProgram");
     library.bind(destroy_, "nvrtcDestroyProgram");
@@ -84,7 +70,7 @@ std::string Compiler::fetch(const Product& product, nvrtcProgram program) const
     return bytes;
 }
 
-std::string Compiler::compile(const std::string& source, int architecture) const
+std::string Compiler::compile(const std::string& source, int architecture, Author author) const
 {
     const auto newer = std::upper_bound(architectures_.begin(), architectures_.end(), architecture);
     if (newer == architectures_.begin())
@@ -93,7 +79,7 @@ std::string Compiler::compile(const std::string& source, int architecture) const
     const bool exact = *(newer - 1) == architecture;
     const std::string target =
         fmt::format("--gpu-architecture={}_{}", exact ? "sm" : "compute", *(newer - 1));
-    const char* options[] = {target.c_str(), "--fmad=false"};
+    const char* options[] = {target.c_str(), author == Author::Emitter ? "--fmad=false" : "--fmad=true"};
 
     nvrtcProgram program = nullptr;
     check(create_(&program, source.c_str(), "kernel.cu", 0, nullptr, nullptr));
@@ -102,7 +88,7 @@ std::string Compiler::compile(const std::string& source, int architecture) const
     if (status != NVRTC_SUCCESS)
         throw DeviceError(fmt::format("NVRTC refused the kernel ({}): {}", errorString_(status),
                                       fetch(log_, program).c_str()),
-                          "Use --device cpu.");
+                          author == Author::Emitter ? "Use --device cpu." : "Correct its source.");
     return fetch(exact ? cubin_ : ptx_, program);
 }
 

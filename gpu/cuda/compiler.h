@@ -10,6 +10,9 @@ namespace tessera::cuda {
 /// NVRTC, loaded at run time. It needs no GPU. An architecture is a number such as 90 for sm_90.
 class Compiler {
 public:
+    /// The emitter writes out its fused multiply-adds. A user's source gets NVRTC's default, which fuses.
+    enum class Author { Emitter, User };
+
     /// Throws DeviceError if the library is absent.
     Compiler();
 
@@ -18,7 +21,7 @@ public:
     int oldestArchitecture() const { return architectures_.front(); }
 
     /// Machine code, or PTX for the driver to finish if the architecture is newer than this compiler.
-    std::string compile(const std::string& source, int architecture) const;
+    std::string compile(const std::string& source, int architecture, Author author = Author::Emitter) const;
 
 private:
     void check(nvrtcResult status) const;

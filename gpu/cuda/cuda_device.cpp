@@ -1,30 +1,25 @@
 // The cuda back end: NVRTC compiles the emitted source, and the driver runs it on streams.
 
 #include "core/base/error.h"
+#include "core/base/text.h"
 #include "core/device/backend.h"
 #include "core/device/grid.h"
-#include "core/device/handover.h"
 #include "core/kernel/source_emitter.h"
 #include "gpu/cuda/compiler.h"
 #include "gpu/cuda/driver.h"
+#include "gpu/cuda/routines.h"
+#include "gpu/cuda/signature.h"
 
 #include <fmt/format.h>
 
 namespace tessera::cuda {
 namespace {
 
-using SharedContext = std::shared_ptr<const Context>;
-
 // A handle that `destroy` ends, and that keeps its context until then.
 template <class T, class Destroy>
 std::shared_ptr<T> own(const SharedContext& context, T* handle, Destroy Driver::*destroy)
 {
     return {handle, [context, destroy](T* ending) { context->tryCall(destroy, ending); }};
-}
-
-CUdeviceptr addressOf(const void* memory)
-{
-    return reinterpret_cast<CUdeviceptr>(memory);
 }
 
 Buffer allocateIn(const SharedContext& context, std::size_t bytes)
@@ -42,17 +37,18 @@ struct CudaProgram : Program {
 
 class CudaQueue : public Queue {
 public:
-    CudaQueue(SharedContext context, std::size_t scratchBudget, int threads)
-        : context_(std::move(context)), scratchBudget_(scratchBudget), routines_(*this, threads)
+    CudaQueue(std::shared_ptr<Device> device, SharedContext context, std::size_t scratchBudget, int threads)
+        : context_(std::move(context)), scratchBudget_(scratchBudget)
     {
         CUstream stream = nullptr;
         context_->call("creating a stream", &Driver::createStream, &stream, CU_STREAM_NON_BLOCKING);
         stream_ = own(context_, stream, &Driver::destroyStream);
+        routines_ = createRoutines(std::move(device), context_, *this, stream, scratchBudget, threads);
     }
 
     ~CudaQueue() override { context_->tryCall(&Driver::synchronize, stream_.get()); }
 
-    Routines& routines() override { return routines_; }
+    Routines& routines() override { return *routines_; }
 
 private:
     Timings drain() override
@@ -81,9 +77,14 @@ private:
     template <class Work>
     void timed(double Timings::*phase, Work work)
     {
+        CUevent after = event(2 * phases_.size() + 1);
         context_->call("timing", &Driver::recordEvent, event(2 * phases_.size()), stream_.get());
         work();
-        context_->call("timing", &Driver::recordEvent, event(2 * phases_.size() + 1), stream_.get());
+        if (const CUresult status = context_->tryCall(&Driver::recordEvent, after, stream_.get());
+            status != CUDA_SUCCESS) {
+            context_->tryCall(&Driver::synchronize, stream_.get()); // the caller will free what the work uses
+            context_->driver().check(status, "timing");
+        }
         phases_.push_back(phase);
     }
 
@@ -106,6 +107,11 @@ private:
     void run(const CompiledKernel& compiled, std::int64_t firstItem, std::int64_t endItem,
              std::span<const kernel::Word> words) override
     {
+        if (const int size = compiled.handwrittenGroup; size > 0)
+            return timed(&Timings::compute, [&] {
+                launchGroups(compiled, (endItem + size - 1) / size, size, {words.begin(), words.end()});
+            });
+
         const Grid grid(compiled, firstItem, endItem, kernel::Grouping().size, scratchBudget_);
         if (scratch_.bytes < grid.scratchBytes) {
             context_->call("running", &Driver::synchronize,
@@ -115,20 +121,29 @@ private:
         }
         std::vector<kernel::Word> values{{.i64 = 0}, {.i64 = 0}, {.buffer = scratch_.memory.get()}};
         values.insert(values.end(), words.begin(), words.end());
-        std::vector<void*> arguments;
-        arguments.reserve(values.size());
-        for (kernel::Word& value : values)
-            arguments.push_back(&value);
-
-        CUfunction function = static_cast<const CudaProgram&>(*compiled.program).function;
         timed(&Timings::compute, [&] {
             grid.forEachLaunch([&](std::int64_t first, std::int64_t end, std::int64_t groups) {
                 values[0].i64 = first;
                 values[1].i64 = end;
-                context_->call("launching a kernel", &Driver::launch, function, static_cast<unsigned>(groups),
-                               1, 1, grid.groupSize, 1, 1, 0, stream_.get(), arguments.data(), nullptr);
+                launchGroups(compiled, groups, grid.groupSize, values);
             });
         });
+    }
+
+    void launchGroups(const CompiledKernel& compiled, std::int64_t groups, int size,
+                      std::vector<kernel::Word> values)
+    {
+        if (groups > std::numeric_limits<int>::max())
+            throw DeviceError(fmt::format("a kernel cannot run {} groups at once", groups),
+                              "Use larger groups.");
+        std::vector<void*> arguments;
+        arguments.reserve(values.size());
+        for (kernel::Word& value : values)
+            arguments.push_back(&value);
+        context_->call("launching a kernel", &Driver::launch,
+                       static_cast<const CudaProgram&>(*compiled.program).function,
+                       static_cast<unsigned>(groups), 1, 1, size, 1, 1, 0, stream_.get(), arguments.data(),
+                       nullptr);
     }
 
     SharedContext context_;
@@ -137,7 +152,7 @@ private:
     std::vector<std::shared_ptr<CUevent_st>> events_; // before and after each piece of work; reused
     std::vector<double Timings::*> phases_;
     Buffer scratch_;
-    Handover routines_;
+    std::unique_ptr<Routines> routines_;
 };
 
 struct Hardware {
@@ -166,7 +181,11 @@ Hardware probe(const Driver& driver, const Compiler& compiler, int index)
     hardware.architecture = 10 * major + minor;
 
     DeviceInfo& info = hardware.info;
-    info = {.id = fmt::format("cuda:{}", index), .name = name, .gpu = true, .memory = hardware.memory};
+    info = {.id = fmt::format("cuda:{}", index),
+            .name = name,
+            .gpu = true,
+            .dialect = kernel::Dialect::Cuda,
+            .memory = hardware.memory};
     if (hardware.architecture < compiler.oldestArchitecture())
         info.reason = fmt::format(
             "compute capability {}.{} is too old for this CUDA Toolkit. Use the card through OpenCL.", major,
@@ -198,8 +217,8 @@ public:
 
     std::unique_ptr<Queue> createQueue(int threads) override
     {
-        return std::make_unique<CudaQueue>(context(), std::min<std::size_t>(hardware_.memory / 16, 1 << 30),
-                                           threads);
+        return std::make_unique<CudaQueue>(shared_from_this(), context(),
+                                           std::min<std::size_t>(hardware_.memory / 16, 1 << 30), threads);
     }
 
 private:
@@ -222,14 +241,35 @@ private:
         return compiler_->compile(emitSource(kernel, kernel::Dialect::Cuda), hardware_.architecture);
     }
 
+    std::string translateSource(const SourceKernel& source) override
+    {
+        return compiler_->compile(source.text, hardware_.architecture, Compiler::Author::User);
+    }
+
     std::shared_ptr<Program> load(const kernel::Kernel&, const std::string& code) override
+    {
+        return loadFunction(code, kernel::entryPointName);
+    }
+
+    std::shared_ptr<Program> loadSource(const SourceKernel& source, const std::string& code) override
+    {
+        auto program = loadFunction(code, source.entryPoint);
+        checkSignature(*context(), program->function, source);
+        return program;
+    }
+
+    std::shared_ptr<CudaProgram> loadFunction(const std::string& code, const std::string& name)
     {
         auto program = std::make_shared<CudaProgram>();
         CUmodule module = nullptr;
         context()->call("loading a kernel", &Driver::loadModule, &module, code.c_str());
         program->module = own(context(), module, &Driver::unloadModule);
-        context()->call("loading a kernel", &Driver::function, &program->function, module,
-                        kernel::entryPointName);
+        const CUresult status =
+            context()->tryCall(&Driver::function, &program->function, module, name.c_str());
+        if (status == CUDA_ERROR_NOT_FOUND)
+            throw DeviceError("the source has no kernel " + quote(name),
+                              "Name a function that is declared extern \"C\" __global__.");
+        driver_->check(status, "loading a kernel");
         return program;
     }
 

@@ -33,6 +33,8 @@ Driver::Driver()
     library.bind(freePinned, TESSERA_SYMBOL(cuMemFreeHost));
     library.bind(upload, TESSERA_SYMBOL(cuMemcpyHtoDAsync));
     library.bind(download, TESSERA_SYMBOL(cuMemcpyDtoHAsync));
+    library.bind(copy, TESSERA_SYMBOL(cuMemcpyDtoDAsync));
+    library.bind(fill, TESSERA_SYMBOL(cuMemsetD32Async));
     library.bind(createStream, TESSERA_SYMBOL(cuStreamCreate));
     library.bind(destroyStream, TESSERA_SYMBOL(cuStreamDestroy));
     library.bind(synchronize, TESSERA_SYMBOL(cuStreamSynchronize));
@@ -43,7 +45,9 @@ Driver::Driver()
     library.bind(loadModule, TESSERA_SYMBOL(cuModuleLoadData));
     library.bind(unloadModule, TESSERA_SYMBOL(cuModuleUnload));
     library.bind(function, TESSERA_SYMBOL(cuModuleGetFunction));
+    library.bind(functionAttribute, TESSERA_SYMBOL(cuFuncGetAttribute));
     library.bind(launch, TESSERA_SYMBOL(cuLaunchKernel));
+    parameterInfo = reinterpret_cast<decltype(parameterInfo)>(library.find("cuFuncGetParamInfo"));
     check(init(0), "starting");
 }
 
@@ -56,8 +60,9 @@ void Driver::check(CUresult status, const char* doing) const
         text = "unknown error";
     throw DeviceError(
         fmt::format("CUDA failed while {}: {} (error {})", doing, text, static_cast<int>(status)),
-        status == CUDA_ERROR_OUT_OF_MEMORY ? "Free some GPU memory, lower the order, or use --device cpu."
-                                           : "Check the GPU with nvidia-smi, or use --device cpu.");
+        status == CUDA_ERROR_OUT_OF_MEMORY
+            ? "Free some GPU memory, make the job smaller, or use --device cpu."
+            : "Check the GPU with nvidia-smi, or use --device cpu.");
 }
 
 Context::Context(std::shared_ptr<const Driver> driver, CUdevice device)
@@ -69,6 +74,23 @@ Context::Context(std::shared_ptr<const Driver> driver, CUdevice device)
 Context::~Context()
 {
     driver_->releaseContext(device_);
+}
+
+Context::Scope::Scope(const Context& context, std::nothrow_t) noexcept
+    : driver_(*context.driver_), status_(driver_.pushContext(context.handle_))
+{
+}
+
+Context::Scope::Scope(const Context& context) : Scope(context, std::nothrow)
+{
+    driver_.check(status_, "entering the context");
+}
+
+Context::Scope::~Scope()
+{
+    CUcontext popped = nullptr;
+    if (status_ == CUDA_SUCCESS)
+        driver_.popContext(&popped);
 }
 
 } // namespace tessera::cuda

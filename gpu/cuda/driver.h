@@ -3,6 +3,7 @@
 #include <cuda.h>
 
 #include <memory>
+#include <new>
 
 namespace tessera::cuda {
 
@@ -32,6 +33,8 @@ struct Driver {
     decltype(&cuMemFreeHost) freePinned;
     decltype(&cuMemcpyHtoDAsync) upload;
     decltype(&cuMemcpyDtoHAsync) download;
+    decltype(&cuMemcpyDtoDAsync) copy;
+    decltype(&cuMemsetD32Async) fill;
     decltype(&cuStreamCreate) createStream;
     decltype(&cuStreamDestroy) destroyStream;
     decltype(&cuStreamSynchronize) synchronize;
@@ -42,7 +45,11 @@ struct Driver {
     decltype(&cuModuleLoadData) loadModule;
     decltype(&cuModuleUnload) unloadModule;
     decltype(&cuModuleGetFunction) function;
+    decltype(&cuFuncGetAttribute) functionAttribute;
     decltype(&cuLaunchKernel) launch;
+
+    /// cuFuncGetParamInfo, or null in a driver older than CUDA 12.4.
+    CUresult (*parameterInfo)(CUfunction, std::size_t index, std::size_t* offset, std::size_t* size);
 };
 
 /// A device's primary context. Whatever lives in it holds a share of it.
@@ -53,16 +60,31 @@ public:
     Context& operator=(const Context&) = delete;
     ~Context();
 
+    const Driver& driver() const { return *driver_; }
+
+    /// Makes the context current for its lifetime, as NVIDIA's libraries need.
+    class Scope {
+    public:
+        /// Throws DeviceError if that fails.
+        explicit Scope(const Context& context);
+        Scope(const Context& context, std::nothrow_t) noexcept;
+        Scope(const Scope&) = delete;
+        Scope& operator=(const Scope&) = delete;
+        ~Scope();
+
+        CUresult status() const { return status_; }
+
+    private:
+        const Driver& driver_;
+        CUresult status_;
+    };
+
     /// Makes one driver call with this context current, and leaves the thread's own as it was.
     template <class Function, class... Arguments>
     CUresult tryCall(Function Driver::*function, Arguments... arguments) const noexcept
     {
-        if (const CUresult status = driver_->pushContext(handle_); status != CUDA_SUCCESS)
-            return status;
-        const CUresult status = (*driver_.*function)(arguments...);
-        CUcontext popped = nullptr;
-        driver_->popContext(&popped);
-        return status;
+        const Scope scope(*this, std::nothrow);
+        return scope.status() == CUDA_SUCCESS ? (*driver_.*function)(arguments...) : scope.status();
     }
 
     /// The same, throwing DeviceError on failure. `doing` reads as in "while allocating memory".
@@ -77,5 +99,12 @@ private:
     CUdevice device_;
     CUcontext handle_ = nullptr;
 };
+
+using SharedContext = std::shared_ptr<const Context>;
+
+inline CUdeviceptr addressOf(const void* memory)
+{
+    return reinterpret_cast<CUdeviceptr>(memory);
+}
 
 } // namespace tessera::cuda

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "core/device/device.h"
+
 #define CL_TARGET_OPENCL_VERSION 120
 #include <CL/cl.h>
 
@@ -48,6 +50,22 @@ std::string queryText(Function function, Arguments... arguments)
     std::string text(size, '\0');
     check(function(arguments..., size, text.data(), nullptr), "a query");
     return text.substr(0, text.find('\0'));
+}
+
+template <class T>
+T query(cl_device_id device, cl_device_info name)
+{
+    T value{};
+    check(clGetDeviceInfo(device, name, sizeof value, &value, nullptr), "clGetDeviceInfo");
+    return value;
+}
+
+/// OpenCL keeps a context alive for as long as any of its objects.
+Buffer createBuffer(cl_context context, cl_mem_flags flags, std::size_t bytes);
+
+inline cl_mem handleOf(const Buffer& buffer)
+{
+    return static_cast<cl_mem>(buffer.memory.get());
 }
 
 } // namespace tessera::opencl

@@ -4,9 +4,10 @@
 #include "core/base/text.h"
 #include "core/device/backend.h"
 #include "core/device/grid.h"
-#include "core/device/handover.h"
 #include "core/kernel/source_emitter.h"
 #include "gpu/opencl/handles.h"
+#include "gpu/opencl/routines.h"
+#include "gpu/opencl/signature.h"
 
 #include <fmt/format.h>
 
@@ -14,41 +15,7 @@
 
 namespace tessera::opencl {
 
-void check(cl_int status, const char* call)
-{
-    if (status == CL_MEM_OBJECT_ALLOCATION_FAILURE || status == CL_OUT_OF_HOST_MEMORY ||
-        status == CL_INVALID_BUFFER_SIZE)
-        throw DeviceError(fmt::format("the OpenCL device is out of memory in {}", call),
-                          "Lower the order, or use --device cpu.");
-    if (status != CL_SUCCESS)
-        throw DeviceError(fmt::format("OpenCL failed with error {} in {}", status, call),
-                          "Try --device cpu.");
-}
-
 namespace {
-
-template <class T>
-T query(cl_device_id device, cl_device_info name)
-{
-    T value{};
-    check(clGetDeviceInfo(device, name, sizeof value, &value, nullptr), "clGetDeviceInfo");
-    return value;
-}
-
-// OpenCL keeps a context alive for as long as any of its objects.
-Buffer createBuffer(cl_context context, cl_mem_flags flags, std::size_t bytes)
-{
-    cl_mem memory =
-        create("clCreateBuffer", clCreateBuffer, context, flags, std::max<std::size_t>(bytes, 1), nullptr);
-    return {
-        std::shared_ptr<void>(memory, [](void* handle) { clReleaseMemObject(static_cast<cl_mem>(handle)); }),
-        bytes};
-}
-
-cl_mem handleOf(const Buffer& buffer)
-{
-    return static_cast<cl_mem>(buffer.memory.get());
-}
 
 struct OpenClProgram : Program {
     KernelHandle kernel;
@@ -57,18 +24,18 @@ struct OpenClProgram : Program {
 
 class OpenClQueue : public Queue {
 public:
-    OpenClQueue(cl_context context, cl_device_id device, int groupSize, std::size_t scratchBudget,
-                int threads)
+    OpenClQueue(std::shared_ptr<Device> owner, cl_context context, cl_device_id device, int groupSize,
+                std::size_t scratchBudget, int threads)
         : context_(context), groupSize_(groupSize), scratchBudget_(scratchBudget),
           queue_(create("clCreateCommandQueue", clCreateCommandQueue, context, device,
                         CL_QUEUE_PROFILING_ENABLE)),
-          routines_(*this, threads)
+          routines_(createRoutines(std::move(owner), *this, queue_.get(), threads))
     {
     }
 
     ~OpenClQueue() override { clFinish(queue_.get()); }
 
-    Routines& routines() override { return routines_; }
+    Routines& routines() override { return *routines_; }
 
     /// Runs the program on no items.
     void launchEmpty(const OpenClProgram& program, std::span<const kernel::Parameter> parameters)
@@ -129,12 +96,16 @@ private:
     void run(const CompiledKernel& compiled, std::int64_t firstItem, std::int64_t endItem,
              std::span<const kernel::Word> words) override
     {
+        auto& program = static_cast<OpenClProgram&>(*compiled.program);
+        const std::scoped_lock lock(program.mutex);
+        if (const int size = compiled.handwrittenGroup; size > 0) {
+            setParameters(program, 0, compiled.parameters, words);
+            return launchGroups(program, (endItem + size - 1) / size, size);
+        }
+
         const Grid grid(compiled, firstItem, endItem, groupSize_, scratchBudget_);
         if (!scratch_.memory || scratch_.bytes < grid.scratchBytes)
             scratch_ = createBuffer(context_, CL_MEM_READ_WRITE, grid.scratchBytes);
-
-        auto& program = static_cast<OpenClProgram&>(*compiled.program);
-        const std::scoped_lock lock(program.mutex);
         bind(program, compiled.parameters, words);
         grid.forEachLaunch([&](cl_long first, cl_long end, std::size_t groups) {
             launchRange(program, first, end, groups);
@@ -152,10 +123,17 @@ private:
     {
         const kernel::Word scratch{.buffer = scratch_.memory.get()};
         set(program, 2, sizeof(cl_mem), &scratch);
+        setParameters(program, 3, parameters, words);
+    }
+
+    static void setParameters(const OpenClProgram& program, std::size_t first,
+                              std::span<const kernel::Parameter> parameters,
+                              std::span<const kernel::Word> words)
+    {
         for (std::size_t k = 0; k < words.size(); ++k) {
             const kernel::Parameter& p = parameters[k];
-            set(program, 3 + k, p.kind == kernel::Parameter::Kind::Scalar ? sizeOf(p.type) : sizeof(cl_mem),
-                &words[k]);
+            set(program, first + k,
+                p.kind == kernel::Parameter::Kind::Scalar ? sizeOf(p.type) : sizeof(cl_mem), &words[k]);
         }
     }
 
@@ -163,7 +141,11 @@ private:
     {
         set(program, 0, sizeof first, &first);
         set(program, 1, sizeof end, &end);
-        const std::size_t local = groupSize_;
+        launchGroups(program, groups, groupSize_);
+    }
+
+    void launchGroups(const OpenClProgram& program, std::size_t groups, std::size_t local)
+    {
         const std::size_t global = groups * local;
         enqueue(&Timings::compute, "clEnqueueNDRangeKernel", clEnqueueNDRangeKernel, program.kernel.get(), 1,
                 nullptr, &global, &local);
@@ -175,7 +157,7 @@ private:
     CommandQueue queue_;
     Buffer scratch_;
     std::vector<std::pair<Event, double Timings::*>> events_;
-    Handover routines_;
+    std::unique_ptr<Routines> routines_;
 };
 
 DeviceInfo describe(cl_device_id device, std::size_t index)
@@ -188,6 +170,7 @@ DeviceInfo describe(cl_device_id device, std::size_t index)
         queryText(clGetDeviceInfo, device, CL_DEVICE_EXTENSIONS).find("cl_khr_fp64") != std::string::npos;
     info.usable =
         query<cl_bool>(device, CL_DEVICE_AVAILABLE) && query<cl_bool>(device, CL_DEVICE_COMPILER_AVAILABLE);
+    info.dialect = kernel::Dialect::OpenCl;
     info.memory = query<cl_ulong>(device, CL_DEVICE_MAX_MEM_ALLOC_SIZE);
     if (!info.usable)
         info.reason = "its driver reports it as busy, or has no compiler. Install the vendor's full driver.";
@@ -233,7 +216,8 @@ public:
 
     std::unique_ptr<Queue> createQueue(int threads) override
     {
-        return std::make_unique<OpenClQueue>(context(), device_, grouping_.size, scratchBudget_, threads);
+        return std::make_unique<OpenClQueue>(shared_from_this(), context(), device_, grouping_.size,
+                                             scratchBudget_, threads);
     }
 
 private:
@@ -255,23 +239,27 @@ private:
                queryText(clGetDeviceInfo, device_, CL_DRIVER_VERSION);
     }
 
-    void buildProgram(cl_program program) const
+    void buildProgram(cl_program program, const char* options, const char* remedy) const
     {
-        const cl_int status = clBuildProgram(program, 1, &device_, "-w", nullptr, nullptr);
+        const cl_int status = clBuildProgram(program, 1, &device_, options, nullptr, nullptr);
         if (status == CL_BUILD_PROGRAM_FAILURE)
             throw DeviceError("the OpenCL compiler refused the kernel: " +
                                   queryText(clGetProgramBuildInfo, program, device_, CL_PROGRAM_BUILD_LOG),
-                              "Try --device cpu.");
+                              remedy);
         check(status, "clBuildProgram");
     }
 
-    std::string translate(const kernel::Kernel& kernel) override
+    ProgramHandle buildText(const std::string& source, const char* options, const char* remedy)
     {
-        const std::string source = emitSource(kernel, kernel::Dialect::OpenCl, grouping_);
         const char* text = source.c_str();
-        const ProgramHandle program(
+        ProgramHandle program(
             create("clCreateProgramWithSource", clCreateProgramWithSource, context(), 1, &text, nullptr));
-        buildProgram(program.get());
+        buildProgram(program.get(), options, remedy);
+        return program;
+    }
+
+    static std::string binaryOf(const ProgramHandle& program)
+    {
         std::size_t size = 0;
         check(clGetProgramInfo(program.get(), CL_PROGRAM_BINARY_SIZES, sizeof size, &size, nullptr),
               "clGetProgramInfo");
@@ -282,17 +270,41 @@ private:
         return code;
     }
 
-    std::shared_ptr<Program> load(const kernel::Kernel& kernel, const std::string& code) override
+    std::shared_ptr<OpenClProgram> loadBinary(const std::string& code, const char* entryPoint)
     {
         const std::size_t size = code.size();
         const auto* bytes = reinterpret_cast<const unsigned char*>(code.data());
         const ProgramHandle program(create("clCreateProgramWithBinary", clCreateProgramWithBinary, context(),
                                            1, &device_, &size, &bytes, nullptr));
-        buildProgram(program.get());
+        buildProgram(program.get(), "-w", "Try --device cpu.");
         auto loaded = std::make_shared<OpenClProgram>();
-        loaded->kernel.reset(create("clCreateKernel", clCreateKernel, program.get(), kernel::entryPointName));
+        loaded->kernel.reset(create("clCreateKernel", clCreateKernel, program.get(), entryPoint));
+        return loaded;
+    }
+
+    std::string translateSource(const SourceKernel& source) override
+    {
+        const ProgramHandle program = buildText(source.text, "-w -cl-kernel-arg-info", "Correct its source.");
+        checkSignature(program.get(), device_, source);
+        return binaryOf(program);
+    }
+
+    std::shared_ptr<Program> loadSource(const SourceKernel& source, const std::string& code) override
+    {
+        return loadBinary(code, source.entryPoint.c_str());
+    }
+
+    std::string translate(const kernel::Kernel& kernel) override
+    {
+        return binaryOf(
+            buildText(emitSource(kernel, kernel::Dialect::OpenCl, grouping_), "-w", "Try --device cpu."));
+    }
+
+    std::shared_ptr<Program> load(const kernel::Kernel& kernel, const std::string& code) override
+    {
+        auto loaded = loadBinary(code, kernel::entryPointName);
         // Drivers finish compiling at the first launch, which should not count as computing.
-        OpenClQueue(context(), device_, grouping_.size, scratchBudget_, 1)
+        OpenClQueue(shared_from_this(), context(), device_, grouping_.size, scratchBudget_, 1)
             .launchEmpty(*loaded, kernel.parameters);
         return loaded;
     }

@@ -20,6 +20,10 @@ private slots:
              files.hasNext();)
             bytes += files.nextFileInfo().size();
         VERIFY_AT_MOST(bytes, 50e6);
+        for (const char* file :
+             {"lib/tessera/avx2.so", "lib/tessera/thrust.so", "lib/libtessera_cuda_thrust.so"})
+            QCOMPARE(QFile::exists(folder.path("tessera-bundle/").c_str() + QString(file)),
+                     QFile::exists(TESSERA_BUILD_DIR "/" + QString(file)));
 
         // The loader names each library that it starts.
         const test::Outcome outcome =
@@ -31,7 +35,7 @@ private slots:
         QCOMPARE(loaded.filter("/cuda.so").size(),
                  QFile::exists(TESSERA_BUILD_DIR "/lib/tessera/cuda.so") ? 1 : 0);
         const QRegularExpression onAnyServer(
-            R"(/(ld-linux.*|lib(c|m|dl|rt|pthread|stdc\+\+|gcc_s|cuda|nv.*|tbbbind.*|tbbmalloc|hwloc|udev))\.so)");
+            R"(/(ld-linux.*|lib(c|m|dl|rt|pthread|stdc\+\+|gcc_s|cuda|nv.*|cublas.*|cufft|cusolver|cusparse|tbbbind.*|tbbmalloc|hwloc|udev))\.so)");
         for (const QString& line : loaded)
             QVERIFY2(line.contains(folder.path().c_str()) || line.contains(onAnyServer), qPrintable(line));
     }

@@ -28,6 +28,7 @@ private slots:
     {
         QCOMPARE(driver_.violations, 0);
         QCOMPARE(driver_.liveObjects, 0);
+        QCOMPARE(driver_.currentContexts, 0);
     }
 
     void devicesAreChosenAndRefused()

@@ -6,6 +6,7 @@
 #include "core/base/host.h"
 #include "core/taylor/plan.h"
 #include "gpu/cuda/compiler.h"
+#include "gpu/cuda/libraries.h"
 
 using namespace tessera;
 
@@ -26,6 +27,15 @@ private slots:
         VERIFY_CONTAINS(compiler_.compile(source, 9990),
                         ".entry tessera_kernel"); // PTX, for a GPU newer than the toolkit
         VERIFY_CONTAINS(test::errorOf([&] { compiler_.compile(source + "mistake", 90); }), "NVRTC refused");
+    }
+
+    void theRealLibrariesHaveEveryFunction()
+    {
+        QCOMPARE(test::errorOf([] { cuda::Blas(); }), "no error");
+        QCOMPARE(test::errorOf([] { cuda::Fft(); }), "no error");
+        QCOMPARE(test::errorOf([] { cuda::Solver(); }), "no error");
+        QCOMPARE(cuda::installed<cuda::Thrust>() != nullptr,
+                 QFile::exists(TESSERA_BUILD_DIR "/lib/libtessera_cuda_thrust.so"));
     }
 
     void everyKernelCompiles_data()

@@ -41,6 +41,17 @@ private slots:
             VERIFY_AT_MOST(bench::rowError(rows[row], expected.row(row), dimension), 1e-11);
     }
 
+    void sortsAndScansAreClean()
+    {
+        const test::Outcome outcome =
+            test::runProgram("oclgrind",
+                             {"--data-races", "--check-api", TESSERA_BUILD_DIR "/tests/routines_test",
+                              "aSampleOfLinesIsRight"},
+                             {"TESSERA_TEST_DEVICES=opencl"});
+        QCOMPARE(outcome.err, "");
+        VERIFY_CONTAINS(outcome.out, "3 passed, 0 failed");
+    }
+
     void theSimulatorIsWhatRuns()
     {
         VERIFY_CONTAINS(test::runProgram("oclgrind", {TESSERA_PROGRAM, "devices"}).out,

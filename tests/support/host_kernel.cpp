@@ -4,44 +4,125 @@
 #include <ucontext.h>
 
 #include <cstdlib>
+#include <cstring>
 #include <filesystem>
 #include <fstream>
-#include <memory>
+#include <set>
+#include <sstream>
 #include <stdexcept>
 #include <utility>
 
 namespace tessera::test {
 namespace {
 
+// It includes no header, since reading <math.h> takes longer than compiling a small kernel.
 constexpr const char* before = R"(
-#include <math.h>
-#include <type_traits>
-#include <utility>
 #define __global__
-#define __launch_bounds__(n)
+#define __device__
+#define __host__
+#define __constant__
+#define __forceinline__ inline
+#define __launch_bounds__(...)
 #define __shared__ static
-struct Index { unsigned x; };
-Index threadIdx, blockIdx;
+typedef unsigned long size_t;
+struct Index { unsigned x, y, z; };
+Index threadIdx, blockIdx, blockDim{1, 1, 1}, gridDim{1, 1, 1};
 void (*__syncthreads)();
+
+#define ONE(name) extern "C" double name(double); extern "C" float name##f(float); \
+    inline float name(float x) { return name##f(x); }
+#define TWO(name) extern "C" double name(double, double); extern "C" float name##f(float, float); \
+    inline float name(float x, float y) { return name##f(x, y); }
+ONE(fabs) ONE(sqrt) ONE(cbrt) ONE(floor) ONE(ceil) ONE(rint) ONE(nearbyint) ONE(round) ONE(trunc)
+ONE(exp) ONE(exp2) ONE(expm1) ONE(log) ONE(log2) ONE(log10) ONE(log1p) ONE(erf) ONE(erfc) ONE(lgamma) ONE(tgamma)
+ONE(sin) ONE(cos) ONE(tan) ONE(asin) ONE(acos) ONE(atan) ONE(sinh) ONE(cosh) ONE(tanh) ONE(asinh) ONE(acosh) ONE(atanh)
+TWO(pow) TWO(fmod) TWO(remainder) TWO(atan2) TWO(hypot) TWO(fmin) TWO(fmax) TWO(copysign)
+#undef ONE
+#undef TWO
+extern "C" double fma(double, double, double);
+extern "C" float fmaf(float, float, float);
+inline float fma(float a, float b, float c) { return fmaf(a, b, c); }
+template <class T> bool isnan(T x) { return __builtin_isnan(x); }
+template <class T> bool isinf(T x) { return __builtin_isinf(x); }
+template <class T> bool isfinite(T x) { return __builtin_isfinite(x); }
+template <class T> bool signbit(T x) { return __builtin_signbit(x); }
+template <class T> T min(T a, T b) { return b < a ? b : a; }
+template <class T> T max(T a, T b) { return a < b ? b : a; }
+template <class T> T atomicAdd(T* sum, T term) { const T old = *sum; *sum += term; return old; }
+inline long long __double_as_longlong(double x) { return __builtin_bit_cast(long long, x); }
+inline double __longlong_as_double(long long x) { return __builtin_bit_cast(double, x); }
+inline int __float_as_int(float x) { return __builtin_bit_cast(int, x); }
+inline float __int_as_float(int x) { return __builtin_bit_cast(float, x); }
+#line 1 "kernel.cu"
 )";
 
 constexpr const char* after = R"(
-template <class... A, std::size_t... K>
-static void call(void (*kernel)(A...), void** arguments, std::index_sequence<K...>)
-{
-    kernel(*static_cast<A*>(arguments[K])...);
-}
+namespace stand_in {
+template <class T> constexpr int size = sizeof(T);
+template <class T> constexpr int size<T*> = -1;
 template <class... A>
-static void call(void (*kernel)(A...), void** arguments) { call(kernel, arguments, std::index_sequence_for<A...>()); }
-template <class... A>
-static const int* sizes(void (*)(A...))
+const int* sizes(void (*)(A...))
 {
-    static const int list[] = {(std::is_pointer_v<A> ? -1 : int(sizeof(A)))..., 0};
+    static const int list[] = {size<A>..., 0};
     return list;
 }
-extern "C" void enter(void** arguments) { call(tessera_kernel, arguments); }
-const int* signature = sizes(tessera_kernel);
+template <class... A>
+void call(void (*kernel)(A...), void** arguments)
+{
+    struct InOrder { InOrder(void (*k)(A...), A... a) { k(a...); } };
+    InOrder{kernel, *static_cast<A*>(*arguments++)...};
+}
+}
+#define ENTRY(name) extern "C" void enter_##name(void** arguments) { stand_in::call(name, arguments); } \
+    const int* signature_##name = stand_in::sizes(name);
 )";
+
+// A driver is not told the size of an image.
+struct ImageHeader {
+    char mark[8] = {'s', 't', 'a', 'n', 'd', '-', 'i', 'n'};
+    std::size_t size = 0;
+};
+
+class TemporaryFolder {
+public:
+    TemporaryFolder()
+    {
+        if (!mkdtemp(path_.data()))
+            throw std::runtime_error("no temporary folder");
+    }
+    TemporaryFolder(const TemporaryFolder&) = delete;
+    TemporaryFolder& operator=(const TemporaryFolder&) = delete;
+    ~TemporaryFolder() { std::filesystem::remove_all(path_); }
+
+    const std::string& path() const { return path_; }
+
+private:
+    std::string path_ = std::filesystem::temp_directory_path() / "tessera-stand-in-XXXXXX";
+};
+
+std::string contentsOf(const std::string& file)
+{
+    std::ostringstream text;
+    text << std::ifstream(file).rdbuf();
+    return text.str();
+}
+
+// The name before the parameters of each __global__ function.
+std::set<std::string> entryPointsOf(const std::string& source)
+{
+    std::set<std::string> names;
+    for (std::size_t at = 0; (at = source.find("__global__", at)) != std::string::npos;) {
+        std::string name;
+        do {
+            at = source.find('(', at + 1);
+            const std::size_t last = source.find_last_not_of(" \n", at - 1);
+            const std::size_t gap = source.find_last_of(" \n)", last);
+            name = source.substr(gap + 1, last - gap);
+        } while (name == "__launch_bounds__");
+        names.insert(name);
+    }
+    return names;
+}
 
 struct Thread {
     static constexpr std::size_t stackSize = 1 << 20;
@@ -87,30 +168,72 @@ bool resume(Thread& thread)
 
 } // namespace
 
-HostKernel::HostKernel(const std::string& source)
+HostCompilation compileForHost(const std::string& source)
 {
-    std::string folder = std::filesystem::temp_directory_path() / "tessera-stand-in-XXXXXX";
-    if (!mkdtemp(folder.data()))
-        throw std::runtime_error("no temporary folder");
-    std::ofstream(folder + "/k.cpp") << before << source << after;
-    const std::string command = "cd '" + folder +
-                                "' && '" TESSERA_HOST_COMPILER
-                                "' -std=c++17 -shared -fPIC -ffp-contract=off k.cpp -o k.so";
-    library_ = std::system(command.c_str()) == 0 ? dlopen((folder + "/k.so").c_str(), RTLD_NOW | RTLD_LOCAL)
-                                                 : nullptr;
-    std::filesystem::remove_all(folder);
-    if (!library_)
-        throw std::runtime_error("the kernel does not compile");
-    for (const int* size = *static_cast<const int**>(dlsym(library_, "signature")); *size != 0; ++size)
-        parameters_.push_back({*size < 0 ? sizeof(void*) : *size, *size < 0});
+    std::string text = before + source + after;
+    text += source.find("__syncthreads") == std::string::npos ? "" : "int hasBarriers;\n";
+    for (const std::string& name : entryPointsOf(source))
+        text += "ENTRY(" + name + ")\n";
+    const TemporaryFolder folder;
+    std::ofstream(folder.path() + "/k.cpp") << text;
+    const std::string command =
+        "cd '" + folder.path() +
+        "' && '" TESSERA_HOST_COMPILER "' -std=c++17 -shared -fPIC -pipe -ffp-contract=off "
+        "-fno-exceptions -fno-threadsafe-statics -nostdlib -Wl,-Bsymbolic k.cpp -o k.so 2>log";
+    if (std::system(command.c_str()) != 0)
+        return {"", contentsOf(folder.path() + "/log")};
+    const std::string library = contentsOf(folder.path() + "/k.so");
+    const ImageHeader header{.size = library.size()};
+    return {std::string(reinterpret_cast<const char*>(&header), sizeof header) + library, ""};
+}
+
+std::shared_ptr<void> HostKernel::load(const void* image)
+{
+    ImageHeader header;
+    if (std::memcmp(image, header.mark, sizeof header.mark) != 0)
+        throw std::runtime_error("an image that the stand-in compiler did not make");
+    std::memcpy(&header, image, sizeof header);
+    const TemporaryFolder folder;
+    const std::string file = folder.path() + "/k.so";
+    std::ofstream(file).write(static_cast<const char*>(image) + sizeof header,
+                              static_cast<std::streamsize>(header.size));
+    void* library = dlopen(file.c_str(), RTLD_NOW | RTLD_LOCAL);
+    if (!library)
+        throw std::runtime_error(dlerror());
+    return {library, dlclose};
+}
+
+std::optional<HostKernel> HostKernel::find(const std::shared_ptr<void>& library, const std::string& name)
+{
+    HostKernel kernel;
+    kernel.library_ = library;
+    kernel.enter_ = reinterpret_cast<void (*)(void**)>(dlsym(library.get(), ("enter_" + name).c_str()));
+    if (!kernel.enter_ || !dlsym(library.get(), name.c_str()))
+        return std::nullopt;
+    for (const int* size = *static_cast<const int**>(dlsym(library.get(), ("signature_" + name).c_str()));
+         *size != 0; ++size)
+        kernel.parameters_.push_back({*size < 0 ? sizeof(void*) : *size, *size < 0});
+    return kernel;
 }
 
 void HostKernel::launch(unsigned blocks, unsigned threadCount, void** arguments) const
 {
-    auto& threadIndex = *static_cast<unsigned*>(dlsym(library_, "threadIdx"));
-    auto& blockIndex = *static_cast<unsigned*>(dlsym(library_, "blockIdx"));
-    *static_cast<void (**)()>(dlsym(library_, "__syncthreads")) = barrier;
-    entry = reinterpret_cast<void (*)(void**)>(dlsym(library_, "enter"));
+    const auto variable = [&](const char* name) -> unsigned& {
+        return *static_cast<unsigned*>(dlsym(library_.get(), name));
+    };
+    unsigned& threadIndex = variable("threadIdx");
+    unsigned& blockIndex = variable("blockIdx");
+    variable("blockDim") = threadCount;
+    variable("gridDim") = blocks;
+    if (!dlsym(library_.get(), "hasBarriers")) {
+        for (blockIndex = 0; blockIndex < blocks; ++blockIndex)
+            for (threadIndex = 0; threadIndex < threadCount; ++threadIndex)
+                enter_(arguments);
+        return;
+    }
+
+    *static_cast<void (**)()>(dlsym(library_.get(), "__syncthreads")) = barrier;
+    entry = enter_;
     entryArguments = arguments;
 
     std::vector<Thread> threads(threadCount);

@@ -1,12 +1,22 @@
 #pragma once
 
 #include <cstddef>
+#include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
 namespace tessera::test {
 
-/// CUDA source compiled by the host's compiler. A block's threads take turns between barriers.
+struct HostCompilation {
+    std::string image; // empty if the source does not compile
+    std::string log;
+};
+
+/// Compiles CUDA source with the host's compiler.
+HostCompilation compileForHost(const std::string& source);
+
+/// An entry point in an image. A block's threads take turns between barriers.
 class HostKernel {
 public:
     struct Parameter {
@@ -14,8 +24,11 @@ public:
         bool pointer;
     };
 
-    /// Throws std::runtime_error if it does not compile.
-    explicit HostKernel(const std::string& source);
+    /// Throws std::runtime_error unless the image came from compileForHost().
+    static std::shared_ptr<void> load(const void* image);
+
+    /// Nothing if the library has no such function that is declared extern "C".
+    static std::optional<HostKernel> find(const std::shared_ptr<void>& library, const std::string& name);
 
     const std::vector<Parameter>& parameters() const { return parameters_; }
 
@@ -23,7 +36,8 @@ public:
     void launch(unsigned blocks, unsigned threads, void** arguments) const;
 
 private:
-    void* library_;
+    std::shared_ptr<void> library_;
+    void (*enter_)(void**) = nullptr;
     std::vector<Parameter> parameters_;
 };
 

@@ -6,10 +6,13 @@ namespace tessera::test {
 
 /// What a test can see and set in the stand-in CUDA driver, which exports this as `tesseraStandIn`.
 struct StandIn {
-    int failAfter = -1;   // calls that succeed before one fails; never if negative
-    bool corrupt = false; // downloads come back wrong; also set by $TESSERA_STAND_IN_CORRUPT
-    int violations = 0;   // of the driver's rules
-    int liveObjects = 0;  // memory, streams, events and modules
+    int failAfter = -1;       // calls that succeed before one fails; never if negative
+    bool corrupt = false;     // downloads come back wrong; also set by $TESSERA_STAND_IN_CORRUPT
+    bool diverge = false;     // singular values and eigenvalues do not converge
+    bool refusePlans = false; // cuFFT has none
+    int violations = 0;       // of the driver's rules
+    int liveObjects = 0;      // memory, streams, events, modules, handles and plans
+    int currentContexts = 0;  // on all threads
     int launches = 0;
     int mostBusyStreams = 0;
     std::size_t pinnedBytes = 0; // copied to or from pinned memory

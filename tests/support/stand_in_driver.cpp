@@ -4,23 +4,21 @@
 // page. Work on a stream runs only when the stream is synchronised, so a missing wait gives stale data.
 
 #include "tests/support/host_kernel.h"
-#include "tests/support/stand_in.h"
+#include "tests/support/stand_in_machine.h"
 
-#include <cuda.h>
 #include <sys/mman.h>
 
 #include <algorithm>
 #include <chrono>
 #include <cstdio>
 #include <cstring>
-#include <functional>
-#include <map>
-#include <memory>
+#include <list>
 #include <mutex>
 #include <optional>
 #include <utility>
 
 using tessera::test::HostKernel;
+using namespace tessera::test::stand_in;
 
 extern "C" {
 tessera::test::StandIn tesseraStandIn{.corrupt = std::getenv("TESSERA_STAND_IN_CORRUPT") != nullptr};
@@ -35,12 +33,6 @@ using Event = std::optional<Clock::time_point>;
 constexpr std::size_t page = 4096;
 constexpr std::size_t deviceMemory = 256 << 20;
 tessera::test::StandIn& state = tesseraStandIn;
-
-void require(bool rule, const char* text)
-{
-    if (!rule)
-        throw std::runtime_error(text);
-}
 
 // One mapping: the unreadable addresses handed out, the real memory, and an unreadable page.
 class Allocation {
@@ -66,36 +58,11 @@ private:
     char* base_;
 };
 
-template <class T>
-class Objects {
-public:
-    template <class Handle, class... Arguments>
-    void create(Handle* handle, Arguments... arguments)
-    {
-        auto object = std::make_unique<T>(arguments...);
-        *handle = reinterpret_cast<Handle>(object.get());
-        add(*handle, std::move(object));
-    }
+struct Module {
+    explicit Module(const void* image) : library(HostKernel::load(image)) {}
 
-    void add(const void* handle, std::unique_ptr<T> object)
-    {
-        all[handle] = std::move(object);
-        ++state.liveObjects;
-    }
-
-    T& operator[](const void* handle)
-    {
-        require(all.contains(handle), "a handle or an address that is not live");
-        return *all[handle];
-    }
-
-    void destroy(const void* handle)
-    {
-        require(all.erase(handle) == 1, "destroying what is not live");
-        --state.liveObjects;
-    }
-
-    std::map<const void*, std::unique_ptr<T>> all;
+    std::shared_ptr<void> library;
+    std::list<HostKernel> functions;
 };
 
 struct Machine {
@@ -106,14 +73,41 @@ struct Machine {
     Objects<std::vector<char>> pinned;
     Objects<Stream> streams;
     Objects<Event> events;
-    Objects<HostKernel> modules;
+    Objects<Module> modules;
 };
 
 // Never destroyed, because a program's static objects may call the driver as it exits.
 Machine& machine = *new Machine;
 thread_local int currentContexts = 0;
 
-enum class Needs { Init, Context, ContextAndCannotFail };
+const HostKernel& kernelOf(CUfunction function)
+{
+    for (const auto& [handle, module] : machine.modules.all)
+        for (const HostKernel& kernel : module->functions)
+            if (&kernel == static_cast<void*>(function))
+                return kernel;
+    throw std::runtime_error("a function that is not live");
+}
+
+void enqueueCopy(CUstream stream, const void* host, std::size_t bytes, const std::function<void()>& copy)
+{
+    const bool pinned = machine.pinned.all.contains(host);
+    (pinned ? state.pinnedBytes : state.pageableBytes) += bytes;
+    enqueue(stream, [=] {
+        require(!pinned || bytes <= machine.pinned[host].size(), "a copy past the end of pinned memory");
+        copy();
+    });
+}
+
+} // namespace
+
+namespace tessera::test::stand_in {
+
+void require(bool rule, const char* text)
+{
+    if (!rule)
+        throw std::runtime_error(text);
+}
 
 CUresult call(Needs needs, const std::function<void()>& body)
 {
@@ -134,9 +128,13 @@ CUresult call(Needs needs, const std::function<void()>& body)
 
 char* behind(CUdeviceptr address, std::size_t bytes)
 {
-    const Allocation& allocation = machine.allocations[reinterpret_cast<const void*>(address)];
-    require(bytes <= allocation.bytes(), "a copy past the end of an allocation");
-    return allocation.memory();
+    const auto after = machine.allocations.all.upper_bound(reinterpret_cast<const void*>(address));
+    require(after != machine.allocations.all.begin(), "an address that is not live");
+    const Allocation& allocation = *std::prev(after)->second;
+    const std::size_t offset = address - allocation.address();
+    require(offset + bytes <= allocation.bytes(),
+            "an address that is not live, or past the end of an allocation");
+    return allocation.memory() + offset;
 }
 
 void enqueue(CUstream stream, std::function<void()> work)
@@ -147,17 +145,7 @@ void enqueue(CUstream stream, std::function<void()> work)
     state.mostBusyStreams = std::max(state.mostBusyStreams, static_cast<int>(busy));
 }
 
-void enqueueCopy(CUstream stream, const void* host, std::size_t bytes, const std::function<void()>& copy)
-{
-    const bool pinned = machine.pinned.all.contains(host);
-    (pinned ? state.pinnedBytes : state.pageableBytes) += bytes;
-    enqueue(stream, [=] {
-        require(!pinned || bytes <= machine.pinned[host].size(), "a copy past the end of pinned memory");
-        copy();
-    });
-}
-
-} // namespace
+} // namespace tessera::test::stand_in
 
 CUresult cuInit(unsigned flags)
 {
@@ -223,20 +211,26 @@ CUresult cuCtxPushCurrent(CUcontext context)
     return call(Needs::Init, [&] {
         require(machine.retained > 0 && context == reinterpret_cast<CUcontext>(&machine),
                 "not a live context");
-        require(currentContexts++ == 0, "a context was left current");
+        require(currentContexts < 2, "a context was left current"); // Thrust allocates while one is
+        ++currentContexts;
+        ++state.currentContexts;
     });
 }
 
 CUresult cuCtxPopCurrent(CUcontext*)
 {
-    return call(Needs::ContextAndCannotFail, [&] { --currentContexts; });
+    return call(Needs::ContextAndCannotFail, [&] {
+        --currentContexts;
+        --state.currentContexts;
+    });
 }
 
 CUresult cuMemAlloc(CUdeviceptr* address, std::size_t bytes)
 {
+    if (bytes > deviceMemory)
+        return CUDA_ERROR_OUT_OF_MEMORY;
     return call(Needs::Context, [&] {
-        require(bytes > 0 && bytes <= deviceMemory,
-                "an allocation of nothing, or of more than the device has");
+        require(bytes > 0, "an allocation of nothing");
         auto allocation = std::make_unique<Allocation>(bytes);
         *address = allocation->address();
         machine.allocations.add(reinterpret_cast<const void*>(*address), std::move(allocation));
@@ -278,6 +272,20 @@ CUresult cuMemcpyDtoHAsync(void* to, CUdeviceptr from, std::size_t bytes, CUstre
             if (state.corrupt && bytes > 1024)
                 static_cast<char*>(to)[6] ^= 1;
         });
+    });
+}
+
+CUresult cuMemcpyDtoDAsync(CUdeviceptr to, CUdeviceptr from, std::size_t bytes, CUstream stream)
+{
+    return call(Needs::Context, [&] {
+        enqueue(stream, [=] { std::memcpy(behind(to, bytes), behind(from, bytes), bytes); });
+    });
+}
+
+CUresult cuMemsetD32Async(CUdeviceptr to, unsigned value, std::size_t count, CUstream stream)
+{
+    return call(Needs::Context, [&] {
+        enqueue(stream, [=] { std::fill_n(behind(reinterpret_cast<unsigned*>(to), count), count, value); });
     });
 }
 
@@ -336,7 +344,7 @@ CUresult cuEventElapsedTime(float* milliseconds, CUevent start, CUevent end)
 
 CUresult cuModuleLoadData(CUmodule* module, const void* image)
 {
-    return call(Needs::Context, [&] { machine.modules.create(module, static_cast<const char*>(image)); });
+    return call(Needs::Context, [&] { machine.modules.create(module, image); });
 }
 
 CUresult cuModuleUnload(CUmodule module)
@@ -344,12 +352,36 @@ CUresult cuModuleUnload(CUmodule module)
     return call(Needs::ContextAndCannotFail, [&] { machine.modules.destroy(module); });
 }
 
-CUresult cuModuleGetFunction(CUfunction* function, CUmodule module, const char* name)
+CUresult cuModuleGetFunction(CUfunction* function, CUmodule handle, const char* name)
+{
+    *function = nullptr;
+    const CUresult status = call(Needs::Context, [&] {
+        Module& module = machine.modules[handle];
+        if (const auto kernel = HostKernel::find(module.library, name))
+            *function = reinterpret_cast<CUfunction>(&module.functions.emplace_back(*kernel));
+    });
+    return status == CUDA_SUCCESS && !*function ? CUDA_ERROR_NOT_FOUND : status;
+}
+
+CUresult cuFuncGetAttribute(int* value, CUfunction_attribute attribute, CUfunction function)
 {
     return call(Needs::Context, [&] {
-        require(std::strcmp(name, "tessera_kernel") == 0, "no such function");
-        *function = reinterpret_cast<CUfunction>(&machine.modules[module]);
+        require(attribute == CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, "an attribute that the stand-in lacks");
+        kernelOf(function);
+        *value = 512; // as for a kernel that needs many registers
     });
+}
+
+extern "C" CUresult cuFuncGetParamInfo(CUfunction function, std::size_t index, std::size_t* offset,
+                                       std::size_t* size)
+{
+    *size = 0;
+    const CUresult status = call(Needs::Context, [&] {
+        const auto& parameters = kernelOf(function).parameters();
+        *offset = 8 * index;
+        *size = index < parameters.size() ? parameters[index].size : 0;
+    });
+    return status == CUDA_SUCCESS && *size == 0 ? CUDA_ERROR_INVALID_VALUE : status;
 }
 
 CUresult cuLaunchKernel(CUfunction function, unsigned gridX, unsigned gridY, unsigned gridZ, unsigned blockX,
@@ -363,11 +395,11 @@ CUresult cuLaunchKernel(CUfunction function, unsigned gridX, unsigned gridY, uns
                 "a kind of launch that the stand-in lacks");
         // The driver copies the arguments before it returns.
         std::vector<CUdeviceptr> values;
-        for (const HostKernel::Parameter& parameter : machine.modules[function].parameters())
+        for (const HostKernel::Parameter& parameter : kernelOf(function).parameters())
             std::memcpy(&values.emplace_back(), *arguments++, parameter.size);
         ++state.launches;
         enqueue(stream, [=]() mutable {
-            const HostKernel& kernel = machine.modules[function];
+            const HostKernel& kernel = kernelOf(function);
             std::vector<void*> pointers(values.size());
             for (std::size_t k = 0; k < values.size(); ++k) {
                 if (kernel.parameters()[k].pointer && values[k] != 0)

@@ -1,4 +1,6 @@
-// A stand-in for libnvrtc, whose "machine code" is the source itself. The stand-in driver compiles that.
+// A stand-in for libnvrtc, whose machine code is the host's. The stand-in driver runs that.
+
+#include "tests/support/host_kernel.h"
 
 #include <cuda.h>
 #include <nvrtc.h>
@@ -7,9 +9,14 @@
 
 namespace {
 
-std::string& sourceOf(nvrtcProgram program)
+struct Program {
+    std::string source;
+    tessera::test::HostCompilation compiled{};
+};
+
+Program& programOf(nvrtcProgram program)
 {
-    return *reinterpret_cast<std::string*>(program);
+    return *reinterpret_cast<Program*>(program);
 }
 
 nvrtcResult give(std::size_t* place, std::size_t size)
@@ -48,41 +55,44 @@ nvrtcResult nvrtcGetSupportedArchs(int* architectures)
 nvrtcResult nvrtcCreateProgram(nvrtcProgram* program, const char* source, const char*, int,
                                const char* const*, const char* const*)
 {
-    *program = reinterpret_cast<nvrtcProgram>(new std::string(source));
+    *program = reinterpret_cast<nvrtcProgram>(new Program{source});
     return NVRTC_SUCCESS;
 }
 
 nvrtcResult nvrtcDestroyProgram(nvrtcProgram* program)
 {
-    delete &sourceOf(*program);
+    delete &programOf(*program);
     return NVRTC_SUCCESS;
 }
 
-nvrtcResult nvrtcCompileProgram(nvrtcProgram, int count, const char* const* options)
+nvrtcResult nvrtcCompileProgram(nvrtcProgram handle, int count, const char* const* options)
 {
-    return count > 0 && std::string(options[0]) == "--gpu-architecture=sm_90" ? NVRTC_SUCCESS
-                                                                              : NVRTC_ERROR_INVALID_OPTION;
+    if (count == 0 || std::string(options[0]) != "--gpu-architecture=sm_90")
+        return NVRTC_ERROR_INVALID_OPTION;
+    Program& program = programOf(handle);
+    program.compiled = tessera::test::compileForHost(program.source);
+    return program.compiled.image.empty() ? NVRTC_ERROR_COMPILATION : NVRTC_SUCCESS;
 }
 
 nvrtcResult nvrtcGetCUBINSize(nvrtcProgram program, std::size_t* size)
 {
-    return give(size, sourceOf(program).size());
+    return give(size, programOf(program).compiled.image.size());
 }
 
 nvrtcResult nvrtcGetCUBIN(nvrtcProgram program, char* code)
 {
-    sourceOf(program).copy(code, std::string::npos);
+    programOf(program).compiled.image.copy(code, std::string::npos);
     return NVRTC_SUCCESS;
 }
 
-nvrtcResult nvrtcGetProgramLogSize(nvrtcProgram, std::size_t* size)
+nvrtcResult nvrtcGetProgramLogSize(nvrtcProgram program, std::size_t* size)
 {
-    return give(size, 1);
+    return give(size, programOf(program).compiled.log.size() + 1);
 }
 
-nvrtcResult nvrtcGetProgramLog(nvrtcProgram, char* log)
+nvrtcResult nvrtcGetProgramLog(nvrtcProgram program, char* log)
 {
-    *log = '\0';
+    log[programOf(program).compiled.log.copy(log, std::string::npos)] = '\0';
     return NVRTC_SUCCESS;
 }
 

@@ -1,0 +1,42 @@
+#pragma once
+
+#include "core/device/routines.h"
+#include "gpu/cuda/session.h"
+
+namespace tessera::cuda {
+
+/// The dense Routines as calls to cuBLAS and cuSOLVER, which must be installed(). The work is queued on the
+/// session's stream. Those that take `info` leave there a number for each matrix, which is 0 if all went
+/// well.
+class Dense {
+public:
+    explicit Dense(Session& session) : session_(session) {}
+
+    /// Whether the libraries' 32-bit sizes can describe one such matrix.
+    static bool fits(Matrices a);
+
+    /// Whether one call takes many matrices at once, which pays if they are small.
+    static bool batchesLu(Matrices a) { return a.count > 1 && a.rows <= 128; }
+    static bool batchesSolve(Matrices b) { return batchesLu(b) && b.columns <= mostInCall; }
+    static bool batches(Matrices a) { return a.count > 1 && a.rows <= 32 && a.columns <= 32; }
+
+    void multiply(Product product, const Buffer& a, const Buffer& b, const Buffer& c);
+    void lu(Matrices a, const Buffer& values, const Buffer& swaps, int* info);
+    void solveLu(Matrices b, const Buffer& factors, const Buffer& swaps, const Buffer& values);
+    void qr(Matrices a, const Buffer& values, const Buffer& q);
+    void cholesky(Matrices a, const Buffer& values, int* info);
+    void svd(Matrices a, const Buffer& values, const Buffer& singular,
+             const std::optional<Routines::SingularVectors>& vectors, int* info);
+    void eigh(Matrices a, const Buffer& values, const Buffer& eigenvalues, bool vectors, int* info);
+
+private:
+    /// Matrices or right-hand sides. The libraries spread them over an axis of a grid, which ends at 65,535.
+    static constexpr std::int64_t mostInCall = 32768;
+
+    template <class Call>
+    static void inParts(std::int64_t count, Call call);
+
+    Session& session_;
+};
+
+} // namespace tessera::cuda

@@ -1,0 +1,115 @@
+#include "gpu/cuda/matrix_kernels.h"
+
+#include <fmt/format.h>
+
+namespace tessera::cuda {
+namespace {
+
+using kernel::Parameter;
+
+// A real matrix is read as a complex one whose imaginary parts are 0.
+constexpr const char* prelude = R"(
+struct Number { Real re, im; };
+static __device__ Number get(const Real* p, long long at)
+{
+    return {p[parts * at], parts == 2 ? p[parts * at + 1] : Real(0)};
+}
+static __device__ void put(Real* p, long long at, Number z)
+{
+    p[parts * at] = z.re;
+    if (parts == 2)
+        p[parts * at + 1] = z.im;
+}
+static __device__ Number conjugate(Number z) { return {z.re, -z.im}; }
+static __device__ Number operator+(Number a, Number b) { return {a.re + b.re, a.im + b.im}; }
+static __device__ Number operator-(Number a, Number b) { return {a.re - b.re, a.im - b.im}; }
+static __device__ Number operator*(Number a, Number b)
+{
+    return {a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re};
+}
+)";
+
+struct Operand {
+    const char* name;
+    const void* address;
+    bool flags = false;
+};
+
+// Runs `body` for each `item`. It sees the matrices' shape as m by n.
+void forEach(Session& session, Matrices a, std::int64_t items, const char* body,
+             const std::vector<Operand>& operands)
+{
+    const Type real = partOf(a.type);
+    SourceKernel source{kernel::Dialect::Cuda, "", "each", {}};
+    source.text = fmt::format("typedef {} Real;\nconstexpr int parts = {};{}extern \"C\" __global__ void "
+                              "each(long long items, long long m, long long n",
+                              real == Type::F32 ? "float" : "double", isComplex(a.type) ? 2 : 1, prelude);
+    for (const char* name : {"items", "m", "n"})
+        source.parameters.push_back({name, Parameter::Kind::Scalar, Type::I64});
+    std::vector<Argument> arguments{items, a.rows, a.columns};
+    for (const auto& [name, address, flags] : operands) {
+        source.text += fmt::format(", {}* {}", flags ? "int" : "Real", name);
+        source.parameters.push_back({name, Parameter::Kind::Output, flags ? Type::I32 : real});
+        arguments.emplace_back(Buffer::borrow(address, 0));
+    }
+    source.text +=
+        fmt::format(")\n{{\n    const long long item = (long long)blockIdx.x * blockDim.x + threadIdx.x;\n"
+                    "    if (item >= items)\n        return;{}\n}}\n",
+                    body);
+    session.launch(source, items, arguments);
+}
+
+} // namespace
+
+void flagNonFinite(Session& session, Matrices a, const void* values, int* flags)
+{
+    session.context().call("clearing memory", &Driver::fill, addressOf(flags), 0, a.count, session.stream());
+    forEach(session, a, a.count * a.rows * a.columns, R"(
+    const Number z = get(values, item);
+    if (z.re - z.re != 0 || z.im - z.im != 0)
+        flags[item / (m * n)] = 1;)",
+            {{"values", values}, {"flags", flags, true}});
+}
+
+void flagNaNOnDiagonal(Session& session, Matrices a, const void* values, int* flags)
+{
+    forEach(session, a, a.count * a.columns, R"(
+    const Number z = get(values, item * n + item % n);
+    if (z.re != z.re)
+        flags[item / n] = 1;)",
+            {{"values", values}, {"flags", flags, true}});
+}
+
+// Column j of Q is H_0 ... H_j e_j, with H_i = 1 - tau_i v_i v_i^H, where v_i is 1 in row i and stored below
+// it.
+void formQ(Session& session, Matrices a, const void* reflectors, const void* tau, void* q)
+{
+    forEach(session, a, a.count * std::min(a.rows, a.columns), R"(
+    const long long k = m < n ? m : n, matrix = item / k, j = item % k, column = item * m;
+    for (long long row = 0; row < m; ++row)
+        put(q, column + row, {Real(row == j), Real(0)});
+    for (long long i = j; i >= 0; --i) {
+        const long long v = (matrix * n + i) * m;
+        Number w = get(q, column + i);
+        for (long long row = i + 1; row < m; ++row)
+            w = w + conjugate(get(reflectors, v + row)) * get(q, column + row);
+        w = get(tau, matrix * k + i) * w;
+        put(q, column + i, get(q, column + i) - w);
+        for (long long row = i + 1; row < m; ++row)
+            put(q, column + row, get(q, column + row) - get(reflectors, v + row) * w);
+    })",
+            {{"reflectors", reflectors}, {"tau", tau}, {"q", q}});
+}
+
+void reshapeSingularVectors(Session& session, Matrices a, const void* squareU, const void* v, void* u,
+                            void* vAdjoint)
+{
+    forEach(session, a, a.count * a.rows * a.columns, R"(
+    const long long matrix = item / (m * n), i = item % m, j = item / m % n;
+    put(u, item, get(squareU, (matrix * m + j) * m + i));
+    if (i < n)
+        put(vAdjoint, (matrix * n + j) * n + i, conjugate(get(v, (matrix * n + i) * n + j)));)",
+            {{"squareU", squareU}, {"v", v}, {"u", u}, {"vAdjoint", vAdjoint}});
+}
+
+} // namespace tessera::cuda

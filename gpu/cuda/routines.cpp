@@ -1,0 +1,174 @@
+// Decides for each routine whether a library does it or the host.
+
+#include "gpu/cuda/routines.h"
+
+#include "core/device/handover.h"
+#include "core/device/routine_types.h"
+#include "gpu/cuda/dense.h"
+#include "gpu/cuda/fourier.h"
+#include "gpu/cuda/matrix_kernels.h"
+
+namespace tessera::cuda {
+namespace {
+
+class CudaRoutines : public Handover {
+public:
+    CudaRoutines(std::shared_ptr<Device> device, SharedContext context, Queue& owner, CUstream stream,
+                 std::size_t budget, int threads)
+        : Handover(owner, threads), session_(std::move(device), std::move(context), owner, stream, budget)
+    {
+    }
+
+    Method sort(Lines lines, const Buffer& values) override
+    {
+        if (!installed<Thrust>())
+            return Handover::sort(lines, values);
+        return byThrust(
+            lines, [&](const ThrustCall& call) { installed<Thrust>()->sort(call, memoryOf(values, lines)); });
+    }
+
+    Method argsort(Lines lines, const Buffer& values, const Buffer& positions) override
+    {
+        if (!installed<Thrust>())
+            return Handover::argsort(lines, values, positions);
+        return byThrust(lines, [&](const ThrustCall& call) {
+            installed<Thrust>()->argsort(call, memoryOf(values, lines),
+                                         memoryOf<std::int64_t>(positions, positionsOf(lines)));
+        });
+    }
+
+    Method scan(Scan scan, Lines lines, const Buffer& values) override
+    {
+        if (!installed<Thrust>())
+            return Handover::scan(scan, lines, values);
+        return byThrust(lines, [&](const ThrustCall& call) {
+            installed<Thrust>()->scan(call, scan == Scan::Product, memoryOf(values, lines));
+        });
+    }
+
+    Method fft(Lines lines, bool inverse, const Buffer& values) override
+    {
+        if (!installed<Fft>())
+            return Handover::fft(lines, inverse, values);
+        bool done = false;
+        const Method method = run("cuFFT", [&] { done = fourier_.transform(lines, inverse, values); });
+        return done ? method : Handover::fft(lines, inverse, values);
+    }
+
+    Method multiply(Product product, const Buffer& a, const Buffer& b, const Buffer& c) override
+    {
+        if (!installed<Blas>() || !Dense::fits(leftOf(product)) || !Dense::fits(rightOf(product)) ||
+            !Dense::fits(product.result))
+            return Handover::multiply(product, a, b, c);
+        return run("cuBLAS", [&] { dense_.multiply(product, a, b, c); });
+    }
+
+    // The libraries can turn a singular matrix into NaN, and a NaN into finite factors.
+    Method lu(Matrices a, const Buffer& values, const Buffer& swaps) override
+    {
+        const auto method = attempt(Dense::batchesLu(a) ? "cuBLAS" : "cuSOLVER", a, values, [&](int* info) {
+            flagNonFinite(session_, a, values.memory.get(), info);
+            if (!session_.anySet(info, a.count))
+                dense_.lu(a, values, swaps, info);
+        });
+        return method ? *method : Handover::lu(a, values, swaps);
+    }
+
+    Method solveLu(Matrices b, const Buffer& factors, const Buffer& swaps, const Buffer& values) override
+    {
+        if (!takes(b) || !takes(factorsOf(b)))
+            return Handover::solveLu(b, factors, swaps, values);
+        return run(Dense::batchesSolve(b) ? "cuBLAS" : "cuSOLVER",
+                   [&] { dense_.solveLu(b, factors, swaps, values); });
+    }
+
+    Method qr(Matrices a, const Buffer& values, const Buffer& q) override
+    {
+        if (!takes(a))
+            return Handover::qr(a, values, q);
+        return run(Dense::batches(a) ? "cuBLAS" : "cuSOLVER", [&] { dense_.qr(a, values, q); });
+    }
+
+    Method cholesky(Matrices a, const Buffer& values, const Buffer& failed) override
+    {
+        if (!takes(a))
+            return Handover::cholesky(a, values, failed);
+        return run("cuSOLVER", [&] { dense_.cholesky(a, values, memoryOf<int>(failed, flagsOf(a))); });
+    }
+
+    Method svd(Matrices a, const Buffer& values, const Buffer& singular,
+               const std::optional<SingularVectors>& vectors) override
+    {
+        const auto method = attempt("cuSOLVER", a, values,
+                                    [&](int* info) { dense_.svd(a, values, singular, vectors, info); });
+        return method ? *method : Handover::svd(a, values, singular, vectors);
+    }
+
+    Method eigh(Matrices a, const Buffer& values, const Buffer& eigenvalues, bool vectors) override
+    {
+        const auto method = attempt("cuSOLVER", a, values,
+                                    [&](int* info) { dense_.eigh(a, values, eigenvalues, vectors, info); });
+        return method ? *method : Handover::eigh(a, values, eigenvalues, vectors);
+    }
+
+private:
+    static bool takes(Matrices a) { return Dense::fits(a) && installed<Blas>() && installed<Solver>(); }
+
+    Method run(const char* library, const std::function<void()>& work)
+    {
+        const std::unique_ptr<Session, decltype([](Session* session) { session->endRoutine(); })> ending(
+            &session_);
+        return onDevice(library, work);
+    }
+
+    Method byThrust(Lines lines, const std::function<void(const ThrustCall&)>& work)
+    {
+        const auto allocate = [&](std::size_t bytes) { return session_.temporary(bytes).memory.get(); };
+        return run("Thrust", [&] {
+            const Context::Scope scope(session_.context());
+            try {
+                work({partOf(lines.type), lines.count, lines.length, session_.stream(), allocate});
+            } catch (const Error&) {
+                throw;
+            } catch (const std::runtime_error& error) {
+                throw DeviceError(std::string("Thrust failed: ") + error.what(),
+                                  "Check the GPU with nvidia-smi, or use --device cpu.");
+            }
+        });
+    }
+
+    // Runs a factorisation. If it reports trouble with any matrix, all are put back as they were, for the
+    // host.
+    std::optional<Method> attempt(const char* library, Matrices a, const Buffer& values,
+                                  const std::function<void(int* info)>& work)
+    {
+        if (!takes(a))
+            return std::nullopt;
+        bool trouble = false;
+        const Method method = run(library, [&] {
+            const Buffer original = session_.temporary(bytesOf(a));
+            int* info = session_.temporaryOf<int>(a.count);
+            session_.copy(original.memory.get(), memoryOf(values, a), bytesOf(a));
+            work(info);
+            trouble = session_.anySet(info, a.count);
+            if (trouble)
+                session_.copy(values.memory.get(), original.memory.get(), bytesOf(a));
+        });
+        return trouble ? std::nullopt : std::optional(method);
+    }
+
+    Session session_;
+    Fourier fourier_{session_};
+    Dense dense_{session_};
+};
+
+} // namespace
+
+std::unique_ptr<Routines> createRoutines(std::shared_ptr<Device> device, SharedContext context, Queue& queue,
+                                         CUstream stream, std::size_t budget, int threads)
+{
+    return std::make_unique<CudaRoutines>(std::move(device), std::move(context), queue, stream, budget,
+                                          threads);
+}
+
+} // namespace tessera::cuda
