@@ -10,6 +10,7 @@ target_sources(tessera_core PRIVATE
     device.cpp
     disk_cache.cpp
     handover.cpp
+    host/bidiagonal.cpp
     host/fastest.cpp
     host/fft.cpp
     host/sort.cpp

@@ -564,6 +564,32 @@ private slots:
             }
     }
 
+    // A path through k rows and columns, with a 1 at each turn, has the singular values 2 cos(j pi / (2k +
+    // 1)).
+    void repeatedSingularValuesAreFound()
+    {
+        Rig rig("reference");
+        for (int n = 60; n <= 72; ++n)
+            for (const int k : {0, 2, 3, 4}) {
+                if (k > 0 && n % k != 0)
+                    continue;
+                const Matrix a = tabulate(
+                    n, n, [&](auto i, auto j) { return k == 0 || i == j || (j == i + 1 && j % k != 0); });
+                const Matrix expected = tabulate(n, 1, [&](auto i, auto) {
+                    return k == 0 ? double(i == 0) * n
+                                  : 2 * std::cos((i * k / n + 1) * std::numbers::pi / (2 * k + 1));
+                });
+                const Matrices shape{DType::F64, 1, n, n};
+                const Matrices spectrum{DType::F64, 1, n, 1};
+                const Routines::SingularVectors vectors{rig.room(shape), rig.room(shape)};
+                const Buffer singular = rig.room(spectrum);
+                rig->svd(shape, rig.put(shape.type, {a}), singular, vectors);
+                VERIFY_AT_MOST(distance(rig.get(spectrum, singular)[0], expected), 1e-14);
+                const Matrix u = rig.get(shape, vectors.u)[0];
+                VERIFY_AT_MOST(distance(adjoint(u) * u, identity(n)), 1e-13);
+            }
+    }
+
     void eighMultipliesBack_data() { test::addDeviceRows(); }
     void eighMultipliesBack()
     {
@@ -612,6 +638,18 @@ private slots:
             rig->lu(shape, factors, swaps);
             rig->solveLu(shape, factors, swaps, x);
             VERIFY_AT_MOST(distance(rig.get(shape, x)[0], identity(6)), 1e-13);
+        }
+    }
+
+    void theHostKeepsATinyPivotBesideAHugeOne()
+    {
+        Rig rig("reference");
+        for (const DType type : {DType::F64, DType::C128}) {
+            const Matrices shape{type, 1, 3, 3};
+            const Buffer values = rig.put(type, {{3, 3, {0x1p900, 0, 0, 0, 0x1p-900, 0x1p-901, 0, 0, 1}}});
+            rig->lu(shape, values, rig.room({DType::I32, 1, 3, 1}));
+            QVERIFY(rig.get(shape, values)[0].entries ==
+                    std::vector<Complex>({0x1p900, 0, 0, 0, 0x1p-900, 0.5, 0, 0, 1}));
         }
     }
 

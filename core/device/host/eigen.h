@@ -4,6 +4,13 @@
 
 #include <Eigen/Core>
 
+// Eigen divides vectors of complex numbers by way of the divisor's square, which can overflow or vanish.
+template <>
+struct Eigen::internal::functor_traits<
+    Eigen::internal::div_assign_op<std::complex<double>, std::complex<double>>> {
+    enum { Cost = 20, PacketAccess = false };
+};
+
 namespace tessera::host {
 
 using Complex = std::complex<double>;
@@ -17,21 +24,6 @@ auto view(Block<T> block)
     using Plain = std::conditional_t<std::is_const_v<T>, const Matrix<std::remove_const_t<T>>, Matrix<T>>;
     return Eigen::Map<Plain, Eigen::Unaligned, Eigen::OuterStride<>>(block.data, block.rows, block.columns,
                                                                      Eigen::OuterStride<>(block.stride));
-}
-
-/// Eigen's reflections and complex divisions square the entries. If that could overflow or vanish, this
-/// divides the matrix by a power of two. It returns the divisor.
-template <class T>
-double moderate(Block<T> a)
-{
-    const auto* parts = reinterpret_cast<const double*>(a.data);
-    const Eigen::Map<const Eigen::ArrayXd> all(parts, a.rows * a.columns * (sizeof(T) / sizeof(double)));
-    const double largest = all.abs().maxCoeff();
-    if (largest == 0 || !std::isfinite(largest) || std::abs(std::ilogb(largest)) < 100)
-        return 1;
-    const int exponent = std::clamp(std::ilogb(largest), -1000, 1000);
-    view(a) *= std::ldexp(1.0, -exponent);
-    return std::ldexp(1.0, exponent);
 }
 
 } // namespace tessera::host

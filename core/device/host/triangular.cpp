@@ -5,7 +5,6 @@
 #include <Eigen/Cholesky>
 #include <Eigen/LU>
 
-#include <numeric>
 #include <vector>
 
 namespace tessera::host {
@@ -13,12 +12,8 @@ namespace tessera::host {
 template <class T>
 void lu(Block<T> a, std::int32_t* swaps)
 {
-    const double scale = moderate(a);
     Eigen::Ref<Matrix<T>> matrix = view(a);
     const Eigen::PartialPivLU<Eigen::Ref<Matrix<T>>> factors(matrix);
-    if (scale != 1)
-        for (Eigen::Index column = 0; column < a.columns; ++column)
-            matrix.col(column).head(column + 1) *= scale;
 
     // Eigen says where each row ends up. Step k fetches the row that ends up at k.
     std::vector<int> goalOfRowAt(factors.permutationP().indices().begin(),
