@@ -1,4 +1,5 @@
 find_package(Eigen3 3.4 REQUIRED NO_MODULE GLOBAL)
+find_library(HIGHWAY_LIBRARY hwy REQUIRED)
 find_library(HIGHWAY_SORT_LIBRARY hwy_contrib REQUIRED)
 find_library(FFTW_LIBRARY fftw3 REQUIRED)
 find_library(FFTW_FLOAT_LIBRARY fftw3f REQUIRED)
@@ -19,4 +20,7 @@ target_sources(tessera_core PRIVATE
     registry.cpp
     shared_library.cpp
     ${eigen_sources})
-target_link_libraries(tessera_core PRIVATE Eigen3::Eigen ${HIGHWAY_SORT_LIBRARY} ${FFTW_LIBRARY} ${FFTW_FLOAT_LIBRARY})
+target_link_libraries(tessera_core PRIVATE
+    Eigen3::Eigen ${HIGHWAY_SORT_LIBRARY} ${HIGHWAY_LIBRARY} ${FFTW_LIBRARY} ${FFTW_FLOAT_LIBRARY})
+# The loader looks beside a bundled libtessera only for the libraries that it names itself.
+target_link_options(tessera_core PRIVATE LINKER:--no-as-needed)

@@ -5,6 +5,8 @@
 #include <boost/compute/algorithm/detail/radix_sort.hpp>
 #include <boost/compute/algorithm/inclusive_scan.hpp>
 
+#include <set>
+
 namespace tessera::opencl {
 namespace {
 
@@ -14,12 +16,20 @@ namespace compute = boost::compute;
 // program once for each thread.
 std::mutex libraryMutex;
 
+// The library would release its programs as the process exits, when the driver may be half gone.
+void keepProgramsForGood(const compute::context& context)
+{
+    static auto& caches = *new std::set<boost::shared_ptr<compute::program_cache>>;
+    caches.insert(compute::program_cache::get_global_cache(context));
+}
+
 template <class Work>
 void withLibrary(cl_command_queue handle, Work work)
 {
     const std::scoped_lock lock(libraryMutex);
     try {
         compute::command_queue queue(handle);
+        keepProgramsForGood(queue.get_context());
         work(queue);
     } catch (const compute::opencl_error& error) {
         check(error.error_code(), "Boost.Compute");

@@ -178,10 +178,11 @@ std::vector<T> awkwardValues(std::int64_t count)
 // A queue, and ways to fill and read its device's buffers.
 class Rig {
 public:
-    explicit Rig(const std::string& name = test::currentDevice(), int threads = 0)
-        : device_(test::devices().open(name == "thrust" ? "reference" : name)),
+    explicit Rig(const std::string& name = test::currentDevice(), int threads = 0,
+                 DeviceRegistry& registry = test::devices())
+        : device_(registry.open(name == "thrust" ? "reference" : name)),
           queue_(device_->createQueue(threads)),
-          thrust_(name == "thrust" ? test::devices().hostThrust(threads) : nullptr)
+          thrust_(name == "thrust" ? registry.hostThrust(threads) : nullptr)
     {
     }
 
@@ -335,7 +336,8 @@ private slots:
     void aSampleOfLinesIsRight_data() { addLineRows(); }
     void aSampleOfLinesIsRight()
     {
-        Rig rig;
+        DeviceRegistry registry; // Oclgrind takes no calls once the process is exiting
+        Rig rig(test::currentDevice(), 0, registry);
         checkOrder(rig, awkwardValues<double>(70), 7);
         checkOrder(rig, awkwardValues<float>(2 * 513), 513);
         checkScans<double>(rig, 70, 3);
