@@ -2,10 +2,10 @@
 
 #include "core/base/files.h"
 #include "core/base/host.h"
+#include "core/device/registry.h"
 #include "ui/main_window.h"
-#include "ui/pages/taylor_page.h"
+#include "ui/pages/page_kinds.h"
 #include "ui/plots/plot_export.h"
-#include "ui/plots/plot_widget.h"
 
 #include <QApplication>
 #include <QBuffer>
@@ -23,6 +23,9 @@ struct Options {
     QString file;
     QString exportFile;
     QString screenshotFile;
+    bool openGl = true;
+    int page = 0;
+    std::optional<int> view{};
 
     bool unattended() const { return !exportFile.isEmpty() || !screenshotFile.isEmpty(); }
 };
@@ -33,6 +36,36 @@ int complain(const std::string& message, int status)
     return status;
 }
 
+int viewNamed(const QString& name, const ui::PageKind& page)
+{
+    if (!page.views.contains(name))
+        throw InputError("the " + page.name.toStdString() + " page has no view " + quote(name.toStdString()),
+                         page.views.isEmpty()
+                             ? "Leave out --view."
+                             : "Its views are: " + page.views.join(", ").toStdString() + ".");
+    return static_cast<int>(page.views.indexOf(name));
+}
+
+void printUsage()
+{
+    QStringList pages;
+    QString views;
+    for (const ui::PageKind& kind : ui::pageKinds()) {
+        pages.append(kind.name);
+        if (!kind.views.isEmpty())
+            views += "                           " + kind.name + ": " + kind.views.join(", ") + "\n";
+    }
+    std::printf(
+        "Usage: tessera-gui [FILE] [OPTIONS]\n\n"
+        "  --page NAME            Open on this page: %s\n"
+        "  --view NAME            Open on this view of the page\n%s"
+        "  --export FILE          Save the page's plot (.png, .svg, .pdf) or its data (.csv), and exit\n"
+        "  --screenshot FILE.png  Save a picture of the window, and exit\n"
+        "  --no-opengl            Draw without OpenGL\n"
+        "  --version\n",
+        qPrintable(pages.join(", ")), qPrintable(views));
+}
+
 // Before Qt starts, so that it needs no display. Gives nothing if there is no more to do.
 std::optional<Options> parseOptions(const QStringList& arguments)
 {
@@ -40,6 +73,7 @@ std::optional<Options> parseOptions(const QStringList& arguments)
     parser.addOptions({{{"h", "help"}, ""},
                        {"version", ""},
                        {"page", "", "NAME"},
+                       {"view", "", "NAME"},
                        {"export", "", "FILE"},
                        {"screenshot", "", "FILE"},
                        {"no-opengl", ""}});
@@ -47,13 +81,7 @@ std::optional<Options> parseOptions(const QStringList& arguments)
         throw InputError(parser.errorText().chopped(1).toStdString(),
                          "Run 'tessera-gui --help' for the usage.");
     if (parser.isSet("help")) {
-        std::puts(
-            "Usage: tessera-gui [FILE] [OPTIONS]\n\n"
-            "  --page NAME            Open on this page: taylor\n"
-            "  --export FILE          Save the page's plot (.png, .svg, .pdf) or its data (.csv), and exit\n"
-            "  --screenshot FILE.png  Save a picture of the window, and exit\n"
-            "  --no-opengl            Draw without OpenGL\n"
-            "  --version");
+        printUsage();
         return std::nullopt;
     }
     if (parser.isSet("version")) {
@@ -61,18 +89,18 @@ std::optional<Options> parseOptions(const QStringList& arguments)
         return std::nullopt;
     }
 
-    const Options options{parser.positionalArguments().value(0), parser.value("export"),
-                          parser.value("screenshot")};
+    Options options{parser.positionalArguments().value(0), parser.value("export"), parser.value("screenshot"),
+                    !parser.isSet("no-opengl")};
     if (parser.positionalArguments().size() > 1)
         throw InputError("the window opens one file at a time");
-    if (parser.isSet("page") && !ui::MainWindow::pageNames().contains(parser.value("page")))
-        throw InputError("unknown page " + quote(parser.value("page").toStdString()),
-                         "The pages are: " + ui::MainWindow::pageNames().join(", ").toStdString() + ".");
+    options.page = parser.isSet("page") ? ui::pageNamed(parser.value("page")) : ui::pageFor(options.file, 0);
+    if (parser.isSet("view"))
+        options.view = viewNamed(parser.value("view"), ui::pageKinds()[options.page]);
     if (parser.isSet("export"))
         ui::checkPlotExtension(options.exportFile);
     if (parser.isSet("screenshot") && extensionOf(options.screenshotFile.toStdString()) != ".png")
         throw InputError("a screenshot is a PNG file", "End the name with .png.");
-    if (parser.isSet("no-opengl"))
+    if (!options.openGl)
         qputenv("QT_XCB_GL_INTEGRATION", "none");
     return options;
 }
@@ -91,7 +119,8 @@ void choosePlatform(const Options& options)
 // Waits for the page, and saves what was asked for. A screenshot shows an error too.
 int saveAndExit(ui::MainWindow& window, const Options& options)
 {
-    ui::TaylorPage& page = window.taylorPage();
+    ui::Page& page = window.page();
+    QApplication::processEvents(); // the layout, which a picture's size depends on
     while (page.busy())
         QApplication::processEvents(QEventLoop::WaitForMoreEvents);
     QApplication::processEvents();
@@ -103,7 +132,7 @@ int saveAndExit(ui::MainWindow& window, const Options& options)
     if (!page.failure().isEmpty())
         return complain(page.failure().toStdString(), failure);
     if (!options.exportFile.isEmpty())
-        page.plot().exportTo(options.exportFile);
+        ui::exportFigure(page.figure(), options.exportFile);
     return 0;
 }
 
@@ -126,7 +155,9 @@ int main(int argc, char** argv)
         const QApplication application(argc, argv);
         QApplication::setApplicationName(QStringLiteral("Tessera"));
         DeviceRegistry devices;
-        ui::MainWindow window(devices, options->file);
+        ui::MainWindow window({devices, options->openGl}, options->page, options->file);
+        if (options->view)
+            window.page().chooseView(*options->view);
         window.show();
         return options->unattended() ? app::saveAndExit(window, *options) : QApplication::exec();
     } catch (const std::exception& error) {

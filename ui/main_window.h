@@ -1,33 +1,40 @@
 #pragma once
 
+#include "ui/pages/page.h"
+
 #include <QMainWindow>
 
-namespace tessera {
-class DeviceRegistry;
-}
+class QStackedWidget;
+class QTabBar;
 
 namespace tessera::ui {
 
-class TaylorPage;
-
+/// A tab for each of pageKinds(). A page is made when it is first shown, and then keeps its state.
 class MainWindow : public QMainWindow {
     Q_OBJECT
 
 public:
-    /// The registry must outlive the window. Without a file it opens on an example.
-    explicit MainWindow(DeviceRegistry& devices, const QString& file = {});
+    /// Opens on the page at a position in pageKinds(), with a file or else an example.
+    explicit MainWindow(const PageContext& context, int first = 0, const QString& file = {});
 
-    /// What --page takes.
-    static QStringList pageNames();
-
-    TaylorPage& taylorPage() const { return *taylor_; }
+    /// The one in sight.
+    Page& page() const;
 
 protected:
     void dragEnterEvent(QDragEnterEvent* event) override;
     void dropEvent(QDropEvent* event) override;
 
 private:
-    TaylorPage* taylor_;
+    void createTabs();
+    void createMenus();
+    void fillFileMenu();
+    void showPage(int index, const QString& file = {});
+
+    PageContext context_;
+    std::vector<Page*> pages_;
+    QTabBar* tabs_;
+    QStackedWidget* stack_;
+    QMenu* fileMenu_ = nullptr;
 };
 
 } // namespace tessera::ui

@@ -1,6 +1,7 @@
 #include "tests/support/support.h"
 
-#include "ui/models/plot_data.h"
+#include "ui/models/arrays_model.h"
+#include "ui/models/fractal_model.h"
 #include "ui/models/taylor_model.h"
 
 #include <QSemaphore>
@@ -77,6 +78,79 @@ private slots:
         QCOMPARE(length("x0,x1\n0,2", false), 2.0);
         QCOMPARE(length("x0,x1\n0,3", false), 2.0);
         QCOMPARE(length("x0,x1\n0,3", true), 3.0);
+    }
+
+    void colourMapsGrowLighterInEvenSteps()
+    {
+        // CIE lightness, which is independent of the space that the maps are made in.
+        const auto lightness = [](QRgb colour) {
+            const auto linear = [](int c) {
+                return c < 11 ? c / 3294.6 : std::pow((c / 255.0 + 0.055) / 1.055, 2.4);
+            };
+            return 116 * std::cbrt(0.2126 * linear(qRed(colour)) + 0.7152 * linear(qGreen(colour)) +
+                                   0.0722 * linear(qBlue(colour))) -
+                   16;
+        };
+        for (const ColourMap& map : colourMaps()) {
+            const int last = map.diverging ? ColourMap::levels / 2 : ColourMap::levels - 1;
+            const double mean = (lightness(map.colours[last]) - lightness(map.colours[0])) / 8;
+            QVERIFY(mean > 7);
+            for (int k = 0; k < 8; ++k)
+                VERIFY_AT_MOST(std::fabs(lightness(map.colours[(k + 1) * last / 8]) -
+                                         lightness(map.colours[k * last / 8]) - mean),
+                               0.3 * mean);
+        }
+        const ColourScale scale{&colourMaps().back(), -1, 4};
+        QCOMPARE(scale.level(0), ColourMap::levels / 2);
+        QCOMPARE(scale.level(INFINITY), ColourMap::levels - 1);
+        QCOMPARE(qAlpha(scale.colour(NAN)), 0);
+    }
+
+    void theViewSuitsTheShape()
+    {
+        const auto viewOf = [](const Shape& shape) {
+            return viewFor(HostArray::of(std::vector<double>(elementCount(shape)), shape));
+        };
+        for (const Shape& shape : {Shape{}, {0, 30}, {5}, {4, 4}, {100, 3, 3}})
+            QCOMPARE(viewOf(shape), View::Table);
+        for (const Shape& shape : {Shape{50}, {50, 1}, {3, 50}})
+            QCOMPARE(viewOf(shape), View::Line);
+        for (const Shape& shape : {Shape{20, 30}, {20, 30, 3}, {2, 20, 30}})
+            QCOMPARE(viewOf(shape), View::HeatMap);
+        QCOMPARE(viewOf({50, 2}), View::Scatter);
+    }
+
+    void everyViewTakesAwkwardArrays()
+    {
+        for (const char* text :
+             {"3", "zeros([0, 3])", "[nan, nan]", "[[1, inf], [-inf, nan]]", "[-1e308, 1e308]",
+              "full([3, 3], 1e300)", "[[1j, 2], [3, 4]]", "arange(9) > 4", "[1, 1 + 2e-16]"}) {
+            const HostArray value = array::run({.source = {text}}, test::devices()).value;
+            for (int view = 0; view < viewNames().size(); ++view) {
+                const Presentation shown = present(value, {}, {static_cast<View>(view)}, test::devices());
+                const QRectF bounds = shown.plot.bounds();
+                QVERIFY2(bounds.isValid() && std::isfinite(bounds.width() + bounds.height()), text);
+                QVERIFY2(!shown.obstacle.isEmpty() || shown.table.size() > 0 || shown.plot.raster ||
+                             !shown.plot.series.empty(),
+                         text);
+            }
+        }
+    }
+
+    void aFractalComesCoarseFirstAndKeepsUpWithADrag()
+    {
+        FractalModel model(test::devices());
+        QList<std::pair<int, double>> frames;
+        connect(&model, &FractalModel::frameChanged, this, [&] {
+            frames.emplaceBack(model.frame()->coarseness, model.frame()->request.viewport.centre.x());
+        });
+        for (const double x : {1, 2, 3})
+            model.request({.settings = {"x + 0 * y[:, None]"}, .viewport = {{x, 0}, 2, {10, 10}}});
+        QTRY_VERIFY_WITH_TIMEOUT(model.complete(), 60'000);
+        QCOMPARE(frames.first(), std::pair(4, 1.0));
+        QVERIFY(frames[1].first > 1 && frames[1].second == 3);
+        QCOMPARE(frames.last(), std::pair(1, 3.0));
+        QCOMPARE(model.frame()->outcome.value.at(0).real(), 2.1);
     }
 
     void thinningKeepsExtremesAndGaps()

@@ -1,13 +1,9 @@
-#include "tests/support/support.h"
+#include "tests/ui/driver.h"
 
-#include "core/base/files.h"
+#include "ui/plots/plot_export.h"
 #include "ui/plots/plot_widget.h"
 
-#include <QApplication>
-#include <QLabel>
 #include <QPushButton>
-#include <QWheelEvent>
-#include <QXmlStreamReader>
 
 using namespace tessera;
 using namespace tessera::ui;
@@ -22,17 +18,11 @@ class PlotTest : public QObject {
 
     QString readout() const { return plot_->findChild<QLabel*>("readout")->text(); }
 
-    void scroll(QPointF position, int notches) const
+    void scroll(QPointF position, int notches) const { test::scroll(plot_->canvas(), position, notches); }
+    QRgb colourAt(QPointF value) const { return test::colourAt(plot_->canvas(), plot_->positionOf(value)); }
+    void exportTo(const std::string& name) const
     {
-        QWheelEvent wheel(position, plot_->canvas()->mapToGlobal(position), {}, {0, 120 * notches}, {}, {},
-                          Qt::NoScrollPhase, false);
-        QApplication::sendEvent(plot_->canvas(), &wheel);
-    }
-
-    QRgb colourAt(QPointF value) const
-    {
-        const QImage image = plot_->canvas()->grab().toImage();
-        return image.pixel((plot_->positionOf(value) * image.devicePixelRatio()).toPoint());
+        exportFigure(plot_->figure(), folder_.path(name).c_str());
     }
 
 private slots:
@@ -55,9 +45,7 @@ private slots:
     {
         QCOMPARE(readout(), "1 point left out as not finite");
         QCOMPARE(colourAt({3, 5}), firstColour);
-        QTest::mouseMove(
-            plot_->windowHandle(),
-            plot_->canvas()->mapTo(plot_.get(), plot_->positionOf({3, 5}).toPoint() + QPoint(3, 2)));
+        test::hover(plot_->canvas(), plot_->positionOf({3, 5}) + QPointF(3, 2));
         QCOMPARE(readout(), "=dots: (3, 5)");
     }
 
@@ -71,9 +59,7 @@ private slots:
         QCOMPARE(colourAt({1, 2}), firstColour);
 
         const QPointF before = plot_->positionOf({1, 2});
-        QTest::mousePress(plot_->canvas(), Qt::LeftButton, {}, {300, 200});
-        QTest::mouseMove(plot_->canvas(), {380, 170});
-        QTest::mouseRelease(plot_->canvas(), Qt::LeftButton, {}, {380, 170});
+        test::drag(plot_->canvas(), {300, 200}, {380, 170});
         QVERIFY((plot_->positionOf({1, 2}) - before - QPointF(80, -30)).manhattanLength() < 8);
 
         QTest::mouseClick(plot_->findChild<QPushButton*>("resetView"), Qt::LeftButton);
@@ -104,9 +90,19 @@ private slots:
             }
     }
 
+    void aTinyRangeIsDrawnInItsOwnUnits()
+    {
+        plot_->setData(
+            {"", "x", "Error", {{"", PlotSeries::Style::Circles, {{0, 1e-16}, {1, 3e-16}, {2, 2e-16}}}}});
+        QCOMPARE(colourAt({1, 3e-16}), firstColour);
+        QVERIFY(plot_->positionOf({1, 3e-16}).y() + 100 < plot_->positionOf({0, 1e-16}).y());
+        exportTo("a.svg");
+        QVERIFY(test::textsOfSvg(folder_.path("a.svg")).contains("Error, in units of 1e-16"));
+    }
+
     void pngHoldsTheMarkers()
     {
-        plot_->exportTo(folder_.path("a.png").c_str());
+        exportTo("a.png");
         const QImage image = QImage(folder_.path("a.png").c_str()).convertToFormat(QImage::Format_RGB32);
         const auto* pixels = reinterpret_cast<const QRgb*>(image.constBits());
         QCOMPARE(image.size(), QSize(1760, 1100));
@@ -116,15 +112,10 @@ private slots:
 
     void textStaysTextInSvgAndPdf()
     {
-        plot_->exportTo(folder_.path("a.svg").c_str());
-        QXmlStreamReader svg(QByteArray::fromStdString(readFile(folder_.path("a.svg"))));
-        QStringList texts;
-        while (!svg.atEnd())
-            if (svg.readNext() == QXmlStreamReader::StartElement && svg.name() == u"text")
-                texts.append(svg.readElementText());
-        QVERIFY2(!svg.hasError(), qPrintable(svg.errorString()));
+        exportTo("a.svg");
+        const QStringList texts = test::textsOfSvg(folder_.path("a.svg"));
 
-        plot_->exportTo(folder_.path("a.pdf").c_str());
+        exportTo("a.pdf");
         const std::string pdf = test::runProgram("pdftotext", {folder_.path("a.pdf"), "-"}).out;
         for (const QString& text : QStringList{title_, "Across", "Up", "=dots", "wire", "10"}) {
             QVERIFY2(texts.contains(text), qPrintable(texts.join('|')));
@@ -135,11 +126,10 @@ private slots:
     void csvHoldsAllTheDataWhateverTheView()
     {
         scroll({300, 200}, 10);
-        plot_->exportTo(folder_.path("a.csv").c_str());
+        exportTo("a.csv");
         QCOMPARE(readFile(folder_.path("a.csv")), "series,Across,Up,description\n\"'=dots\",1,2,\n\"'=dots\","
                                                   "3,5,\n\"'=dots\",4,nan,\nwire,0,0,\nwire,10,1.5,\n");
-        VERIFY_CONTAINS(test::errorOf([&] { plot_->exportTo(folder_.path("a.bmp").c_str()); }),
-                        "no plot format");
+        VERIFY_CONTAINS(test::errorOf([&] { exportTo("a.bmp"); }), "no plot format");
     }
 };
 

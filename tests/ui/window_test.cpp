@@ -1,22 +1,16 @@
 // The window, driven by mouse and keyboard, under a locale that writes decimal commas.
 
-#include "tests/support/support.h"
+#include "tests/ui/driver.h"
 
-#include "core/base/files.h"
-#include "ui/main_window.h"
 #include "ui/pages/taylor_page.h"
 #include "ui/plots/plot_widget.h"
 
-#include <QApplication>
 #include <QClipboard>
-#include <QComboBox>
-#include <QLabel>
-#include <QLineEdit>
-#include <QPlainTextEdit>
+#include <QMenuBar>
+#include <QMimeData>
 #include <QProgressBar>
 #include <QPushButton>
-#include <QScrollBar>
-#include <QSpinBox>
+#include <QTabBar>
 #include <QTableView>
 
 #include <clocale>
@@ -24,36 +18,13 @@
 using namespace tessera;
 using namespace tessera::ui;
 
-class WindowTest : public QObject {
+class WindowTest : public QObject, test::Driver<TaylorPage> {
     Q_OBJECT
 
-    test::Folder folder_;
-    std::unique_ptr<MainWindow> window_;
-
-    TaylorPage& page() const { return window_->taylorPage(); }
-
-    template <class Widget>
-    Widget* find(const char* name) const
-    {
-        return window_->findChild<Widget*>(name);
-    }
-
     QTableView* table() const { return find<QTableView>("coefficients"); }
-    QString message() const { return find<QLabel>("message")->text(); }
     QString cell(int row, int column) const
     {
         return table()->model()->index(row, column).data(CoefficientTable::exactRole).toString();
-    }
-
-    bool settle() const
-    {
-        return QTest::qWaitFor([&] { return !page().busy(); }, 120'000);
-    }
-
-    void type(const char* name, const QString& text) const
-    {
-        QTest::keyClick(find<QWidget>(name), Qt::Key_A, Qt::ControlModifier);
-        QTest::keyClicks(find<QWidget>(name), text);
     }
 
 private slots:
@@ -68,13 +39,7 @@ private slots:
         QLocale::setDefault(QLocale(QLocale::German));
     }
 
-    void init()
-    {
-        window_ = std::make_unique<MainWindow>(test::devices());
-        window_->show();
-        QVERIFY(QTest::qWaitForWindowExposed(window_.get()));
-        QVERIFY(settle());
-    }
+    void init() { QVERIFY(openWindow("taylor")); }
 
     void cleanup() { window_.reset(); }
 
@@ -98,9 +63,7 @@ private slots:
         type("at", "0.5, -1");
         type("parameters", "a=1.5");
         QTest::keyClick(find<QWidget>("derivatives"), Qt::Key_Space);
-        auto* device = find<QComboBox>("device");
-        QTRY_VERIFY(device->findData("reference") > 0);
-        QTest::keyClick(device, Qt::Key_End);
+        QVERIFY(chooseReferenceDevice());
         QVERIFY(settle());
         QCOMPARE(page().result()->report.device.id, "reference");
 
@@ -171,8 +134,7 @@ private slots:
 
     void aLongJobShowsProgressAndCanBeCancelled()
     {
-        QTRY_VERIFY(find<QComboBox>("device")->findData("reference") > 0);
-        QTest::keyClick(find<QWidget>("device"), Qt::Key_End);
+        QVERIFY(chooseReferenceDevice());
         QTest::keyClick(find<QWidget>("sum"), Qt::Key_Space);
         type("order", "40");
         page().open(folder_.writeNpy("long.npy", randomSimplices({3, 2}, 300'000)).c_str());
@@ -186,6 +148,39 @@ private slots:
 
         QTest::mouseClick(find<QPushButton>("compute"), Qt::LeftButton);
         QTRY_VERIFY(find<QPushButton>("cancel")->isVisible()); // and the window closes in mid-job
+    }
+
+    void pagesKeepTheirStateAndOwnTheMenus()
+    {
+        const auto fileMenu = [&] {
+            QStringList entries;
+            for (const QAction* action : window_->menuBar()->actions().constFirst()->menu()->actions())
+                entries.append(action->text());
+            return entries;
+        };
+        auto* tabs = window_->findChild<QTabBar*>("pages");
+        type("order", "2");
+        QVERIFY(settle());
+        QTest::mouseClick(tabs, Qt::LeftButton, {}, tabs->tabRect(1).center());
+        QVERIFY(window_->page().inherits("tessera::ui::ArraysPage"));
+        QVERIFY(fileMenu().contains("Export &result…") && !fileMenu().contains("Export &table…"));
+        QTest::keyClick(window_.get(), Qt::Key_1, Qt::ControlModifier);
+        QCOMPARE(tabs->currentIndex(), 0);
+        QVERIFY(fileMenu().contains("Export &table…"));
+        QCOMPARE(table()->model()->columnCount(), 6);
+    }
+
+    void aDroppedScriptFindsItsPage()
+    {
+        QMimeData file;
+        file.setUrls({QUrl::fromLocalFile(folder_.write("sum.tsr", "sum(arange(101))").c_str())});
+        QDragEnterEvent enter({9, 9}, Qt::CopyAction, &file, {}, {});
+        QDropEvent drop({9, 9}, Qt::CopyAction, &file, {}, {});
+        QApplication::sendEvent(window_.get(), &enter);
+        QApplication::sendEvent(window_.get(), &drop);
+        QVERIFY(window_->page().inherits("tessera::ui::ArraysPage"));
+        QVERIFY(settle());
+        QCOMPARE(label("words"), "5050");
     }
 
     void theProgramExportsAndExits()
@@ -205,6 +200,7 @@ private slots:
         QCOMPARE(failed.status, 1);
         VERIFY_CONTAINS(failed.err, "absent.csv: cannot open");
         QCOMPARE(test::runProgram(TESSERA_GUI_PROGRAM, {"--page", "nowhere"}).status, 2);
+        QCOMPARE(test::runProgram(TESSERA_GUI_PROGRAM, {"--view", "surface"}).status, 2);
     }
 };
 

@@ -1,11 +1,11 @@
 #include "ui/models/plot_data.h"
 
+#include "core/io/arrays.h"
 #include "core/io/csv_writer.h"
 
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <unordered_set>
 
 namespace tessera::ui {
 namespace {
@@ -14,23 +14,25 @@ std::pair<double, double> withMargin(double low, double high)
 {
     if (low > high)
         return {0, 1};
-    const double margin = low < high ? 0.05 * high - 0.05 * low : std::max(1.0, 0.05 * std::fabs(low));
+    constexpr double farthest = 1e307; // so that the view's size is finite
+    low = std::clamp(low, -farthest, farthest);
+    high = std::clamp(high, -farthest, farthest);
+    const double margin = low < high ? std::max({0.05 * (high - low), 1e-14 * std::fabs(low), 1e-300})
+                                     : std::max(1.0, 0.05 * std::fabs(low));
     return {low - margin, high + margin};
 }
 
-QList<QList<QPointF>> thinMarkers(const QList<QPointF>& points, const QRectF& view, QSizeF pixels)
+QList<QList<QPointF>> thinMarkers(const QList<QPointF>& points, const QRectF& view, QSizeF patches)
 {
-    constexpr double patch = 4;
-    std::unordered_set<std::int64_t> taken;
+    const QSize grid = patches.toSize().expandedTo({1, 1});
+    const QPointF density(grid.width() / view.width(), grid.height() / view.height());
+    std::vector<char> taken(static_cast<std::size_t>(grid.width() + 1) * (grid.height() + 1));
     QList<QPointF> kept;
     for (const QPointF point : points) {
-        if (!isFinite(point) || !view.contains(point))
-            continue;
-        const auto column =
-            static_cast<std::int64_t>((point.x() - view.left()) / view.width() * pixels.width() / patch);
-        const auto row =
-            static_cast<std::int64_t>((point.y() - view.top()) / view.height() * pixels.height() / patch);
-        if (taken.insert(column << 32 | row).second)
+        const double column = (point.x() - view.left()) * density.x();
+        const double row = (point.y() - view.top()) * density.y();
+        if (column >= 0 && column <= grid.width() && row >= 0 && row <= grid.height() &&
+            !std::exchange(taken[static_cast<int>(row) * (grid.width() + 1) + static_cast<int>(column)], 1))
             kept.append(point);
     }
     return {kept};
@@ -51,11 +53,21 @@ QList<QList<QPointF>> thinLine(const QList<QPointF>& points, const QRectF& view,
         if (!runs.last().isEmpty() && !isFinite(first[-1]) && column > columnOf(runs.last().last()) + 1)
             runs.emplaceBack();
         std::array picks{first, first, first, first}; // first, lowest, highest, last
-        for (auto point = first; point != points.end() && (!isFinite(*point) || columnOf(*point) == column);
-             ++point)
-            if (isFinite(*point))
-                picks = {first, point->y() < picks[1]->y() ? point : picks[1],
-                         point->y() > picks[2]->y() ? point : picks[2], point};
+        const double edge =
+            column > pixels.width() ? INFINITY : view.left() + (column + 1) / pixels.width() * view.width();
+        double lowest = first->y();
+        double highest = lowest;
+        for (auto point = first + 1; point != points.end(); ++point) {
+            if (!isFinite(*point))
+                continue;
+            if (point->x() >= edge)
+                break;
+            picks[3] = point;
+            if (point->y() < lowest)
+                std::tie(picks[1], lowest) = std::pair(point, point->y());
+            if (point->y() > highest)
+                std::tie(picks[2], highest) = std::pair(point, point->y());
+        }
         first = nextFinite(picks[3] + 1);
         std::sort(picks.begin(), picks.end());
         std::for_each(picks.begin(), std::unique(picks.begin(), picks.end()),
@@ -66,51 +78,68 @@ QList<QList<QPointF>> thinLine(const QList<QPointF>& points, const QRectF& view,
 
 } // namespace
 
-bool isFinite(QPointF point)
-{
-    return std::isfinite(point.x()) && std::isfinite(point.y());
-}
-
 QRectF PlotData::bounds() const
 {
+    if (raster)
+        return raster->extent();
+    bool bars = false;
     QPointF low(INFINITY, INFINITY);
     QPointF high(-INFINITY, -INFINITY);
-    for (const PlotSeries& one : series)
+    for (const PlotSeries& one : series) {
+        bars |= one.style == PlotSeries::Style::Bars;
+        const double half = one.barWidth / 2;
         for (const QPointF point : one.points)
             if (isFinite(point)) {
-                low = {std::min(low.x(), point.x()), std::min(low.y(), point.y())};
-                high = {std::max(high.x(), point.x()), std::max(high.y(), point.y())};
+                low = {std::min(low.x(), point.x() - half), std::min(low.y(), point.y())};
+                high = {std::max(high.x(), point.x() + half), std::max(high.y(), point.y())};
             }
+    }
     const auto [left, right] = withMargin(low.x(), high.x());
-    const auto [bottom, top] = withMargin(low.y(), high.y());
-    return {QPointF(left, bottom), QPointF(right, top)};
+    const auto [bottom, top] = withMargin(bars ? 0 : low.y(), high.y());
+    return {QPointF(left, bars ? 0 : bottom), QPointF(right, top)};
 }
 
 qsizetype PlotData::leftOut() const
 {
     qsizetype count = 0;
     for (const PlotSeries& one : series)
-        count += one.points.size() - std::count_if(one.points.begin(), one.points.end(), isFinite);
+        count += one.points.size() - std::ranges::count_if(one.points, [](QPointF p) { return isFinite(p); });
     return count;
 }
 
-std::string PlotData::toCsv() const
+void PlotData::saveAsCsv(const std::filesystem::path& path, const Progress& progress) const
 {
+    if (raster) {
+        io::writeArray(path, raster->values, progress);
+        return;
+    }
+    constexpr std::size_t chunk = 1 << 20;
     const auto cell = [](const QString& text) { return io::csvCell(text.toStdString()); };
+    AtomicFile file(path);
     std::string text = "series," + cell(xTitle) + "," + cell(yTitle) + ",description\n";
-    for (const PlotSeries& one : series) {
+    for (std::size_t done = 0; done < series.size(); ++done) {
+        const PlotSeries& one = series[done];
         const std::string name = cell(one.name);
-        for (qsizetype k = 0; k < one.points.size(); ++k)
+        for (qsizetype k = 0; k < one.points.size(); ++k) {
             text += name + "," + io::formatNumber(one.points[k].x()) + "," +
                     io::formatNumber(one.points[k].y()) + "," + (one.describe ? cell(one.describe(k)) : "") +
                     "\n";
+            if (text.size() > chunk) {
+                progress.report((done + static_cast<double>(k) / one.points.size()) / series.size());
+                file.write(std::exchange(text, {}));
+            }
+        }
     }
-    return text;
+    file.write(text);
+    file.commit();
 }
 
 QList<QList<QPointF>> thin(const PlotSeries& series, const QRectF& view, QSizeF pixels)
 {
-    return series.isLine() ? thinLine(series.points, view, pixels) : thinMarkers(series.points, view, pixels);
+    if (series.isLine())
+        return thinLine(series.points, view, pixels);
+    const double patch = series.style == PlotSeries::Style::Dots ? 1 : 4;
+    return thinMarkers(series.points, view, pixels / patch);
 }
 
 } // namespace tessera::ui

@@ -1,23 +1,28 @@
 #pragma once
 
+#include "core/base/progress.h"
+#include "ui/models/raster.h"
+
 #include <QList>
 #include <QPointF>
 #include <QRectF>
 #include <QString>
 
 #include <functional>
-#include <string>
+#include <optional>
 #include <vector>
 
 namespace tessera::ui {
 
 struct PlotSeries {
-    enum class Style { Line, DashedLine, Circles, Squares };
+    /// Dots are small markers, of which there may be millions.
+    enum class Style { Line, DashedLine, Circles, Squares, Dots, Bars };
 
     QString name;
     Style style = Style::Line;
     QList<QPointF> points{}; // a line's go by rising x; one that is not finite is left out
     std::function<QString(qsizetype index)> describe{}; // what hovering says; the coordinates if absent
+    double barWidth = 0;
 
     bool isLine() const { return style == Style::Line || style == Style::DashedLine; }
 };
@@ -28,20 +33,26 @@ struct PlotData {
     QString xTitle;
     QString yTitle;
     std::vector<PlotSeries> series{};
-    bool wholeX = false; // x has ticks at whole numbers only
+    std::optional<Raster> raster{}; // in place of series
+    bool wholeX = false;            // x has ticks at whole numbers only
     QString leftOutAs = QStringLiteral("not finite");
 
-    /// A view of every finite point, with a margin.
+    bool yRunsDown() const { return raster && raster->cell.height() > 0; }
+
+    /// A view of every finite point, with a margin, or of the raster.
     QRectF bounds() const;
 
     /// How many points are not finite.
     qsizetype leftOut() const;
 
-    /// Every point: series, x, y, and its description.
-    std::string toCsv() const;
+    /// Every point: series, x, y, and its description. Or the raster's matrix.
+    void saveAsCsv(const std::filesystem::path& path, const Progress& progress = {}) const;
 };
 
-bool isFinite(QPointF point);
+inline bool isFinite(QPointF point)
+{
+    return std::isfinite(point.x()) && std::isfinite(point.y());
+}
 
 /// The points worth drawing in a view of so many pixels, as runs that a line joins: for a line the
 /// ends and extremes of each pixel column, and for markers one in each patch that a marker covers.

@@ -1,56 +1,21 @@
 #include "ui/pages/taylor_controls.h"
 
 #include "core/base/limits.h"
+#include "ui/widgets/choosers.h"
+#include "ui/widgets/forms.h"
 #include "ui/widgets/script_editor.h"
 
 #include <QCheckBox>
-#include <QComboBox>
 #include <QFileInfo>
 #include <QFormLayout>
-#include <QLabel>
 #include <QLineEdit>
 #include <QMenu>
-#include <QPushButton>
 #include <QSpinBox>
-#include <QStandardItemModel>
 
 namespace tessera::ui {
-namespace {
 
-template <class Widget>
-Widget* named(const char* name, const QString& tip = {})
-{
-    auto* widget = new Widget;
-    widget->setObjectName(name);
-    widget->setToolTip(tip);
-    return widget;
-}
-
-QLabel* heading(const QString& text, QWidget* buddy = nullptr)
-{
-    auto* label = new QLabel(text);
-    QFont bold = label->font();
-    bold.setBold(true);
-    label->setFont(bold);
-    label->setBuddy(buddy);
-    return label;
-}
-
-QLabel* plainLabel(const char* name, QPalette::ColorRole role)
-{
-    auto* label = named<QLabel>(name);
-    label->setTextFormat(Qt::PlainText);
-    label->setWordWrap(true);
-    label->setForegroundRole(role);
-    label->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
-    return label;
-}
-
-} // namespace
-
-TaylorControls::TaylorControls(QWidget* parent)
-    : QWidget(parent), fileName_(plainLabel("fileName", QPalette::WindowText)),
-      contents_(plainLabel("contents", QPalette::PlaceholderText)),
+TaylorControls::TaylorControls(DeviceRegistry& devices)
+    : fileName_(plainLabel("fileName")), contents_(plainLabel("contents", QPalette::PlaceholderText)),
       dimension_(named<QSpinBox>("dimension", tr("Needed only for a table without a header"))),
       formula_(named<ScriptEditor>("formula")),
       order_(named<QSpinBox>("order", tr("The highest total degree"))),
@@ -58,45 +23,38 @@ TaylorControls::TaylorControls(QWidget* parent)
       parameters_(named<QLineEdit>("parameters", tr("Numbers that the formula can name, such as a=1, b=2"))),
       derivatives_(
           named<QCheckBox>("derivatives", tr("Multiply each coefficient by the factorials of its powers"))),
-      sum_(named<QCheckBox>("sum")), device_(named<QComboBox>("device")),
-      precision_(named<QComboBox>("precision"))
+      sum_(named<QCheckBox>("sum")), device_(new DeviceChooser(devices)), precision_(new PrecisionChooser)
 {
     QLabel* hint = plainLabel("hint", QPalette::PlaceholderText);
     hint->setText(tr("Use u, v, volume, centroid, mgf(u), dot, norm, exp, log, sin and more."));
     formula_->setAccessibleName(tr("Formula"));
     formula_->setMinimumHeight(4 * formula_->fontMetrics().lineSpacing());
 
-    auto* compute = named<QPushButton>("compute", tr("Read the file again and compute (Ctrl+Return)"));
-    compute->setText(tr("&Compute"));
+    auto* compute = button("compute", tr("&Compute"), tr("Read the file again and compute (Ctrl+Return)"));
     connect(compute, &QPushButton::clicked, this, &TaylorControls::computeRequested);
 
-    constexpr int gap = 12;
     auto* column = new QVBoxLayout(this);
     column->setContentsMargins({});
     column->addLayout(createInputSection());
-    column->addSpacing(gap);
+    column->addSpacing(sectionGap);
     column->addWidget(heading(tr("Fo&rmula"), formula_));
     column->addWidget(formula_, 1);
     column->addWidget(hint);
-    column->addSpacing(gap);
+    column->addSpacing(sectionGap);
     column->addWidget(heading(tr("Expansion")));
     column->addLayout(createForm());
-    column->addSpacing(gap);
+    column->addSpacing(sectionGap);
     column->addWidget(compute);
     connectEdits();
-
-    QWidget* previous = dimension_;
-    for (QWidget* next : std::initializer_list<QWidget*>{formula_, order_, at_, parameters_, derivatives_,
-                                                         sum_, device_, precision_, compute})
-        setTabOrder(std::exchange(previous, next), next);
+    setTabSequence(
+        {dimension_, formula_, order_, at_, parameters_, derivatives_, sum_, device_, precision_, compute});
 }
 
 QLayout* TaylorControls::createInputSection()
 {
     auto* open = new QPushButton(tr("Open…"));
     connect(open, &QPushButton::clicked, this, &TaylorControls::openRequested);
-    auto* examples = named<QPushButton>("examples");
-    examples->setText(tr("E&xamples"));
+    auto* examples = button("examples", tr("E&xamples"));
     examples->setMenu(new QMenu(examples));
     for (const TaylorExample& example : taylorExamples())
         examples->menu()->addAction(example.name, this,
@@ -125,9 +83,6 @@ QLayout* TaylorControls::createForm()
     parameters_->setPlaceholderText(tr("None"));
     derivatives_->setText(tr("Deri&vatives"));
     sum_->setText(tr("&Sum over the simplices"));
-    device_->addItem(tr("Automatic"), QStringLiteral("auto"));
-    device_->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
-    precision_->addItems({tr("Double (f64)"), tr("Single (f32)")});
 
     auto* form = new QFormLayout;
     form->addRow(tr("&Order"), order_);
@@ -142,14 +97,14 @@ QLayout* TaylorControls::createForm()
 
 void TaylorControls::connectEdits()
 {
-    connect(formula_, &QPlainTextEdit::textChanged, this, &TaylorControls::edited);
+    connect(formula_, &ScriptEditor::edited, this, &TaylorControls::edited);
     for (QSpinBox* box : {dimension_, order_})
         connect(box, &QSpinBox::valueChanged, this, &TaylorControls::edited);
     for (QLineEdit* line : {at_, parameters_})
         connect(line, &QLineEdit::textChanged, this, &TaylorControls::edited);
     for (QCheckBox* box : {derivatives_, sum_})
         connect(box, &QCheckBox::toggled, this, &TaylorControls::edited);
-    for (QComboBox* box : {device_, precision_})
+    for (QComboBox* box : std::initializer_list<QComboBox*>{device_, precision_})
         connect(box, &QComboBox::currentIndexChanged, this, &TaylorControls::edited);
 }
 
@@ -163,8 +118,8 @@ TaylorInputs TaylorControls::inputs() const
             .parameters = parameters_->text(),
             .derivatives = derivatives_->isChecked(),
             .sum = sum_->isChecked(),
-            .device = device_->currentData().toString(),
-            .precision = precision_->currentIndex() == 0 ? Type::F64 : Type::F32};
+            .device = device_->device(),
+            .precision = precision_->precision()};
 }
 
 void TaylorControls::setInputs(const TaylorInputs& inputs)
@@ -172,30 +127,12 @@ void TaylorControls::setInputs(const TaylorInputs& inputs)
     const QSignalBlocker quiet(this);
     file_ = inputs.file;
     dimension_->setValue(inputs.dimension);
-    if (formula_->document()->isEmpty()) {
-        formula_->setPlainText(inputs.formula);
-    } else if (formula_->toPlainText() != inputs.formula) {
-        formula_->selectAll(); // as an edit, so that Undo brings the user's formula back
-        formula_->insertPlainText(inputs.formula);
-    }
+    formula_->replaceText(inputs.formula);
     order_->setValue(inputs.order);
     at_->setText(inputs.at);
     parameters_->setText(inputs.parameters);
     derivatives_->setChecked(inputs.derivatives);
     sum_->setChecked(inputs.sum);
-}
-
-void TaylorControls::setDevices(const std::vector<DeviceInfo>& devices)
-{
-    for (const DeviceInfo& device : devices) {
-        const QString id = QString::fromStdString(device.id);
-        device_->addItem(id + QStringLiteral(" – ") +
-                             (device.usable ? QString::fromStdString(device.name) : tr("not available")),
-                         id);
-        QStandardItem* item = static_cast<QStandardItemModel*>(device_->model())->item(device_->count() - 1);
-        item->setEnabled(device.usable);
-        item->setToolTip(QString::fromStdString(device.usable ? device.name : device.reason).toHtmlEscaped());
-    }
 }
 
 void TaylorControls::describeInput(const QString& file, const SimplexSet& simplices)

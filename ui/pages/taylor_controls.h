@@ -5,13 +5,14 @@
 #include <QWidget>
 
 class QCheckBox;
-class QComboBox;
 class QLabel;
 class QLineEdit;
 class QSpinBox;
 
 namespace tessera::ui {
 
+class DeviceChooser;
+class PrecisionChooser;
 class ScriptEditor;
 
 /// The form at the side of the Taylor page.
@@ -19,14 +20,13 @@ class TaylorControls : public QWidget {
     Q_OBJECT
 
 public:
-    explicit TaylorControls(QWidget* parent = nullptr);
+    explicit TaylorControls(DeviceRegistry& devices);
 
     TaylorInputs inputs() const;
 
     /// Leaves the device and the precision as they are.
     void setInputs(const TaylorInputs& inputs);
 
-    void setDevices(const std::vector<DeviceInfo>& devices);
     void describeInput(const QString& file, const SimplexSet& simplices);
     ScriptEditor& editor() const { return *formula_; }
 
@@ -51,8 +51,8 @@ private:
     QLineEdit* parameters_;
     QCheckBox* derivatives_;
     QCheckBox* sum_;
-    QComboBox* device_;
-    QComboBox* precision_;
+    DeviceChooser* device_;
+    PrecisionChooser* precision_;
 };
 
 } // namespace tessera::ui

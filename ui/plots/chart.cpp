@@ -1,5 +1,9 @@
 #include "ui/plots/chart.h"
 
+#include "ui/models/ticks.h"
+#include "ui/plots/colour_bar.h"
+#include "ui/plots/overlay.h"
+
 #include <QGraphicsLayout>
 #include <QLegendMarker>
 #include <QLineSeries>
@@ -11,16 +15,39 @@
 namespace tessera::ui {
 namespace {
 
-// Okabe and Ito's colours, which people with any kind of colour blindness can tell apart.
-constexpr QRgb seriesColours[] = {0x0072B2, 0xD55E00, 0x009E73, 0xCC79A7, 0xE69F00, 0x56B4E9};
+constexpr QMargins usualMargins(8, 4, 16, 4);
 
-// Ticks at multiples of 1, 2 or 5 times a power of ten.
+// How an axis counts. Qt Charts ignores a range under 1e-12, and long labels would crowd the plot, so an
+// axis may show (value - offset) / unit, and say so in its title.
+struct Reading {
+    Reading(double low, double high)
+    {
+        const double length = high - low;
+        const double decade = std::pow(10, std::floor(std::log10(length)));
+        if (length < 1e-7 * std::fabs(low))
+            offset = std::round(low / decade) * decade;
+        if (length < 1e-6 || length > 1e12)
+            unit = decade;
+    }
+
+    double operator()(double value) const { return (value - offset) / unit; }
+
+    QString titled(QString title) const
+    {
+        if (offset != 0)
+            title += (offset < 0 ? " + " : " − ") + QString::number(std::fabs(offset), 'g', 15);
+        if (unit != 1)
+            title += ", in units of " + QString::number(unit);
+        return title.toHtmlEscaped(); // Qt Charts reads its titles as HTML
+    }
+
+    double offset = 0;
+    double unit = 1;
+};
+
 void setRange(QValueAxis& axis, double low, double high, double ticks, bool whole)
 {
-    const double rough = (high - low) / std::max(ticks, 2.0);
-    const double decade = std::pow(10, std::floor(std::log10(rough)));
-    double step = decade * (rough > 5 * decade ? 10 : rough > 2 * decade ? 5 : rough > decade ? 2 : 1);
-    step = whole ? std::max(step, 1.0) : step;
+    const double step = tickStep(low, high, ticks, whole);
     const double size = std::max(std::fabs(low), std::fabs(high));
     const int decimals = std::max(0, -static_cast<int>(std::floor(std::log10(step))));
     const int digits = std::max(1, static_cast<int>(std::ceil(std::log10(size / step))) + 1);
@@ -36,12 +63,11 @@ void setRange(QValueAxis& axis, double low, double high, double ticks, bool whol
 
 } // namespace
 
-Chart::Chart() : x_(new QValueAxis(this)), y_(new QValueAxis(this))
+Chart::Chart() : x_(new QValueAxis(this)), y_(new QValueAxis(this)), overlay_(new Overlay(this))
 {
     addAxis(x_, Qt::AlignBottom);
     addAxis(y_, Qt::AlignLeft);
     setBackgroundRoundness(0);
-    setMargins({8, 4, 16, 4});
     layout()->setContentsMargins(0, 0, 0, 0);
     legend()->setAlignment(Qt::AlignTop);
     legend()->setMarkerShape(QLegend::MarkerShapeFromSeries);
@@ -58,36 +84,73 @@ Chart::Chart() : x_(new QValueAxis(this)), y_(new QValueAxis(this))
 void Chart::applyPalette(const QPalette& colours)
 {
     background_ = colours.color(QPalette::Active, QPalette::Base);
-    const QColor text = colours.color(QPalette::Active, QPalette::Text);
-    QColor faint = text;
+    text_ = colours.color(QPalette::Active, QPalette::Text);
+    QColor faint = text_;
     faint.setAlpha(30);
     setBackgroundBrush(background_);
-    setTitleBrush(text);
-    legend()->setLabelColor(text);
+    setTitleBrush(text_);
+    legend()->setLabelColor(text_);
     for (QValueAxis* axis : {x_, y_}) {
-        axis->setTitleBrush(text);
-        axis->setLabelsColor(text);
+        axis->setTitleBrush(text_);
+        axis->setLabelsColor(text_);
         axis->setGridLineColor(faint);
         axis->setLinePenColor(colours.color(QPalette::Mid));
     }
 }
 
-void Chart::display(const PlotData& data, const QRectF& view, QSizeF pixels)
+void Chart::display(const PlotData& data, const QRectF& view, QSizeF pixels, double sharpness)
 {
-    // Qt Charts reads its titles as HTML.
+    const Reading across(view.left(), view.right());
+    const Reading up(view.top(), view.bottom());
+    resize(pixels);
     setTitle(data.title.toHtmlEscaped());
-    x_->setTitleText(data.xTitle.toHtmlEscaped());
-    y_->setTitleText(data.yTitle.toHtmlEscaped());
+    x_->setTitleText(across.titled(data.xTitle));
+    y_->setTitleText(up.titled(data.yTitle));
     removeAllSeries();
     for (std::size_t k = 0; k < data.series.size(); ++k) {
-        const QList<QList<QPointF>> runs = thin(data.series[k], view, pixels);
-        for (const QList<QPointF>& run : runs)
-            addRun(data.series[k], run, seriesColours[k % std::size(seriesColours)],
-                   &run == runs.constData());
+        const PlotSeries& series = data.series[k];
+        // What the overlay paints needs only its entry in the legend.
+        const bool overlaid =
+            series.style == PlotSeries::Style::Dots || series.style == PlotSeries::Style::Bars;
+        QList<QList<QPointF>> runs = overlaid ? QList<QList<QPointF>>(1) : thin(series, view, pixels);
+        for (QList<QPointF>& run : runs) {
+            for (QPointF& point : run)
+                point = {across(point.x()), up(point.y())};
+            addRun(series, run, seriesColour(k), &run == runs.constData());
+        }
     }
-    setRange(*x_, view.left(), view.right(), pixels.width() / 90, data.wholeX);
-    setRange(*y_, view.top(), view.bottom(), pixels.height() / 50, false);
-    layout()->activate();
+    legend()->setVisible(
+        std::ranges::any_of(data.series, [](const PlotSeries& s) { return !s.name.isEmpty(); }));
+    for (QValueAxis* axis : {x_, y_})
+        axis->setGridLineVisible(!data.raster);
+    y_->setReverse(data.yRunsDown());
+    setRange(*x_, across(view.left()), across(view.right()), pixels.width() / (data.raster ? 130 : 90),
+             data.wholeX && across.unit == 1);
+    setRange(*y_, up(view.top()), up(view.bottom()), pixels.height() / 50, data.yRunsDown() && up.unit == 1);
+    arrange(data, view);
+    overlay_->setScene({data, view, plotArea(), sharpness, text_, font()});
+}
+
+// A raster leaves room for its colour bar, and has square cells unless it is a long strip.
+void Chart::arrange(const PlotData& data, const QRectF& view)
+{
+    constexpr double longest = 6;
+    const auto layOut = [this](const QMargins& around) {
+        setMargins(around);
+        layout()->setGeometry(geometry());
+        layout()->activate();
+    };
+    QMargins around = usualMargins;
+    if (data.raster && !data.raster->inColour())
+        around.setRight(qRound(Overlay::gap + colourBarWidth(data.raster->scale, size().height(), font())) +
+                        8);
+    layOut(around);
+    if (const double aspect = view.width() / view.height();
+        data.raster && aspect < longest && aspect > 1 / longest) {
+        const QSizeF room = plotArea().size();
+        const QSize spare = ((room - QSizeF(aspect, 1).scaled(room, Qt::KeepAspectRatio)) / 2).toSize();
+        layOut(around + QMargins(spare.width(), spare.height(), spare.width(), spare.height()));
+    }
     legend()->layout()->setGeometry(legend()->rect()); // Qt places new entries only if the legend has moved
 }
 
@@ -97,13 +160,14 @@ void Chart::addRun(const PlotSeries& series, const QList<QPointF>& points, const
     QXYSeries* drawn = nullptr;
     if (series.isLine()) {
         drawn = new QLineSeries(this);
-        drawn->setPen(
-            QPen(colour, 1.8, series.style == PlotSeries::Style::Line ? Qt::SolidLine : Qt::DashLine));
+        const bool dense = points.size() > 2 * size().width(); // a wide pen would take seconds over it
+        drawn->setPen(QPen(colour, dense ? 0 : 1.8,
+                           series.style == PlotSeries::Style::Line ? Qt::SolidLine : Qt::DashLine));
         drawn->setPointsVisible(points.size() == 1);
         drawn->setMarkerSize(3);
     } else {
         auto* scatter = new QScatterSeries(this);
-        const bool round = series.style == PlotSeries::Style::Circles;
+        const bool round = series.style != PlotSeries::Style::Squares;
         scatter->setMarkerShape(round ? QScatterSeries::MarkerShapeCircle
                                       : QScatterSeries::MarkerShapeRectangle);
         scatter->setMarkerSize(round ? 10 : 8);

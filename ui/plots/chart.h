@@ -8,21 +8,27 @@ class QValueAxis;
 
 namespace tessera::ui {
 
+class Overlay;
+
 /// Draws PlotData, on the screen and in exports.
 class Chart : public QChart {
 public:
     Chart();
 
-    /// Shows a view of the data, with as much detail as so many pixels can hold.
-    void display(const PlotData& data, const QRectF& view, QSizeF pixels);
+    /// Takes this size and shows a view of the data, with as much detail as that holds. Images get
+    /// `sharpness` pixels to each unit of length.
+    void display(const PlotData& data, const QRectF& view, QSizeF pixels, double sharpness);
 
     void applyPalette(const QPalette& colours);
 
 private:
+    void arrange(const PlotData& data, const QRectF& view);
     void addRun(const PlotSeries& series, const QList<QPointF>& points, const QColor& colour, bool inLegend);
 
     QValueAxis* x_;
     QValueAxis* y_;
+    Overlay* overlay_;
+    QColor text_ = Qt::black;
     QColor background_ = Qt::white;
 };
 

@@ -13,10 +13,11 @@
 namespace tessera::ui {
 namespace {
 
-constexpr QSize figure(880, 550);
+constexpr QSize paperSize(880, 550);
 constexpr int dotsPerInch = 96;
+constexpr int sharpness = 2; // of a PNG, and of the images inside a drawing
 
-void paint(const PlotData& data, const QRectF& view, QPaintDevice& device)
+void paintPlot(const PlotData& data, const QRectF& view, QPainter& painter, const QRectF& area)
 {
     QPalette paper(Qt::white);
     paper.setColor(QPalette::Base, Qt::white);
@@ -25,39 +26,43 @@ void paint(const PlotData& data, const QRectF& view, QPaintDevice& device)
     auto* chart = new Chart;
     scene.addItem(chart);
     chart->applyPalette(paper);
-    chart->resize(figure);
-    chart->display(data, view, figure);
-    QPainter painter(&device);
-    painter.setRenderHint(QPainter::Antialiasing);
-    const QRectF area(QPointF(), figure);
-    scene.render(&painter, area, area);
+    chart->display(data, view, area.size(), sharpness);
+    scene.render(&painter, area, {{}, area.size()});
 }
 
-void writePicture(const PlotData& data, const QRectF& view, const std::string& extension, QIODevice& out)
+void paint(const Figure& figure, QPaintDevice& device)
+{
+    QPainter painter(&device);
+    painter.setRenderHints(QPainter::Antialiasing | QPainter::LosslessImageRendering);
+    const QRectF area(QPointF(), paperSize);
+    painter.fillRect(area, Qt::white);
+    figure.paint(painter, area);
+}
+
+void writePicture(const Figure& figure, const std::string& extension, QIODevice& out)
 {
     if (extension == ".png") {
-        constexpr int scale = 2;
-        QImage image(figure * scale, QImage::Format_RGB32);
-        image.setDevicePixelRatio(scale);
-        image.fill(Qt::white);
-        paint(data, view, image);
+        QImage image(paperSize * sharpness, QImage::Format_RGB32);
+        image.setDevicePixelRatio(sharpness);
+        paint(figure, image);
         image.save(&out, "PNG");
     } else if (extension == ".svg") {
         QSvgGenerator svg;
         svg.setOutputDevice(&out);
         svg.setResolution(dotsPerInch);
-        svg.setSize(figure);
-        svg.setViewBox(QRect(QPoint(), figure));
+        svg.setSize(paperSize);
+        svg.setViewBox(QRect(QPoint(), paperSize));
         svg.setTitle(QStringLiteral("Tessera plot")); // Qt 6.4 does not escape this, so it holds no user text
         svg.setDescription(QString());
-        paint(data, view, svg);
+        paint(figure, svg);
     } else {
         QPdfWriter pdf(&out);
         pdf.setResolution(dotsPerInch);
-        pdf.setPageSize(QPageSize(QSizeF(figure) / dotsPerInch, QPageSize::Inch, {}, QPageSize::ExactMatch));
+        pdf.setPageSize(
+            QPageSize(QSizeF(paperSize) / dotsPerInch, QPageSize::Inch, {}, QPageSize::ExactMatch));
         pdf.setPageMargins({});
-        pdf.setTitle(data.title);
-        paint(data, view, pdf);
+        pdf.setTitle(figure.title);
+        paint(figure, pdf);
     }
 }
 
@@ -77,6 +82,18 @@ PlotData withPrintableText(PlotData data)
 
 } // namespace
 
+Figure figureOf(const PlotData& data, const QRectF& view)
+{
+    const PlotData printable = withPrintableText(data);
+    return {printable.title,
+            [printable, view](QPainter& painter, const QRectF& area) {
+                paintPlot(printable, view, painter, area);
+            },
+            [data](const std::filesystem::path& path, const Progress& progress) {
+                data.saveAsCsv(path, progress);
+            }};
+}
+
 void checkPlotExtension(const QString& path)
 {
     const std::string extension = extensionOf(path.toStdString());
@@ -85,15 +102,15 @@ void checkPlotExtension(const QString& path)
                          path.toStdString());
 }
 
-void exportPlot(const PlotData& data, const QRectF& view, const QString& path)
+void exportFigure(const Figure& figure, const QString& path)
 {
     checkPlotExtension(path);
     const std::filesystem::path file = path.toStdString();
     if (extensionOf(file) == ".csv")
-        return writeFile(file, data.toCsv());
+        return figure.saveData(file, {});
     QBuffer buffer;
     buffer.open(QIODevice::WriteOnly);
-    writePicture(withPrintableText(data), view, extensionOf(file), buffer);
+    writePicture(figure, extensionOf(file), buffer);
     writeFile(file, buffer.data().toStdString());
 }
 

@@ -1,14 +1,17 @@
 #pragma once
 
 #include "ui/models/plot_data.h"
+#include "ui/plots/figure.h"
 
 namespace tessera::ui {
+
+/// A view of a plot, with all of its data.
+Figure figureOf(const PlotData& data, const QRectF& view);
 
 /// Throws InputError unless the name ends in .png, .svg, .pdf or .csv.
 void checkPlotExtension(const QString& path);
 
-/// Saves a view of the plot, dark on white, or for .csv all of its data. The file appears whole or not at
-/// all.
-void exportPlot(const PlotData& data, const QRectF& view, const QString& path);
+/// Saves the picture, or for .csv the data. The file appears whole or not at all.
+void exportFigure(const Figure& figure, const QString& path);
 
 } // namespace tessera::ui

@@ -1,14 +1,11 @@
 #include "ui/plots/plot_widget.h"
 
-#include "core/base/error.h"
 #include "ui/plots/chart.h"
 #include "ui/plots/plot_export.h"
-#include "ui/widgets/dialogs.h"
+#include "ui/widgets/view_bar.h"
 
 #include <QBoxLayout>
 #include <QChartView>
-#include <QLabel>
-#include <QPushButton>
 #include <QToolTip>
 #include <QWheelEvent>
 
@@ -17,12 +14,11 @@
 namespace tessera::ui {
 
 PlotWidget::PlotWidget(QWidget* parent)
-    : QWidget(parent), chart_(new Chart), chartView_(new QChartView(chart_)), readout_(new QLabel),
-      reset_(new QPushButton(tr("Reset view")))
+    : QWidget(parent), chart_(new Chart), chartView_(new QChartView(chart_)), bar_(new ViewBar)
 {
     chartView_->setRenderHint(QPainter::Antialiasing);
     chartView_->setFrameShape(QFrame::StyledPanel);
-    chartView_->setMinimumSize(320, 220);
+    chartView_->setMinimumSize(320, 200);
     chartView_->setInteractive(false);
     chartView_->setAccessibleName(tr("Plot"));
     chartView_->installEventFilter(this);
@@ -30,22 +26,13 @@ PlotWidget::PlotWidget(QWidget* parent)
     canvas()->setMouseTracking(true);
     setFocusProxy(chartView_);
 
-    readout_->setObjectName("readout");
-    readout_->setTextFormat(Qt::PlainText);
-    readout_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
-    reset_->setObjectName("resetView");
-    auto* save = new QPushButton(tr("Export plot…"));
-    connect(reset_, &QPushButton::clicked, this, &PlotWidget::resetView);
-    connect(save, &QPushButton::clicked, this, &PlotWidget::exportWithDialog);
+    connect(bar_, &ViewBar::resetRequested, this, &PlotWidget::resetView);
+    connect(bar_, &ViewBar::exportRequested, this, &PlotWidget::exportRequested);
 
-    auto* bar = new QHBoxLayout;
-    bar->addWidget(readout_, 1);
-    bar->addWidget(reset_);
-    bar->addWidget(save);
     auto* column = new QVBoxLayout(this);
     column->setContentsMargins({});
     column->addWidget(chartView_, 1);
-    column->addLayout(bar);
+    column->addWidget(bar_);
     setData({});
 }
 
@@ -57,6 +44,7 @@ QWidget* PlotWidget::canvas() const
 void PlotWidget::setData(PlotData plot, bool keepView)
 {
     data_ = std::move(plot);
+    whole_ = data_.bounds();
     leftOut_ = data_.leftOut();
     if (keepView && viewChosen_)
         redraw();
@@ -67,18 +55,20 @@ void PlotWidget::setData(PlotData plot, bool keepView)
 
 void PlotWidget::resetView()
 {
-    view_ = data_.bounds();
+    view_ = whole_;
     viewChosen_ = false;
     redraw();
 }
 
 void PlotWidget::moveView(const QRectF& view)
 {
-    // Qt Charts ignores a range under 1e-12, and ticks need a few digits to tell apart.
-    const auto usable = [](double start, double length) {
-        return length > std::max(1e-10, 1e-10 * std::fabs(start)) && std::fabs(start) + length < 1e300;
+    // Ticks need a few digits to tell apart.
+    const auto usable = [](double start, double length, double whole) {
+        return length > std::max({1e-10 * whole, 1e-14 * std::fabs(start), 1e-300}) &&
+               std::fabs(start) + length < 1e300;
     };
-    if (!usable(view.left(), view.width()) || !usable(view.top(), view.height()))
+    if (!usable(view.left(), view.width(), whole_.width()) ||
+        !usable(view.top(), view.height(), whole_.height()))
         return;
     view_ = view;
     viewChosen_ = true;
@@ -88,16 +78,17 @@ void PlotWidget::moveView(const QRectF& view)
 void PlotWidget::redraw()
 {
     chart_->applyPalette(palette());
-    chart_->display(data_, view_, canvas()->size());
-    reset_->setEnabled(viewChosen_);
+    chart_->display(data_, view_, chartView_->size(), devicePixelRatioF());
+    bar_->setResettable(viewChosen_);
 }
 
 QPointF PlotWidget::positionOf(QPointF value) const
 {
     const QRectF area = chart_->plotArea();
+    const double rise = (value.y() - view_.top()) / view_.height() * area.height();
     return chartView_->viewportTransform().map(
         chart_->mapToScene(area.left() + (value.x() - view_.left()) / view_.width() * area.width(),
-                           area.bottom() - (value.y() - view_.top()) / view_.height() * area.height()));
+                           data_.yRunsDown() ? area.top() + rise : area.bottom() - rise));
 }
 
 QPointF PlotWidget::valueAt(QPointF position) const
@@ -115,14 +106,15 @@ void PlotWidget::zoom(double factor, QPointF centre)
 bool PlotWidget::handleKey(int key)
 {
     constexpr double stride = 0.1;
+    const double up = (data_.yRunsDown() ? -stride : stride) * view_.height();
     switch (key) {
     case Qt::Key_Plus:
     case Qt::Key_Equal: zoom(1.25, view_.center()); break;
     case Qt::Key_Minus: zoom(0.8, view_.center()); break;
     case Qt::Key_Left: moveView(view_.translated(-stride * view_.width(), 0)); break;
     case Qt::Key_Right: moveView(view_.translated(stride * view_.width(), 0)); break;
-    case Qt::Key_Down: moveView(view_.translated(0, -stride * view_.height())); break;
-    case Qt::Key_Up: moveView(view_.translated(0, stride * view_.height())); break;
+    case Qt::Key_Down: moveView(view_.translated(0, -up)); break;
+    case Qt::Key_Up: moveView(view_.translated(0, up)); break;
     case Qt::Key_Home: resetView(); break;
     default: return false;
     }
@@ -170,33 +162,47 @@ void PlotWidget::changeEvent(QEvent* event)
     QWidget::changeEvent(event);
 }
 
-void PlotWidget::hover(QPointF position)
+QString PlotWidget::describeNear(QPointF position) const
 {
     constexpr double reach = 12; // pixels
     const QPointF target = valueAt(position);
+    if (data_.raster)
+        return view_.contains(target) ? data_.raster->describe(target) : QString();
     const QPointF unit = valueAt(position + QPointF(reach, reach)) - target;
     double nearest = 1;
     const PlotSeries* series = nullptr;
     qsizetype index = 0;
-    for (const PlotSeries& candidate : data_.series)
+    for (const PlotSeries& candidate : data_.series) {
+        // A bar answers anywhere above or below its top.
+        const QPointF weights = candidate.style == PlotSeries::Style::Bars
+                                    ? QPointF(2 / candidate.barWidth, 0)
+                                    : QPointF(1 / unit.x(), 1 / unit.y());
         for (qsizetype k = 0; k < candidate.points.size(); ++k) {
             const QPointF offset = candidate.points[k] - target;
-            const QPointF scaled(offset.x() / unit.x(), offset.y() / unit.y());
+            const QPointF scaled(offset.x() * weights.x(), offset.y() * weights.y());
             if (const double distance = QPointF::dotProduct(scaled, scaled); distance < nearest) {
                 nearest = distance;
                 series = &candidate;
                 index = k;
             }
         }
+    }
     if (!series)
-        return showHint();
+        return {};
+    if (series->describe)
+        return series->describe(index);
+    constexpr int digits = 9;
     const QPointF point = series->points[index];
-    const QString text = series->describe
-                             ? series->describe(index)
-                             : QStringLiteral("%1: (%2, %3)")
-                                   .arg(series->name, QString::number(point.x()), QString::number(point.y()));
-    readout_->setForegroundRole(QPalette::WindowText);
-    readout_->setText(text);
+    return (series->name.isEmpty() ? QString() : series->name + ": ") +
+           QStringLiteral("(%1, %2)").arg(point.x(), 0, 'g', digits).arg(point.y(), 0, 'g', digits);
+}
+
+void PlotWidget::hover(QPointF position)
+{
+    const QString text = describeNear(position);
+    if (text.isEmpty())
+        return showHint();
+    bar_->showFact(text);
     QToolTip::showText(canvas()->mapToGlobal(position.toPoint()), "<nobr>" + text.toHtmlEscaped() + "</nobr>",
                        canvas());
 }
@@ -204,31 +210,15 @@ void PlotWidget::hover(QPointF position)
 void PlotWidget::showHint()
 {
     QToolTip::hideText();
-    readout_->setForegroundRole(leftOut_ ? QPalette::WindowText : QPalette::PlaceholderText);
-    readout_->setText(
-        leftOut_ ? tr("%1 left out as %2")
-                       .arg(leftOut_ == 1 ? tr("1 point") : tr("%1 points").arg(leftOut_), data_.leftOutAs)
-                 : tr("Scroll to zoom, drag to pan, hover for values"));
+    if (leftOut_ == 0)
+        return bar_->showHint(tr("Scroll to zoom, drag to pan, hover for values"));
+    bar_->showFact(tr("%1 left out as %2")
+                       .arg(leftOut_ == 1 ? tr("1 point") : tr("%1 points").arg(leftOut_), data_.leftOutAs));
 }
 
-void PlotWidget::exportTo(const QString& path) const
+Figure PlotWidget::figure() const
 {
-    exportPlot(data_, view_, path);
-}
-
-void PlotWidget::exportWithDialog()
-{
-    const QString path = askWhereToSave(this, tr("Export plot"), QStringLiteral("plot"),
-                                        {{tr("PNG image"), "png"},
-                                         {tr("SVG drawing"), "svg"},
-                                         {tr("PDF document"), "pdf"},
-                                         {tr("The plot's data"), "csv"}});
-    try {
-        if (!path.isEmpty())
-            exportTo(path);
-    } catch (const std::exception& error) {
-        showFailure(this, tr("The plot was not exported"), QString::fromStdString(describe(error)));
-    }
+    return figureOf(data_, view_);
 }
 
 } // namespace tessera::ui

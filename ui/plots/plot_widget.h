@@ -1,16 +1,16 @@
 #pragma once
 
 #include "ui/models/plot_data.h"
+#include "ui/plots/figure.h"
 
 #include <QWidget>
 
 class QChartView;
-class QLabel;
-class QPushButton;
 
 namespace tessera::ui {
 
 class Chart;
+class ViewBar;
 
 /// The plot that all pages share. The wheel or + and - zoom, dragging or the arrow keys pan, a double
 /// click or Home resets, and hovering shows a point's value.
@@ -32,11 +32,10 @@ public:
     QWidget* canvas() const;
     QPointF positionOf(QPointF value) const;
 
-    /// Throws tessera::Error.
-    void exportTo(const QString& path) const;
+    Figure figure() const;
 
-    /// Asks for a file name, exports, and reports a failure.
-    void exportWithDialog();
+signals:
+    void exportRequested();
 
 protected:
     bool eventFilter(QObject* watched, QEvent* event) override;
@@ -48,19 +47,20 @@ private:
     void zoom(double factor, QPointF centre);
     bool handleKey(int key);
     bool handleMouse(const QMouseEvent& event);
+    QString describeNear(QPointF position) const;
     void hover(QPointF position);
     void showHint();
     void redraw();
 
     PlotData data_;
+    QRectF whole_; // the view of everything
     QRectF view_;
     bool viewChosen_ = false;
     qsizetype leftOut_ = 0;
     QPointF dragFrom_;
     Chart* chart_;
     QChartView* chartView_;
-    QLabel* readout_;
-    QPushButton* reset_;
+    ViewBar* bar_;
 };
 
 } // namespace tessera::ui

@@ -1,7 +1,9 @@
 #include "ui/widgets/dialogs.h"
 
+#include <QDialogButtonBox>
 #include <QFileDialog>
-#include <QMessageBox>
+#include <QFormLayout>
+#include <QSpinBox>
 
 namespace tessera::ui {
 
@@ -22,11 +24,29 @@ QString askWhereToSave(QWidget* parent, const QString& title, const QString& sug
     return dialog.exec() == QDialog::Accepted ? dialog.selectedFiles().value(0) : QString();
 }
 
-void showFailure(QWidget* parent, const QString& title, const QString& message)
+std::optional<QSize> askForSize(QWidget* parent, const QString& title, QSize suggested, int largest)
 {
-    QMessageBox box(QMessageBox::Warning, title, message, QMessageBox::Ok, parent);
-    box.setTextFormat(Qt::PlainText);
-    box.exec();
+    QDialog dialog(parent);
+    dialog.setWindowTitle(title);
+    auto* form = new QFormLayout(&dialog);
+    const auto addLength = [&](const QString& label, int length) {
+        auto* box = new QSpinBox;
+        box->setRange(16, largest);
+        box->setSingleStep(1000);
+        box->setSuffix(QDialog::tr(" pixels"));
+        box->setValue(length);
+        form->addRow(label, box);
+        return box;
+    };
+    const QSpinBox* width = addLength(QDialog::tr("&Width"), suggested.width());
+    const QSpinBox* height = addLength(QDialog::tr("&Height"), suggested.height());
+    auto* buttons = new QDialogButtonBox(QDialogButtonBox::Ok | QDialogButtonBox::Cancel);
+    QObject::connect(buttons, &QDialogButtonBox::accepted, &dialog, &QDialog::accept);
+    QObject::connect(buttons, &QDialogButtonBox::rejected, &dialog, &QDialog::reject);
+    form->addRow(buttons);
+    if (dialog.exec() != QDialog::Accepted)
+        return std::nullopt;
+    return QSize(width->value(), height->value());
 }
 
 } // namespace tessera::ui

@@ -1,7 +1,10 @@
 #pragma once
 
 #include <QList>
+#include <QSize>
 #include <QString>
+
+#include <optional>
 
 class QWidget;
 
@@ -16,6 +19,7 @@ struct FileKind {
 QString askWhereToSave(QWidget* parent, const QString& title, const QString& suggestedName,
                        const QList<FileKind>& kinds);
 
-void showFailure(QWidget* parent, const QString& title, const QString& message);
+/// The width and height of a picture. Nothing if the user cancels.
+std::optional<QSize> askForSize(QWidget* parent, const QString& title, QSize suggested, int largest);
 
 } // namespace tessera::ui

@@ -12,18 +12,15 @@ namespace {
 
 constexpr int steps = 1000;
 
-QString duration(double seconds)
+} // namespace
+
+QString durationText(double seconds)
 {
     if (seconds >= 1)
-        return QString::number(seconds, 'f', 2) + QStringLiteral("&nbsp;s");
-    return QString::number(1e3 * seconds, 'f',
-                           seconds < 1e-3  ? 2
-                           : seconds < 0.1 ? 1
-                                           : 0) +
-           QStringLiteral("&nbsp;ms");
+        return QString::number(seconds, 'f', 2) + QStringLiteral(" s");
+    const int decimals = seconds < 1e-3 ? 2 : seconds < 0.1 ? 1 : 0;
+    return QString::number(1e3 * seconds, 'f', decimals) + QStringLiteral(" ms");
 }
-
-} // namespace
 
 JobBar::JobBar(QWidget* parent)
     : QWidget(parent), timings_(new QLabel), progress_(new QProgressBar),
@@ -59,10 +56,12 @@ void JobBar::follow(JobRunner& runner)
 {
     runners_.push_back(&runner);
     connect(&runner, &JobRunner::busyChanged, this, [this](bool started) {
-        if (!started)
-            return refresh();
-        progress_->setRange(0, 0); // reading and compiling have no measure
-        patience_.start();
+        if (started) {
+            progress_->setRange(0, 0); // reading and compiling have no measure
+            patience_.start();
+        } else if (!busy()) {
+            refresh();
+        }
     });
     connect(&runner, &JobRunner::advanced, this, [this](double fraction) {
         progress_->setRange(0, steps);
@@ -83,12 +82,20 @@ void JobBar::refresh()
     cancel_->setVisible(busy());
 }
 
-void JobBar::showTimings(const DeviceInfo& device, const Timings& timings)
+void JobBar::showTimes(const DeviceInfo& device, const QList<std::pair<QString, double>>& times)
 {
     QStringList items{tr("On <b>%1</b>").arg(QString::fromStdString(device.id).toHtmlEscaped())};
-    for (const auto& [name, seconds] : timings.phases())
-        items.append(QString::fromUtf8(name.data(), std::ssize(name)) + " <b>" + duration(seconds) + "</b>");
+    for (const auto& [name, seconds] : times)
+        items.append(name + " <b>" + durationText(seconds) + "</b>");
     timings_->setText(items.join(QStringLiteral(" &nbsp;·&nbsp; ")));
+}
+
+void JobBar::showTimings(const DeviceInfo& device, const Timings& timings)
+{
+    QList<std::pair<QString, double>> times;
+    for (const auto& [name, seconds] : timings.phases())
+        times.emplaceBack(QString::fromUtf8(name.data(), std::ssize(name)), seconds);
+    showTimes(device, times);
 }
 
 } // namespace tessera::ui

@@ -13,6 +13,9 @@ namespace tessera::ui {
 
 class JobRunner;
 
+/// Such as "1.5 ms".
+QString durationText(double seconds);
+
 /// Progress and a Cancel button while a job runs, and the time of each phase afterwards.
 class JobBar : public QWidget {
     Q_OBJECT
@@ -23,13 +26,16 @@ public:
     /// The runner must outlive the bar's use.
     void follow(JobRunner& runner);
 
+    bool busy() const;
+
+    /// What is shown between jobs: a name for each time, in seconds.
+    void showTimes(const DeviceInfo& device, const QList<std::pair<QString, double>>& times);
     void showTimings(const DeviceInfo& device, const Timings& timings);
 
 signals:
     void cancelled();
 
 private:
-    bool busy() const;
     void refresh();
 
     std::vector<JobRunner*> runners_;

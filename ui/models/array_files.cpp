@@ -1,0 +1,141 @@
+#include "ui/models/array_files.h"
+
+#include "core/io/arrays.h"
+#include "core/lang/lexer.h"
+#include "ui/models/scripts.h"
+#include "ui/models/strings.h"
+
+#include <QFileInfo>
+#include <QRegularExpression>
+
+namespace tessera::ui {
+namespace {
+
+enum Column { NameColumn, ShapeColumn, FileColumn, Columns };
+
+QString nameAfter(const QString& file)
+{
+    static const QRegularExpression others("[^A-Za-z0-9_]+");
+    const QString name = QFileInfo(file).completeBaseName().split(others, Qt::SkipEmptyParts).join('_');
+    return name.isEmpty() ? QStringLiteral("data") : name[0].isDigit() ? "data_" + name : name;
+}
+
+} // namespace
+
+void ArrayFiles::load(const QStringList& files)
+{
+    reading_ = runner_.busy() ? reading_ + files : files;
+    runner_.start([this, files = reading_](const Progress& progress) -> JobRunner::Delivery {
+        std::vector<Entry> entries;
+        QStringList notes;
+        for (const QString& file : files) {
+            const io::LoadedArray read = io::readArray(file.toStdString(), progress);
+            entries.push_back({QFileInfo(file).absoluteFilePath(), read.array});
+            notes += toStringList(read.notes);
+        }
+        return [this, entries, notes] {
+            QString name;
+            for (const Entry& entry : entries)
+                name = add(entry);
+            emit loaded(name, notes);
+        };
+    });
+}
+
+QString ArrayFiles::add(Entry entry)
+{
+    if (const auto known = std::ranges::find(entries_, entry.file, &Entry::file); known != entries_.end()) {
+        known->array = entry.array;
+        const QModelIndex shape = index(static_cast<int>(known - entries_.begin()), ShapeColumn);
+        emit dataChanged(shape, shape);
+        return known->name;
+    }
+    entry.name = nameAfter(entry.file);
+    for (int number = 2; !objectionTo(entry.name).isEmpty(); ++number)
+        entry.name = nameAfter(entry.file) + QString::number(number);
+    beginInsertRows({}, rowCount(), rowCount());
+    entries_.push_back(std::move(entry));
+    endInsertRows();
+    return entries_.back().name;
+}
+
+QString ArrayFiles::objectionTo(const QString& name) const
+{
+    const QString quoted = QString::fromStdString(quote(name.toStdString()));
+    if (keywords().contains(name) || builtIns().contains(name))
+        return tr("%1 already has a meaning in scripts. Choose another name.").arg(quoted);
+    if (!lang::isIdentifier(name.toStdString()))
+        return tr("%1 is not a name. Use letters, digits and _, and start with a letter.").arg(quoted);
+    if (std::ranges::count(entries_, name, &Entry::name) > 0)
+        return tr("Another file is loaded as %1. Choose another name.").arg(quoted);
+    return {};
+}
+
+void ArrayFiles::remove(int row)
+{
+    if (row < 0 || row >= rowCount())
+        return;
+    beginRemoveRows({}, row, row);
+    entries_.erase(entries_.begin() + row);
+    endRemoveRows();
+    emit edited();
+}
+
+std::map<std::string, HostArray> ArrayFiles::arrays() const
+{
+    std::map<std::string, HostArray> byName;
+    for (const Entry& entry : entries_)
+        byName.emplace(entry.name.toStdString(), entry.array);
+    return byName;
+}
+
+int ArrayFiles::rowCount(const QModelIndex& parent) const
+{
+    return parent.isValid() ? 0 : static_cast<int>(entries_.size());
+}
+
+int ArrayFiles::columnCount(const QModelIndex& parent) const
+{
+    return parent.isValid() ? 0 : Columns;
+}
+
+QVariant ArrayFiles::data(const QModelIndex& index, int role) const
+{
+    if (!index.isValid())
+        return {};
+    const Entry& entry = entries_[index.row()];
+    if (role == Qt::ToolTipRole)
+        return index.column() == NameColumn ? tr("Double-click to rename")
+                                            : "<nobr>" + entry.file.toHtmlEscaped() + "</nobr>";
+    if (role != Qt::DisplayRole && role != Qt::EditRole)
+        return {};
+    switch (index.column()) {
+    case NameColumn: return entry.name;
+    case ShapeColumn:
+        return QString::fromStdString(std::string(nameOf(entry.array.dtype())) + " " +
+                                      describe(entry.array.shape()));
+    default: return QFileInfo(entry.file).fileName();
+    }
+}
+
+Qt::ItemFlags ArrayFiles::flags(const QModelIndex& index) const
+{
+    return QAbstractTableModel::flags(index).setFlag(Qt::ItemIsEditable, index.column() == NameColumn);
+}
+
+bool ArrayFiles::setData(const QModelIndex& index, const QVariant& value, int role)
+{
+    const QString name = value.toString().trimmed();
+    if (role != Qt::EditRole || index.column() != NameColumn || name == entries_[index.row()].name)
+        return false;
+    if (const QString objection = objectionTo(name); !objection.isEmpty()) {
+        emit refused(objection);
+        return false;
+    }
+    entries_[index.row()].name = name;
+    emit dataChanged(index, index);
+    emit edited();
+    return true;
+}
+
+} // namespace tessera::ui

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <QString>
+
+#include <vector>
+
+namespace tessera::ui {
+
+/// 1, 2 or 5 times a power of ten, which cuts the range into at most about `count` pieces.
+double tickStep(double low, double high, double count, bool whole = false);
+
+struct Tick {
+    double value;
+    QString label;
+};
+
+/// The multiples of tickStep() in a range. One that is too narrow for that has its start alone.
+std::vector<Tick> ticksBetween(double low, double high, double count, bool whole = false);
+
+} // namespace tessera::ui

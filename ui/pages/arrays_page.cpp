@@ -1,0 +1,287 @@
+#include "ui/pages/arrays_page.h"
+
+#include "core/io/arrays.h"
+#include "ui/models/strings.h"
+#include "ui/pages/data_panel.h"
+#include "ui/pages/kernel_panel.h"
+#include "ui/pages/result_view.h"
+#include "ui/widgets/banner.h"
+#include "ui/widgets/choosers.h"
+#include "ui/widgets/dialogs.h"
+#include "ui/widgets/forms.h"
+#include "ui/widgets/job_bar.h"
+#include "ui/widgets/script_editor.h"
+#include "ui/widgets/script_panel.h"
+
+#include <QBoxLayout>
+#include <QCheckBox>
+#include <QFileDialog>
+#include <QMenu>
+#include <QSplitter>
+
+namespace tessera::ui {
+
+ArraysPage::ArraysPage(const PageContext& context, const QString& file)
+    : model_(context.devices), device_(new DeviceChooser(context.devices)), precision_(new PrecisionChooser),
+      live_(named<QCheckBox>("live", tr("Compute whenever something changes"))),
+      result_(new ResultView(context.openGl)), kernels_(new KernelPanel(context.devices))
+{
+    addAction(tr("Export &result…"), Qt::CTRL | Qt::SHIFT | Qt::Key_E, this,
+              &ArraysPage::exportResultWithDialog);
+    QPushButton* exporter = button("exportResult", tr("Export result…"));
+    connect(exporter, &QPushButton::clicked, this, &ArraysPage::exportResultWithDialog);
+    QPushButton* toggle = button("showKernels", tr("&Kernels"), tr("Show what the script became"));
+    toggle->setCheckable(true);
+    toggle->setChecked(true);
+    connect(toggle, &QPushButton::toggled, kernels_, &QWidget::setVisible);
+    arrange(createControls(), 78, createResults(), {toggle, exporter});
+
+    connectControls();
+    connectModels();
+    if (file.isEmpty())
+        openExample(arrayExamples().front());
+    else
+        ArraysPage::open(file);
+}
+
+QWidget* ArraysPage::createControls()
+{
+    QPushButton* examples = button("examples", tr("E&xamples"));
+    examples->setMenu(new QMenu(examples));
+    for (const ArrayExample& example : arrayExamples())
+        examples->menu()->addAction(example.name, this, [this, &example] { openExample(example); });
+    examples->setMinimumWidth(examples->sizeHint().width() + sectionGap); // Qt crowds its arrow
+    scriptPanel().addButton(examples);
+
+    live_->setText(tr("L&ive"));
+    live_->setChecked(true);
+    QPushButton* run = button("compute", tr("&Compute"), tr("Ctrl+Return"));
+    connect(run, &QPushButton::clicked, this, &Page::compute);
+    auto* action = new QHBoxLayout;
+    action->addWidget(live_);
+    action->addSpacing(sectionGap);
+    action->addWidget(run, 1);
+
+    auto* choosers = new QHBoxLayout;
+    choosers->addWidget(labelFor(device_, tr("&Device")));
+    choosers->addWidget(device_, 1);
+    choosers->addSpacing(sectionGap);
+    choosers->addWidget(labelFor(precision_, tr("Precisio&n")));
+    choosers->addWidget(precision_);
+
+    auto* controls = new QWidget;
+    auto* column = new QVBoxLayout(controls);
+    column->setContentsMargins({});
+    column->addWidget(&scriptPanel(), 1);
+    column->addSpacing(sectionGap);
+    column->addWidget(new DataPanel(files_));
+    column->addSpacing(sectionGap);
+    column->addLayout(choosers);
+    column->addLayout(action);
+    return controls;
+}
+
+QLayout* ArraysPage::createResults()
+{
+    auto* stack = new QSplitter(Qt::Vertical);
+    stack->addWidget(result_);
+    stack->addWidget(kernels_);
+    stack->setChildrenCollapsible(false);
+    stack->setHandleWidth(10);
+    stack->setStretchFactor(0, 1);
+    stack->setSizes({1, 10 * fontMetrics().height()});
+    return veiled(stack);
+}
+
+void ArraysPage::connectControls()
+{
+    connect(&scriptPanel(), &ScriptPanel::edited, this, &ArraysPage::noteChange);
+    connect(device_, &QComboBox::currentIndexChanged, this, &ArraysPage::noteChange);
+    connect(precision_, &QComboBox::currentIndexChanged, this, &ArraysPage::noteChange);
+    connect(&files_, &ArrayFiles::edited, this, &ArraysPage::noteChange);
+    connect(live_, &QCheckBox::toggled, this, [this](bool on) {
+        if (on && !failure().isEmpty())
+            start();
+    });
+
+    throttle_.setSingleShot(true);
+    throttle_.setInterval(15);
+    connect(&throttle_, &QTimer::timeout, this, &ArraysPage::followSlider);
+    connect(&jobBar(), &JobBar::cancelled, &throttle_, &QTimer::stop);
+    connect(&scriptPanel(), &ScriptPanel::sliderMoved, this, [this] {
+        if (!live_->isChecked())
+            noteChange();
+        else if (!throttle_.isActive())
+            throttle_.start();
+    });
+
+    connect(result_, &ResultView::settingsChanged, this,
+            [this] { model_.setViewSettings(result_->settings()); });
+    connect(result_, &ResultView::exportRequested, this, &Page::exportPlotWithDialog);
+    connect(result_, &ResultView::refused, this, &ArraysPage::note);
+}
+
+void ArraysPage::connectModels()
+{
+    for (JobRunner* runner : {&model_.runner(), &model_.presenter(), &files_.runner()}) {
+        jobBar().follow(*runner);
+        connect(runner, &JobRunner::failed, this, &ArraysPage::showFailure);
+    }
+    connect(&model_, &ArraysModel::outcomeChanged, this, &ArraysPage::showOutcome);
+    connect(&model_, &ArraysModel::presentationChanged, this, &ArraysPage::showPresentation);
+    connect(&files_.runner(), &JobRunner::busyChanged, this,
+            [this](bool reading) { showLoaded_ &= reading; });
+    connect(&files_, &ArrayFiles::loaded, this, &ArraysPage::useLoaded);
+    connect(&files_, &ArrayFiles::edited, this, &ArraysPage::offerNames);
+    connect(&files_, &ArrayFiles::refused, this,
+            [this](const QString& reason) { banner().announce(Banner::Tone::Warning, reason); });
+}
+
+bool ArraysPage::busy() const
+{
+    return Page::busy() || throttle_.isActive() || kernels_->busy();
+}
+
+void ArraysPage::start()
+{
+    stopPause();
+    markUnfinished();
+    throttle_.stop();
+    sinceStart_.lap();
+    answered_ = false;
+    model_.compute({.source = {scriptPanel().script().toStdString(), "script"},
+                    .inputs = files_.arrays(),
+                    .parameters = scriptPanel().sliderValues(),
+                    .device = device_->device().toStdString(),
+                    .precision = precision_->precision()});
+}
+
+void ArraysPage::noteChange()
+{
+    if (live_->isChecked())
+        return startAfterPause();
+    answered_ = false;
+    model_.runner().cancel();
+    markOutdated();
+}
+
+// A moving slider would see no result if each of its steps cancelled the one before.
+void ArraysPage::followSlider()
+{
+    constexpr double patience = 0.5; // seconds
+    if ((model_.runner().busy() || model_.presenter().busy()) && sinceStart_.seconds() < patience)
+        throttle_.start();
+    else
+        start();
+}
+
+void ArraysPage::openExample(const ArrayExample& example)
+{
+    loadScript(example.file);
+    given_ = scriptPanel().script();
+    result_->chooseView(example.view);
+    ArraysPage::start();
+}
+
+void ArraysPage::open(const QString& file)
+{
+    if (extensionOf(file.toStdString()) != ".tsr") {
+        showLoaded_ = true;
+        answered_ = false;
+        stopPause();
+        markUnfinished();
+        files_.load({file});
+    } else if (loadScript(file)) {
+        ArraysPage::start();
+    } else {
+        return;
+    }
+    result_->chooseView(std::nullopt);
+}
+
+void ArraysPage::openWithDialog()
+{
+    const QString file = QFileDialog::getOpenFileName(
+        this, tr("Open a script or an array"), {},
+        tr("Scripts and arrays (*.tsr %1);;All files (*)").arg(DataPanel::patterns()));
+    if (!file.isEmpty())
+        open(file);
+}
+
+void ArraysPage::useLoaded(const QString& name, const QStringList& notes)
+{
+    offerNames();
+    notes_ = notes;
+    if (showLoaded_) {
+        const QString script = scriptPanel().script();
+        if (script == given_)
+            scriptPanel().editor().replaceText(given_ = name);
+        else if (script.trimmed().section('\n', -1) != name)
+            scriptPanel().editor().replaceText(script + "\n" + name);
+    }
+    if (showLoaded_ || live_->isChecked())
+        start();
+    else
+        noteChange();
+}
+
+void ArraysPage::offerNames()
+{
+    QStringList names;
+    for (const auto& entry : files_.arrays())
+        names.append(QString::fromStdString(entry.first));
+    scriptPanel().setKnownNames(names);
+}
+
+void ArraysPage::showOutcome()
+{
+    const array::Outcome& outcome = *model_.outcome();
+    answered_ = true;
+    scriptPanel().showSuccess(outcome.sliders);
+    kernels_->setSteps(outcome.steps);
+    const Timings& times = outcome.timings;
+    jobBar().showTimes(outcome.device, {{tr("compile"), times.compile},
+                                        {tr("upload"), times.upload},
+                                        {tr("compute"), times.compute},
+                                        {tr("download"), times.download}});
+}
+
+void ArraysPage::showPresentation()
+{
+    result_->setPresentation(model_.presentation());
+    if (answered_)
+        markDone({}, std::exchange(notes_, {}));
+}
+
+void ArraysPage::chooseView(int view)
+{
+    result_->chooseView(static_cast<View>(view));
+}
+
+Figure ArraysPage::figure() const
+{
+    return result_->figure();
+}
+
+void ArraysPage::exportResult(const QString& path)
+{
+    if (model_.outcome())
+        save(path, [path, value = model_.outcome()->value](const Progress& progress) {
+            return toStringList(io::writeArray(path.toStdString(), value, progress));
+        });
+}
+
+void ArraysPage::exportResultWithDialog()
+{
+    if (!model_.outcome())
+        return;
+    const QString path = askWhereToSave(this, tr("Export result"), QStringLiteral("result"),
+                                        {{tr("NumPy array"), "npy"},
+                                         {tr("CSV table"), "csv"},
+                                         {tr("PNG image"), "png"},
+                                         {tr("JSON"), "json"}});
+    if (!path.isEmpty())
+        exportResult(path);
+}
+
+} // namespace tessera::ui

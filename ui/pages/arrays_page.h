@@ -1,0 +1,66 @@
+#pragma once
+
+#include "ui/models/array_files.h"
+#include "ui/models/arrays_model.h"
+#include "ui/pages/script_page.h"
+
+class QCheckBox;
+
+namespace tessera::ui {
+
+class DeviceChooser;
+class KernelPanel;
+class PrecisionChooser;
+class ResultView;
+
+/// An array script, the files that it uses, its result in any view, and the kernels that it became.
+class ArraysPage : public ScriptPage {
+    Q_OBJECT
+
+public:
+    ArraysPage(const PageContext& context, const QString& file);
+
+    /// A .tsr file becomes the script. Any other is loaded under a name, and shown.
+    void open(const QString& file) override;
+    void openWithDialog() override;
+    void compute() override { start(); }
+    void chooseView(int view) override;
+    Figure figure() const override;
+    bool busy() const override;
+
+    /// Saves the whole result in the background, as `tessera eval -o` does.
+    void exportResult(const QString& path);
+
+    const ArraysModel& model() const { return model_; }
+
+private:
+    QWidget* createControls();
+    QLayout* createResults();
+    void connectControls();
+    void connectModels();
+    void start() override;
+    void noteChange();
+    void followSlider();
+    void openExample(const ArrayExample& example);
+    void useLoaded(const QString& name, const QStringList& notes);
+    void offerNames();
+    void showOutcome();
+    void showPresentation();
+    void exportResultWithDialog();
+
+    ArraysModel model_;
+    ArrayFiles files_;
+    QString given_;           // the script as the page last wrote it, which is no loss to replace
+    bool showLoaded_ = false; // the file that is being read
+    QStringList notes_;       // on the files that were read, for the next result to show
+    bool answered_ = false;   // the outcome is of what the controls say
+    Stopwatch sinceStart_;
+    QTimer throttle_; // of a slider
+    DeviceChooser* device_;
+    PrecisionChooser* precision_;
+    QCheckBox* live_;
+    ResultView* result_;
+    KernelPanel* kernels_;
+};
+
+} // namespace tessera::ui

@@ -1,0 +1,89 @@
+#pragma once
+
+#include "ui/models/job_runner.h"
+#include "ui/plots/figure.h"
+
+#include <QTimer>
+#include <QWidget>
+
+namespace tessera {
+class DeviceRegistry;
+}
+
+namespace tessera::ui {
+
+class Banner;
+class JobBar;
+
+/// What every page is given. The registry must outlive it.
+struct PageContext {
+    DeviceRegistry& devices;
+    bool openGl = true;
+};
+
+/// One page of the window: controls at the left, results at the right, and under those the running job.
+/// Its actions() appear in the File menu.
+class Page : public QWidget {
+    Q_OBJECT
+
+public:
+    virtual void open(const QString& file) = 0;
+    virtual void openWithDialog() = 0;
+
+    /// At once, and whether or not anything has changed.
+    virtual void compute() = 0;
+
+    /// Takes a position in PageKind::views.
+    virtual void chooseView(int /*view*/) {}
+
+    /// The main plot. Throws tessera::Error if there is none.
+    virtual Figure figure() const = 0;
+
+    /// Reports a failure in the banner. Data is saved in the background.
+    void exportPlot(const QString& path);
+    void exportPlotWithDialog();
+
+    /// Whether the page is waiting for a result or a saved file.
+    virtual bool busy() const;
+
+    /// Why what is shown does not answer the controls; empty if it does.
+    QString failure() const { return failure_; }
+
+protected:
+    Page();
+
+    /// The width of the controls counts characters. `buttons` go beside the job bar.
+    void arrange(QWidget* controls, int width, QLayout* results, std::initializer_list<QWidget*> buttons);
+
+    /// Lays over a widget the veil that fades a result which does not answer the controls.
+    QLayout* veiled(QWidget* results);
+
+    /// For the page to place.
+    Banner& banner() const { return *banner_; }
+    JobBar& jobBar() const { return *jobBar_; }
+
+    /// Calls start() once the user has stopped typing.
+    void startAfterPause();
+    void stopPause();
+    virtual void start() = 0;
+
+    void markUnfinished();
+    void markDone(const QStringList& warnings = {}, const QStringList& notes = {});
+    void markFailed(const QString& message);
+    void markOutdated();
+
+    /// Runs `write` in the background, and announces the file and the notes that it returns.
+    void save(const QString& path, std::function<QStringList(const Progress&)> write);
+
+    void note(const QString& message);
+
+private:
+    JobRunner saver_;
+    QTimer pause_;
+    QString failure_;
+    Banner* banner_;
+    JobBar* jobBar_;
+    QWidget* veil_;
+};
+
+} // namespace tessera::ui

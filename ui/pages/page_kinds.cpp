@@ -1,0 +1,52 @@
+#include "ui/pages/page_kinds.h"
+
+#include "core/base/files.h"
+#include "ui/pages/arrays_page.h"
+#include "ui/pages/fractal_page.h"
+#include "ui/pages/taylor_page.h"
+
+namespace tessera::ui {
+namespace {
+
+template <class Kind>
+Page* create(const PageContext& context, const QString& file)
+{
+    return new Kind(context, file);
+}
+
+} // namespace
+
+const std::vector<PageKind>& pageKinds()
+{
+    static const QStringList numbers{".csv", ".tsv", ".txt", ".json", ".npy"};
+    static const std::vector<PageKind> kinds = {
+        {"taylor", Page::tr("Taylor"), {}, numbers, create<TaylorPage>},
+        {"arrays", Page::tr("Arrays"), viewNames(), numbers + QStringList{".png", ".tsr"},
+         create<ArraysPage>},
+        {"fractal", Page::tr("Fractal"), {"mandelbrot", "julia"}, {".tsr"}, create<FractalPage>},
+    };
+    return kinds;
+}
+
+int pageNamed(const QString& name)
+{
+    QStringList names;
+    for (const PageKind& kind : pageKinds())
+        names.append(kind.name);
+    if (!names.contains(name))
+        throw InputError("unknown page " + quote(name.toStdString()),
+                         "The pages are: " + names.join(", ").toStdString() + ".");
+    return static_cast<int>(names.indexOf(name));
+}
+
+int pageFor(const QString& file, int preferred)
+{
+    const QString extension = QString::fromStdString(extensionOf(file.toStdString()));
+    const auto opens = [&](const PageKind& kind) { return kind.extensions.contains(extension); };
+    const auto first = std::ranges::find_if(pageKinds(), opens);
+    return first == pageKinds().end() || opens(pageKinds()[preferred])
+               ? preferred
+               : static_cast<int>(first - pageKinds().begin());
+}
+
+} // namespace tessera::ui

@@ -1,0 +1,220 @@
+#include "ui/pages/result_view.h"
+
+#include "core/io/arrays.h"
+#include "ui/plots/plot_widget.h"
+#include "ui/views/surface_view.h"
+#include "ui/widgets/choosers.h"
+#include "ui/widgets/forms.h"
+#include "ui/widgets/number_table.h"
+#include "ui/widgets/view_bar.h"
+
+#include <QBoxLayout>
+#include <QButtonGroup>
+#include <QCheckBox>
+#include <QSpinBox>
+#include <QStackedWidget>
+#include <QToolButton>
+
+namespace tessera::ui {
+namespace {
+
+// Whether a zoom into one plot still means something in the other.
+bool sameGround(const Presentation& a, const Presentation& b)
+{
+    const auto extent = [](const PlotData& plot) {
+        return plot.raster
+                   ? plot.raster->extent().size()
+                   : QSizeF(plot.series.size(), plot.series.empty() ? 0 : plot.series[0].points.size());
+    };
+    return a.view == b.view && a.plot.xTitle == b.plot.xTitle && a.plot.yTitle == b.plot.yTitle &&
+           extent(a.plot) == extent(b.plot);
+}
+
+} // namespace
+
+ResultView::ResultView(bool openGl)
+    : shown_{.obstacle = tr("There is no result yet.")}, views_(new QButtonGroup(this)),
+      automatic_(named<QCheckBox>("automatic", tr("Choose the view from the shape of the result"))),
+      summary_(plainLabel("summary")),
+      slice_(named<QSpinBox>("slice", tr("Counts through the leading axes"))),
+      part_(named<QComboBox>("part", tr("What to show of complex numbers"))), bins_(named<QSpinBox>("bins")),
+      firstIsX_(named<QCheckBox>("firstIsX")), colours_(new ColourMapChooser), stack_(new QStackedWidget),
+      words_(plainLabel("words")), table_(new NumberTable(numbers_)), plot_(new PlotWidget),
+      surface_(new SurfaceView(openGl)), surfaceBar_(new ViewBar)
+{
+    words_->setAlignment(Qt::AlignCenter);
+    words_->setMargin(24);
+    words_->setFrameShape(QFrame::StyledPanel);
+    words_->setBackgroundRole(QPalette::Base);
+    words_->setAutoFillBackground(true);
+    words_->setTextInteractionFlags(Qt::TextSelectableByMouse);
+    table_->setObjectName("numbers");
+    table_->setAccessibleName(tr("Result"));
+    connect(table_, &NumberTable::refused, this, &ResultView::refused);
+    connect(plot_, &PlotWidget::exportRequested, this, &ResultView::exportRequested);
+    for (QWidget* pane : std::initializer_list<QWidget*>{words_, table_, plot_, createSurfacePane()})
+        stack_->addWidget(pane);
+
+    auto* column = new QVBoxLayout(this);
+    column->setContentsMargins({});
+    column->addLayout(createViewButtons());
+    column->addLayout(createOptions());
+    column->addWidget(stack_, 1);
+    showOptions();
+}
+
+QLayout* ResultView::createViewButtons()
+{
+    const QStringList titles{tr("Table"),     tr("Line"),     tr("Scatter"),
+                             tr("Histogram"), tr("Heat map"), tr("Surface")};
+    auto* row = new QHBoxLayout;
+    row->setSpacing(2);
+    for (int view = 0; view < titles.size(); ++view) {
+        auto* choice = named<QToolButton>(qPrintable(viewNames()[view]), tr("Alt+%1").arg(view + 1));
+        choice->setText(titles[view]);
+        choice->setShortcut(Qt::ALT | static_cast<Qt::Key>(Qt::Key_1 + view));
+        choice->setCheckable(true);
+        choice->setMinimumWidth(fontMetrics().horizontalAdvance(tr("Histogram")) + 20);
+        views_->addButton(choice, view);
+        row->addWidget(choice);
+    }
+    views_->button(0)->setChecked(true);
+    connect(views_, &QButtonGroup::idClicked, this,
+            [this](int view) { chooseView(static_cast<View>(view)); });
+    automatic_->setText(tr("A&utomatic"));
+    automatic_->setChecked(true);
+    connect(automatic_, &QCheckBox::clicked, this, &ResultView::settingsChanged);
+    row->addSpacing(sectionGap);
+    row->addWidget(automatic_);
+    row->addStretch();
+    return row;
+}
+
+QLayout* ResultView::createOptions()
+{
+    summary_->setWordWrap(false);
+    summary_->setMinimumHeight(colours_->sizeHint().height());
+    slice_->setPrefix(tr("Slice "));
+    slice_->setAccessibleName(tr("Slice"));
+    part_->addItems({tr("Magnitude"), tr("Real part"), tr("Imaginary part"), tr("Phase")});
+    bins_->setRange(0, 10'000);
+    bins_->setSuffix(tr(" bins"));
+    bins_->setSpecialValueText(tr("Automatic bins"));
+    bins_->setAccessibleName(tr("Bins"));
+    firstIsX_->setChecked(true);
+    for (QSpinBox* box : {slice_, bins_})
+        connect(box, &QSpinBox::valueChanged, this, &ResultView::settingsChanged);
+    connect(part_, &QComboBox::currentIndexChanged, this, &ResultView::settingsChanged);
+    connect(firstIsX_, &QCheckBox::toggled, this, &ResultView::settingsChanged);
+    connect(colours_, &QComboBox::currentIndexChanged, this, [this] { showData(true); });
+
+    auto* row = new QHBoxLayout;
+    row->addWidget(summary_, 1);
+    for (QWidget* option : std::initializer_list<QWidget*>{slice_, part_, bins_, firstIsX_, colours_})
+        row->addWidget(option);
+    return row;
+}
+
+QWidget* ResultView::createSurfacePane()
+{
+    surfaceBar_->setResettable(false);
+    connect(surfaceBar_, &ViewBar::resetRequested, surface_, &SurfaceView::resetView);
+    connect(surfaceBar_, &ViewBar::exportRequested, this, &ResultView::exportRequested);
+    connect(surface_, &SurfaceView::cameraMoved, this,
+            [this] { surfaceBar_->setResettable(surface_->camera() != Camera()); });
+    auto* pane = new QWidget;
+    auto* column = new QVBoxLayout(pane);
+    column->setContentsMargins({});
+    column->addWidget(surface_, 1);
+    column->addWidget(surfaceBar_);
+    return pane;
+}
+
+ViewSettings ResultView::settings() const
+{
+    return {.view = automatic_->isChecked() ? std::nullopt
+                                            : std::optional(static_cast<View>(views_->checkedId())),
+            .slice = slice_->value(),
+            .part = static_cast<Part>(part_->currentIndex()),
+            .bins = bins_->value(),
+            .firstIsX = firstIsX_->isChecked()};
+}
+
+void ResultView::chooseView(std::optional<View> view)
+{
+    automatic_->setChecked(!view);
+    if (view)
+        views_->button(static_cast<int>(*view))->setChecked(true);
+    emit settingsChanged();
+}
+
+void ResultView::setPresentation(const Presentation& presentation)
+{
+    const bool keepView = sameGround(shown_, presentation);
+    shown_ = presentation;
+    showOptions();
+    showData(keepView);
+}
+
+void ResultView::showOptions()
+{
+    const QSignalBlocker quiet(this);
+    views_->button(static_cast<int>(shown_.view))->setChecked(true);
+    summary_->setText(shown_.summary + (shown_.slices > 1 ? "  ·  " + shown_.sliceIndex : QString()));
+    slice_->setMaximum(static_cast<int>(std::min<std::int64_t>(shown_.slices - 1, INT_MAX)));
+    slice_->setVisible(shown_.slices > 1);
+    part_->setVisible(shown_.takesPart);
+    bins_->setVisible(shown_.view == View::Histogram);
+    firstIsX_->setText(tr("First %1 is x").arg(shown_.firstAsX));
+    firstIsX_->setVisible(!shown_.firstAsX.isEmpty());
+    colours_->setVisible(shown_.plot.raster && !shown_.plot.raster->inColour());
+}
+
+void ResultView::showWords(const QString& words, double magnification)
+{
+    QFont sized = font();
+    sized.setPointSizeF(sized.pointSizeF() * magnification);
+    words_->setFont(sized);
+    words_->setText(words);
+    stack_->setCurrentWidget(words_);
+}
+
+void ResultView::showData(bool keepView)
+{
+    if (shown_.plot.raster)
+        shown_.plot.raster->scale.map = &colours_->colourMap();
+    numbers_.setArray(shown_.table);
+    const bool plotted =
+        shown_.obstacle.isEmpty() && shown_.view != View::Table && shown_.view != View::Surface;
+    plot_->setData(plotted ? shown_.plot : PlotData(), keepView);
+    if (plotted) {
+        stack_->setCurrentWidget(plot_);
+    } else if (!shown_.obstacle.isEmpty()) {
+        showWords(shown_.obstacle, 1.1);
+    } else if (shown_.view == View::Surface) {
+        surface_->setData(shown_.plot);
+        surfaceBar_->showHint(surface_->hint());
+        stack_->setCurrentWidget(surface_->parentWidget());
+    } else if (shown_.table.rank() == 0) {
+        showWords(QString::fromStdString(io::formatElement(shown_.table, 0)), 2.5);
+    } else {
+        table_->setNumbersInCell(isComplex(shown_.table.dtype()) ? 2 : 1);
+        stack_->setCurrentWidget(table_);
+    }
+}
+
+Figure ResultView::figure() const
+{
+    if (!shown_.obstacle.isEmpty())
+        throw InputError("there is no plot to export", shown_.obstacle.toStdString());
+    if (shown_.view == View::Surface)
+        return surface_->figure();
+    if (shown_.view != View::Table)
+        return plot_->figure();
+    return {shown_.plot.title, table_->portrait(shown_.plot.title),
+            [array = shown_.table](const std::filesystem::path& path, const Progress& progress) {
+                io::writeArray(path, array, progress);
+            }};
+}
+
+} // namespace tessera::ui

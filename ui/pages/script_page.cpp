@@ -1,0 +1,50 @@
+#include "ui/pages/script_page.h"
+
+#include "core/base/files.h"
+#include "ui/widgets/banner.h"
+#include "ui/widgets/dialogs.h"
+#include "ui/widgets/forms.h"
+#include "ui/widgets/script_editor.h"
+#include "ui/widgets/script_panel.h"
+
+namespace tessera::ui {
+
+ScriptPage::ScriptPage()
+{
+    QPushButton* opener = button("open", tr("Open…"));
+    QPushButton* saver = button("save", tr("Save…"));
+    connect(opener, &QPushButton::clicked, this, &Page::openWithDialog);
+    connect(saver, &QPushButton::clicked, this, &ScriptPage::saveScriptWithDialog);
+    addAction(tr("&Save script…"), QKeySequence::Save, this, &ScriptPage::saveScriptWithDialog);
+    panel_ = new ScriptPanel({opener, saver}, &banner());
+}
+
+bool ScriptPage::loadScript(const QString& file)
+{
+    try {
+        panel_->editor().replaceText(readScript(file).trimmed());
+        return true;
+    } catch (const std::exception& error) {
+        markFailed(QString::fromStdString(describe(error)));
+        return false;
+    }
+}
+
+void ScriptPage::showFailure(const Failure& failure)
+{
+    panel_->showFailure(failure);
+    markFailed(failure.message);
+}
+
+void ScriptPage::saveScriptWithDialog()
+{
+    const QString path =
+        askWhereToSave(this, tr("Save script"), QStringLiteral("script"), {{tr("Script"), "tsr"}});
+    if (!path.isEmpty())
+        save(path, [path, text = panel_->script().toStdString()](const Progress&) {
+            writeFile(path.toStdString(), text.ends_with('\n') ? text : text + '\n');
+            return QStringList();
+        });
+}
+
+} // namespace tessera::ui

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "core/base/progress.h"
+
+#include <QString>
+
+class QPainter;
+class QRectF;
+
+namespace tessera::ui {
+
+/// A view as it is exported. It owns all that it shows.
+struct Figure {
+    QString title;
+
+    /// Dark on white.
+    std::function<void(QPainter&, const QRectF& area)> paint;
+
+    /// Writes what it shows as CSV, on any thread.
+    std::function<void(const std::filesystem::path&, const Progress&)> saveData;
+};
+
+} // namespace tessera::ui

@@ -1,0 +1,43 @@
+#pragma once
+
+#include "core/array/script.h"
+
+#include <QWidget>
+
+class QGridLayout;
+class QLabel;
+class QSlider;
+
+namespace tessera::ui {
+
+/// A control for each slider() of a script. A value that the user has set outlasts edits of the script.
+class SliderPanel : public QWidget {
+    Q_OBJECT
+
+public:
+    explicit SliderPanel(QWidget* parent = nullptr);
+
+    /// Those of the last result.
+    void setSliders(const std::vector<array::Slider>& sliders);
+
+    /// The values that the user has set, of the sliders that a script mentions.
+    std::map<std::string, double> valuesFor(const QString& script) const;
+
+signals:
+    void moved();
+
+private:
+    struct Row {
+        array::Slider slider;
+        QSlider* handle;
+        QLabel* value;
+    };
+
+    void rebuild(const std::vector<array::Slider>& sliders);
+
+    std::map<std::string, double> chosen_;
+    std::vector<Row> rows_;
+    QGridLayout* grid_;
+};
+
+} // namespace tessera::ui
