@@ -259,7 +259,10 @@ private:
             evaluate("counts, edges = histogram(astype(x, 'f64'), bins=bins, range=(low, high))\ncounts",
                      portion(array, {array.size()}), {{"bins", bins}, {"low", low}, {"high", high}});
 
-        const auto edge = [from = low, to = high, bins](double k) { return std::lerp(from, to, k / bins); };
+        // In halves, since the range itself may overflow.
+        const auto edge = [from = low / 2, step = (high / 2 - low / 2) / bins](double k) {
+            return 2 * (from + k * step);
+        };
         PlotSeries series{.name = {}, .style = PlotSeries::Style::Bars, .barWidth = edge(1) - edge(0)};
         for (std::int64_t k = 0; k < counts.size(); ++k)
             series.points.append({edge(k + 0.5), counts.at(k).real()});
@@ -285,7 +288,7 @@ private:
             values = portion(values, {1, values.size()});
         }
         const Range range = measure(values);
-        Raster raster{values, {.low = range.low, .high = range.high}};
+        Raster raster{values, {.low = range.low, .high = range.high, .whole = !isInexact(values.dtype())}};
         if (raster.inColour()) {
             const bool bytes = values.dtype() == DType::I32 || values.dtype() == DType::I64;
             raster.scale.low = std::min(range.low, 0.0);

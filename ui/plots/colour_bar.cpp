@@ -12,7 +12,7 @@ constexpr double gap = 6; // before a label
 
 std::vector<Tick> ticksOf(const ColourScale& scale, double height)
 {
-    return ticksBetween(scale.low, scale.high, height / 45);
+    return ticksBetween(scale.low, scale.high, height / 45, scale.whole);
 }
 
 } // namespace

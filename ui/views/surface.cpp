@@ -99,7 +99,8 @@ public:
         const QVector3D side =
             place({x, -y, 0}).x() < place({-x, y, 0}).x() ? QVector3D(x, -y, 0) : QVector3D(-x, y, 0);
         if (const double room = length({0, 0, z}); room > 20) // not from straight above
-            for (const Tick& tick : ticksBetween(raster.scale.low, raster.scale.high, room / 12)) {
+            for (const Tick& tick :
+                 ticksBetween(raster.scale.low, raster.scale.high, room / 12, raster.scale.whole)) {
                 const float at = heightOf(tick.value, raster.scale);
                 line({{x, -y, at}, {x, y, at}, {-x, y, at}});
                 text(place(side + QVector3D(0, 0, at)), {-1, -0.25}, 8, tick.label);

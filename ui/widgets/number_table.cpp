@@ -91,13 +91,17 @@ std::function<void(QPainter&, const QRectF&)> NumberTable::portrait(const QStrin
         cells.append(line);
     }
     const QSizeF cell(horizontalHeader()->defaultSectionSize(), verticalHeader()->defaultSectionSize());
-    return [title, cells, cell, plain = font()](QPainter& painter, const QRectF& area) {
+    const QString extent =
+        tr("The whole table is %1 × %2").arg(model()->rowCount()).arg(model()->columnCount());
+    return [title, extent, cells, cell, plain = font()](QPainter& painter, const QRectF& area) {
         QFont bold = plain;
         bold.setBold(true);
         painter.setFont(bold);
         painter.drawText(area.adjusted(0, 8, 0, 0), Qt::AlignHCenter, title);
         painter.setFont(plain);
-        paintCells(painter, area.adjusted(12, 12 + cell.height(), -12, -12), cells, cell);
+        paintCells(painter, area.adjusted(12, 12 + cell.height(), -12, -12 - cell.height()), cells, cell);
+        painter.setPen(Qt::darkGray);
+        painter.drawText(area.adjusted(0, 0, 0, -8), Qt::AlignHCenter | Qt::AlignBottom, extent);
     };
 }
 

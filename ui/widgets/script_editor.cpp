@@ -90,12 +90,21 @@ void ScriptEditor::setVocabulary(const Vocabulary& vocabulary)
     completer_->setVocabulary(vocabulary);
 }
 
+bool ScriptEditor::offering() const
+{
+    return completer_ && completer_->popup()->isVisible();
+}
+
+bool ScriptEditor::focusNextPrevChild(bool next)
+{
+    return !offering() && QPlainTextEdit::focusNextPrevChild(next);
+}
+
 void ScriptEditor::keyPressEvent(QKeyEvent* event)
 {
     const int key = event->key();
     const bool plain = event->modifiers() == Qt::NoModifier;
-    const bool offering = completer_ && completer_->popup()->isVisible();
-    if (offering &&
+    if (offering() &&
         (key == Qt::Key_Return || key == Qt::Key_Enter || key == Qt::Key_Tab || key == Qt::Key_Escape))
         return event->ignore(); // for the completer
     if (completer_ && key == Qt::Key_Space && event->modifiers() == Qt::ControlModifier)
@@ -105,7 +114,7 @@ void ScriptEditor::keyPressEvent(QKeyEvent* event)
     if (plain && key == Qt::Key_Backspace && unindent())
         return;
     QPlainTextEdit::keyPressEvent(event);
-    if (completer_ && (offering || (!event->text().isEmpty() && event->text().back().isPrint())))
+    if (completer_ && (offering() || (!event->text().isEmpty() && event->text().back().isPrint())))
         completer_->offer(false);
 }
 

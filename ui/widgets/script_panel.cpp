@@ -9,7 +9,7 @@
 namespace tessera::ui {
 
 ScriptPanel::ScriptPanel(std::initializer_list<QWidget*> buttons, QWidget* messages)
-    : top_(new QHBoxLayout), editor_(named<ScriptEditor>("script")), sliders_(new SliderPanel)
+    : top_(new QHBoxLayout), editor_(named<ScriptEditor>("script")), sliders_(new SliderPanel(editor_))
 {
     editor_->setAccessibleName(tr("Script"));
     editor_->setMinimumHeight(6 * editor_->fontMetrics().lineSpacing());

@@ -42,7 +42,7 @@ bool alike(const array::Slider& a, const array::Slider& b)
 
 } // namespace
 
-SliderPanel::SliderPanel(QWidget* parent) : QWidget(parent), grid_(new QGridLayout(this))
+SliderPanel::SliderPanel(QWidget* previous) : previous_(previous), grid_(new QGridLayout(this))
 {
     grid_->setContentsMargins({});
     grid_->setColumnStretch(1, 1);
@@ -82,6 +82,7 @@ void SliderPanel::rebuild(const std::vector<array::Slider>& sliders)
         grid_->addWidget(label, line, 0);
         grid_->addWidget(row.handle, line, 1);
         grid_->addWidget(row.value, line, 2);
+        setTabOrder(rows_.empty() ? previous_ : rows_.back().handle, row.handle);
         rows_.push_back(row);
     }
     setVisible(!rows_.empty());

@@ -15,7 +15,8 @@ class SliderPanel : public QWidget {
     Q_OBJECT
 
 public:
-    explicit SliderPanel(QWidget* parent = nullptr);
+    /// The Tab key goes from `previous` to the first slider.
+    explicit SliderPanel(QWidget* previous);
 
     /// Those of the last result.
     void setSliders(const std::vector<array::Slider>& sliders);
@@ -37,6 +38,7 @@ private:
 
     std::map<std::string, double> chosen_;
     std::vector<Row> rows_;
+    QWidget* previous_;
     QGridLayout* grid_;
 };
 
