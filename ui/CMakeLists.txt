@@ -20,6 +20,7 @@ add_library(tessera_models STATIC
 target_link_libraries(tessera_models PUBLIC tessera_core Qt6::Gui)
 set(resources
     examples/central_limit.tsr
+    examples/classifier.tsr
     examples/covariance.tsr
     examples/filters.tsr
     examples/heat.tsr

@@ -98,6 +98,9 @@ private slots:
 
         QVERIFY(chooseExample("Sums"));
         VERIFY_AT_MOST(std::fabs(total() / value().size() - 2), 0.01);
+
+        QVERIFY(chooseExample("Training"));
+        QCOMPARE(view(), View::HeatMap);
     }
 
     void liveModeCanBeSwitchedOff()
@@ -169,6 +172,8 @@ private slots:
         QCOMPARE(number(), 64);
         QVERIFY(run("1"));
         QVERIFY(!find("slider k"));
+        QVERIFY(run("slider('k', 0, 100)"));
+        QCOMPARE(number(), 6);
     }
 
     void filesLoadUnderNames()

@@ -14,6 +14,7 @@ const std::vector<ArrayExample>& arrayExamples()
         {"Game of Life", ":/examples/life.tsr"},
         {"Image filters", ":/examples/filters.tsr"},
         {"Sums of random numbers", ":/examples/central_limit.tsr", View::Histogram},
+        {"Training a classifier", ":/examples/classifier.tsr"},
     };
     return examples;
 }

@@ -35,12 +35,11 @@ void FractalModel::render(int coarseness)
         return [this, frame] {
             frame_ = frame;
             fullSeconds_ = frame->seconds * frame->coarseness * frame->coarseness;
-            if (frame->request != wanted_)
-                render(firstCoarseness());
-            else if (frame->coarseness > 1)
-                render(frame->coarseness / refinement);
-            else
-                complete_ = true;
+            const bool current = frame->request == wanted_;
+            complete_ = current && frame->coarseness == 1;
+            if (!complete_)
+                render(current ? frame->coarseness / refinement : firstCoarseness());
+
             emit frameChanged();
         };
     });

@@ -269,7 +269,7 @@ void FractalPage::showPlaces()
 
 QString FractalPage::describePoint(Set set, QPointF point) const
 {
-    const QString place = pointText(point, view(set).viewport().decimals());
+    QString place = pointText(point, view(set).viewport().decimals());
     const std::optional<double> count =
         model(set).complete() ? model(set).frame()->countAt(point) : std::nullopt;
     if (!count)

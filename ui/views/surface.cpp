@@ -163,8 +163,8 @@ Surface::Surface(const Raster& raster, int most)
     half = {std::min(aspect, 1.0), std::min(1 / aspect, 1.0)};
     for (int row = 0; row < rows; ++row)
         for (int column = 0; column < columns; ++column) {
-            const std::int64_t i = row * (raster.rows() - 1) / (rows - 1);
-            const std::int64_t j = column * (raster.columns() - 1) / (columns - 1);
+            const std::int64_t i = row * (raster.rows() - 1) / std::max(rows - 1, 1);
+            const std::int64_t j = column * (raster.columns() - 1) / std::max(columns - 1, 1);
             const double value = raster.values.at(i * raster.columns() + j).real();
             const QColor colour(raster.scale.colour(value));
             const QPointF ground((2.0 * j / (raster.columns() - 1) - 1) * half.x(),

@@ -35,11 +35,6 @@ int notchOf(const array::Slider& slider, double value)
     return notches > 0 ? qRound(std::clamp((value - slider.low) / step, 0.0, 1.0 * notches)) : 0;
 }
 
-bool alike(const array::Slider& a, const array::Slider& b)
-{
-    return a.name == b.name && a.low == b.low && a.high == b.high && a.step == b.step;
-}
-
 } // namespace
 
 SliderPanel::SliderPanel(QWidget* previous) : previous_(previous), grid_(new QGridLayout(this))
@@ -52,49 +47,78 @@ SliderPanel::SliderPanel(QWidget* previous) : previous_(previous), grid_(new QGr
 
 void SliderPanel::setSliders(const std::vector<array::Slider>& sliders)
 {
-    if (!std::ranges::equal(rows_, sliders, alike, &Row::slider))
-        rebuild(sliders);
+    const auto sameName = [](const Row& row, const array::Slider& slider) {
+        return row.slider.name == slider.name;
+    };
+    if (!std::ranges::equal(rows_, sliders, sameName)) {
+        qDeleteAll(findChildren<QWidget*>(Qt::FindDirectChildrenOnly));
+        rows_.clear();
+        for (const array::Slider& slider : sliders)
+            addRow(slider);
+        setVisible(!rows_.empty());
+    }
+    bool outdated = false;
+    for (std::size_t k = 0; k < rows_.size(); ++k) {
+        Row& row = rows_[k];
+        const std::optional<double> sent = row.fresh ? std::nullopt : chosenFor(row.slider);
+        row.slider = sliders[k];
+        row.fresh = false;
+        outdated |= chosenFor(row.slider) != sent;
+
+        const double value = chosenFor(row.slider).value_or(row.slider.value);
+        const QSignalBlocker quiet(row.handle);
+        row.handle->setRange(0, notchesOf(row.slider).first);
+        row.handle->setPageStep(std::max(1, row.handle->maximum() / 10));
+        row.handle->setValue(notchOf(row.slider, value));
+        row.value->setText(QString::number(value));
+    }
+    if (outdated)
+        emit moved();
 }
 
-void SliderPanel::rebuild(const std::vector<array::Slider>& sliders)
+void SliderPanel::addRow(const array::Slider& slider)
 {
     constexpr int longestName = 110; // pixels
-    qDeleteAll(findChildren<QWidget*>(Qt::FindDirectChildrenOnly));
-    rows_.clear();
-    for (const array::Slider& slider : sliders) {
-        const Row row{slider, new QSlider(Qt::Horizontal, this),
-                      new QLabel(QString::number(slider.value), this)};
-        const QString name = QString::fromStdString(slider.name);
-        auto* label = new QLabel(fontMetrics().elidedText(name, Qt::ElideRight, longestName), this);
-        label->setTextFormat(Qt::PlainText);
-        row.value->setAlignment(Qt::AlignRight | Qt::AlignVCenter);
-        row.handle->setObjectName("slider " + name);
-        row.handle->setAccessibleName(name);
-        row.handle->setRange(0, notchesOf(slider).first);
-        row.handle->setPageStep(std::max(1, row.handle->maximum() / 10));
-        row.handle->setValue(notchOf(slider, slider.value));
-        connect(row.handle, &QSlider::valueChanged, this, [this, row](int notch) {
-            chosen_[row.slider.name] = valueAt(row.slider, notch);
-            row.value->setText(QString::number(chosen_[row.slider.name]));
-            emit moved();
-        });
-        const int line = static_cast<int>(rows_.size());
-        grid_->addWidget(label, line, 0);
-        grid_->addWidget(row.handle, line, 1);
-        grid_->addWidget(row.value, line, 2);
-        setTabOrder(rows_.empty() ? previous_ : rows_.back().handle, row.handle);
-        rows_.push_back(row);
-    }
-    setVisible(!rows_.empty());
+    const int line = static_cast<int>(rows_.size());
+    const Row row{slider, new QSlider(Qt::Horizontal, this), new QLabel(this)};
+    const QString name = QString::fromStdString(slider.name);
+    auto* label = new QLabel(fontMetrics().elidedText(name, Qt::ElideRight, longestName), this);
+    label->setTextFormat(Qt::PlainText);
+    row.value->setAlignment(Qt::AlignRight | Qt::AlignVCenter);
+    row.handle->setObjectName("slider " + name);
+    row.handle->setAccessibleName(name);
+    connect(row.handle, &QSlider::valueChanged, this, [this, line](int notch) {
+        const Row& touched = rows_[line];
+        chosen_[touched.slider.name] = valueAt(touched.slider, notch);
+        touched.value->setText(QString::number(valueAt(touched.slider, notch)));
+        emit moved();
+    });
+    grid_->addWidget(label, line, 0);
+    grid_->addWidget(row.handle, line, 1);
+    grid_->addWidget(row.value, line, 2);
+    setTabOrder(rows_.empty() ? previous_ : rows_.back().handle, row.handle);
+    rows_.push_back(row);
+}
+
+// The user's value, or the nearest that the slider allows now.
+std::optional<double> SliderPanel::chosenFor(const array::Slider& slider) const
+{
+    const auto found = chosen_.find(slider.name);
+    if (found == chosen_.end())
+        return std::nullopt;
+    return slider.step > 0 ? valueAt(slider, notchOf(slider, found->second))
+                           : std::clamp(found->second, slider.low, slider.high);
 }
 
 std::map<std::string, double> SliderPanel::valuesFor(const QString& script) const
 {
-    std::map<std::string, double> values = chosen_;
-    std::erase_if(values, [&](const auto& entry) {
-        const QString name = QRegularExpression::escape(QString::fromStdString(entry.first));
-        return !script.contains(QRegularExpression("[\"']" + name + "[\"']"));
-    });
+    std::map<std::string, double> values;
+    for (const Row& row : rows_) {
+        const QString name = QRegularExpression::escape(QString::fromStdString(row.slider.name));
+        if (const auto value = chosenFor(row.slider);
+            value && script.contains(QRegularExpression("[\"']" + name + "[\"']")))
+            values[row.slider.name] = *value;
+    }
     return values;
 }
 

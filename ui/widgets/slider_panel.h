@@ -18,7 +18,7 @@ public:
     /// The Tab key goes from `previous` to the first slider.
     explicit SliderPanel(QWidget* previous);
 
-    /// Those of the last result.
+    /// Those of the last result. Signals moved() if that changes the values for the script.
     void setSliders(const std::vector<array::Slider>& sliders);
 
     /// The values that the user has set, of the sliders that a script mentions.
@@ -32,9 +32,11 @@ private:
         array::Slider slider;
         QSlider* handle;
         QLabel* value;
+        bool fresh = true; // the script has not been given its value
     };
 
-    void rebuild(const std::vector<array::Slider>& sliders);
+    void addRow(const array::Slider& slider);
+    std::optional<double> chosenFor(const array::Slider& slider) const;
 
     std::map<std::string, double> chosen_;
     std::vector<Row> rows_;
