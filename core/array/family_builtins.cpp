@@ -134,8 +134,8 @@ void addSignal(Table& table)
         const Array x = a[0].array();
         Array y = interp(x, a[1].array(), a[2].array());
         if (!a[3].isNone())
-            y = where(x < a[1].array()[Array(0)], a[3].array(), y);
-        return a[4].isNone() ? y : where(x > a[1].array()[Array(-1)], a[4].array(), y);
+            y = where(x < a[1].array()[0], a[3].array(), y);
+        return a[4].isNone() ? y : where(x > a[1].array()[-1], a[4].array(), y);
     });
 }
 

@@ -137,8 +137,8 @@ Array medianFilter(const Array& x, Shape size, Padding mode)
     if (count <= mostToCount)
         return medianByCounting(under, x.rank(), count);
     const Array sorted = sort(transpose(reshape(under, {count, x.size()})));
-    const Array last = sorted(Slice{}, Array(-1));
-    return reshape(where(isnan(last), last, sorted(Slice{}, Array(count / 2))), x.shape());
+    const Array last = sorted(Slice{}, -1);
+    return reshape(where(isnan(last), last, sorted(Slice{}, count / 2)), x.shape());
 }
 
 Array erode(const Array& x, const Array& footprint)
@@ -168,7 +168,7 @@ Array rgb2gray(const Array& x)
     if (spatialAxes(x) != 2)
         throw InputError("shape " + describe(x.shape()) + " is not that of a picture",
                          "Give (height, width), or (height, width, 3 or 4).");
-    const auto channel = [&](int k) { return x(Ellipsis(), Array(k)); };
+    const auto channel = [&](int k) { return x(Ellipsis(), k); };
     return x.rank() == 2 ? x : 0.2126 * channel(0) + 0.7152 * channel(1) + 0.0722 * channel(2);
 }
 
@@ -200,7 +200,7 @@ Array matchTemplate(const Array& x, const Array& pattern)
     // Each is taken from one of its own elements first, so that a flat one is exactly zero.
     const Array relative = under - under.index(std::vector<Subscript>(x.rank(), Slice{0, 1}));
     const Array centred = relative - (total(relative) / pattern.size()).evaluate();
-    const Array own = astype(pattern, type) - ravel(pattern)[Array(0)];
+    const Array own = astype(pattern, type) - ravel(pattern)[0];
     const Array wanted = (own - mean(own)).evaluate();
     const Array spread = sqrt(total(centred * centred)) * sqrt(sum(wanted * wanted)).evaluate();
     const Array score =

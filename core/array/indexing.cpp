@@ -219,7 +219,7 @@ Array& Array::set(const std::vector<Subscript>& at, const Array& part)
         return *this = where(std::get<Array>(at[0]), value, *this);
     const Selection selection(*this, at);
     while (value.rank() > std::ssize(selection.shape) && value.length(0) == 1)
-        value = value[Array(0)];
+        value = value[0];
     value = broadcastTo(value, selection.shape);
     if (value.size() == 0)
         return *this;
@@ -235,7 +235,7 @@ Array& Array::set(const std::vector<Subscript>& at, const Array& part)
 Array flatnonzero(const Array& x)
 {
     const Array counts = cumsum(astype(x, DType::Bool));
-    const std::int64_t total = x.size() == 0 ? 0 : counts[Array(-1)].integer();
+    const std::int64_t total = x.size() == 0 ? 0 : counts[-1].integer();
     const std::shared_ptr<Engine> engine = engineOf(counts);
     const Buffer buffer = engine->allocate(DType::I64, {total});
     if (total > 0) {

@@ -84,9 +84,16 @@ Array shortened(const Array& x, int axis, Reduction reduction)
     const auto reads = static_cast<double>(n) / static_cast<double>(blocks * width);
     const Array partials =
         gathered(x.dtype(), shape, {{x, reads}}, {10 + 2 * argumentWeight, 3 * reads}, {read});
+    try {
+        partials.evaluate();
+    } catch (const LimitError&) {
+        throw LimitError("an array of shape " + describe(x.shape()) +
+                             " is too large for memory, even to reduce",
+                         "Work on a part at a time.");
+    }
     shape = x.shape();
     shape[axis] = blocks * width;
-    return reshape(partials.evaluate(), std::move(shape));
+    return reshape(partials, std::move(shape));
 }
 
 Array reduced(Array x, const Over& over, Reduction reduction)

@@ -90,13 +90,15 @@ bool isRagged(const Value& list)
                        [&](const Array& x) { return x.shape() != items[0].shape(); });
 }
 
+// Those of a short list too.
 void collectArrays(const Value& value, std::vector<Array>& arrays)
 {
-    constexpr std::size_t most = 1000;
+    constexpr std::size_t longest = 100;
     if (const auto* x = value.as<Array>())
         arrays.push_back(*x);
-    for (std::size_t k = 0; value.list() && k < value.list()->items.size() && arrays.size() < most; ++k)
-        collectArrays(value.list()->items[k], arrays);
+    else if (value.list() && value.list()->depth <= 2 && value.list()->items.size() <= longest)
+        for (const Value& item : value.list()->items)
+            collectArrays(item, arrays);
 }
 
 // Empty if a variable holds something else.

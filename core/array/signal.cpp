@@ -216,11 +216,10 @@ Array fftconvolve(const Array& x, const Array& weights, Overlap mode)
 Array lfilter(const Array& b, const Array& a, const Array& x, std::int64_t axis)
 {
     constexpr std::int64_t highestOrder = 64;
-    if (b.rank() > 1 || a.rank() > 1 || b.size() == 0 || a.size() == 0 ||
-        (ravel(a)[Array(0)] == 0).item() != 0)
+    if (b.rank() > 1 || a.rank() > 1 || b.size() == 0 || a.size() == 0 || (ravel(a)[0] == 0).item() != 0)
         throw InputError("lfilter takes two vectors of coefficients, with a[0] not 0, and then the signal");
     const DType type = inexactType({asarray(b), asarray(a), x});
-    const Array lead = ravel(a)[Array(0)];
+    const Array lead = ravel(a)[0];
     const Array signal = astype(x, type);
     const int along = axisOf(axis, x.rank());
     if (x.size() == 0)

@@ -40,7 +40,7 @@ Array sortedSamples(const Array& x, const Over& over)
 
 Array nanIfAny(const Array& sorted, const Array& result)
 {
-    const Array last = sorted(Ellipsis(), Array(-1));
+    const Array last = sorted(Ellipsis(), -1);
     return where(isnan(last), last, result);
 }
 
@@ -49,7 +49,7 @@ Array edgesFor(const Array& sorted, std::int64_t bins, std::optional<std::pair<d
     if (bins < 1)
         throw InputError("a histogram needs at least one bin");
     auto [low, high] = range               ? *range
-                       : sorted.size() > 0 ? std::pair(sorted[Array(0)].item(), sorted[Array(-1)].item())
+                       : sorted.size() > 0 ? std::pair(sorted[0].item(), sorted[-1].item())
                                            : std::pair(0.0, 1.0);
     if (!std::isfinite(low) || !std::isfinite(high) || low > high)
         throw InputError(fmt::format("the range from {} to {} cannot be cut into bins", low, high),
@@ -81,8 +81,8 @@ Array median(const Array& x, const Over& over)
 {
     const Array sorted = sortedSamples(x, over);
     const std::int64_t n = sorted.length(-1);
-    const Array upper = sorted(Ellipsis(), Array(n / 2));
-    return nanIfAny(sorted, n % 2 ? upper : (sorted(Ellipsis(), Array(n / 2 - 1)) + upper) / 2);
+    const Array upper = sorted(Ellipsis(), n / 2);
+    return nanIfAny(sorted, n % 2 ? upper : (sorted(Ellipsis(), n / 2 - 1) + upper) / 2);
 }
 
 Array quantile(const Array& x, const Array& q, const Over& over)

@@ -73,7 +73,7 @@ private slots:
         Array y = 3 * x + 5;
         const Array before = y;
         y.set({Slice{1, -1}}, 0);
-        y += x[Array(-1)];
+        y += x[-1];
         QCOMPARE(before.toVector<double>(), (std::vector<double>{8, 11, 14, 17, 20}));
         QCOMPARE(y.toVector<std::int64_t>(), (std::vector<std::int64_t>{13, 5, 5, 5, 25}));
         QCOMPARE(test::printed(x[x > 3](NewAxis(), Ellipsis()).toHost()), "[[4,5]]");
@@ -125,7 +125,7 @@ private slots:
             b += a;
             a += 1;
         }
-        QCOMPARE(b[Array(7)].integer(), 7 * steps + steps * (steps - 1) / 2);
+        QCOMPARE(b[7].integer(), 7 * steps + steps * (steps - 1) / 2);
         VERIFY_AT_MOST(engine->statistics().steps.size(), 8);
         VERIFY_AT_MOST(engine->statistics().peakBytes, 20 * n * sizeof(double));
     }
