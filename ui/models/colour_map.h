@@ -50,7 +50,8 @@ private:
     {
         if (cyclic) {
             const double turns = (std::sqrt(std::max(x, 1.0)) - 1) / 14;
-            return 1 - std::fabs(2 * (turns - std::floor(turns)) - 1);
+            constexpr double reach = 0.88; // short of the darkest, which would pass for a missing number
+            return 1 - reach * std::fabs(2 * (turns - std::floor(turns)) - 1);
         }
         if (map->diverging && low < 0 && high > 0)
             return 0.5 + 0.5 * x / std::max(-low, high);

@@ -87,8 +87,8 @@ public:
     {
         shown_.view = settings_.view ? *settings_.view : viewFor(array);
         shown_.plot.title = title;
-        facts_.append(
-            QString::fromStdString(std::string(nameOf(array.dtype())) + " " + describe(array.shape())));
+        facts_.append(QString::fromStdString(std::string(nameOf(array.dtype())) + " " +
+                                             (array.rank() > 0 ? describe(array.shape()) : "scalar")));
         if (array.size() == 0)
             shown_.obstacle = tr("The result has no elements.");
         else

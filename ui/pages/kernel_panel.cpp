@@ -87,8 +87,10 @@ void KernelPanel::showText()
 {
     writer_.cancel();
     const int row = list_->indexOfTopLevelItem(list_->currentItem());
-    if (row < 0 || !isVisible())
-        return setText({});
+    if (!isVisible())
+        return;
+    if (row < 0)
+        return setText(tr("No kernel has run."));
     const array::Step& step = steps_[row];
     if (!step.kernel)
         return setText((step.handedToHost ? tr("The device handed %1 to the host,\nwhere %2 did it.")

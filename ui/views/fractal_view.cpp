@@ -178,6 +178,7 @@ void FractalView::mouseReleaseEvent(QMouseEvent* event)
 void FractalView::wheelEvent(QWheelEvent* event)
 {
     zoom(std::pow(1.5, event->angleDelta().y() / 120.0), event->position());
+    emit hovered(pointAt(event->position()));
 }
 
 void FractalView::keyPressEvent(QKeyEvent* event)
