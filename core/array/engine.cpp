@@ -69,20 +69,23 @@ Buffer Engine::allocate(DType type, const Shape& shape)
 }
 
 // A queue whose work has failed is not used again.
-Timings Engine::withQueue(const std::function<void(Queue&)>& work)
+Timings Engine::withQueue(double operations, const std::function<void(Queue&)>& work)
 {
+    constexpr double repaysWakingThreads = 4e5;
+    const int threads =
+        device_->info().sharesHostMemory && operations < repaysWakingThreads ? 1 : options_.threads;
     options_.progress.check();
     std::unique_ptr<Queue> queue;
-    if (const std::scoped_lock lock(mutex_); !idle_.empty()) {
-        queue = std::move(idle_.back());
-        idle_.pop_back();
+    if (const std::scoped_lock lock(mutex_); !idle_[threads].empty()) {
+        queue = std::move(idle_[threads].back());
+        idle_[threads].pop_back();
     }
     if (!queue)
-        queue = device_->createQueue(options_.threads);
+        queue = device_->createQueue(threads);
     work(*queue);
     const Timings spent = queue->finish();
     const std::scoped_lock lock(mutex_);
-    idle_.push_back(std::move(queue));
+    idle_[threads].push_back(std::move(queue));
     statistics_.timings += spent;
     return spent;
 }
@@ -92,7 +95,7 @@ Buffer Engine::upload(const HostArray& array)
     if (device_->info().sharesHostMemory)
         return {array.memory(), array.bytes()};
     Buffer buffer = allocate(array.dtype(), array.shape());
-    withQueue([&](Queue& queue) { queue.upload(buffer, array.memory().get(), array.bytes()); });
+    withQueue(0, [&](Queue& queue) { queue.upload(buffer, array.memory().get(), array.bytes()); });
     const std::scoped_lock lock(mutex_);
     ++statistics_.uploads;
     return buffer;
@@ -103,7 +106,7 @@ HostArray Engine::download(const Buffer& buffer, DType type, const Shape& shape)
     if (device_->info().sharesHostMemory)
         return {type, shape, buffer.memory};
     HostArray array(type, shape);
-    withQueue([&](Queue& queue) { queue.download(array.memory().get(), buffer, array.bytes()); });
+    withQueue(0, [&](Queue& queue) { queue.download(array.memory().get(), buffer, array.bytes()); });
     const std::scoped_lock lock(mutex_);
     ++statistics_.downloads;
     return array;
@@ -125,14 +128,15 @@ void Engine::launch(kernel::Kernel kernel, std::int64_t items, std::span<const A
 {
     constexpr std::int64_t fillsAGpu = 4096;
     options_.progress.check();
+    const double work = cost * static_cast<double>(items);
     if (items >= fillsAGpu)
-        announce(cost * static_cast<double>(items));
+        announce(work);
     const Stopwatch watch;
     const CompiledKernel compiled = device_->compile(kernel);
     Step step{.compile = watch.seconds()};
     const std::int64_t piece = itemsInAPiece(device_->info(), cost);
     for (std::int64_t first = 0; first < items; first += piece)
-        step.compute += withQueue([&](Queue& queue) {
+        step.compute += withQueue(work, [&](Queue& queue) {
                             queue.launch(compiled, first, std::min(items, first + piece), arguments);
                         }).compute;
     step.kernel = std::make_shared<kernel::Kernel>(std::move(kernel));
@@ -144,7 +148,7 @@ void Engine::launch(const SourceKernel& kernel, std::int64_t items, std::span<co
     const Stopwatch watch;
     const CompiledKernel compiled = device_->compile(kernel);
     Step step{.name = kernel.entryPoint, .method = "handwritten", .compile = watch.seconds()};
-    step.compute = withQueue([&](Queue& queue) { queue.launch(compiled, items, arguments); }).compute;
+    step.compute = withQueue(0, [&](Queue& queue) { queue.launch(compiled, items, arguments); }).compute;
     record(std::move(step), compiled.program);
 }
 
@@ -152,7 +156,7 @@ void Engine::call(const char* name, double work, const std::function<Method(Rout
 {
     announce(work);
     Method method;
-    const Timings spent = withQueue([&](Queue& queue) { method = routine(queue.routines()); });
+    const Timings spent = withQueue(work, [&](Queue& queue) { method = routine(queue.routines()); });
     record({.name = name,
             .method = method.library,
             .handedToHost = method.handedToHost,

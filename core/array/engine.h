@@ -5,6 +5,7 @@
 #include "core/device/device.h"
 
 #include <atomic>
+#include <map>
 
 namespace tessera {
 class Routines;
@@ -79,7 +80,7 @@ public:
 private:
     Engine(std::shared_ptr<Device> device, EngineOptions options);
 
-    Timings withQueue(const std::function<void(Queue&)>& work);
+    Timings withQueue(double operations, const std::function<void(Queue&)>& work);
     void announce(double work);
     void record(Step step, std::shared_ptr<Program> program);
 
@@ -88,7 +89,7 @@ private:
     std::shared_ptr<BufferPool> buffers_;
     std::atomic<std::int64_t> unseededDraws_ = 0;
     mutable std::mutex mutex_;
-    std::vector<std::unique_ptr<Queue>> idle_;
+    std::map<int, std::vector<std::unique_ptr<Queue>>> idle_; // by their threads
     Statistics statistics_;
     std::vector<std::shared_ptr<Program>> programs_; // of each step
     double work_ = 0;

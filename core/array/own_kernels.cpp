@@ -62,7 +62,9 @@ std::vector<Array> launch(const kernel::Kernel& kernel, std::int64_t items,
                           const std::vector<KernelArgument>& arguments)
 {
     const Binding binding(kernel.parameters, arguments);
-    binding.engine->launch(kernel, items, binding.arguments, static_cast<double>(kernel.instructions.size()));
+    constexpr double steps = 100; // a guess, since its loops' counts are not known
+    binding.engine->launch(kernel, items, binding.arguments,
+                           steps * static_cast<double>(kernel.instructions.size()));
     return binding.results;
 }
 

@@ -2,6 +2,7 @@
 
 #include "tests/support/support.h"
 
+#include "core/array/script.h"
 #include "core/device/shared_library.h"
 #include "tests/support/stand_in.h"
 
@@ -39,6 +40,17 @@ private slots:
         VERIFY_CONTAINS(test::errorOf([&] { registry.open("cuda:2"); }), "has 2 cuda devices");
         RowTable table;
         QCOMPARE(taylor::run({{.order = 7}}, test::triangle(), registry, table).device.id, "cpu");
+    }
+
+    void aScriptMovesToTheGpuOnceItIsLarge()
+    {
+        DeviceRegistry registry("");
+        const array::Script small{
+            {"x = arange(8192)\nfor i in range(steps):\n    x = x // 2\nsum(x + 1)"}, {}, {{"steps", 20}}};
+        QCOMPARE(array::run(small, registry).device.id, "cpu");
+        const array::Outcome large = array::run({small.source, {}, {{"steps", 30'000}}}, registry);
+        QCOMPARE(large.device.id, "cuda:0");
+        QCOMPARE(large.value.at(0).real(), 8192.0);
     }
 
     void chunksOverlapOnStreamsWithPinnedMemory()

@@ -41,6 +41,23 @@ private slots:
             VERIFY_AT_MOST(bench::rowError(rows[row], expected.row(row), dimension), 1e-11);
     }
 
+    void arrayKernelsAreClean()
+    {
+        const std::string script =
+            "a = randint(0, 9, [13, 131], seed=1)\n"
+            "a[1:-1, ::2] = (roll(a, 1, 0) + pad(a, 1, mode='wrap')[2:, :-2])[1:-1, ::2]\n"
+            "for i in range(9):\n    a = a // 2 + (a > 3)\n"
+            "concatenate([sum(a, 1), a[0, a[0] > 0], real(dilate(a) * 1j^2)[0], "
+            "round(9 * inv([eye(2), a[:2, :2] + 9 * eye(2)]))[1, 0]])";
+        const test::Outcome outcome =
+            test::runProgram("oclgrind", {"--data-races", "--uniform-writes", "--check-api", TESSERA_PROGRAM,
+                                          "eval", script, "--device", "opencl"});
+        QCOMPARE(outcome.err, "");
+        QCOMPARE(outcome.status, 0);
+        QCOMPARE(outcome.out,
+                 test::runProgram(TESSERA_PROGRAM, {"eval", script, "--device", "reference"}).out);
+    }
+
     void sortsAndScansAreClean()
     {
         const test::Outcome outcome =

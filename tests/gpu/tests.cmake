@@ -36,7 +36,7 @@ if(CUDA_FOUND)
     tessera_add_test(gpu/cuda_module)
     tessera_add_test(gpu/cuda_routines)
     set_property(TEST cuda_module cuda_routines APPEND PROPERTY ENVIRONMENT LD_LIBRARY_PATH=${stand_ins} TESSERA_CACHE_DIR=)
-    foreach(name kernel reference series job routines handwritten)
+    foreach(name kernel reference series job routines handwritten array array_functions array_script own_kernels)
         tessera_register_test(${name}_on_cuda_stand_in ${name}_test
             LD_LIBRARY_PATH=${stand_ins} TESSERA_TEST_DEVICES=cuda TESSERA_CACHE_DIR=)
     endforeach()
