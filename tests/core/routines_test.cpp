@@ -33,8 +33,8 @@ double worse(double a, double b)
 
 // Column-major.
 struct Matrix {
-    std::int64_t rows;
-    std::int64_t columns;
+    std::int64_t rows = 0;
+    std::int64_t columns = 0;
     std::vector<Complex> entries = std::vector<Complex>(rows * columns);
 
     Complex& operator()(std::int64_t i, std::int64_t j) { return entries[i + j * rows]; }
@@ -143,7 +143,7 @@ Batch awkwardBatch(DType type, std::int64_t rows, std::int64_t columns)
 template <class T>
 bool comesBefore(T a, T b)
 {
-    return a < b || (a == a && b != b);
+    return a < b || (!std::isnan(a) && std::isnan(b));
 }
 
 // A mixture of any bits, repeats, neighbours and the type's extremes.
@@ -578,8 +578,8 @@ private slots:
                 const Matrix a = tabulate(
                     n, n, [&](auto i, auto j) { return k == 0 || i == j || (j == i + 1 && j % k != 0); });
                 const Matrix expected = tabulate(n, 1, [&](auto i, auto) {
-                    return k == 0 ? double(i == 0) * n
-                                  : 2 * std::cos((i * k / n + 1) * std::numbers::pi / (2 * k + 1));
+                    const std::int64_t j = i * k / n + 1;
+                    return k == 0 ? double(i == 0) * n : 2 * std::cos(j * std::numbers::pi / (2 * k + 1));
                 });
                 const Matrices shape{DType::F64, 1, n, n};
                 const Matrices spectrum{DType::F64, 1, n, 1};

@@ -36,7 +36,7 @@ using RealOf = std::conditional_t<std::is_same_v<T, float> || std::is_same_v<T, 
 template <class T>
 std::span<RealOf<T>> partsOf(T* elements, std::size_t count)
 {
-    return {reinterpret_cast<RealOf<T>*>(elements), count * sizeof(T) / sizeof(RealOf<T>)};
+    return {reinterpret_cast<RealOf<T>*>(elements), count * (isComplex<T> ? 2 : 1)};
 }
 
 template <class T>
@@ -104,6 +104,13 @@ T* matrix(T* address, int rows, int columns, int stride)
 {
     require(rows > 0 && columns > 0 && stride >= rows, "a size or a leading dimension out of range");
     return behind(address, std::size_t(stride) * (columns - 1) + rows);
+}
+
+// An entry of a list of addresses on the device.
+template <class T>
+T* listed(T* const* entry)
+{
+    return *reinterpret_cast<T**>(behind(reinterpret_cast<CUdeviceptr>(entry), sizeof(CUdeviceptr)));
 }
 
 // Each routine needs a different size, so that one query cannot serve for another.
@@ -236,7 +243,7 @@ cublasStatus_t getrfBatched(cublasHandle_t handle, int n, T* const* list, int ld
                             int count)
 {
     return submit(handle, count,
-                  [=](auto k) { factorLu(n, *behind(list + k, 1), lda, pivots + k * n, info + k); });
+                  [=](auto k) { factorLu(n, listed(list + k), lda, pivots + k * n, info + k); });
 }
 
 template <class T>
@@ -246,7 +253,7 @@ cublasStatus_t getrsBatched(cublasHandle_t handle, cublasOperation_t operation, 
 {
     *infoOnHost = 0;
     return submit(handle, count, [=](auto k) {
-        solveLu(operation, n, sides, *behind(as + k, 1), lda, pivots + k * n, *behind(bs + k, 1), ldb);
+        solveLu(operation, n, sides, listed(as + k), lda, pivots + k * n, listed(bs + k), ldb);
     });
 }
 
@@ -255,8 +262,7 @@ cublasStatus_t geqrfBatched(cublasHandle_t handle, int m, int n, T* const* list,
                             int* infoOnHost, int count)
 {
     *infoOnHost = 0;
-    return submit(handle, count,
-                  [=](auto k) { factorQr(m, n, *behind(list + k, 1), lda, *behind(taus + k, 1)); });
+    return submit(handle, count, [=](auto k) { factorQr(m, n, listed(list + k), lda, listed(taus + k)); });
 }
 
 template <class T>
@@ -344,7 +350,7 @@ cusolverStatus_t potrfBatched(cusolverDnHandle_t handle, cublasFillMode_t half, 
                               int* info, int count)
 {
     return submit(handle, count, [=](auto k) {
-        T* a = *behind(list + k, 1);
+        T* a = listed(list + k);
         factorCholesky(half, n, a, lda, info + k);
         for (int column = 1; column < n; ++column)
             spoil(behind(a + column * lda, column), column);

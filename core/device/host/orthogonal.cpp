@@ -21,7 +21,8 @@ template <class T>
 double moderate(Block<T> a)
 {
     const auto* parts = reinterpret_cast<const double*>(a.data);
-    const Eigen::Map<const Eigen::ArrayXd> all(parts, a.rows * a.columns * (sizeof(T) / sizeof(double)));
+    const Eigen::Map<const Eigen::ArrayXd> all(parts,
+                                               a.rows * a.columns * (std::is_same_v<T, Complex> ? 2 : 1));
     const double largest = all.abs().maxCoeff();
     if (largest == 0 || !std::isfinite(largest) || std::abs(std::ilogb(largest)) < 100)
         return 1;

@@ -6,6 +6,7 @@
 #include <hwy/contrib/sort/vqsort.h>
 
 #include <bit>
+#include <cmath>
 #include <cstring>
 #include <limits>
 #include <numeric>
@@ -51,7 +52,7 @@ void sortLine(const hwy::Sorter& sorter, T* values, std::int64_t length)
         sortKeys(sorter, values, length);
     } else {
         for (std::int64_t k = 0; k < length; ++k) {
-            const T value = values[k] == values[k] ? values[k] : std::numeric_limits<T>::quiet_NaN();
+            const T value = std::isnan(values[k]) ? std::numeric_limits<T>::quiet_NaN() : values[k];
             const auto key = flipNegative(std::bit_cast<Key<T>>(value));
             std::memcpy(values + k, &key, sizeof key);
         }
@@ -72,7 +73,7 @@ std::int64_t keyOf(T value)
         return value;
     else
         return flipNegative(
-            std::bit_cast<Key<T>>(value == value ? value + T(0) : std::numeric_limits<T>::quiet_NaN()));
+            std::bit_cast<Key<T>>(std::isnan(value) ? std::numeric_limits<T>::quiet_NaN() : value + T(0)));
 }
 
 // Sorts rising positions by their values. Each becomes one word, with the leading bits of its key above
