@@ -122,6 +122,12 @@ Element operator*(Element x, Element y)
 {
     if (!x.imag)
         return call(isBool(x) ? Op::And : Op::Mul, x, y);
+    // A part times a real's imaginary 0 is exact, so fusing that product changes nothing.
+    kernel::Builder& b = *x.builder;
+    for (const auto& [z, r] : {std::pair{x, y}, {y, x}})
+        if (b.constantOf(r.imag) == 0.0)
+            return {&b, b.fma(z.imag, (-r.imagPart()).real, b.mul(z.real, r.real)),
+                    b.fma(z.real, r.imag, b.mul(z.imag, r.real))};
     return complexOf(x.realPart() * y.realPart() - x.imagPart() * y.imagPart(),
                      x.realPart() * y.imagPart() + x.imagPart() * y.realPart());
 }

@@ -107,6 +107,72 @@ DType orderedType(const Arrays& operands, std::string_view what)
     return type;
 }
 
+struct Magnitude {
+    Element operator()(Emitter&, std::span<const Element> e) const { return magnitude(e[0]); }
+};
+
+// The largest number whose rounded root is at most t or, if `strictly`, below t.
+template <class Real>
+double squareBound(Real t, bool strictly)
+{
+    const Real root = strictly ? std::nextafter(t, Real(0)) : t;
+    Real square = root * root;
+    while (std::sqrt(square) <= root)
+        square = std::nextafter(square, Real(INFINITY));
+    while (std::sqrt(square) > root)
+        square = std::nextafter(square, Real(0));
+    return square;
+}
+
+// Whether abs(z) lies above, or below, a moderate number. Its square gives the same answer in every case,
+// and needs neither scaling nor a root.
+std::optional<Array> comparedBySquare(const Array& size, const Array& number, bool above, bool orEqual)
+{
+    const auto definition = size.node().definition();
+    const double t = knownNumber(number).value_or(0);
+    if (!definition->as<Map>() || !definition->as<Map>()->function.target<Magnitude>() ||
+        !(t > 1e-9 && t < 1e15))
+        return std::nullopt;
+    const Array& z = definition->operands[0].array;
+    if (!isComplex(z.dtype()) || commonType({size, number}) != size.dtype())
+        return std::nullopt;
+    const double bound = withRealType(partOf(z.dtype()), [&]<class Real>(Real) {
+        return squareBound(static_cast<Real>(t), above == orEqual);
+    });
+    const auto function = [above](Emitter&, std::span<const Element> e) {
+        const Element re = e[0].realPart();
+        const Element im = e[0].imagPart();
+        if (!above)
+            return re * re + im * im <= e[1];
+        // Infinity wins over NaN, and the bits that those two share are infinity's.
+        const Element shared = reinterpret(reinterpret(re) & reinterpret(im));
+        return (e[1] < re * re + im * im) | (magnitude(shared) == INFINITY);
+    };
+    return weakIf(allWeak({size, number}),
+                  mapped(DType::Bool, z.shape(), {z, astype(bound, size.dtype())}, {8, 8}, function), 1);
+}
+
+Array ordered(const Array& x, const Array& y, bool orEqual)
+{
+    const DType type = orderedType({x, y}, "a comparison");
+    if (std::optional<Array> quick = comparedBySquare(x, y, false, orEqual);
+        quick || (quick = comparedBySquare(y, x, true, orEqual)))
+        return *quick;
+    return apply({x, y}, type, DType::Bool, {},
+                 [orEqual](Element a, Element b) { return orEqual ? a <= b : a < b; });
+}
+
+// NaN wins. Where y cannot be one, this is a single instruction on most processors.
+Array extreme(const Array& x, const Array& y, bool greater)
+{
+    const DType type = orderedType({x, y}, greater ? "maximum" : "minimum");
+    const bool canBeNan = isInexact(y.dtype()) && std::isnan(knownNumber(y).value_or(NAN));
+    return apply({x, y}, type, type, {4, 4}, [=](Element a, Element b) {
+        const Element better = greater ? a < b : b < a;
+        return select(canBeNan ? better | isNan(b) : better, b, a);
+    });
+}
+
 Array bitwise(const Arrays& operands, const char* symbol, Formula formula)
 {
     const DType type = commonType(operands);
@@ -212,14 +278,12 @@ Array floorDivide(const Array& x, const Array& y)
 
 Array operator<(const Array& x, const Array& y)
 {
-    return apply({x, y}, orderedType({x, y}, "a comparison"), DType::Bool, {},
-                 [](Element a, Element b) { return a < b; });
+    return ordered(x, y, false);
 }
 
 Array operator<=(const Array& x, const Array& y)
 {
-    return apply({x, y}, orderedType({x, y}, "a comparison"), DType::Bool, {},
-                 [](Element a, Element b) { return a <= b; });
+    return ordered(x, y, true);
 }
 
 Array operator>(const Array& x, const Array& y)
@@ -287,8 +351,8 @@ Array pow(const Array& x, const Array& y)
 
 Array abs(const Array& x)
 {
-    return apply({x}, x.dtype(), partType(x), {isComplex(x.dtype()) ? 5 : 1, 2},
-                 [](Element e, Element) { return magnitude(e); });
+    const Effort effort = isComplex(x.dtype()) ? Effort{20, 20} : Effort{};
+    return weakIf(x.node().weak, mapped(partType(x), x.shape(), {x}, effort, Magnitude()), x.node().bound);
 }
 
 Array sign(const Array& x)
@@ -385,14 +449,12 @@ Array makeComplex(const Array& real, const Array& imag)
 
 Array minimum(const Array& x, const Array& y)
 {
-    const DType type = orderedType({x, y}, "minimum");
-    return apply({x, y}, type, type, {4, 4}, [](Element a, Element b) { return minimum(a, b); });
+    return extreme(x, y, false);
 }
 
 Array maximum(const Array& x, const Array& y)
 {
-    const DType type = orderedType({x, y}, "maximum");
-    return apply({x, y}, type, type, {4, 4}, [](Element a, Element b) { return maximum(a, b); });
+    return extreme(x, y, true);
 }
 
 Array clip(const Array& x, const Array& low, const Array& high)

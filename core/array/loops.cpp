@@ -27,21 +27,36 @@ struct FusedLoop {
         Elements initial(operands.begin() + 3, operands.end() - std::ssize(captures));
         for (std::size_t k = carried.size(); k < kinds.size(); ++k)
             initial.push_back(constant(emitter.builder(), kinds[k].dtype(), 0));
-        return emitter.loop(operands[0], initial, [&](Element step, const Elements& state) {
+        const auto advance = [&](Element step, const Elements& state) {
             Elements values(body.inputsUsed.size(), operands[1] + step * operands[2]);
             for (std::size_t k = 0; k < carried.size(); ++k)
                 values[1 + carried[k]] = state[k];
             values.insert(values.end(), captures.begin(), captures.end());
-            Emitter::Iteration iteration{body.run(emitter, std::move(values))};
-            if (!body.inputsUsed[0]) {
-                Element same = constant(emitter.builder(), DType::Bool, 1);
-                for (std::size_t k = 0; k < carried.size(); ++k)
-                    same = same & isIdentical(state[k], iteration.next[k]);
-                iteration.keepGoing = call(kernel::Op::Any, ~same);
-            }
-            return iteration;
+            return body.run(emitter, std::move(values));
+        };
+        const auto plainly = [&](Element step, const Elements& state) {
+            return Emitter::Iteration{advance(step, state)};
+        };
+        if (body.inputsUsed[0])
+            return emitter.loop(operands[0], initial, plainly);
+
+        const int steps = stepsBetweenLooks();
+        const Element rounds = operands[0] / steps;
+        if (steps > 1)
+            initial = emitter.loop(operands[0] - rounds * steps, initial, plainly);
+        return emitter.loop(rounds, initial, [&](Element round, Elements state) {
+            for (int k = 1; k < steps; ++k)
+                state = advance(round, state);
+            const Elements next = advance(round, state);
+            Element same = constant(emitter.builder(), DType::Bool, 1);
+            for (std::size_t k = 0; k < carried.size(); ++k)
+                same = same & isIdentical(state[k], next[k]);
+            return Emitter::Iteration{next, call(kernel::Op::Any, ~same)};
         });
     }
+
+    // Looking for a change takes a good part of a short step's time.
+    int stepsBetweenLooks() const { return body.effort.weight <= 24 && !body.inputsUsed[0] ? 3 : 1; }
 };
 
 class Fuser {
@@ -168,7 +183,8 @@ private:
             for (const int k : loop.carried)
                 operands.push_back(*state[k]);
             operands.insert(operands.end(), loop.body.captures.begin(), loop.body.captures.end());
-            const Effort effort{loop.body.effort.weight, loop.body.effort.cost * static_cast<double>(count)};
+            const Effort effort{loop.body.effort.weight * loop.stepsBetweenLooks(),
+                                loop.body.effort.cost * static_cast<double>(count)};
             for (std::size_t k = 0; k < loop.kinds.size(); ++k) {
                 const Node& kind = loop.kinds[k].node();
                 if (kind.shape != shape)

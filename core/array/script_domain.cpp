@@ -133,6 +133,10 @@ void ScriptDomain::locate(lang::Span)
 
 Value ScriptDomain::number(const lang::Number& number)
 {
+    // One node each, so that a kernel can tell that two uses of 1 - mask are the same.
+    static const Array digits[] = {0, 1, 2};
+    if (number.integer && *number.integer >= 0 && *number.integer < std::ssize(digits))
+        return digits[*number.integer];
     return number.imaginary ? Array(std::complex(0.0, number.value))
            : number.integer ? Array(*number.integer)
                             : Array(number.value);

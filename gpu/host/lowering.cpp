@@ -21,6 +21,8 @@ llvm::Function& declareEntryPoint(const std::string& name, const VectorUnit& uni
     function->addFnAttr(llvm::Attribute::NoUnwind);
     function->addFnAttr("min-legal-vector-width", std::to_string(8 * unit.bytes));
     function->addFnAttr("prefer-vector-width", std::to_string(8 * unit.bytes));
+    // Else spilled vectors straddle cache lines in some runs, by the chance of where the stack lies.
+    function->addFnAttr(llvm::Attribute::getWithStackAlignment(module.getContext(), llvm::Align(64)));
     for (int k = 0; const char* argument : {"words", "begin", "end", "scratch"})
         function->getArg(k++)->setName(argument);
     return *function;
@@ -101,15 +103,17 @@ private:
         return home;
     }
 
-    // A run of arithmetic goes one way at a time. That needs the registers of one, and the processor
-    // overlaps them by itself.
+    // A run of arithmetic goes two ways at a time. More would spill most registers, and the processor
+    // overlaps the pairs by itself.
     void lower(const kernel::Region& region)
     {
         std::vector<Value> run;
         const auto endRun = [&] {
-            for (int way = 0; way < step_.ways; ++way)
+            constexpr int together = 2;
+            for (int first = 0; first < step_.ways; first += together)
                 for (const Value value : run)
-                    arithmetic(value, way);
+                    for (int way = first; way < std::min(first + together, step_.ways); ++way)
+                        arithmetic(value, way);
             run.clear();
         };
         for (int length = 0; const Value value : region) {

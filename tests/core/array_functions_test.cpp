@@ -71,6 +71,21 @@ private slots:
                  "[1.0,2.0,9.0]");
     }
 
+    // Comparing abs(z) with a number skips the root, which must not show.
+    void magnitudesCompareAsTheirValuesDo()
+    {
+        for (const DType type : {DType::C64, DType::C128}) {
+            const Array onCircle = 3 * exp(std::complex(0.0, 1.0) * arange(2000));
+            const Array odd = makeComplex(asarray<double>({INFINITY, NAN, NAN, 1e300, 1e-300}),
+                                          asarray<double>({NAN, -INFINITY, 1e30, 1e300, 0}));
+            const Array z = astype(concatenate({onCircle, odd}), type).evaluate();
+            const Array size = abs(z).evaluate();
+            QVERIFY(any(size == 3).item() && any(size < 3).item() && any((size > 3) & (size < 4)).item());
+            QCOMPARE(stack({abs(z) < 3, abs(z) <= 3, abs(z) > 3, abs(z) >= 3}).toVector<bool>(),
+                     stack({size<3, size <= 3, size> 3, size >= 3}).toVector<bool>());
+        }
+    }
+
     void determinantsDoNotOverflowOnTheWay()
     {
         VERIFY_AT_MOST(
