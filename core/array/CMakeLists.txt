@@ -1,9 +1,11 @@
 target_sources(tessera_core PRIVATE
     algorithms.cpp
+    arithmetic.cpp
     array.cpp
     assembly.cpp
     buffer_pool.cpp
     builtins.cpp
+    comparisons.cpp
     core_builtins.cpp
     creation.cpp
     element.cpp
@@ -20,6 +22,7 @@ target_sources(tessera_core PRIVATE
     loops.cpp
     neural.cpp
     node.cpp
+    operation.cpp
     own_kernels.cpp
     own_reduction.cpp
     products.cpp

@@ -11,6 +11,7 @@ namespace {
 constexpr int heaviestKernel = 700;
 constexpr int heaviestTrace = 2000;
 constexpr std::size_t mostOutputs = 12;
+constexpr std::int64_t largestStored = 1 << 27; // elements of what need not be stored
 
 bool isLazy(const Array& x)
 {
@@ -81,7 +82,8 @@ private:
         seen.reads += reads;
         const std::size_t found = worthStoring.size();
         const double own = visitOperands(x, *seen.definition, reads, copies, place, direct, first);
-        if (!repaysStoring(x, seen.reads, own))
+        if (!repaysStoring(x, seen.reads, own) &&
+            (direct || !needsItsOwnItems(x, *seen.definition, seen.reads)))
             return own;
         worthStoring.resize(found);
         worthStoring.push_back(x);
@@ -110,12 +112,19 @@ private:
     {
         constexpr double cheap = 12;
         constexpr double launch = 2e4;
-        constexpr std::int64_t largest = 1 << 27;
         const auto size = static_cast<double>(x.size());
         if (x.handle().use_count() > 1) // else the one that holds it is asked in its place
             reads += x.node().reads;
         return costOfOne > cheap && reads >= 1.5 * size && (reads - size) * costOfOne > launch &&
-               x.size() <= largest && !x.node().trace;
+               x.size() <= largestStored && !x.node().trace;
+    }
+
+    // A reduction has far fewer work items than elements, too few to spread a long loop over a device.
+    static bool needsItsOwnItems(const Array& x, const Definition& definition, double reads)
+    {
+        constexpr double longLoop = 500;
+        return definition.as<Map>() && definition.effort.cost > longLoop &&
+               2 * reads >= static_cast<double>(x.size()) && x.size() <= largestStored && !x.node().trace;
     }
 
     Place outermost_;

@@ -173,7 +173,8 @@ private slots:
     void aHugeKernelCanBeCancelled()
     {
         int chances = 0;
-        const Script script{{"x = rand([1000000])\nfor i in range(30000):\n    x = sin(x + i)\nx"}};
+        const Script script{.source = {"x = rand([1000000])\nfor i in range(30000):\n    x = sin(x + i)\nx"},
+                            .device = "cpu"};
         QVERIFY_THROWS_EXCEPTION(Cancelled,
                                  run(script, test::devices(), {[&] { return ++chances > 30; }, {}}));
     }
