@@ -84,7 +84,7 @@ Array argsort(const Array& x, std::int64_t axis)
 
 Array unique(const Array& x)
 {
-    const Array sorted = sort(ravel(x));
+    Array sorted = sort(ravel(x));
     if (x.size() <= 1)
         return sorted;
     const Array earlier = sorted[Slice{.stop = -1}];

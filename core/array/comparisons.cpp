@@ -63,9 +63,9 @@ std::optional<Array> comparedBySquare(const Array& size, const Array& number, bo
 Array ordered(const Array& x, const Array& y, bool orEqual)
 {
     const DType type = orderedType({x, y}, "a comparison");
-    if (std::optional<Array> quick = comparedBySquare(x, y, false, orEqual);
-        quick || (quick = comparedBySquare(y, x, true, orEqual)))
-        return *quick;
+    for (const bool above : {false, true})
+        if (const auto quick = comparedBySquare(above ? y : x, above ? x : y, above, orEqual))
+            return *quick;
     return apply({x, y}, type, DType::Bool, {},
                  [orEqual](Element a, Element b) { return orEqual ? a <= b : a < b; });
 }

@@ -117,8 +117,12 @@ void Engine::announce(double work)
     constexpr double repaysALaunch = 1e6;
     constexpr double repaysTransfers = 5e9;
     std::function<void()> tell;
-    if (const std::scoped_lock lock(mutex_); work >= repaysALaunch && (work_ += work) >= repaysTransfers)
-        std::swap(tell, options_.becameLarge);
+    if (work >= repaysALaunch) {
+        const std::scoped_lock lock(mutex_);
+        work_ += work;
+        if (work_ >= repaysTransfers)
+            std::swap(tell, options_.becameLarge);
+    }
     if (tell)
         tell();
 }

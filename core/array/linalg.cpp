@@ -27,7 +27,7 @@ Array matrices(const Array& a, const char* name, Form form)
 
 Array finiteMatrices(const Array& a, const char* name, Form form)
 {
-    const Array checked = matrices(a, name, form);
+    Array checked = matrices(a, name, form);
     if (all(isfinite(checked)).item() == 0)
         throw InputError(fmt::format("{} needs finite numbers", name), "Remove the NaN and infinite ones.");
     return checked;

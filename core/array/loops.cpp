@@ -225,11 +225,13 @@ Fusing fuseLoop(const lang::Range& steps, LoopState& state,
         std::any_of(state.begin(), state.end(), isInteger) ? Fusing::NotYet : Fusing::Never;
     const std::int64_t draws = engine->unseededDraws();
     Fuser fuser(steps, state);
-    Fusing verdict = failure;
+    Fusing verdict{};
     try {
         verdict = fuser.trace(body);
     } catch (const InputError&) {
+        verdict = failure;
     } catch (const lang::ScriptError&) {
+        verdict = failure;
     }
     if (engine->unseededDraws() != draws) // each step is to have numbers of its own
         return Fusing::Never;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/array/array.h"
+#include "core/kernel/builder.h"
 
 /// Kernels of the caller's own, which run on the buffers of arrays without a copy.
 namespace tessera::array {

@@ -60,8 +60,8 @@ Element uniform(Element upper, Element lower, DType type)
 Element scaledTo(const Words& words, Element range)
 {
     Element carry = range.like(0);
-    for (auto word = words.rbegin(); word != words.rend(); ++word)
-        carry = high(*word * low(range) + low(carry)) + high(carry) + *word * high(range);
+    for (std::size_t k = words.size(); k-- > 0;)
+        carry = high(words[k] * low(range) + low(carry)) + high(carry) + words[k] * high(range);
     return carry;
 }
 

@@ -101,11 +101,9 @@ Array reduced(Array x, const Over& over, Reduction reduction)
     std::vector<int> axes = axesOf(over.axes, x.rank());
     std::sort(axes.begin(), axes.end());
     Shape shape = x.shape();
-    for (auto axis = axes.rbegin(); axis != axes.rend(); ++axis)
-        if (over.keep)
-            shape[*axis] = 1;
-        else
-            shape.erase(shape.begin() + *axis);
+    for (const int axis : axes)
+        shape[axis] = over.keep ? 1 : -1;
+    std::erase(shape, -1);
     if (x.size() == 0)
         return full(shape,
                     astype(reduction == Reduction::Product || reduction == Reduction::Minimum, x.dtype()));

@@ -119,6 +119,7 @@ llvm::Value* lowerArithmetic(llvm::IRBuilder<>& b, const VectorUnit& unit, const
     case Op::Ceil: return b.CreateUnaryIntrinsic(llvm::Intrinsic::ceil, x[0]);
     case Op::Trunc: return b.CreateUnaryIntrinsic(llvm::Intrinsic::trunc, x[0]);
     case Op::Rint: return b.CreateUnaryIntrinsic(llvm::Intrinsic::rint, x[0]);
+    case Op::Fmod: return b.CreateFRem(x[0], x[1]); // SLEEF's gives NaN where the quotient overflows
     default: return callSleef(b, unit, i, x);
     }
 }

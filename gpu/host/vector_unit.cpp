@@ -42,8 +42,8 @@ int VectorUnit::ways(const kernel::Kernel& kernel) const
 
 std::string VectorUnit::functionName(kernel::Op op, Type type) const
 {
-    return fmt::format("Sleef_{}_{}{}{}_{}{}", sleefFamily, kernel::functionName(op),
-                       type == Type::F32 ? 'f' : 'd', bytes / sizeOf(type), op == kernel::Op::Fmod ? "" : "u10", sleefSuffix);
+    return fmt::format("Sleef_{}_{}{}{}_u10{}", sleefFamily, kernel::functionName(op),
+                       type == Type::F32 ? 'f' : 'd', bytes / sizeOf(type), sleefSuffix);
 }
 
 } // namespace tessera::host

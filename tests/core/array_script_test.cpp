@@ -71,6 +71,7 @@ private slots:
             QTest::newRow(qPrintable(QString(script).simplified())) << script << expected;
         };
         row("[2^-1, 7 // 2, True + True]", "[0.5,3.0,2.0]");
+        row("[2.0^1000] % (3 * 2.0^-100) * 2.0^100", "[1.0]");
         row("10^30", "1e+30");
         row("f = 1\nfor i in range(1, 3000):\n    f = f * 2\nf", "inf");
         row("s = 0\nfor i in range(3000000):\n    s += i\ns", "4499998500000");

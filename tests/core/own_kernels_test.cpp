@@ -3,7 +3,6 @@
 #include "tests/support/arrays.h"
 
 #include "core/array/arrays.h"
-#include "core/kernel/builder.h"
 
 using namespace tessera;
 using namespace tessera::array;
