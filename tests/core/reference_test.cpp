@@ -47,6 +47,16 @@ private slots:
         if (!std::filesystem::exists(file))
             QSKIP("../shared/reference is absent");
         QCOMPARE(test::failedCases(file, test::currentDevice()), "");
+        int loops = 0;
+        for (const auto& c : nlohmann::json::parse(std::ifstream(file))) {
+            if (!c["name"].get<std::string>().starts_with("Mandelbrot"))
+                continue;
+            const std::vector<array::Step> steps = test::runScript(c["script"], test::currentDevice()).steps;
+            QCOMPARE(steps.size(), 1);
+            QCOMPARE(steps[0].runs, 1);
+            ++loops;
+        }
+        QVERIFY(loops >= 2);
     }
 };
 
