@@ -5,7 +5,7 @@ find_library(XXHASH_LIBRARY xxhash REQUIRED)
 
 # Shared, so that the programs and the back-end modules have one copy of its types.
 add_library(tessera_core SHARED)
-foreach(folder base lang kernel device taylor array io bench)
+foreach(folder base lang kernel device taylor array sparse io bench)
     add_subdirectory(${folder})
 endforeach()
 set_target_properties(tessera_core PROPERTIES OUTPUT_NAME tessera BUILD_RPATH $ORIGIN)

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "core/base/progress.h"
+#include "core/mesh/mesh.h"
+
+#include <filesystem>
+
+namespace tessera::io {
+
+struct LoadedMesh {
+    mesh::Mesh mesh;
+    std::vector<std::string> notes{}; // what was assumed or left out
+};
+
+/// Whether the extension or the first bytes are those of a mesh format. Never throws.
+bool looksLikeMeshFile(const std::filesystem::path& path);
+
+/// Reads a mesh file's cells of the highest dimension, split into simplices, or else whatever
+/// readSimplices() takes, to which `dimension` is passed. There is a simplex or more, every coordinate is
+/// finite, and nothing is welded. Throws FileError or ParseError.
+LoadedMesh readMesh(const std::filesystem::path& path, int dimension = 0, const Progress& progress = {});
+
+} // namespace tessera::io

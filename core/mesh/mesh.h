@@ -1,0 +1,21 @@
+#pragma once
+
+#include "core/base/simplex_set.h"
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace tessera::mesh {
+
+/// Simplices that name their vertices by number. Points may repeat, and some may be unused.
+struct Mesh {
+    SimplexShape shape;
+    std::vector<double> points{};       // [point][axis]
+    std::vector<std::uint32_t> cells{}; // [simplex][vertex]
+
+    std::size_t size() const { return cells.empty() ? 0 : cells.size() / shape.vertices; }
+    std::size_t pointCount() const { return points.empty() ? 0 : points.size() / shape.dimension; }
+};
+
+} // namespace tessera::mesh

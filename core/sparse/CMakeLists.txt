@@ -1,0 +1,2 @@
+target_sources(tessera_core PRIVATE
+    matrix.cpp)

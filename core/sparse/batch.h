@@ -1,0 +1,38 @@
+#pragma once
+
+#include "core/kernel/ir.h"
+#include "core/sparse/solver.h"
+
+namespace tessera::sparse {
+
+struct BatchSolution {
+    HostArray x; // (batch, columns), or (batch, columns, k) for k right-hand sides
+    std::vector<Accuracy> members{};
+    std::string method{};
+    std::string device{};
+    std::vector<std::string> warnings{};
+    Timings timings{}; // analysis and the first factorisation count as `compile`
+};
+
+/// Solves many matrices with the pattern and the pivots of one, a matrix in each SIMD lane or GPU thread.
+/// One thread uses it at a time.
+class BatchSolver {
+public:
+    /// `devices` must outlive the solver.
+    BatchSolver(const Matrix& a, DeviceRegistry& devices, Options options = {}, Progress progress = {});
+    ~BatchSolver();
+
+    /// `values` has shape (batch, entries). `b` is (rows) or (rows, k) for all members, or else (batch, rows)
+    /// or (batch, rows, k). A member whose pivots fail is factored afresh, alone. Throws SingularError,
+    /// naming the member.
+    BatchSolution solve(const HostArray& values, const HostArray& b);
+
+    /// The kernel that solve() runs for such arguments.
+    kernel::Kernel kernelFor(const HostArray& values, const HostArray& b);
+
+private:
+    class State;
+    std::unique_ptr<State> state_;
+};
+
+} // namespace tessera::sparse
