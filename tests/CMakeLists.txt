@@ -35,6 +35,8 @@ foreach(path core/array_functions core/array core/property core/series core/refe
         app/terminal app/bundle)
     tessera_add_test(${path})
 endforeach()
+find_package(ZLIB REQUIRED)
+tessera_add_test(core/matrix_files ZLIB::ZLIB)
 set_tests_properties(reference PROPERTIES SKIP_REGULAR_EXPRESSION "SKIP  ")
 add_dependencies(bundle_test bundle)
 

@@ -1,4 +1,5 @@
 find_package(PNG REQUIRED)
+find_package(ZLIB REQUIRED)
 
 target_sources(tessera_core PRIVATE
     array_table.cpp
@@ -13,3 +14,18 @@ target_sources(tessera_core PRIVATE
     simplices.cpp
     table_reader.cpp)
 target_link_libraries(tessera_core PRIVATE PNG::PNG)
+
+# Sparse matrices, and the archives that they come in.
+target_sources(tessera_core PRIVATE
+    fortran_format.cpp
+    gzip.cpp
+    harwell_boeing.cpp
+    matrices.cpp
+    matrix_entries.cpp
+    matrix_market.cpp
+    npz.cpp
+    tar.cpp
+    text_input.cpp
+    triplet_table.cpp
+    zip.cpp)
+target_link_libraries(tessera_core PRIVATE ZLIB::ZLIB)

@@ -15,28 +15,6 @@ namespace {
 
 constexpr double exactIntegers = 0x1p53; // f64 holds every integer up to here
 
-// 2j, 1+2j or (1+2j).
-std::optional<std::complex<double>> parseComplex(std::string_view cell)
-{
-    if (cell.starts_with('(') && cell.ends_with(')'))
-        cell = trim(cell.substr(1, cell.size() - 2));
-    if (!cell.ends_with('j') && !cell.ends_with('J'))
-        return std::nullopt;
-    cell.remove_suffix(1);
-    if (const auto imaginary = parseNumber(cell))
-        return std::complex(0.0, *imaginary);
-    std::size_t sign = cell.find_first_of("+-", 1);
-    if (sign != std::string_view::npos && (cell[sign - 1] == 'e' || cell[sign - 1] == 'E'))
-        sign = cell.find_first_of("+-", sign + 1);
-    if (sign == std::string_view::npos)
-        return std::nullopt;
-    const auto real = parseNumber(cell.substr(0, sign));
-    const auto size = parseNumber(cell.substr(sign + 1));
-    if (!real || !size)
-        return std::nullopt;
-    return std::complex(*real, cell[sign] == '-' ? -*size : *size);
-}
-
 std::optional<double> parseTruth(std::string_view cell)
 {
     const std::string word = lowerCase(cell);
@@ -295,7 +273,7 @@ private:
     {
         const auto rows = static_cast<std::int64_t>(rows_);
         const auto width = std::ssize(kept);
-        HostArray array(dtypeOf<T>(), rows == 1 || width == 1 ? Shape{rows * width} : Shape{rows, width});
+        HostArray array(dtypeOf<T>(), {rows, width});
         T* element = array.elements<T>().data();
         for (std::size_t row = 0; row < rows_; ++row)
             for (const std::size_t column : kept)
@@ -342,8 +320,38 @@ private:
 
 } // namespace
 
+std::optional<std::complex<double>> parseComplex(std::string_view cell)
+{
+    if (cell.starts_with('(') && cell.ends_with(')'))
+        cell = trim(cell.substr(1, cell.size() - 2));
+    if (!cell.ends_with('j') && !cell.ends_with('J'))
+        return std::nullopt;
+    cell.remove_suffix(1);
+    if (const auto imaginary = parseNumber(cell))
+        return std::complex(0.0, *imaginary);
+    std::size_t sign = cell.find_first_of("+-", 1);
+    if (sign != std::string_view::npos && (cell[sign - 1] == 'e' || cell[sign - 1] == 'E'))
+        sign = cell.find_first_of("+-", sign + 1);
+    if (sign == std::string_view::npos)
+        return std::nullopt;
+    const auto real = parseNumber(cell.substr(0, sign));
+    const auto size = parseNumber(cell.substr(sign + 1));
+    if (!real || !size)
+        return std::nullopt;
+    return std::complex(*real, cell[sign] == '-' ? -*size : *size);
+}
+
 LoadedArray parseArrayTable(const std::filesystem::path& path, std::string_view text,
                             const Progress& progress)
+{
+    LoadedArray table = parseMatrixTable(path, text, progress);
+    if (const HostArray& array = table.array; array.shape()[0] == 1 || array.shape()[1] == 1)
+        table.array = HostArray(array.dtype(), {array.size()}, array.memory());
+    return table;
+}
+
+LoadedArray parseMatrixTable(const std::filesystem::path& path, std::string_view text,
+                             const Progress& progress)
 {
     return ArrayTable(path, text, progress).read();
 }

@@ -40,21 +40,27 @@ LoadedArray parseAnyFormat(const std::filesystem::path& path, std::string_view b
         throw ParseError(path, 0, "the file is empty", "Give it at least one number.");
     const std::string extension = extensionOf(path);
     try {
+        if (isArrayTable(path, bytes))
+            return parseArrayTable(path, bytes, progress);
         if (looksLikePng(bytes) || (extension == ".png" && !looksLikeNpy(bytes)))
             return {parsePng(path, bytes, progress)};
         if (looksLikeNpy(bytes) || extension == ".npy")
             return {parseTypedNpy(path, bytes, owner, progress)};
-        const bool closed =
-            trim(bytes).ends_with(']') || trim(bytes).ends_with('}'); // unlike a header [m],[s]
-        if ((looksLikeJson(bytes) && closed) || extension == ".json")
-            return {parseTypedJson(path, bytes, progress)};
-        return parseArrayTable(path, bytes, progress);
+        return {parseTypedJson(path, bytes, progress)};
     } catch (const LimitError& error) {
         throw LimitError(error.cause(), error.remedy(), path.string());
     }
 }
 
 } // namespace
+
+bool isArrayTable(const std::filesystem::path& path, std::string_view bytes)
+{
+    const std::string extension = extensionOf(path);
+    const bool closed = trim(bytes).ends_with(']') || trim(bytes).ends_with('}'); // unlike a header [m],[s]
+    return !looksLikePng(bytes) && !looksLikeNpy(bytes) && !(looksLikeJson(bytes) && closed) &&
+           extension != ".png" && extension != ".npy" && extension != ".json";
+}
 
 LoadedArray readArray(const std::filesystem::path& path, const Progress& progress)
 {

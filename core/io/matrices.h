@@ -2,6 +2,7 @@
 
 #include "core/base/files.h"
 #include "core/base/progress.h"
+#include "core/io/arrays.h"
 #include "core/sparse/factors.h"
 
 /// Sparse matrices, from and to files.
@@ -26,9 +27,9 @@ LoadedMatrix parseTypedMatrix(std::string_view text);
 /// Whether the file's first bytes are those of a format that holds only sparse matrices. Never throws.
 bool looksLikeMatrixFile(const std::filesystem::path& path);
 
-struct LoadedArray;
-
-/// A vector, or a matrix of several, in any format that readArray() or readMatrix() takes.
+/// A vector, or a matrix of several, in any format that readArray() or readMatrix() takes. Every value
+/// is finite. An archive gives its NAME_b.mtx, and a Harwell-Boeing file its own right-hand sides, if it has
+/// any.
 LoadedArray readRightHandSide(const std::filesystem::path& path, const Progress& progress = {});
 
 /// Throws InputError unless the name ends in .mtx, .csv or .npy.
@@ -41,7 +42,7 @@ void writeMatrix(const std::filesystem::path& path, const sparse::Matrix& matrix
 /// The same for an array of one or two axes. Matrix Market gets its array form.
 void writeDense(const std::filesystem::path& path, const HostArray& array, const Progress& progress = {});
 
-/// Writes L, U, p and q into the folder, which is created if need be.
+/// Writes L.mtx, U.mtx, and p and q as .npy and .csv, all or none. The folder is created if need be.
 void writeFactors(const std::filesystem::path& folder, const sparse::Factors& factors,
                   const Progress& progress = {});
 

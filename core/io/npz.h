@@ -1,0 +1,15 @@
+#pragma once
+
+#include "core/io/archives.h"
+#include "core/io/matrices.h"
+
+namespace tessera::io {
+
+/// Whether the members of a zip file are those that scipy.sparse.save_npz() writes.
+bool holdsSparseNpz(const std::vector<ArchiveMember>& members);
+
+/// The csr, csc, coo, dia or bsr matrix that they hold. A sparse vector is a column. `path` is for messages.
+LoadedMatrix parseSparseNpz(const std::filesystem::path& path, const std::vector<ArchiveMember>& members,
+                            const Progress& progress);
+
+} // namespace tessera::io

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <string_view>
+
+/// Text and numbers as other programs write them.
+namespace tessera::io {
+
+/// The text as UTF-8 without a byte-order mark. It is part of `bytes`, or of `storage` if it was UTF-16 or
+/// UTF-32. Throws ParseError for binary data.
+std::string_view decodeText(const std::filesystem::path& path, std::string_view bytes, std::string& storage);
+
+/// UTF-8 as it is, and anything else taken for Windows-1252.
+std::string asUtf8(std::string_view text);
+
+/// Removes the first line and its end, which is LF, CRLF or CR, and returns the line.
+std::string_view takeLine(std::string_view& text);
+
+/// Removes and returns the first run of characters other than blanks.
+std::string_view takeWord(std::string_view& text);
+
+/// As parseNumber(), but also with a Unicode minus, and with Fortran's exponents: 1D3, 1Q3 and 1.0-100.
+/// `decimal` is the only decimal mark that is taken.
+std::optional<double> parseWrittenNumber(std::string_view text, char decimal = '.');
+
+} // namespace tessera::io

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "core/io/matrices.h"
+
+namespace tessera::io {
+
+/// The matrix of a table whose header names a row, a column and a value, or nothing for another table.
+/// `path` is for messages.
+std::optional<LoadedMatrix> parseTripletTable(const std::filesystem::path& path, std::string_view text,
+                                              const Progress& progress);
+
+/// The matrix of a table's numbers: triplets if they can hardly be anything else, and otherwise dense.
+LoadedMatrix matrixOfBareTable(const std::filesystem::path& path, LoadedArray table);
+
+/// Zero-based triplets below a header. A comment gives the size and the base if the entries do not show them.
+void writeTripletTable(Output& output, const sparse::Matrix& matrix, const Progress& progress);
+
+} // namespace tessera::io
