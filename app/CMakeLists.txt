@@ -6,15 +6,16 @@ add_executable(tessera
     console.cpp
     devices_command.cpp
     eval_command.cpp
+    solve_command.cpp
     taylor_command.cpp
     terminal_main.cpp)
 target_link_libraries(tessera PRIVATE tessera_core CLI11::CLI11)
 add_dependencies(tessera tessera_backends)
 
 add_custom_command(OUTPUT ${PROJECT_BINARY_DIR}/tessera-bundle.tar.gz
-    COMMAND ${CMAKE_COMMAND} -DBUILD=${PROJECT_BINARY_DIR} -DSTRIP=${CMAKE_STRIP}
-        -P ${CMAKE_CURRENT_SOURCE_DIR}/bundle.cmake
-    DEPENDS bundle.cmake tessera tessera_core tessera_cpu $<TARGET_NAME_IF_EXISTS:tessera_avx2>
+    COMMAND ${CMAKE_COMMAND} -DBUILD=${PROJECT_BINARY_DIR} -DSTRIP=${CMAKE_STRIP} -DCC=${CMAKE_C_COMPILER}
+        -DSYSTEM=/usr/lib/${CMAKE_LIBRARY_ARCHITECTURE} -P ${CMAKE_CURRENT_SOURCE_DIR}/bundle.cmake
+    DEPENDS bundle.cmake tessera tessera_core tessera_cpu tessera_suitesparse $<TARGET_NAME_IF_EXISTS:tessera_avx2>
         $<TARGET_NAME_IF_EXISTS:tessera_cuda> $<TARGET_NAME_IF_EXISTS:tessera_cuda_thrust>
         $<TARGET_NAME_IF_EXISTS:tessera_thrust>
     COMMENT "Packing tessera-bundle")

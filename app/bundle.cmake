@@ -1,5 +1,6 @@
 # Packs the terminal program, its modules but for opencl, and the libraries that they need, for a server
-# that has nothing but the C and C++ runtimes and perhaps CUDA. Takes BUILD, the build tree, and STRIP.
+# that has nothing but the C and C++ runtimes and perhaps CUDA. Takes BUILD, the build tree, the programs CC
+# and STRIP, and SYSTEM, the folder of the system's libraries.
 
 cmake_minimum_required(VERSION 3.25)
 set(bundle ${BUILD}/tessera-bundle)
@@ -14,9 +15,21 @@ file(COPY ${modules} DESTINATION ${bundle}/lib/tessera)
 file(GLOB_RECURSE own ${bundle}/*)
 execute_process(COMMAND ${STRIP} ${own} COMMAND_ERROR_IS_FATAL ANY)
 
+# LAPACK and its Fortran runtime take 10 MB, and a tuned BLAS more. SuiteSparse calls only these routines.
+if(EXISTS ${SYSTEM}/liblapack_pic.a AND EXISTS ${SYSTEM}/blas/libblas.so.3)
+    file(COPY_FILE ${SYSTEM}/blas/libblas.so.3 ${bundle}/lib/libblas.so.3)
+    foreach(name larf larfb larfg larft potrf)
+        list(APPEND routines -Wl,-u,d${name}_,-u,z${name}_)
+    endforeach()
+    execute_process(COMMAND ${CC} -shared -o liblapack.so.3 -Wl,-soname,liblapack.so.3,--no-undefined ${routines}
+        -Wl,--no-as-needed libblas.so.3 ${SYSTEM}/liblapack_pic.a -lm
+        WORKING_DIRECTORY ${bundle}/lib COMMAND_ERROR_IS_FATAL ANY)
+    set(present "^lib(blas|lapack)\\.so")
+endif()
+
 file(GET_RUNTIME_DEPENDENCIES
     MODULES ${own}
-    PRE_EXCLUDE_REGEXES "^ld-linux" "^lib(c|m|dl|rt|pthread|stdc\\+\\+|gcc_s|tessera)\\.so"
+    PRE_EXCLUDE_REGEXES "^ld-linux" "^lib(c|m|dl|rt|pthread|stdc\\+\\+|gcc_s|tessera)\\.so" ${present}
     RESOLVED_DEPENDENCIES_VAR libraries)
 foreach(library IN LISTS libraries)
     cmake_path(GET library FILENAME name)

@@ -35,6 +35,16 @@ struct EvalOptions {
     std::string emit;
 };
 
+struct SolveOptions {
+    std::string matrix;
+    std::string rightHandSide;
+    std::string method = "auto";
+    std::vector<std::string> further; // matrices to refactor
+    std::string values;
+    std::string factors;
+    std::string emit;
+};
+
 struct BenchOptions {
     std::vector<std::string> names;
     std::vector<std::size_t> sizes;
@@ -42,6 +52,7 @@ struct BenchOptions {
 
 int runTaylor(const Common& common, const TaylorOptions& options, Console& console, Timings& timings);
 int runEval(const Common& common, const EvalOptions& options, Console& console, Timings& timings);
+int runSolve(const Common& common, const SolveOptions& options, Console& console, Timings& timings);
 int runDevices(const Common& common, Console& console);
 int runCheck(const Common& common, Console& console);
 int runBench(const Common& common, const BenchOptions& options, Console& console);

@@ -7,6 +7,7 @@
 #include "core/base/text.h"
 #include "core/bench/benchmark.h"
 #include "core/io/arrays.h"
+#include "core/io/matrices.h"
 #include "core/io/row_file.h"
 #include "core/lang/lexer.h"
 #include "core/taylor/settings_text.h"
@@ -56,6 +57,7 @@ public:
         program_.require_subcommand(1);
         addTaylor();
         addEval();
+        addSolve();
         addCommon(*devices_, "Write the list to this file (.json for JSON)");
         devices_->add_flag("--json", common_.json, "Print JSON");
         addCommon(*check_, "Write the verdicts to this file");
@@ -75,6 +77,9 @@ public:
                 io::checkArrayExtension(common_.output);
             if (*taylor_ && !common_.output.empty() && taylorOptions_.emit.empty())
                 io::RowFile::checkExtension(common_.output);
+            if (*solve_ && !common_.output.empty() && solveOptions_.emit.empty() &&
+                extensionOf(common_.output) != ".json")
+                io::checkMatrixExtension(common_.output);
             if (*bench_ && !common_.output.empty() && extensionOf(common_.output) != ".csv" &&
                 extensionOf(common_.output) != ".json")
                 throw InputError("the extension names no output format", "End the name with .json or .csv.",
@@ -95,11 +100,12 @@ public:
         Timings timings;
         const int status = *taylor_    ? runTaylor(common_, taylorOptions_, console, timings)
                            : *eval_    ? runEval(common_, evalOptions_, console, timings)
+                           : *solve_   ? runSolve(common_, solveOptions_, console, timings)
                            : *devices_ ? runDevices(common_, console)
                            : *check_   ? runCheck(common_, console)
                                        : runBench(common_, benchOptions_, console);
         if (common_.timings) {
-            (*taylor_ || *eval_ ? timings.write : timings.compute) +=
+            (*devices_ || *check_ || *bench_ ? timings.compute : timings.write) +=
                 std::max(0.0, watch.seconds() - timings.total());
             std::vector<std::string> fields;
             for (const auto& [name, seconds] : timings.phases())
@@ -224,6 +230,34 @@ private:
                   "Write a .csv, .npy, .png or .json file (default: nested lists on standard output)");
     }
 
+    void addSolve()
+    {
+        SolveOptions& options = solveOptions_;
+        CLI::App& command = *solve_;
+        const auto addFile = [&](const char* name, auto& target, const char* help) {
+            return command.add_option(name, target, help)->type_name("FILE");
+        };
+        addFile("MATRIX", options.matrix, "Matrix Market, Harwell-Boeing, .npz or a table, perhaps packed")
+            ->required();
+        addFile("--rhs", options.rightHandSide, "The right-hand side, or one in each column (default: ones)");
+        command.add_option("--method", options.method, "Default: lu for a square matrix, and else qr")
+            ->type_name("")
+            ->check(CLI::IsMember({"auto", "lu", "qr"}));
+        CLI::Option* further = addFile("--refactor", options.further, "Further matrices of the same pattern");
+        CLI::Option* values =
+            addFile("--values", options.values, "A batch of values, of shape (batch, entries)")
+                ->excludes(further);
+        addFile("--factors", options.factors, "Write L, U, p and q of MATRIX here")->type_name("DIR");
+        command.add_flag("--json", common_.json, "Print JSON");
+        command
+            .add_option("--emit", options.emit, "Print the source of the batch's kernel, and solve nothing")
+            ->type_name("")
+            ->check(CLI::IsMember({"cuda", "opencl", "llvm"}))
+            ->needs(values);
+        addCommon(command,
+                  "Write x as a .csv, .npy or .mtx file, or all as .json (default: CSV on standard output)");
+    }
+
     void addBench()
     {
         bench_->add_option("NAME", benchOptions_.names, "Benchmarks to run")
@@ -237,16 +271,18 @@ private:
         addCommon(*bench_, "Write a .json or .csv file");
     }
 
-    CLI::App program_{"Tessera: batched Taylor coefficients and array scripts, on the CPU or a GPU.",
+    CLI::App program_{"Tessera: Taylor coefficients, array scripts and sparse systems, on the CPU or a GPU.",
                       "tessera"};
     CLI::App* taylor_ = program_.add_subcommand("taylor", "Expand a formula for each simplex in a file");
     CLI::App* eval_ = program_.add_subcommand("eval", "Run an array script, and print its last expression");
+    CLI::App* solve_ = program_.add_subcommand("solve", "Solve sparse systems, and check each answer");
     CLI::App* devices_ = program_.add_subcommand("devices", "List the devices, and why any is not usable");
     CLI::App* check_ = program_.add_subcommand("check", "Compare each device with the interpreter");
     CLI::App* bench_ = program_.add_subcommand("bench", "Time each device beside a plain baseline");
     Common common_;
     TaylorOptions taylorOptions_;
     EvalOptions evalOptions_;
+    SolveOptions solveOptions_;
     BenchOptions benchOptions_;
 };
 

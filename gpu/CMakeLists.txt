@@ -29,6 +29,11 @@ tessera_add_backend(cpu host/cpu_device.cpp host/lanes.cpp host/lowering.cpp hos
     host/vector_unit.cpp)
 target_include_directories(tessera_cpu SYSTEM PRIVATE ${llvm_includes})
 target_link_libraries(tessera_cpu PRIVATE ${llvm_libraries} ZLIB::ZLIB ${TINFO_LIBRARY} ${SLEEF_LIBRARY})
+include(CheckLinkerFlag)
+check_linker_flag(CXX LINKER:--fatal-warnings,-z,pack-relative-relocs PACKED_RELOCATIONS)
+if(PACKED_RELOCATIONS)
+    target_link_options(tessera_cpu PRIVATE LINKER:-z,pack-relative-relocs) # 2 MB less to load and to bundle
+endif()
 
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
     set(host ${PROJECT_SOURCE_DIR}/core/device/host)
@@ -36,6 +41,16 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
     target_compile_options(tessera_avx2 PRIVATE -O2 -mavx2 -mfma)
     target_link_libraries(tessera_avx2 PRIVATE Eigen3::Eigen)
 endif()
+
+set(frontal ${PROJECT_SOURCE_DIR}/core/sparse/suitesparse)
+tessera_add_backend(suitesparse ${frontal}/module.cpp ${frontal}/spqr.cpp ${frontal}/umfpack.cpp)
+target_include_directories(tessera_suitesparse SYSTEM PRIVATE ${SUITESPARSE_INCLUDE_DIR})
+foreach(name spqr umfpack cholmod)
+    find_library(SUITESPARSE_${name} ${name} REQUIRED)
+    target_link_libraries(tessera_suitesparse PRIVATE ${SUITESPARSE_${name}})
+endforeach()
+# The older kind of search path serves the libraries of these libraries too, which a bundle needs.
+target_link_options(tessera_suitesparse PRIVATE LINKER:--disable-new-dtags)
 
 find_package(OpenCL)
 find_path(BOOST_COMPUTE_INCLUDE_DIR boost/compute/core.hpp)

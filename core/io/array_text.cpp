@@ -148,6 +148,12 @@ void printArray(Output& output, const HostArray& array, const Progress& progress
     printLists(output, array, false, "", "\n", progress);
 }
 
+void printJsonLists(Output& output, const HostArray& array, std::string_view before, const std::string& after,
+                    const Progress& progress)
+{
+    printLists(output, array, true, before, after, progress);
+}
+
 void printArrayAsJson(Output& output, const HostArray& array, std::string_view moreMembers,
                       const Progress& progress)
 {

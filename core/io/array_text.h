@@ -14,6 +14,10 @@ void appendElement(std::string& text, double x);
 void appendElement(std::string& text, std::complex<float> x);
 void appendElement(std::string& text, std::complex<double> x);
 
+/// The array as nested JSON lists, between two pieces of text.
+void printJsonLists(Output& output, const HostArray& array, std::string_view before, const std::string& after,
+                    const Progress& progress);
+
 /// Gathers the text of many items, and writes it a piece at a time.
 class TextPieces {
 public:

@@ -35,4 +35,7 @@ private:
     std::unique_ptr<State> state_;
 };
 
+/// One member's part of a batch's values or solutions, without a copy.
+HostArray memberOf(const HostArray& array, std::int64_t member);
+
 } // namespace tessera::sparse

@@ -23,7 +23,8 @@ enum class Method {
 struct Options {
     Method method = Method::Auto;
     std::string device = "auto";
-    int threads = 0; // for batches
+    int threads = 0;               // for batches
+    bool estimateCondition = true; // which takes about five more solves for each matrix
 };
 
 /// Seconds in each phase.
@@ -45,7 +46,7 @@ struct Phases {
 /// How well one system was solved.
 struct Accuracy {
     /// |b - A x| / (|A| |x| + |b|) in the infinity norm, for the worst right-hand side. With more rows than
-    /// columns, the residual r need not vanish: this is the smaller of that and |A* r| / (|A| |r|).
+    /// columns, it bounds the relative change of A or b that makes x a least-squares solution.
     double backwardError = 0;
     int refinements = 0;
     bool repivoted = false; // the earlier pivots failed for this matrix, and it was factored afresh

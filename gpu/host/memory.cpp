@@ -27,9 +27,9 @@ public:
         case Op::Store: return store();
         case Op::LoadRow: return forEachWay([&](int way) { step_.set(value_, way, loadRow(way)); });
         case Op::StoreRow: return forEachWay([&](int way) { storeRow(way); });
-        case Op::ScratchLoad: return step_.set(value_, 0, loadSlot(slot(first(), i_.offset)));
+        case Op::ScratchLoad: return loadScratch();
         case Op::ScratchStore: return storeScratch();
-        default: return storeScratchRow();
+        default: return forEachWay([&](int way) { storeScratchRow(way); });
         }
     }
 
@@ -100,17 +100,18 @@ private:
     {
         if (i_.uniform)
             return step_.set(value_, 0, fromStored(b_.CreateLoad(element_, address(first()))));
-        const Vectors results = byCourse(
-            [&](int way) { return b_.CreateAlignedLoad(vector_, startOf(way), alignment_); },
-            [&](int way) {
-                llvm::Value* last = b_.CreateLoad(element_, address(b_.CreateAdd(first(), step_.later())));
-                return b_.CreateMaskedLoad(vector_, startOf(way), alignment_, ownLanes(way),
-                                           b_.CreateVectorSplat(step_.lanes, last));
-            },
-            [&](int way) {
-                return b_.CreateMaskedGather(vector_, addresses(way), alignment_, step_.masks[way],
-                                             llvm::Constant::getNullValue(vector_));
-            });
+        const Vectors results =
+            byCourse([&](int way) { return b_.CreateAlignedLoad(vector_, startOf(way), alignment_); },
+                     [&](int way) {
+                         llvm::Value* last =
+                             b_.CreateLoad(element_, address(b_.CreateAdd(first(), step_.later())));
+                         return b_.CreateMaskedLoad(vector_, startOf(way), alignment_, ownLanes(way),
+                                                    b_.CreateVectorSplat(step_.lanes, last));
+                     },
+                     [&](int way) {
+                         return b_.CreateMaskedGather(vector_, addresses(way), alignment_, step_.masks[way],
+                                                      llvm::Constant::getNullValue(vector_));
+                     });
         forEachWay([&](int way) { step_.set(value_, way, fromStored(results[way])); });
     }
 
@@ -120,12 +121,13 @@ private:
         forEachWay([&](int way) {
             stored.push_back(b_.CreateZExtOrBitCast(step_.vectorOf(i_.operands[1], way), vector_));
         });
-        byCourse(
-            [&](int way) { return b_.CreateAlignedStore(stored[way], startOf(way), alignment_); },
-            [&](int way) { return b_.CreateMaskedStore(stored[way], startOf(way), alignment_, ownLanes(way)); },
-            [&](int way) {
-                return b_.CreateMaskedScatter(stored[way], addresses(way), alignment_, step_.masks[way]);
-            });
+        byCourse([&](int way) { return b_.CreateAlignedStore(stored[way], startOf(way), alignment_); },
+                 [&](int way) {
+                     return b_.CreateMaskedStore(stored[way], startOf(way), alignment_, ownLanes(way));
+                 },
+                 [&](int way) {
+                     return b_.CreateMaskedScatter(stored[way], addresses(way), alignment_, step_.masks[way]);
+                 });
     }
 
     int rowWidth() const { return step_.kernel.parameters[i_.parameter].rowWidth; }
@@ -142,27 +144,42 @@ private:
     llvm::Value* loadRow(int way)
     {
         llvm::Value* result = llvm::PoisonValue::get(vector_);
-        for (int lane = 0; llvm::Value* start : rows(way))
+        for (int lane = 0; llvm::Value * start : rows(way))
             result = b_.CreateInsertElement(
                 result, b_.CreateLoad(element_, b_.CreateGEP(element_, start, first())), lane++);
         return result;
     }
 
-    // A kernel with scratch has one way.
+    // A slot holds a vector for each way.
     llvm::Value* slot(llvm::Value* index, std::int64_t offset)
     {
-        return b_.CreateConstGEP1_64(vector_, b_.CreateGEP(vector_, step_.function.getArg(3), index), offset);
+        llvm::Type* type = llvm::ArrayType::get(vector_, step_.ways);
+        return b_.CreateConstGEP1_64(type, b_.CreateGEP(type, step_.function.getArg(3), index), offset);
     }
 
+    llvm::Value* inSlot(llvm::Value* place, int way) { return b_.CreateConstGEP1_64(vector_, place, way); }
+
     // Volatile, so that a value read twice is not kept in a register, and then spilled, in between.
-    llvm::Value* loadSlot(llvm::Value* place) { return b_.CreateLoad(vector_, place, true); }
+    llvm::Value* loadSlot(llvm::Value* place, int way)
+    {
+        return b_.CreateLoad(vector_, inSlot(place, way), true);
+    }
+
+    void loadScratch()
+    {
+        llvm::Value* place = slot(first(), i_.offset);
+        forEachWay([&](int way) { step_.set(value_, way, loadSlot(place, way)); });
+    }
 
     void storeScratch()
     {
         llvm::Value* place = slot(first(), i_.offset);
-        llvm::Value* value = step_.vectorOf(i_.operands[1], 0);
-        llvm::Value* mask = step_.masks[0];
-        b_.CreateStore(mask ? b_.CreateSelect(mask, value, loadSlot(place)) : value, place, true);
+        forEachWay([&](int way) {
+            llvm::Value* value = step_.vectorOf(i_.operands[1], way);
+            llvm::Value* mask = step_.masks[way];
+            b_.CreateStore(mask ? b_.CreateSelect(mask, value, loadSlot(place, way)) : value,
+                           inSlot(place, way), true);
+        });
     }
 
     // Asks for a line that will be written soon, which another core may hold. It cannot fault.
@@ -186,14 +203,14 @@ private:
         storeColumns(b_, starts, b_.getInt64(0), columns);
     }
 
-    void storeScratchRow()
+    void storeScratchRow(int way)
     {
-        const Vectors starts = rows(0);
+        const Vectors starts = rows(way);
         const int width = rowWidth();
         const auto copy = [&](llvm::Value* column, int count) {
             Vectors columns(count);
             for (int k = 0; k < count; ++k)
-                columns[k] = loadSlot(slot(column, i_.offset + k));
+                columns[k] = loadSlot(slot(column, i_.offset + k), way);
             for (llvm::Value* start : starts)
                 prefetch(b_.CreateGEP(element_, start, column), step_.lanes * width * sizeOf(i_.type));
             storeColumns(b_, starts, column, columns);

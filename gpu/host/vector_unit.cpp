@@ -35,6 +35,13 @@ int VectorUnit::ways(const kernel::Kernel& kernel) const
         return std::any_of(kernel.instructions.begin(), kernel.instructions.end(),
                            [&](const kernel::Instruction& i) { return i.op == op; });
     };
+    // The end of a loop whose length comes from a table is often mispredicted, so many items share it.
+    const auto readsItsLength = [&](const kernel::Instruction& i) {
+        return i.op == kernel::Op::Loop && i.uniform && kernel[i.operands[0]].op == kernel::Op::Sub &&
+               kernel[kernel[i.operands[0]].operands[0]].op == kernel::Op::Load;
+    };
+    if (!has(kernel::Op::Switch) && std::ranges::any_of(kernel.instructions, readsItsLength))
+        return std::clamp(itemsInALoop / lanes(kernel), 1, 4);
     if (kernel.widthParameter < 0 || kernel.scratchSize > 0 || kernel.instructions.size() > longest)
         return 1;
     return std::clamp(itemsInALoop / lanes(kernel), 1, has(kernel::Op::Loop) ? 4 : 2);

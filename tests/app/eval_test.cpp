@@ -74,7 +74,7 @@ private slots:
     void anInterruptStopsAnEndlessScript()
     {
         const Outcome outcome =
-            test::runProgram("timeout", {"-s", "INT", "2", TESSERA_PROGRAM, "eval",
+            test::runProgram("timeout", {"--foreground", "-s", "INT", "2", TESSERA_PROGRAM, "eval",
                                          "x = ones([9])\nfor i in range(10^15):\n    x += 1\nx"});
         QCOMPARE(outcome.out, "");
         QCOMPARE(outcome.err, "interrupted\n");

@@ -1,0 +1,255 @@
+#include "app/commands.h"
+
+#include "core/io/array_table.h"
+#include "core/io/array_text.h"
+#include "core/io/matrices.h"
+#include "core/sparse/batch.h"
+#include "core/sparse/right_hand_side.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstring>
+
+namespace tessera::app {
+namespace {
+
+// The solutions of one run, whichever way they were found.
+struct Solved {
+    std::vector<sparse::Solution> solutions{};
+    HostArray x{}; // as it is written: with a first axis for the matrices, if there can be several
+    std::optional<sparse::Phases> phases{};
+};
+
+HostArray stacked(const std::vector<sparse::Solution>& solutions)
+{
+    const bool complex = std::ranges::any_of(solutions, [](const auto& s) { return isComplex(s.x.dtype()); });
+    Shape shape = solutions[0].x.shape();
+    shape.insert(shape.begin(), std::ssize(solutions));
+    HostArray result(complex ? DType::C128 : DType::F64, shape);
+    for (auto* next = static_cast<char*>(result.memory().get());
+         const sparse::Solution& solution : solutions) {
+        const HostArray x = sparse::inDoublePrecision(solution.x, complex);
+        std::memcpy(std::exchange(next, next + x.bytes()), x.memory().get(), x.bytes());
+    }
+    return result;
+}
+
+std::string jsonNumber(double x)
+{
+    return std::isfinite(x) ? fmt::format("{}", x) : "\"inf\"";
+}
+
+std::string conditionMember(const sparse::Solution& solution)
+{
+    return solution.condition ? ",\"condition\":" + jsonNumber(*solution.condition) : "";
+}
+
+void printSolutions(Output& output, const sparse::Matrix& a, const Solved& solved, const Progress& progress)
+{
+    const sparse::Solution& first = solved.solutions[0];
+    output.write(fmt::format(R"({{"rows":{},"cols":{},"entries":{},"method":"{}","device":"{}"{})", a.rows(),
+                             a.columns(), a.entries(), first.method, first.device, conditionMember(first)));
+    if (const auto& p = solved.phases)
+        output.write(fmt::format(R"(,"factor_entries":{},"seconds":{{"analyse":{},"factor":{},"refactor":{},)"
+                                 R"("solve":{},"check":{},"in_libraries":{}}})",
+                                 first.factorEntries, p->analyse, p->factor, p->refactor, p->solve, p->check,
+                                 p->library));
+    for (const sparse::Solution& s : solved.solutions)
+        io::printJsonLists(
+            output, s.x, &s == &first ? R"(,"solutions":[{"x":)" : R"(,{"x":)",
+            fmt::format(R"(,"backward_error":{},"repivoted":{},"refinements":{},"method":"{}"{}}})",
+                        jsonNumber(s.accuracy.backwardError), s.accuracy.repivoted, s.accuracy.refinements,
+                        s.method, conditionMember(s)),
+            progress);
+    output.write("]}\n");
+}
+
+class SolveCommand {
+public:
+    SolveCommand(const Common& common, const SolveOptions& options, Console& console, Timings& timings)
+        : common_(common), options_(options), console_(console), timings_(timings),
+          progress_(console.progress(common.output.empty())),
+          settings_{options.method == "lu"   ? sparse::Method::Lu
+                    : options.method == "qr" ? sparse::Method::Qr
+                                             : sparse::Method::Auto,
+                    common.device, common.threads}
+    {
+    }
+
+    void run()
+    {
+        if (common_.precision == Type::F32)
+            console_.say("note: sparse systems are always solved in f64");
+        a_ = readMatrix(options_.matrix);
+        b_ = options_.rightHandSide.empty() ? sparse::ones(a_.rows())
+                                            : readNumbers(options_.rightHandSide, true);
+        if (!options_.factors.empty() && !a_.isSquare())
+            throw InputError("only a square matrix has LU factors", "Leave out --factors.", options_.matrix);
+        if (!options_.emit.empty()) {
+            const kernel::Kernel kernel = sparse::BatchSolver(a_, devices_, {}, progress_)
+                                              .kernelFor(readNumbers(options_.values, false), b_);
+            return console_.deliver(common_.output, devices_.source(kernel, options_.emit));
+        }
+        const Solved solved = options_.values.empty() ? solveFiles() : solveBatch();
+        if (factors_)
+            io::writeFactors(options_.factors, *factors_, progress_);
+        write(solved);
+    }
+
+private:
+    void tell(const char* kind, const std::vector<std::string>& lines, const std::string& file = {})
+    {
+        for (const std::string& line : lines)
+            console_.say(fmt::format("{}: {}{}", kind, file.empty() ? "" : file + ": ", line));
+    }
+
+    sparse::Matrix readMatrix(const std::string& file)
+    {
+        const Stopwatch watch;
+        const io::LoadedMatrix loaded = io::readMatrix(file, progress_);
+        tell("note", loaded.notes);
+        timings_.read += watch.seconds();
+        return loaded.matrix;
+    }
+
+    HostArray readNumbers(const std::string& file, bool rightHandSide)
+    {
+        const Stopwatch watch;
+        const io::LoadedArray loaded =
+            rightHandSide ? io::readRightHandSide(file, progress_) : io::readArray(file, progress_);
+        tell("note", loaded.notes);
+        timings_.read += watch.seconds();
+        return loaded.array;
+    }
+
+    // The library's complaints do not know which file they are about.
+    template <class Work>
+    static auto about(const std::string& file, Work work)
+    {
+        try {
+            return work();
+        } catch (const InputError& error) {
+            throw InputError(error.what(), {}, file);
+        }
+    }
+
+    Solved solveFiles()
+    {
+        if (!options_.rightHandSide.empty())
+            about(options_.rightHandSide, [&] { sparse::requireRightHandSide(b_, a_.rows()); });
+        Stopwatch watch;
+        sparse::Solver solver(devices_, settings_, progress_);
+        about(options_.matrix, [&] { solver.analyse(a_); });
+        timings_.compile += watch.lap();
+        std::vector<sparse::Matrix> matrices{a_};
+        for (const std::string& file : options_.further)
+            matrices.push_back(readMatrix(file));
+        const auto fileOf = [&](std::size_t k) { return k == 0 ? options_.matrix : options_.further[k - 1]; };
+
+        Solved solved{std::vector<sparse::Solution>(matrices.size())};
+        for (int pass = 0; pass < common_.repeat; ++pass)
+            for (std::size_t k = 0; k < matrices.size(); ++k)
+                about(fileOf(k), [&] {
+                    watch.lap();
+                    k == 0 ? solver.factor(a_) : solver.refactor(matrices[k]);
+                    solved.solutions[k] = solver.solve(b_);
+                    timings_.compute += watch.lap();
+                    if (k == 0 && !options_.factors.empty() && !factors_)
+                        factors_ = solver.factors();
+                });
+        solved.phases = solver.takePhases();
+        timings_ += {.upload = solved.phases->upload,
+                     .compute = -solved.phases->upload - solved.phases->download,
+                     .download = solved.phases->download};
+        solved.x = options_.further.empty() ? solved.solutions[0].x : stacked(solved.solutions);
+        for (std::size_t k = 0; k < matrices.size(); ++k) {
+            const sparse::Solution& s = solved.solutions[k];
+            if (!common_.json)
+                tell("note", {summary(s, s.accuracy.backwardError)}, fileOf(k));
+            if (s.accuracy.repivoted)
+                tell("warning", {"the earlier pivots failed, so it was factored afresh"}, fileOf(k));
+            tell("warning", s.warnings, fileOf(k));
+        }
+        return solved;
+    }
+
+    Solved solveBatch()
+    {
+        const HostArray values = readNumbers(options_.values, false);
+        const Stopwatch watch;
+        sparse::BatchSolver solver(a_, devices_, settings_, progress_);
+        timings_.compile += watch.seconds();
+        sparse::BatchSolution batch;
+        for (int pass = 0; pass < common_.repeat; ++pass) {
+            batch = {};
+            batch = about(options_.values, [&] { return solver.solve(values, b_); });
+            timings_ += batch.timings;
+        }
+        if (!options_.factors.empty())
+            factors_ = about(options_.matrix, [&] {
+                sparse::Solver host(devices_, {}, progress_);
+                host.factor(a_);
+                return host.factors();
+            });
+        Solved solved{.x = batch.x};
+        double worst = 0;
+        for (std::int64_t k = 0; const sparse::Accuracy& accuracy : batch.members) {
+            worst = std::max(worst, accuracy.backwardError);
+            if (k == 0 || wantsJson())
+                solved.solutions.push_back(
+                    {sparse::memberOf(batch.x, k++), {}, accuracy, {}, batch.method, batch.device});
+        }
+        if (!common_.json)
+            tell("note", {summary(solved.solutions[0], worst) + " at most"}, options_.values);
+        tell("warning", batch.warnings, options_.values);
+        return solved;
+    }
+
+    static std::string summary(const sparse::Solution& s, double backwardError)
+    {
+        return fmt::format("{} on {}{}, backward error {:.1e}", s.method, s.device,
+                           s.condition ? fmt::format(", condition {:.1e}", *s.condition) : "", backwardError);
+    }
+
+    bool wantsJson() const { return common_.json || extensionOf(common_.output) == ".json"; }
+
+    void write(const Solved& solved)
+    {
+        HostArray x = solved.x;
+        if (x.rank() > 2 && extensionOf(common_.output) != ".npy")
+            x = {x.dtype(), {x.shape()[0] * x.shape()[1], x.shape()[2]}, x.memory()};
+        if (extensionOf(common_.output) == ".json") {
+            AtomicFile file(common_.output);
+            printSolutions(file, a_, solved, progress_);
+            file.commit();
+        } else if (!common_.output.empty()) {
+            io::writeDense(common_.output, x, progress_);
+        } else if (!common_.json) {
+            tell("note", io::writeArrayTable("standard output", console_.out(), x, progress_));
+        }
+        if (common_.json)
+            printSolutions(console_.out(), a_, solved, progress_);
+    }
+
+    const Common& common_;
+    const SolveOptions& options_;
+    Console& console_;
+    Timings& timings_;
+    Progress progress_;
+    sparse::Options settings_;
+    DeviceRegistry devices_;
+    sparse::Matrix a_;
+    HostArray b_;
+    std::optional<sparse::Factors> factors_;
+};
+
+} // namespace
+
+int runSolve(const Common& common, const SolveOptions& options, Console& console, Timings& timings)
+{
+    SolveCommand(common, options, console, timings).run();
+    return 0;
+}
+
+} // namespace tessera::app

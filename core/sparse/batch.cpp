@@ -1,0 +1,316 @@
+#include "core/sparse/batch.h"
+
+#include "core/base/host.h"
+#include "core/base/text.h"
+#include "core/device/registry.h"
+#include "core/sparse/batch_kernel.h"
+#include "core/sparse/host_factors.h"
+#include "core/sparse/regularity.h"
+#include "core/sparse/right_hand_side.h"
+
+#include <fmt/format.h>
+
+#include <cstring>
+
+namespace tessera::sparse {
+namespace {
+
+// A GPU thread takes as long over its matrix as a CPU takes over hundreds.
+constexpr std::int64_t membersWorthAGpu = 2048;
+constexpr std::int64_t membersInACpuStep = 16;
+constexpr std::int64_t membersInAGpuGroup = 128;
+constexpr std::size_t reportBytes = 2 * sizeof(double);
+
+std::byte* rowAt(const HostArray& array, std::int64_t row)
+{
+    return static_cast<std::byte*>(array.memory().get()) + row * (array.bytes() / array.shape()[0]);
+}
+
+// The arguments of one solve(), checked and of one type.
+struct Batch {
+    Batch(const Matrix& a, const HostArray& givenValues, const HostArray& givenB)
+        : values(inDoublePrecision(givenValues, isComplex(givenB.dtype()))),
+          b(inDoublePrecision(givenB, isComplex(givenValues.dtype())))
+    {
+        if (values.rank() == 1)
+            values = {values.dtype(), {1, values.size()}, values.memory()};
+        if (values.rank() != 2 || values.shape()[1] != a.entries() || values.size() == 0)
+            throw InputError(fmt::format("values of shape {} do not fit a pattern of {} entries",
+                                         describe(givenValues.shape()), a.entries()),
+                             "Give a row for each matrix, with its entries sorted by row and then by column. "
+                             "Mirrored entries and stored zeros count.");
+        size = values.shape()[0];
+        form.complex = isComplex(values.dtype());
+        form.ownRightHandSides = b.rank() >= 2 && b.shape()[0] == size && b.shape()[1] == a.rows() &&
+                                 (b.rank() > 2 || size != a.rows());
+        requireRightHandSide(rightHandSide(0), a.rows());
+        requireFinite(b, "the right-hand sides");
+        requireRoom(0, 0, rightHandSide(0).size() * 2);
+        form.rightHandSides = static_cast<int>(rightHandSide(0).size() / a.rows());
+    }
+
+    HostArray rightHandSide(std::int64_t member) const
+    {
+        return form.ownRightHandSides ? memberOf(b, member) : b;
+    }
+
+    HostArray values;
+    HostArray b;
+    std::int64_t size = 0;
+    BatchForm form;
+};
+
+} // namespace
+
+HostArray memberOf(const HostArray& array, std::int64_t member)
+{
+    return {array.dtype(), Shape(array.shape().begin() + 1, array.shape().end()),
+            std::shared_ptr<void>(array.memory(), rowAt(array, member))};
+}
+
+class BatchSolver::State {
+public:
+    State(Matrix a, DeviceRegistry& devices, Options options, Progress progress)
+        : a_(std::move(a)), devices_(devices), options_(std::move(options)), progress_(std::move(progress))
+    {
+        options_.estimateCondition = false;
+        if (options_.device != "auto")
+            device_ = devices_.open(options_.device);
+    }
+
+    BatchSolution solve(const HostArray& values, const HostArray& b)
+    {
+        Stopwatch watch;
+        const Batch batch(a_, values, b);
+        Shape shape = batch.rightHandSide(0).shape();
+        shape[0] = a_.columns();
+        shape.insert(shape.begin(), batch.size);
+        BatchSolution result{HostArray(batch.values.dtype(), shape), std::vector<Accuracy>(batch.size)};
+        const double checking = watch.lap();
+        const bool inKernel = a_.isSquare() && options_.method != Method::Qr && prepare(batch);
+        result.timings.compile = watch.lap();
+        if (inKernel) {
+            runKernel(batch, result);
+            repivotFailures(batch, result);
+        } else {
+            solveOneByOne(batch, result);
+        }
+        const auto repivoted = std::ranges::count(result.members, true, &Accuracy::repivoted);
+        if (repivoted > 0)
+            result.warnings.push_back(fmt::format(
+                "the pivots failed for {} of {}, the first being member {}, and each was factored afresh",
+                repivoted, counted(batch.size, "matrix", "matrices"),
+                std::ranges::find(result.members, true, &Accuracy::repivoted) - result.members.begin()));
+        result.timings.compute = checking + watch.lap() - result.timings.upload - result.timings.download;
+        return result;
+    }
+
+    kernel::Kernel kernelFor(const HostArray& values, const HostArray& b)
+    {
+        const Batch batch(a_, values, b);
+        plan(batch);
+        return buildBatchKernel(*plan_, batch.form);
+    }
+
+private:
+    // Runs `work` on a member's matrix, and names the member in any complaint about it.
+    template <class Work>
+    void withMember(const Batch& batch, std::int64_t member, Work work) const
+    {
+        const std::string place = fmt::format("member {} of the batch", member);
+        try {
+            work(a_.withValues(memberOf(batch.values, member)));
+        } catch (const SingularError& error) {
+            throw SingularError(error.cause(), error.remedy(), place);
+        } catch (const InputError& error) {
+            throw InputError(error.cause(), error.remedy(), place);
+        }
+    }
+
+    // The first matrix may only stand for the pattern, and then the first member lends its values.
+    void plan(const Batch& batch)
+    {
+        if (plan_)
+            return;
+        if (a_.entries() == 0)
+            requireUsable(a_);
+        Phases ignored;
+        HostFactors host(a_.pattern(), Method::Lu, ignored, progress_, true);
+        const auto planFor = [&](const Matrix& a) {
+            requireUsable(a);
+            host.factor(a);
+            plan_.emplace(a, *host.present().pivots(), progress_);
+        };
+        try {
+            planFor(a_);
+        } catch (const InputError&) {
+            withMember(batch, 0, planFor);
+        }
+    }
+
+    // False if the kernel cannot take this batch.
+    bool prepare(const Batch& batch)
+    {
+        try {
+            plan(batch);
+        } catch (const InputError&) {
+            return false; // one by one, QR may serve where LU does not, and else the error recurs
+        }
+        const auto device = devices_.open(options_.device, {Type::F64, batch.size >= membersWorthAGpu});
+        if (!queue_ || device != device_ || batch.form != form_) {
+            queue_.reset();
+            compiled_ = device->compile(buildBatchKernel(*plan_, batch.form));
+            form_ = batch.form;
+            device_ = device;
+            const DeviceInfo& info = device->info();
+            const std::size_t room = (info.memory > 0 ? info.memory : availableMemory()) / 2;
+            const std::size_t needed =
+                compiled_.scratchBytes * (info.gpu ? membersInAGpuGroup : membersInACpuStep);
+            if (needed > room)
+                return false;
+            threads_ = static_cast<int>(std::min<std::size_t>(threadCount(options_.threads), room / needed));
+            queue_ = device->createQueue(threads_);
+        }
+        return true;
+    }
+
+    // Enough to fill the device, and few enough to keep its memory bounded and to answer a cancellation.
+    std::int64_t membersInALaunch(std::size_t memberBytes) const
+    {
+        constexpr double multiplyAddsInALaunch = 1e8;
+        constexpr std::size_t bytesInALaunch = 256 << 20;
+        const DeviceInfo& info = device_->info();
+        const std::size_t room =
+            info.memory > 0 ? std::min(info.memory / 8, 8 * bytesInALaunch) : bytesInALaunch;
+        const auto affordable = static_cast<std::int64_t>(std::max<std::size_t>(1, room / memberBytes));
+        if (info.gpu)
+            return affordable;
+        const auto steps = static_cast<std::int64_t>(multiplyAddsInALaunch / (info.interpreted ? 100 : 1) /
+                                                     (plan_->multiplyAdds * membersInACpuStep));
+        const std::int64_t timely = (steps + 1) * membersInACpuStep * threads_;
+        return info.sharesHostMemory ? timely : std::min(timely, affordable);
+    }
+
+    void runKernel(const Batch& batch, BatchSolution& result)
+    {
+        const HostArray reports(DType::F64, {batch.size, 2});
+        const bool shared = device_->info().sharesHostMemory;
+        const bool ownB = batch.form.ownRightHandSides;
+        const std::int64_t launch =
+            std::min(batch.size, membersInALaunch((batch.values.bytes() + 2 * result.x.bytes()) / batch.size +
+                                                  reportBytes));
+        // Each of the kernel's arguments, and whether it has a row for each member.
+        const std::pair<const HostArray&, bool> arrays[] = {
+            {batch.values, true}, {batch.b, ownB}, {result.x, true}, {reports, true}};
+        constexpr std::size_t inputs = 2;
+        const auto bytesOf = [&](std::size_t k, std::int64_t members) {
+            return arrays[k].second ? arrays[k].first.bytes() / batch.size * members
+                                    : arrays[k].first.bytes();
+        };
+        std::vector<Argument> buffers(std::size(arrays));
+        for (std::size_t k = 0; k < buffers.size() && !shared; ++k)
+            buffers[k] = device_->allocate(bytesOf(k, launch));
+
+        for (std::int64_t first = 0; first < batch.size; first += launch) {
+            const std::int64_t count = std::min(launch, batch.size - first);
+            const auto start = [&](std::size_t k) {
+                return rowAt(arrays[k].first, arrays[k].second ? first : 0);
+            };
+            for (std::size_t k = 0; k < buffers.size(); ++k) {
+                if (shared)
+                    buffers[k] = Buffer::borrow(start(k), bytesOf(k, count));
+                else if (k < inputs && (arrays[k].second || first == 0))
+                    queue_->upload(std::get<Buffer>(buffers[k]), start(k), bytesOf(k, count));
+            }
+            try {
+                queue_->launch(compiled_, count, buffers);
+                for (std::size_t k = inputs; k < buffers.size() && !shared; ++k)
+                    queue_->download(start(k), std::get<Buffer>(buffers[k]), bytesOf(k, count));
+                const Timings spent = queue_->finish();
+                result.timings += {.upload = spent.upload, .download = spent.download};
+            } catch (...) {
+                queue_.reset(); // which waits for the work that still uses these buffers
+                throw;
+            }
+            progress_.report(static_cast<double>(first + count) / static_cast<double>(batch.size));
+        }
+        for (std::int64_t k = 0; k < batch.size; ++k) {
+            const double error = realsOf(reports)[2 * k];
+            result.members[k] = {error, static_cast<int>(realsOf(reports)[2 * k + 1]), !std::isfinite(error)};
+        }
+        result.method = "lu (batch kernel)";
+        result.device = device_->info().id;
+    }
+
+    Solution solveMember(Solver& solver, const Batch& batch, std::int64_t member, bool afresh,
+                         BatchSolution& result) const
+    {
+        Solution solution;
+        withMember(batch, member, [&](const Matrix& a) {
+            afresh ? solver.factor(a) : solver.refactor(a);
+            solution = solver.solve(batch.rightHandSide(member));
+        });
+        std::memcpy(rowAt(result.x, member), solution.x.memory().get(), solution.x.bytes());
+        result.members[member] = solution.accuracy;
+        result.members[member].repivoted |= afresh;
+        return solution;
+    }
+
+    // A value that is not finite fails in the kernel too, so the values need no pass of their own till then.
+    void repivotFailures(const Batch& batch, BatchSolution& result) const
+    {
+        std::optional<Solver> solver;
+        for (std::int64_t member = 0; member < batch.size; ++member) {
+            if (!result.members[member].repivoted)
+                continue;
+            if (!solver) {
+                requireFinite(batch.values, "the values");
+                solver.emplace(devices_, Options{.method = options_.method, .estimateCondition = false},
+                               progress_);
+            }
+            solveMember(*solver, batch, member, true, result);
+        }
+    }
+
+    void solveOneByOne(const Batch& batch, BatchSolution& result) const
+    {
+        requireFinite(batch.values, "the values");
+        Solver solver(devices_, options_, progress_);
+        for (std::int64_t member = 0; member < batch.size; ++member) {
+            const Solution solution = solveMember(solver, batch, member, false, result);
+            result.method = solution.method;
+            result.device = solution.device;
+            progress_.report(static_cast<double>(member + 1) / static_cast<double>(batch.size));
+        }
+    }
+
+    Matrix a_;
+    DeviceRegistry& devices_;
+    Options options_;
+    Progress progress_;
+    std::optional<BatchPlan> plan_;
+    std::shared_ptr<Device> device_;
+    BatchForm form_;
+    CompiledKernel compiled_;
+    int threads_ = 1;
+    std::unique_ptr<Queue> queue_; // kept, since the pages of its scratch cost as much as a small batch
+};
+
+BatchSolver::BatchSolver(const Matrix& a, DeviceRegistry& devices, Options options, Progress progress)
+    : state_(std::make_unique<State>(a, devices, std::move(options), std::move(progress)))
+{
+}
+
+BatchSolver::~BatchSolver() = default;
+
+BatchSolution BatchSolver::solve(const HostArray& values, const HostArray& b)
+{
+    return state_->solve(values, b);
+}
+
+kernel::Kernel BatchSolver::kernelFor(const HostArray& values, const HostArray& b)
+{
+    return state_->kernelFor(values, b);
+}
+
+} // namespace tessera::sparse

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "core/kernel/ir.h"
+#include "core/sparse/batch_plan.h"
+
+namespace tessera::sparse {
+
+struct BatchForm {
+    bool complex = false;
+    int rightHandSides = 1;
+    bool ownRightHandSides = false; // each member has its own
+
+    bool operator==(const BatchForm&) const = default;
+};
+
+/// A work item refactors one matrix, solves, checks and refines. The arguments, all f64 and by rows, are the
+/// values, b, x, and a report of two numbers: the backward error, infinite if the pivots failed, and the
+/// number of refinements.
+kernel::Kernel buildBatchKernel(const BatchPlan& plan, BatchForm form);
+
+} // namespace tessera::sparse

@@ -1,0 +1,76 @@
+#pragma once
+
+#include "core/base/timings.h"
+#include "core/sparse/factors.h"
+#include "core/sparse/field.h"
+
+namespace tessera::sparse {
+
+/// An order of elimination. P A Q is block upper triangular, and only its diagonal blocks are factored.
+struct Pivots {
+    Permutation p;
+    Permutation q;
+    std::vector<int> blockStarts; // and last, the number of rows
+};
+
+/// One library's factors of matrices with one pattern. Nothing here is checked.
+class Factorization {
+public:
+    Factorization() = default;
+    Factorization(const Factorization&) = delete;
+    Factorization& operator=(const Factorization&) = delete;
+    virtual ~Factorization() = default;
+
+    /// Such as "lu (KLU)".
+    virtual std::string method() const = 0;
+
+    /// False for a zero pivot. `strict` takes the largest pivots, whatever fill they cause.
+    virtual bool factor(const Matrix& a, bool strict) = 0;
+
+    /// With the last pivots, if the method can keep them.
+    virtual bool refactor(const Matrix& a) { return factor(a, false); }
+
+    /// x replaces b in A x = b, or in A* x = b. A rectangular matrix applies its pseudo-inverse.
+    virtual void solve(Vector& b, bool adjoint) = 0;
+    virtual bool solvesAdjoint() const { return true; }
+
+    virtual std::optional<Pivots> pivots() { return std::nullopt; }
+    virtual std::int64_t entries() const { return 0; }
+
+    /// The time inside the library since the last call.
+    double takeSeconds() { return std::exchange(seconds_, 0); }
+    void charge(double seconds) { seconds_ += seconds; }
+
+protected:
+    template <class Call>
+    auto timed(Call call)
+    {
+        const Stopwatch watch;
+        const auto result = call();
+        charge(watch.seconds());
+        return result;
+    }
+
+private:
+    double seconds_ = 0;
+};
+
+/// The reals of a's entries in the order of its columns.
+Vector valuesByColumn(const Matrix& a, const Transposed& columns);
+
+/// KLU, or UMFPACK where the fill is heavy. Batches ask for KLU, whose blocks save them work.
+std::unique_ptr<Factorization> createLu(const Pattern& pattern, bool kluOnly = false);
+std::unique_ptr<Factorization> createUmfpack(const Pattern& pattern);
+std::unique_ptr<Factorization> createQr(const Pattern& pattern);
+
+[[noreturn]] void throwFactorsTooLarge();
+
+/// The methods that need BLAS, from a module that is loaded when one is first used.
+struct FrontalMethods {
+    decltype(&createUmfpack) umfpack;
+    decltype(&createQr) qr;
+};
+
+} // namespace tessera::sparse
+
+extern "C" __attribute__((visibility("default"))) const tessera::sparse::FrontalMethods* tesseraFrontal();

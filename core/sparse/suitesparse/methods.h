@@ -1,0 +1,19 @@
+#pragma once
+
+#include "core/sparse/factorization.h"
+
+#include <SuiteSparse_config.h>
+
+namespace tessera::sparse::frontal {
+
+using Index = SuiteSparse_long;
+
+inline std::vector<Index> widened(const std::vector<int>& indices)
+{
+    return {indices.begin(), indices.end()};
+}
+
+std::unique_ptr<Factorization> createUmfpack(const Pattern& pattern);
+std::unique_ptr<Factorization> createQr(const Pattern& pattern);
+
+} // namespace tessera::sparse::frontal
