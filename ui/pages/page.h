@@ -3,6 +3,8 @@
 #include "ui/models/job_runner.h"
 #include "ui/plots/figure.h"
 
+#include <QDir>
+#include <QJsonObject>
 #include <QTimer>
 #include <QWidget>
 
@@ -35,6 +37,17 @@ public:
 
     /// Takes a position in PageKind::views.
     virtual void chooseView(int /*view*/) {}
+
+    /// All that the user has chosen, for a workspace. Paths are relative to `folder`.
+    virtual QJsonObject state(const QDir& /*folder*/) const { return {}; }
+
+    /// Takes what state() gave, in this release or an earlier one. A member that is absent or of the wrong
+    /// type keeps its default, and a missing file is reported in the banner.
+    virtual void restore(const QJsonObject& /*state*/, const QDir& /*folder*/) {}
+
+    /// The words of the terminal command that computes what the page shows, from "tessera" on. Throws
+    /// tessera::Error, with a remedy, if there is none.
+    virtual QStringList command() const { return {}; }
 
     /// The main plot. Throws tessera::Error if there is none.
     virtual Figure figure() const = 0;
