@@ -9,7 +9,7 @@ namespace tessera::app {
 int runBench(const Common& common, const BenchOptions& options, Console& console)
 {
     const bench::Options settings{options.sizes, common.device, common.threads,
-                                  common.precision.value_or(Type::F64)};
+                                  common.precision.value_or(Type::F64), options.matrix};
     std::optional<AtomicFile> file;
     if (!common.output.empty())
         file.emplace(common.output);

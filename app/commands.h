@@ -48,6 +48,7 @@ struct SolveOptions {
 struct BenchOptions {
     std::vector<std::string> names;
     std::vector<std::size_t> sizes;
+    std::string matrix;
 };
 
 int runTaylor(const Common& common, const TaylorOptions& options, Console& console, Timings& timings);

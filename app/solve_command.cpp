@@ -130,7 +130,10 @@ private:
         try {
             return work();
         } catch (const InputError& error) {
-            throw InputError(error.what(), {}, file);
+            const std::string_view whole = error.what();
+            const std::string_view place = whole.substr(0, whole.find(": " + error.cause()));
+            throw InputError(error.cause(), error.remedy(),
+                             place == whole ? file : fmt::format("{}, {}", file, place));
         }
     }
 

@@ -267,6 +267,10 @@ private:
                   [&](const std::string& text) { benchOptions_.sizes.push_back(wholeNumber(text, 1)); })
             ->delimiter(',')
             ->take_all();
+        bench_
+            ->add_option("--matrix", benchOptions_.matrix,
+                         "The matrix for refactor (default: a resistor network)")
+            ->type_name("FILE");
         bench_->add_flag("--json", common_.json, "Print JSON");
         addCommon(*bench_, "Write a .json or .csv file");
     }

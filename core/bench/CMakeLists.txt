@@ -6,4 +6,6 @@ target_sources(tessera_core PRIVATE
     plain_series.cpp
     report.cpp
     self_check.cpp
+    sparse_benchmark.cpp
+    sparse_checks.cpp
     taylor_benchmark.cpp)

@@ -1,6 +1,7 @@
 #include "core/bench/array_checks.h"
 
 #include "core/array/script.h"
+#include "core/bench/compare.h"
 
 namespace tessera::bench {
 namespace {
@@ -49,23 +50,6 @@ constexpr Case cases[] = {
      Type::F32},
 };
 
-double errorOf(const HostArray& actual, const HostArray& expected)
-{
-    if (actual.shape() != expected.shape() || actual.dtype() != expected.dtype())
-        return INFINITY;
-    double worst = 0;
-    double largest = 0;
-    for (std::int64_t k = 0; k < expected.size(); ++k) {
-        const double size = std::abs(expected.at(k));
-        const double error = std::abs(actual.at(k) - expected.at(k));
-        if (std::isnan(size) != std::isnan(std::abs(actual.at(k))))
-            return INFINITY;
-        worst = std::fmax(worst, error);
-        largest = std::fmax(largest, size);
-    }
-    return worst / largest;
-}
-
 } // namespace
 
 void checkArrays(const std::vector<std::string>& ids, const CheckOptions& options, DeviceRegistry& devices,
@@ -81,7 +65,7 @@ void checkArrays(const std::vector<std::string>& ids, const CheckOptions& option
         };
         const HostArray expected = valueOn("reference");
         judge({c.name, {}, 0, c.tolerance}, c.precision, ids, devices, deliver,
-              [&](const std::string& id) { return errorOf(valueOn(id), expected); });
+              [&](const std::string& id) { return arrayError(valueOn(id), expected); });
     }
 }
 

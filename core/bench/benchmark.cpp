@@ -2,6 +2,7 @@
 
 #include "core/base/text.h"
 #include "core/bench/array_benchmarks.h"
+#include "core/bench/sparse_benchmark.h"
 #include "core/bench/taylor_benchmark.h"
 
 #include <fmt/format.h>
@@ -15,6 +16,7 @@ const std::vector<std::string>& benchmarkNames()
     static const std::vector<std::string> names = [] {
         std::vector<std::string> all = arrayBenchmarkNames();
         all.insert(all.begin(), {"taylor", "taylor-suite"});
+        all.emplace_back("refactor");
         return all;
     }();
     return names;
@@ -22,8 +24,8 @@ const std::vector<std::string>& benchmarkNames()
 
 const std::vector<std::string>& defaultBenchmarkNames()
 {
-    static const std::vector<std::string> names = {"taylor", "sort", "exp",       "covariance",
-                                                   "sum",    "rmse", "mandelbrot"};
+    static const std::vector<std::string> names = {"taylor", "sort", "exp",        "covariance",
+                                                   "sum",    "rmse", "mandelbrot", "refactor"};
     return names;
 }
 
@@ -34,6 +36,8 @@ void runBenchmark(const std::string& name, const Options& options, DeviceRegistr
         return benchmarkTaylor(options, devices, deliver, progress);
     if (name == "taylor-suite")
         return benchmarkTaylorSuite(options, devices, deliver, progress);
+    if (name == "refactor")
+        return benchmarkRefactor(options, devices, deliver, progress);
     if (std::ranges::count(benchmarkNames(), name) > 0)
         return benchmarkArrays(name, options, devices, deliver, progress);
     throw InputError(

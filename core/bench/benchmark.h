@@ -25,6 +25,7 @@ struct Options {
     std::string device = "auto";      // auto means every usable device that compiles
     int threads = 0;
     Type precision = Type::F64;
+    std::string matrix{}; // a file for `refactor`, which otherwise generates a resistor network
 };
 
 const std::vector<std::string>& benchmarkNames();

@@ -39,4 +39,21 @@ double rowError(std::span<const double> actual, std::span<const double> expected
     return worst;
 }
 
+double arrayError(const HostArray& actual, const HostArray& expected)
+{
+    if (actual.shape() != expected.shape() || actual.dtype() != expected.dtype())
+        return INFINITY;
+    double worst = 0;
+    double largest = 0;
+    for (std::int64_t k = 0; k < expected.size(); ++k) {
+        const double size = std::abs(expected.at(k));
+        const double error = std::abs(actual.at(k) - expected.at(k));
+        if (std::isnan(size) != std::isnan(std::abs(actual.at(k))))
+            return INFINITY;
+        worst = std::fmax(worst, error);
+        largest = std::fmax(largest, size);
+    }
+    return worst / largest;
+}
+
 } // namespace tessera::bench

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "core/base/host_array.h"
+
 #include <span>
 
 namespace tessera::bench {
@@ -9,5 +11,8 @@ namespace tessera::bench {
 /// one that is all zero against the row's. Infinite if only one of two values is NaN.
 double rowError(std::span<const double> actual, std::span<const double> expected, int variables,
                 double floor = 0);
+
+/// The largest error, relative to the largest expected element; infinite if types, shapes or NaNs differ.
+double arrayError(const HostArray& actual, const HostArray& expected);
 
 } // namespace tessera::bench

@@ -2,6 +2,7 @@
 
 #include "core/bench/array_checks.h"
 #include "core/bench/compare.h"
+#include "core/bench/sparse_checks.h"
 #include "core/taylor/job.h"
 
 #include <algorithm>
@@ -79,6 +80,7 @@ void runSelfCheck(const CheckOptions& options, DeviceRegistry& devices,
               });
     }
     checkArrays(ids, options, devices, deliver, progress);
+    checkSparse(ids, options, devices, deliver, progress);
 }
 
 void judge(const Verdict& blank, Type precision, const std::vector<std::string>& ids, DeviceRegistry& devices,

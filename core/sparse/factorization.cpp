@@ -20,6 +20,16 @@ const FrontalMethods& frontalMethods()
     return *methods;
 }
 
+std::unique_ptr<Factorization> createFrontal(decltype(&FrontalMethods::qr) method, const Pattern& pattern)
+{
+    const Stopwatch watch;
+    const FrontalMethods& methods = frontalMethods();
+    const double loading = watch.seconds();
+    std::unique_ptr<Factorization> result = (methods.*method)(pattern);
+    result->charge(loading);
+    return result;
+}
+
 } // namespace
 
 Vector valuesByColumn(const Matrix& a, const Transposed& columns)
@@ -34,12 +44,12 @@ Vector valuesByColumn(const Matrix& a, const Transposed& columns)
 
 std::unique_ptr<Factorization> createUmfpack(const Pattern& pattern)
 {
-    return frontalMethods().umfpack(pattern);
+    return createFrontal(&FrontalMethods::umfpack, pattern);
 }
 
 std::unique_ptr<Factorization> createQr(const Pattern& pattern)
 {
-    return frontalMethods().qr(pattern);
+    return createFrontal(&FrontalMethods::qr, pattern);
 }
 
 void throwFactorsTooLarge()

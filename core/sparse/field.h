@@ -51,6 +51,8 @@ inline double magnitude(double x)
 /// As std::abs, which is several times slower for guarding against overflow in every call.
 inline double magnitude(Complex x)
 {
+    if (x.imag() == 0)
+        return std::abs(x.real());
     const double square = x.real() * x.real() + x.imag() * x.imag();
     return std::isnormal(square) ? std::sqrt(square) : std::abs(x);
 }

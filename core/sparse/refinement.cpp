@@ -71,6 +71,9 @@ Residual residualOf(const Matrix& a, const Vector& x, const Vector& b)
     withField(a, [&]<class T>(T) {
         const T* values = a.values().elements<const T>().data();
         const T* unknowns = as<T>(x).data();
+        Vector moduli(a.isComplex() ? a.columns() : 0);
+        std::transform(unknowns, unknowns + moduli.size(), moduli.begin(), [](T z) { return magnitude(z); });
+        const double* sizes = a.isComplex() ? moduli.data() : x.data();
         double norm = 0;
         double largestB = 0;
         double largestR = 0;
@@ -83,8 +86,9 @@ Residual residualOf(const Matrix& a, const Vector& x, const Vector& b)
             double rowNorm = 0;
             double scale = magnitude(given);
             for (const T* value = values + first; const int j : columns) {
-                rowNorm += magnitude(*value);
-                scale += magnitude(*value++) * magnitude(unknowns[j]);
+                const double size = magnitude(*value++);
+                rowNorm += size;
+                scale += size * std::abs(sizes[j]);
             }
             scale += rowErrorFloor * rowNorm * largestX;
             if (!(r <= result.rowError * scale))

@@ -196,9 +196,15 @@ private:
         onDevice_.reset();
     }
 
+    void abandonDevice()
+    {
+        leaveDevice();
+        deviceFailed_ = true;
+    }
+
     void pivotAfresh()
     {
-        ready_ = stale_ = false;
+        ready_ = stale_ = deviceFailed_ = false;
         condition_.reset();
         leaveDevice();
         host_->factor(a_);
@@ -222,7 +228,7 @@ private:
             return;
         onDevice_ = std::make_unique<OnDevice>(std::move(solver), qr ? "qr (cuSOLVER)" : "lu (cusolverRf)");
         if (!timeInto(phases_.factor, [&] { return onDevice_->factor(a_, false); }))
-            leaveDevice();
+            abandonDevice();
     }
 
     bool refactorOnDevice()
@@ -250,7 +256,7 @@ private:
                 repivoted_ = true;
                 pivotAfresh();
             } else if (onDevice_) {
-                leaveDevice();
+                abandonDevice();
             } else {
                 ready_ = false;
                 condition_.reset();
@@ -282,6 +288,10 @@ private:
         if (device_ && result.device != device_->info().id)
             result.method += " on the host";
         result.factorEntries = onDevice_ && options_.method == Method::Qr ? 0 : host_->present().entries();
+        result.deviceFailed = deviceFailed_;
+        if (deviceFailed_)
+            result.warnings.push_back(device_->info().id +
+                                      " gave no accurate answer, so the host solved this");
         if (condition_ && !(*condition_ < conditionWorthAWarning))
             result.warnings.push_back(fmt::format(
                 "the condition number is about {:.1e}, so as few as {:.0f} digits of x may be trusted",
@@ -303,6 +313,7 @@ private:
     bool stale_ = false; // the pivots were chosen for other values
     bool repivoted_ = false;
     bool hostIsCurrent_ = false;
+    bool deviceFailed_ = false;
 };
 
 Solver::Solver(DeviceRegistry& devices, Options options, Progress progress)

@@ -61,6 +61,7 @@ struct Solution {
     std::string device{};              // where that ran
     std::int64_t factorEntries = 0;    // in L and U, or in R; 0 if the method does not say
     std::vector<std::string> warnings{};
+    bool deviceFailed = false; // the device's solver gave no good answer, so the host's did
 };
 
 /// Solves systems of one pattern, and checks each answer. One thread uses a solver at a time. After an
