@@ -40,6 +40,11 @@ tessera_add_test(core/matrix_files ZLIB::ZLIB)
 set_tests_properties(reference PROPERTIES SKIP_REGULAR_EXPRESSION "SKIP  ")
 add_dependencies(bundle_test bundle)
 
+tessera_add_test(core/sparse Eigen3::Eigen)
+tessera_add_test(core/sparse_reference)
+tessera_add_test(app/solve)
+set_tests_properties(sparse_reference PROPERTIES SKIP_REGULAR_EXPRESSION "SKIP  ")
+
 include(gpu/tests.cmake)
 if(TESSERA_GUI)
     include(ui/tests.cmake)

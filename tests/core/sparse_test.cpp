@@ -1,0 +1,398 @@
+#include "core/sparse/batch.h"
+#include "core/sparse/eigen.h"
+#include "core/sparse/examples.h"
+#include "tests/support/support.h"
+
+#include <random>
+
+using namespace tessera;
+using namespace tessera::sparse;
+using test::errorOf;
+
+namespace {
+
+using Complex = std::complex<double>;
+using Dense = std::vector<std::vector<Complex>>;
+
+Matrix matrixOf(const std::vector<std::vector<double>>& rows)
+{
+    Triplets triplets{static_cast<int>(rows.size()), static_cast<int>(rows[0].size())};
+    for (int i = 0; i < triplets.rows; ++i)
+        for (int j = 0; j < triplets.columns; ++j)
+            triplets.add(i, j, rows[i][j]);
+    return assemble(triplets);
+}
+
+Matrix generated(int n, const std::function<double(int i, int j)>& entry)
+{
+    std::vector rows(n, std::vector<double>(n));
+    for (int k = 0; k < n * n; ++k)
+        rows[k / n][k % n] = entry(k / n, k % n);
+    return Matrix::fromDense(HostArray(DType::F64, {n, n}, matrixOf(rows).values().memory()));
+}
+
+Solution solved(const Matrix& a, const Options& options = {}, const std::optional<HostArray>& b = {})
+{
+    Solver solver(test::devices(), options);
+    solver.factor(a);
+    return solver.solve(b.value_or(ones(a.rows())));
+}
+
+template <class T>
+double distance(const HostArray& x, const std::vector<T>& expected)
+{
+    double worst = x.size() == std::ssize(expected) ? 0 : INFINITY;
+    double largest = 0;
+    for (std::int64_t k = 0; k < std::min(x.size(), std::ssize(expected)); ++k) {
+        const double error = std::abs(x.at(k) - expected[k]);
+        worst = error <= worst ? worst : error;
+        largest = std::max(largest, std::abs(expected[k]));
+    }
+    return worst / largest;
+}
+
+// Gauss-Jordan elimination with partial pivoting.
+std::vector<Complex> denseSolution(const Matrix& a, const HostArray& b)
+{
+    const int n = a.rows();
+    const std::int64_t sides = b.size() / n;
+    Dense m(n);
+    for (int i = 0; i < n; ++i)
+        for (int j = 0; j < n + sides; ++j)
+            m[i].push_back(j < n ? a.at(i, j).value_or(0) : b.at(i * sides + j - n));
+    for (int k = 0; k < n; ++k) {
+        std::swap(m[k], *std::ranges::max_element(m.begin() + k, m.end(), {},
+                                                  [&](const auto& row) { return std::abs(row[k]); }));
+        for (int i = 0; i < n; ++i)
+            for (std::int64_t j = n + sides - 1; j >= k && i != k; --j)
+                m[i][j] -= m[i][k] / m[k][k] * m[k][j];
+    }
+    std::vector<Complex> x;
+    for (int i = 0; i < n; ++i)
+        for (int j = n; j < n + sides; ++j)
+            x.push_back(m[i][j] / m[i][i]);
+    return x;
+}
+
+// Dominant entries on a shuffled diagonal. With `blocks`, rows reach only a little to the left, so the
+// matrix falls into many diagonal blocks.
+Matrix randomMatrix(int n, bool complex, bool blocks, std::mt19937& random)
+{
+    std::vector<int> p = Permutation::identity(n).newToOld();
+    std::vector<int> q = p;
+    std::ranges::shuffle(p, random);
+    std::ranges::shuffle(q, random);
+    std::uniform_real_distribution<double> part(-1, 1);
+    Triplets triplets{n, n, complex};
+    for (int i = 0; i < n; ++i) {
+        triplets.add(p[i], q[i], {5 + part(random), part(random)});
+        for (int k = 0; k < 3; ++k) {
+            const int first = blocks ? i - i % 4 : 0;
+            triplets.add(p[i], q[first + random() % (n - first)], {part(random), part(random)});
+        }
+    }
+    return assemble(triplets);
+}
+
+HostArray randomArray(const Shape& shape, bool complex, std::mt19937& random)
+{
+    HostArray result(complex ? DType::C128 : DType::F64, shape);
+    std::generate_n(static_cast<double*>(result.memory().get()), result.bytes() / sizeof(double),
+                    [&] { return std::uniform_real_distribution<double>(-1, 1)(random); });
+    return result;
+}
+
+HostArray valuesOf(const std::vector<Matrix>& matrices)
+{
+    std::vector<double> all;
+    for (const Matrix& a : matrices)
+        std::ranges::copy(a.values().elements<double>(), std::back_inserter(all));
+    return HostArray::of(all, {std::ssize(matrices), matrices[0].entries()});
+}
+
+// A ring of unequal resistors. Without a leak to ground its rows sum to zero, but for rounding.
+Matrix ring(int n, double leak)
+{
+    Triplets triplets{n, n};
+    for (int i = 0; i < n; ++i) {
+        const double g = 0.1 + 0.37 * (i % 7);
+        for (const auto& [from, to] : {std::pair{i, (i + 1) % n}, {(i + 1) % n, i}}) {
+            triplets.add(from, from, g);
+            triplets.add(from, to, -g);
+        }
+    }
+    triplets.add(0, 0, leak);
+    return assemble(triplets);
+}
+
+const Matrix dominant = matrixOf({{5, 1, 2}, {2, 6, 1}, {1, 3, 8}});
+const Matrix hollow = matrixOf({{2e-15, 1.5, 2.5}, {3.5, 1e-15, 1.25}, {1.75, 4.5, 4e-15}});
+const Matrix dependent = matrixOf({{0.1, 0.2, 0.3}, {0.4, 0.5, 0.6}, {0.7, 0.8, 0.9}});
+
+} // namespace
+
+class SparseTest : public QObject {
+    Q_OBJECT
+
+private slots:
+    void theThreeSmallSystems_data() { test::addDeviceRows(); }
+    void theThreeSmallSystems()
+    {
+        for (const sparse::Method method : {sparse::Method::Lu, sparse::Method::Qr})
+            for (const auto& [c, x] :
+                 {std::pair{0, std::vector{0.375, 0.25, 0.5}}, {1, {0.5, 0, 0.5}}, {3, {0, 1, -1}}}) {
+                const Solution solution = solved(smallSystem(c), {method, test::currentDevice()});
+                VERIFY_AT_MOST(distance(solution.x, x), 1e-15);
+                VERIFY_AT_MOST(solution.accuracy.backwardError, 1e-15);
+                QVERIFY(solution.method.starts_with(method == sparse::Method::Lu ? "lu" : "qr"));
+                QCOMPARE(solution.method.ends_with("on the host"),
+                         test::currentDevice().starts_with("opencl"));
+                QVERIFY(solution.warnings.empty());
+            }
+    }
+
+    void aPermutationTheWrongWayRoundHitsAZeroPivot()
+    {
+        const Matrix a = smallSystem(3);
+        const std::vector fromScipy{2, 0, 1};
+        const Permutation same = Permutation::identity(3);
+        VERIFY_CONTAINS(errorOf([&] { factorWithPivots(a, Permutation::fromNewToOld(fromScipy), same); }),
+                        "zero pivot at step 0");
+        const Factors factors = factorWithPivots(a, Permutation::fromOldToNew(fromScipy), same);
+        QCOMPARE(factors.p.newToOld(), (std::vector{1, 2, 0}));
+        for (int k = 0; k < 3; ++k)
+            VERIFY_AT_MOST(std::abs(factors.u.at(k, k).value_or(0) - (k < 2 ? 3 : -4.0 / 9)), 1e-15);
+        VERIFY_CONTAINS(errorOf([] { Permutation::fromNewToOld({1, 2, 3}); }), "index 3 is out of range");
+        VERIFY_CONTAINS(errorOf([] { Permutation::fromNewToOld({1, 1, 0}); }), "twice");
+    }
+
+    void factorsMultiplyBackAndInvertedOnesAreNamed()
+    {
+        using Verdict = FactorCheck::Verdict;
+        std::mt19937 random(1);
+        for (int round = 0; round < 8; ++round) {
+            const Matrix a = randomMatrix(23, round % 2, round / 2 % 2, random);
+            Solver solver(test::devices(), {round < 4 ? sparse::Method::Lu : sparse::Method::Qr});
+            solver.factor(a);
+            const auto [l, u, p, q] = solver.factors();
+            for (int i = 0; i < a.rows(); ++i)
+                for (int j = 0; j < a.rows(); ++j) {
+                    Complex sum = 0;
+                    for (int k = 0; k <= std::min(i, j); ++k)
+                        sum += l.at(i, k).value_or(0) * u.at(k, j).value_or(0);
+                    VERIFY_AT_MOST(std::abs(sum - a.at(p.newToOld()[i], q.newToOld()[j]).value_or(0)), 1e-11);
+                }
+            QCOMPARE(checkFactors(a, {l, u, p, q}).verdict, Verdict::Correct);
+            QCOMPARE(checkFactors(a, {l, u, p.inverse(), q}).verdict, Verdict::RowsInverted);
+            QCOMPARE(checkFactors(a, {l, u, p, q.inverse()}).verdict, Verdict::ColumnsInverted);
+            QCOMPARE(checkFactors(a, {l, u, p.inverse(), q.inverse()}).verdict, Verdict::BothInverted);
+            VERIFY_CONTAINS(checkFactors(a, {l, u, p.inverse(), q}).message, "p is inverted");
+            QCOMPARE(checkFactors(a, {u, l, p, q}).verdict, Verdict::Wrong);
+            const Matrix off = u.withValues(memberOf(perturbedValues(u, 1, 1e-6), 0));
+            QCOMPARE(checkFactors(a, {l, off, p, q}).verdict, Verdict::Wrong);
+        }
+    }
+
+    void randomPatternsAgreeWithADenseSolve_data() { test::addDeviceRows(); }
+    void randomPatternsAgreeWithADenseSolve()
+    {
+        std::mt19937 random(2);
+        const std::string device = test::currentDevice();
+        for (int round = 0; round < 4; ++round) {
+            const bool complex = round == 1;
+            const Matrix a = randomMatrix(round == 3 ? 1 : 17 + 6 * round, complex, round != 0, random);
+            const HostArray values = perturbedValues(a, 21, 0.3);
+            const Shape shapes[] = {{a.rows()}, {a.rows(), 3}, {21, a.rows(), 2}, {21, a.rows()}};
+            const HostArray b = randomArray(shapes[round], complex, random);
+            const BatchSolution batch = BatchSolver(a, test::devices(), {.device = device}).solve(values, b);
+            QVERIFY(batch.device.starts_with(device));
+            QCOMPARE(batch.method, "lu (batch kernel)");
+            Solver lu(test::devices(), {sparse::Method::Lu, device});
+            Solver qr(test::devices(), {sparse::Method::Qr, device});
+            for (int k = 0; k < 21; ++k) {
+                const Matrix member = a.withValues(memberOf(values, k));
+                const HostArray own = round < 2 ? b : memberOf(b, k);
+                const std::vector<Complex> expected = denseSolution(member, own);
+                VERIFY_AT_MOST(distance(memberOf(batch.x, k), expected), 1e-11);
+                VERIFY_AT_MOST(batch.members[k].backwardError, backwardErrorLimit);
+                QVERIFY(!batch.members[k].repivoted);
+                for (Solver* solver : {&lu, &qr}) {
+                    if (k >= 3)
+                        break;
+                    solver->refactor(member);
+                    const Solution solution = solver->solve(own);
+                    VERIFY_AT_MOST(distance(solution.x, expected), 1e-13);
+                    QVERIFY(!solution.accuracy.repivoted && !solution.deviceFailed);
+                }
+            }
+        }
+    }
+
+    void pivotsThatWentBadAreReplacedAndReported_data() { test::addDeviceRows(); }
+    void pivotsThatWentBadAreReplacedAndReported()
+    {
+        const Options options{.device = test::currentDevice()};
+        const Matrix weak = matrixOf({{1e-7, 1.5, 2.5}, {3.5, 1.1, 1.25}, {1.75, 4.5, 0.3}});
+        const Matrix zeros = matrixOf({{0, 1, 2}, {3, 0, 1}, {1, 4, 0}});
+        const std::vector matrices{dominant, hollow, weak, zeros, dominant};
+        BatchSolver solver(dominant, test::devices(), options);
+        const BatchSolution batch = solver.solve(valuesOf(matrices), ones(3));
+        for (int k = 0; const Matrix& a : matrices) {
+            Solver alone(test::devices(), options);
+            alone.factor(dominant);
+            alone.refactor(a);
+            const Solution solution = alone.solve(ones(3));
+            QCOMPARE(solution.accuracy.repivoted, k == 1 || k == 3);
+            QCOMPARE(batch.members[k].repivoted, k == 1 || k == 3);
+            VERIFY_AT_MOST(distance(solution.x, denseSolution(a, ones(3))), 1e-14);
+            VERIFY_AT_MOST(distance(memberOf(batch.x, k++), denseSolution(a, ones(3))), 1e-14);
+        }
+        QCOMPARE(batch.members[0].refinements, 0);
+        QVERIFY(batch.members[2].refinements > 0);
+        VERIFY_CONTAINS(batch.warnings.at(0), "2 of 5 matrices");
+
+        // The right-hand side lies in this matrix's range, so its residual does not give it away.
+        VERIFY_CONTAINS(errorOf([&] {
+                            solver.solve(valuesOf({dominant, dependent}), ones(3));
+                        }),
+                        "member 1 of the batch: the matrix is singular");
+        VERIFY_CONTAINS(
+            errorOf([&] {
+                solver.solve(valuesOf({dominant, matrixOf({{5, 1, 2}, {2, 6, NAN}, {1, 3, 8}})}), ones(3));
+            }),
+            "element [1, 5] of the values is NaN");
+        BatchSolver ofAPattern(matrixOf({{1, 1, 1}, {1, 1, 1}, {1, 1, 1}}), test::devices(), options);
+        VERIFY_AT_MOST(
+            distance(ofAPattern.solve(valuesOf({hollow}), ones(3)).x, denseSolution(hollow, ones(3))), 1e-14);
+    }
+
+    void singularMatricesAreRefusedWhateverTheRightHandSide()
+    {
+        const Matrix skew =
+            generated(9, [](int i, int j) { return std::sin(i * i + 3 * j) - std::sin(j * j + 3 * i); });
+        const Matrix scaled = generated(
+            3, [](int i, int j) { return dependent.at(i, j)->real() * std::ldexp(1, 70 * i - 90 * j); });
+        for (const Matrix& a : {dependent, scaled, skew, ring(500, 0), matrixOf({{1, 2}, {2, 4}}),
+                                matrixOf({{1, 0}, {2, 0}}), matrixOf({{1, 2}, {2, 4}, {3, 6}}),
+                                matrixOf({{0.1, 0.2, 0.3}, {0.3, 0.6, 0.9}}), assemble({2, 2})})
+            for (const sparse::Method method : {sparse::Method::Auto, sparse::Method::Qr})
+                QVERIFY_THROWS_EXCEPTION(SingularError, Solver(test::devices(), {method}).factor(a));
+
+        Solver solver(test::devices());
+        solver.factor(ring(500, 1));
+        VERIFY_CONTAINS(errorOf([&] { solver.refactor(ring(500, 0)); }), "singular");
+        VERIFY_CONTAINS(errorOf([&] { solver.solve(ones(500)); }), "no matrix has been factored");
+        solver.refactor(ring(500, 2));
+        VERIFY_AT_MOST(std::abs(solver.solve(ones(500)).x.at(0) - 250.0),
+                       1e-7); // all the current leaves here
+        BatchSolver batch(ring(500, 1), test::devices());
+        VERIFY_CONTAINS(errorOf([&] { batch.solve(valuesOf({ring(500, 0)}), ones(500)); }), "singular");
+    }
+
+    void aLargeConditionNumberIsAWarningOnly()
+    {
+        const Matrix scaled = generated(
+            3, [](int i, int j) { return dominant.at(i, j)->real() * std::ldexp(1, 100 * i - 120 * j); });
+        const HostArray b = HostArray::of(std::vector{8.0, 9 * 0x1p100, 12 * 0x1p200});
+        for (const sparse::Method method : {sparse::Method::Lu, sparse::Method::Qr}) {
+            const Solution solution = solved(scaled, {method}, b);
+            for (int j = 0; j < 3; ++j)
+                VERIFY_AT_MOST(std::abs(solution.x.at(j) * std::ldexp(1, -120 * j) - 1.0), 1e-14);
+            VERIFY_CONTAINS(solution.warnings.at(0), "digits");
+        }
+        // The inverse of the Hilbert matrix is known, and its elements sum to n^2.
+        const Solution hilbert = solved(generated(10, [](int i, int j) { return 1.0 / (i + j + 1); }));
+        VERIFY_AT_MOST(std::abs(hilbert.condition.value_or(0) / 3.5357e13 - 1), 1e-2);
+        VERIFY_CONTAINS(hilbert.warnings.at(0), "as few as 2 digits");
+        const std::span<double> x = hilbert.x.elements<double>();
+        VERIFY_AT_MOST(std::abs(std::accumulate(x.begin(), x.end(), 0.0) - 100), 1e-2);
+    }
+
+    // Elimination with partial pivoting doubles the last column at each step.
+    void growthInEliminationIsSurvived()
+    {
+        const Matrix a = generated(150, [](int i, int j) {
+            return j == 149 ? 1 + std::sin(i) / 3 : i == j ? 1 : i > j ? -1 : 1e-300;
+        });
+        std::vector<double> b(150);
+        for (int k = 0; k < 150 * 150; ++k)
+            b[k / 150] += a.at(k / 150, k % 150)->real();
+        VERIFY_AT_MOST(distance(solved(a, {}, HostArray::of(b)).x, std::vector(150, 1.0)), 1e-12);
+    }
+
+    void leastSquaresAndLeastNorm()
+    {
+        // The line nearest to (0, 1), (1, 3), (2, 2) is 1.5 + 0.5 t.
+        const Matrix tall = matrixOf({{1, 0}, {1, 1}, {1, 2}});
+        const HostArray heights = HostArray::of(std::vector{1, 3, 2});
+        const Solution fit = solved(tall, {}, heights);
+        VERIFY_AT_MOST(distance(fit.x, std::vector{1.5, 0.5}), 1e-15);
+        VERIFY_AT_MOST(distance(fit.residual, std::vector{-0.5, 1.0, -0.5}), 1e-15);
+        VERIFY_AT_MOST(fit.accuracy.backwardError, 1e-15);
+        VERIFY_AT_MOST(
+            std::abs(fit.condition.value_or(0) - std::sqrt((4 + std::sqrt(10)) / (4 - std::sqrt(10)))), 0.05);
+        VERIFY_AT_MOST(distance(BatchSolver(tall, test::devices()).solve(valuesOf({tall, tall}), heights).x,
+                                std::vector{1.5, 0.5, 1.5, 0.5}),
+                       1e-15);
+        VERIFY_CONTAINS(errorOf([&] { solved(tall, {sparse::Method::Lu}); }), "square");
+
+        // For one row a, x = conj(a) / |a|^2.
+        const Matrix wide = Matrix::fromDense(HostArray::of(std::vector<Complex>{{0, 3}, 4}, {1, 2}));
+        VERIFY_AT_MOST(distance(solved(wide).x, std::vector<Complex>{{0, -0.12}, 0.16}), 1e-15);
+    }
+
+    void heavyFillGoesToUmfpack()
+    {
+        std::mt19937 random(3);
+        for (const bool complex : {false, true}) {
+            const Matrix a = randomMatrix(2500, complex, false, random);
+            const HostArray x = randomArray({a.rows()}, true, random);
+            const Eigen::VectorXcd b =
+                toEigen<Complex>(a) * Eigen::VectorXcd::Map(x.elements<Complex>().data(), a.rows());
+            Solver solver(test::devices());
+            solver.factor(a);
+            const Solution solution = solver.solve(HostArray::of(std::vector(b.begin(), b.end())));
+            QCOMPARE(solution.method, "lu (UMFPACK)");
+            VERIFY_AT_MOST(
+                distance(solution.x, std::vector(x.elements<Complex>().begin(), x.elements<Complex>().end())),
+                1e-13);
+            QVERIFY(solution.condition > 1 && solution.condition < 100);
+            if (!complex)
+                QCOMPARE(checkFactors(a, solver.factors()).verdict, FactorCheck::Verdict::Correct);
+        }
+    }
+
+    void eigenMatricesGoInAndComeOut()
+    {
+        Eigen::SparseMatrix<double> a(2, 2);
+        a.insert(0, 1) = 2;
+        a.insert(1, 0) = 4;
+        a.insert(1, 1) = 0;
+        VERIFY_AT_MOST(distance(solved(a).x, std::vector{0.25, 0.5}), 0);
+        const Eigen::SparseMatrix<double> back = toEigen(a);
+        QCOMPARE(back.nonZeros(), 3);
+        QCOMPARE(back.coeff(0, 1), 2);
+    }
+
+    void badInputIsRefused()
+    {
+        Solver solver(test::devices());
+        solver.factor(smallSystem(1));
+        VERIFY_CONTAINS(errorOf([&] { solver.refactor(smallSystem(0)); }),
+                        "different pattern from the first: row 2");
+        VERIFY_CONTAINS(errorOf([&] { solver.solve(ones(4)); }), "wrong length");
+        VERIFY_CONTAINS(errorOf([&] { solver.solve(HostArray::of(std::vector<double>{1, NAN, 1})); }), "NaN");
+        VERIFY_AT_MOST(distance(solver.solve(ones(3)).x, std::vector{0.5, 0.0, 0.5}), 1e-15);
+        VERIFY_CONTAINS(errorOf([&] { solver.factor(matrixOf({{1, NAN}, {1, 2}})); }), "NaN");
+        VERIFY_CONTAINS(errorOf([&] { solver.factor(Matrix()); }), "nothing to solve");
+        VERIFY_CONTAINS(errorOf([] { solved(matrixOf({{1e-200}}), {}, HostArray::of(std::vector{1e200})); }),
+                        "too large");
+        VERIFY_CONTAINS(errorOf([] { BatchSolver(dominant, test::devices()).solve(ones(8), ones(3)); }),
+                        "9 entries");
+        BatchSolver cancelled(dominant, test::devices(), {}, {[] { return true; }, {}});
+        QVERIFY_THROWS_EXCEPTION(Cancelled, cancelled.solve(valuesOf({dominant}), ones(3)));
+    }
+};
+
+QTEST_GUILESS_MAIN(SparseTest)
+#include "sparse_test.moc"
