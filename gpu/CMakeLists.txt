@@ -9,6 +9,7 @@ function(tessera_add_backend name)
     target_link_options(tessera_${name} PRIVATE
         LINKER:--version-script=${PROJECT_SOURCE_DIR}/gpu/exports.map LINKER:--gc-sections LINKER:--as-needed)
     add_dependencies(tessera_backends tessera_${name})
+    tessera_unify(tessera_${name})
 endfunction()
 
 # LLVM is linked statically and hidden, because PoCL, Mesa and Oclgrind each bring their own.
@@ -29,9 +30,12 @@ tessera_add_backend(cpu host/cpu_device.cpp host/lanes.cpp host/lowering.cpp hos
     host/vector_unit.cpp)
 target_include_directories(tessera_cpu SYSTEM PRIVATE ${llvm_includes})
 target_link_libraries(tessera_cpu PRIVATE ${llvm_libraries} ZLIB::ZLIB ${TINFO_LIBRARY} ${SLEEF_LIBRARY})
-include(CheckLinkerFlag)
-check_linker_flag(CXX LINKER:--fatal-warnings,-z,pack-relative-relocs PACKED_RELOCATIONS)
-if(PACKED_RELOCATIONS)
+# Some linkers take this option, and then make a file that glibc refuses.
+include(CheckSourceRuns)
+set(CMAKE_REQUIRED_LINK_OPTIONS LINKER:--fatal-warnings,-z,pack-relative-relocs)
+check_source_runs(C "int x, *p = &x; int main(void) { return *p; }" PACKED_RELOCATIONS_LOAD)
+unset(CMAKE_REQUIRED_LINK_OPTIONS)
+if(PACKED_RELOCATIONS_LOAD)
     target_link_options(tessera_cpu PRIVATE LINKER:-z,pack-relative-relocs) # 2 MB less to load and to bundle
 endif()
 

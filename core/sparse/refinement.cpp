@@ -39,6 +39,13 @@ Complex remainderOf(Complex b, const Complex* values, std::span<const int> colum
     return {static_cast<double>(re), static_cast<double>(im)};
 }
 
+// Where a correction cancels x, what is left is only the correction's own rounding.
+double corrected(double x, double correction)
+{
+    const double sum = x + correction;
+    return std::abs(sum) < 32 * std::numeric_limits<double>::epsilon() * std::abs(x) ? 0 : sum;
+}
+
 // For a tall matrix, the smallest of three changes that each make x a least-squares solution: of A and b so
 // that the residual r vanishes, of b by the part of r in A's range, and of A by r r* A / |r|^2.
 double leastSquaresError(const Matrix& a, Factorization& factors, const Residual& residual)
@@ -135,7 +142,7 @@ Refined refine(const Matrix& a, Factorization& factors, const Vector& b, Vector 
         const double size = largestOf(a, correction);
         if (!(size < slowestContraction * last))
             break;
-        std::ranges::transform(result.x, correction, result.x.begin(), std::plus());
+        std::ranges::transform(result.x, correction, result.x.begin(), corrected);
         result.residual = residualOf(a, result.x, b);
         ++result.steps;
         const double nextSize = size * (size / std::exchange(last, size));
