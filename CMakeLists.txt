@@ -4,6 +4,7 @@ project(Tessera VERSION 0.1.0 DESCRIPTION "A workbench for batched numerics" LAN
 option(TESSERA_GUI "Build tessera-gui, which needs Qt" ON)
 option(TESSERA_TESTS "Build the tests, which need Qt" ${PROJECT_IS_TOP_LEVEL})
 option(TESSERA_CUDA "Build the cuda back end if the CUDA Toolkit is found" ON)
+option(TESSERA_UNITY "Compile sources in groups: faster from scratch, and slower after one edit" ON)
 option(TESSERA_WERROR "Treat warnings as errors" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
@@ -26,6 +27,7 @@ endif()
 
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
+include(cmake/unity.cmake)
 include(gpu/cuda/find_toolkit.cmake)
 
 add_subdirectory(core)

@@ -11,6 +11,7 @@ add_executable(tessera
     terminal_main.cpp)
 target_link_libraries(tessera PRIVATE tessera_core CLI11::CLI11)
 add_dependencies(tessera tessera_backends)
+tessera_unify(tessera)
 
 add_custom_command(OUTPUT ${PROJECT_BINARY_DIR}/tessera-bundle.tar.gz
     COMMAND ${CMAKE_COMMAND} -DBUILD=${PROJECT_BINARY_DIR} -DSTRIP=${CMAKE_STRIP} -DCC=${CMAKE_C_COMPILER}

@@ -67,3 +67,6 @@ add_library(tessera_ui STATIC
     widgets/slider_panel.cpp
     widgets/view_bar.cpp)
 target_link_libraries(tessera_ui PUBLIC tessera_models Qt6::Widgets PRIVATE Qt6::Charts Qt6::OpenGL Qt6::Svg)
+
+tessera_unify(tessera_models)
+tessera_unify(tessera_ui)

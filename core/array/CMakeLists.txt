@@ -1,4 +1,4 @@
-target_sources(tessera_core PRIVATE
+add_library(tessera_array OBJECT
     algorithms.cpp
     arithmetic.cpp
     array.cpp
@@ -40,5 +40,8 @@ target_sources(tessera_core PRIVATE
     warps.cpp)
 
 # These files build kernels and do no arithmetic of their own, so they are optimised for a short build.
-file(GLOB sources *.cpp)
-set_source_files_properties(${sources} TARGET_DIRECTORY tessera_core PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O1>)
+target_compile_options(tessera_array PRIVATE $<$<CONFIG:Release>:-O1> -fno-semantic-interposition)
+target_include_directories(tessera_array PRIVATE ${PROJECT_SOURCE_DIR})
+target_link_libraries(tessera_array PRIVATE fmt::fmt)
+target_sources(tessera_core PRIVATE $<TARGET_OBJECTS:tessera_array>)
+tessera_unify(tessera_array)

@@ -6,7 +6,7 @@
 namespace tessera::bench {
 namespace {
 
-struct Case {
+struct ArrayCase {
     const char* name;
     double tolerance;
     const char* script;
@@ -14,7 +14,7 @@ struct Case {
 };
 
 // Between them, the cases use every operation that array kernels have, and every library routine.
-constexpr Case cases[] = {
+constexpr ArrayCase arrayCases[] = {
     {"element-wise functions", 1e-13,
      "x = rand([203], seed=1)\n"
      "log2(x) + log10(x) + cbrt(x) + asinh(x) + acosh(1 + x) + atanh(x / 2) + atan2(x, 1 - x) + (9 * x) % 2"
@@ -55,7 +55,7 @@ constexpr Case cases[] = {
 void checkArrays(const std::vector<std::string>& ids, const CheckOptions& options, DeviceRegistry& devices,
                  const std::function<void(const Verdict&)>& deliver, const Progress& progress)
 {
-    for (const Case& c : cases) {
+    for (const ArrayCase& c : arrayCases) {
         if (options.precision && c.precision != *options.precision)
             continue;
         const auto valueOn = [&](const std::string& id) {

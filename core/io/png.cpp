@@ -15,7 +15,7 @@
 namespace tessera::io {
 namespace {
 
-constexpr const char* saveAgain = "Copy it again, or save it again as PNG.";
+constexpr const char* savePngAgain = "Copy it again, or save it again as PNG.";
 
 // libpng's state for reading or writing one picture. libpng fails by longjmp, which stays inside call().
 class Codec {
@@ -73,7 +73,7 @@ private:
         throw ParseError(path_, 0,
                          truncated_ ? "the picture is truncated"
                                     : fmt::format("the picture is damaged ({})", message_.data()),
-                         saveAgain);
+                         savePngAgain);
     }
 
     [[noreturn]] static void onError(png_structp png, png_const_charp message)
@@ -135,7 +135,7 @@ public:
                 path, 0,
                 fmt::format("the picture is truncated or damaged: {} cannot hold {} by {} pixels",
                             counted(bytes.size(), "byte"), width_, height_),
-                saveAgain);
+                savePngAgain);
     }
 
     HostArray read()
@@ -208,7 +208,7 @@ private:
         for (const png_byte index : indices) {
             if (index >= colours.size())
                 throw ParseError(path_, 0, "the picture is damaged (a pixel's colour is not in the palette)",
-                                 saveAgain);
+                                 savePngAgain);
             sample = std::copy_n(colours[index].begin(), channels, sample);
         }
     }

@@ -1,0 +1,22 @@
+# Compiles the target's sources in groups from one folder. Most of the time of the compiler and of clang-tidy
+# goes into headers, which a group reads once. So names in unnamed namespaces must differ within a folder.
+function(tessera_unify target)
+    if(NOT TESSERA_UNITY)
+        return()
+    endif()
+    set(files_in_a_group 10)
+    set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+    # GCC takes each source of a group for a header.
+    target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
+    get_target_property(sources ${target} SOURCES)
+    list(FILTER sources INCLUDE REGEX "\\.cpp$")
+    foreach(source IN LISTS sources)
+        cmake_path(ABSOLUTE_PATH source)
+        cmake_path(GET source PARENT_PATH folder)
+        cmake_path(GET folder FILENAME folder)
+        math(EXPR group "(0${seen_${folder}}) / ${files_in_a_group}")
+        math(EXPR seen_${folder} "0${seen_${folder}} + 1")
+        # Clang's analyser looks into included sources only from a file with this word in its name.
+        set_source_files_properties(${source} PROPERTIES UNITY_GROUP UnifiedSource_${folder}_${group})
+    endforeach()
+endfunction()
