@@ -76,7 +76,8 @@ if(CUDA_FOUND)
     target_link_libraries(tessera_toolkit PUBLIC tessera_core)
 
     tessera_add_backend(cuda cuda/cuda_device.cpp cuda/dense.cpp cuda/driver.cpp cuda/fourier.cpp
-        cuda/matrix_kernels.cpp cuda/routines.cpp cuda/session.cpp cuda/signature.cpp)
+        cuda/matrix_kernels.cpp cuda/routines.cpp cuda/session.cpp cuda/signature.cpp
+        $<IF:$<BOOL:${CUSOLVER_SPARSE_FOUND}>,cuda/sparse.cpp,cuda/sparse_absent.cpp>)
     target_link_libraries(tessera_cuda PRIVATE tessera_toolkit)
     add_subdirectory(thrust)
 else()

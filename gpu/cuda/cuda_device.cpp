@@ -9,6 +9,7 @@
 #include "gpu/cuda/driver.h"
 #include "gpu/cuda/routines.h"
 #include "gpu/cuda/signature.h"
+#include "gpu/cuda/sparse.h"
 
 #include <fmt/format.h>
 
@@ -196,7 +197,7 @@ Hardware probe(const Driver& driver, const Compiler& compiler, int index)
     return hardware;
 }
 
-class CudaDevice : public Device {
+class CudaDevice : public Device, public sparse::Accelerator {
 public:
     CudaDevice(std::shared_ptr<const Driver> driver, std::shared_ptr<const Compiler> compiler,
                const Hardware& hardware)
@@ -219,6 +220,17 @@ public:
     {
         return std::make_unique<CudaQueue>(shared_from_this(), context(),
                                            std::min<std::size_t>(hardware_.memory / 16, 1 << 30), threads);
+    }
+
+    std::unique_ptr<sparse::DeviceSolver> createRefactorer(const sparse::Matrix& a,
+                                                           const sparse::Factors& factors) override
+    {
+        return cuda::createRefactorer(*this, context(), a, factors);
+    }
+
+    std::unique_ptr<sparse::DeviceSolver> createQrSolver(const sparse::Pattern& pattern) override
+    {
+        return cuda::createQrSolver(*this, context(), pattern);
     }
 
 private:

@@ -27,6 +27,7 @@ Driver::Driver()
     library.bind(releaseContext, TESSERA_SYMBOL(cuDevicePrimaryCtxRelease));
     library.bind(pushContext, TESSERA_SYMBOL(cuCtxPushCurrent));
     library.bind(popContext, TESSERA_SYMBOL(cuCtxPopCurrent));
+    library.bind(synchronizeContext, TESSERA_SYMBOL(cuCtxSynchronize));
     library.bind(allocate, TESSERA_SYMBOL(cuMemAlloc));
     library.bind(free, TESSERA_SYMBOL(cuMemFree));
     library.bind(allocatePinned, TESSERA_SYMBOL(cuMemHostAlloc));

@@ -27,6 +27,7 @@ struct Driver {
     decltype(&cuDevicePrimaryCtxRelease) releaseContext;
     decltype(&cuCtxPushCurrent) pushContext;
     decltype(&cuCtxPopCurrent) popContext;
+    decltype(&cuCtxSynchronize) synchronizeContext;
     decltype(&cuMemAlloc) allocate;
     decltype(&cuMemFree) free;
     decltype(&cuMemHostAlloc) allocatePinned;

@@ -1,6 +1,7 @@
 # Sets CUDA_FOUND, CUDA_INCLUDE_DIR, CUDA_LIBRARY_DIR, the major versions CUDA_MAJOR_VERSION, CUBLAS_VER_MAJOR,
 # CUFFT_VER_MAJOR and CUSOLVER_VER_MAJOR, and THRUST_INCLUDE_DIR. NVCC_COMMAND is set if nvcc works with the
-# host's compiler. CMake 3.25's own FindCUDAToolkit and CUDA language can fail on CUDA 12 and later.
+# host's compiler. CUSOLVER_SPARSE_FOUND and CUSPARSE_VER_MAJOR are set if the deprecated sparse solvers are
+# still declared. CMake 3.25's own FindCUDAToolkit and CUDA language can fail on CUDA 12 and later.
 
 find_program(CUDA_NVCC nvcc)
 get_filename_component(nvcc_root "${CUDA_NVCC}/../.." ABSOLUTE)
@@ -24,6 +25,22 @@ read_cuda_number(cufft.h CUFFT_VER_MAJOR)
 read_cuda_number(cusolver_common.h CUSOLVER_VER_MAJOR)
 if(NOT CUDA_FOUND)
     return()
+endif()
+
+try_compile(CUSOLVER_SPARSE_FOUND SOURCE_FROM_CONTENT declared.cpp [[
+    #define DISABLE_CUSOLVER_DEPRECATED
+    #include <cusolverRf.h>
+    #include <cusolverSp.h>
+    template <class... Functions> int declared = 0;
+    int main()
+    {
+        return declared<decltype(cusolverRfSetupHost), decltype(cusolverRfRefactor), decltype(cusolverRfSolve),
+                        decltype(cusolverSpDcsrlsvqr), decltype(cusparseCreateMatDescr)>;
+    }]] NO_CACHE COMPILE_DEFINITIONS -isystem ${CUDA_INCLUDE_DIR})
+if(CUSOLVER_SPARSE_FOUND)
+    read_cuda_number(cusparse.h CUSPARSE_VER_MAJOR)
+else()
+    message(STATUS "No cusolverRf or cusolverSp: the cuda back end will solve single sparse systems on the host")
 endif()
 
 math(EXPR CUDA_MAJOR_VERSION "${CUDA_VERSION} / 1000")

@@ -11,9 +11,13 @@ struct StandIn {
     bool diverge = false;     // singular values and eigenvalues do not converge
     bool refusePlans = false; // cuFFT has none
     int violations = 0;       // of the driver's rules
+    int silentBreaches = 0;   // of rules that cusolverRf answers with success and wrong numbers
     int liveObjects = 0;      // memory, streams, events, modules, handles and plans
     int currentContexts = 0;  // on all threads
     int launches = 0;
+    int refactorisations = 0;
+    int zeroPivots = 0;
+    int qrSolves = 0;
     int mostBusyStreams = 0;
     std::size_t pinnedBytes = 0; // copied to or from pinned memory
     std::size_t pageableBytes = 0;

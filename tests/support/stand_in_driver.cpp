@@ -72,6 +72,7 @@ struct Machine {
     Objects<Allocation> allocations;
     Objects<std::vector<char>> pinned;
     Objects<Stream> streams;
+    Stream defaultStream; // no other stream waits for it
     Objects<Event> events;
     Objects<Module> modules;
 };
@@ -139,7 +140,7 @@ char* behind(CUdeviceptr address, std::size_t bytes)
 
 void enqueue(CUstream stream, std::function<void()> work)
 {
-    machine.streams[stream].push_back(std::move(work));
+    (stream ? machine.streams[stream] : machine.defaultStream).push_back(std::move(work));
     const auto busy = std::count_if(machine.streams.all.begin(), machine.streams.all.end(),
                                     [](const auto& s) { return !s.second->empty(); });
     state.mostBusyStreams = std::max(state.mostBusyStreams, static_cast<int>(busy));
@@ -314,6 +315,16 @@ CUresult cuStreamSynchronize(CUstream stream)
         }
     });
     return status == CUDA_SUCCESS && hadWork ? call(Needs::Context, [] {}) : status;
+}
+
+// The other streams are left waiting, so that no test leans on this call for them.
+CUresult cuCtxSynchronize()
+{
+    const CUresult status = call(Needs::ContextAndCannotFail, [&] {
+        for (const auto& work : std::exchange(machine.defaultStream, {}))
+            work();
+    });
+    return status == CUDA_SUCCESS ? call(Needs::Context, [] {}) : status;
 }
 
 CUresult cuEventCreate(CUevent* event, unsigned)

@@ -30,7 +30,7 @@ T* behind(T* address, std::size_t count)
     return reinterpret_cast<T*>(behind(reinterpret_cast<CUdeviceptr>(address), count * sizeof(T)));
 }
 
-/// The work runs when the stream is synchronised.
+/// The work runs when the stream is synchronised, or for the default stream, which is null, the context.
 void enqueue(CUstream stream, std::function<void()> work);
 
 template <class T>
