@@ -14,6 +14,10 @@ add_library(tessera_models STATIC
     models/presentation.cpp
     models/raster.cpp
     models/scripts.cpp
+    models/sparse_model.cpp
+    models/sparse_picture.cpp
+    models/sparse_plots.cpp
+    models/sparse_results.cpp
     models/taylor_model.cpp
     models/taylor_result.cpp
     models/ticks.cpp)
@@ -38,17 +42,22 @@ add_library(tessera_ui STATIC
     main_window.cpp
     pages/arrays_page.cpp
     pages/data_panel.cpp
+    pages/factor_numbers.cpp
     pages/fractal_page.cpp
     pages/kernel_panel.cpp
     pages/page.cpp
     pages/page_kinds.cpp
     pages/result_view.cpp
     pages/script_page.cpp
+    pages/sparse_controls.cpp
+    pages/sparse_page.cpp
+    pages/sparse_views.cpp
     pages/taylor_controls.cpp
     pages/taylor_page.cpp
     plots/chart.cpp
     plots/colour_bar.cpp
     plots/overlay.cpp
+    plots/phase_chart.cpp
     plots/plot_export.cpp
     plots/plot_widget.cpp
     views/fractal_view.cpp

@@ -161,7 +161,7 @@ private slots:
         auto* tabs = window_->findChild<QTabBar*>("pages");
         type("order", "2");
         QVERIFY(settle());
-        QTest::mouseClick(tabs, Qt::LeftButton, {}, tabs->tabRect(1).center());
+        QTest::mouseClick(tabs, Qt::LeftButton, {}, tabs->tabRect(pageNamed("arrays")).center());
         QVERIFY(window_->page().inherits("tessera::ui::ArraysPage"));
         QVERIFY(fileMenu().contains("Export &result…") && !fileMenu().contains("Export &table…"));
         QTest::keyClick(window_.get(), Qt::Key_1, Qt::ControlModifier);

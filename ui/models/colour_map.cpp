@@ -76,4 +76,10 @@ const std::vector<ColourMap>& colourMaps()
     return maps;
 }
 
+const ColourMap& markColours()
+{
+    static const ColourMap map = through("Marks", {{0.48, 0.16, 255}, {0.62, 0.19, 350}, {0.77, 0.17, 435}});
+    return map;
+}
+
 } // namespace tessera::ui

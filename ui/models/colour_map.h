@@ -21,6 +21,9 @@ struct ColourMap {
 
 const std::vector<ColourMap>& colourMaps();
 
+/// For small marks on a plain background. Each colour stands out from both white and black.
+const ColourMap& markColours();
+
 /// Gives each number a colour.
 struct ColourScale {
     const ColourMap* map = &colourMaps().front();

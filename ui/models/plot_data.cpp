@@ -2,6 +2,8 @@
 
 #include "core/io/arrays.h"
 #include "core/io/csv_writer.h"
+#include "core/io/matrices.h"
+#include "ui/models/sparse_picture.h"
 
 #include <algorithm>
 #include <array>
@@ -109,6 +111,8 @@ qsizetype PlotData::leftOut() const
 
 void PlotData::saveAsCsv(const std::filesystem::path& path, const Progress& progress) const
 {
+    if (raster && raster->entries)
+        return io::writeMatrix(path, raster->entries->matrix(), progress);
     if (raster) {
         io::writeArray(path, raster->values, progress);
         return;

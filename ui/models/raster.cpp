@@ -1,6 +1,7 @@
 #include "ui/models/raster.h"
 
 #include "core/io/arrays.h"
+#include "ui/models/sparse_picture.h"
 
 #include <QImage>
 
@@ -62,6 +63,16 @@ QRgb pixelOf(const T* channels, std::int64_t count, const ColourScale& scale)
 
 } // namespace
 
+std::int64_t Raster::rows() const
+{
+    return entries ? entries->matrix().rows() : values.shape()[0];
+}
+
+std::int64_t Raster::columns() const
+{
+    return entries ? entries->matrix().columns() : values.shape()[1];
+}
+
 QRectF Raster::extent() const
 {
     return QRectF(corner, QSizeF(cell.width() * columns(), cell.height() * rows())).normalized();
@@ -69,6 +80,8 @@ QRectF Raster::extent() const
 
 QImage Raster::render(const QRectF& view, QSize pixels) const
 {
+    if (entries)
+        return entries->render(view, pixels);
     const double first = (view.top() - corner.y()) / cell.height();
     const double last = (view.bottom() - corner.y()) / cell.height();
     const Samples down = samplesAlong(std::min(first, last), std::max(first, last), pixels.height(), rows());
@@ -91,8 +104,10 @@ QImage Raster::render(const QRectF& view, QSize pixels) const
     return image;
 }
 
-QString Raster::describe(QPointF point) const
+QString Raster::describe(QPointF point, QSizeF reach) const
 {
+    if (entries)
+        return entries->describe(point, reach);
     const double across = (point.x() - corner.x()) / cell.width();
     const double down = (point.y() - corner.y()) / cell.height();
     if (!(across >= 0 && across < columns() && down >= 0 && down < rows()))

@@ -1,8 +1,10 @@
 #include "ui/pages/page_kinds.h"
 
 #include "core/base/files.h"
+#include "core/io/matrices.h"
 #include "ui/pages/arrays_page.h"
 #include "ui/pages/fractal_page.h"
+#include "ui/pages/sparse_page.h"
 #include "ui/pages/taylor_page.h"
 
 namespace tessera::ui {
@@ -21,6 +23,9 @@ const std::vector<PageKind>& pageKinds()
     static const QStringList numbers{".csv", ".tsv", ".txt", ".json", ".npy"};
     static const std::vector<PageKind> kinds = {
         {"taylor", Page::tr("Taylor"), {}, numbers, create<TaylorPage>},
+        {"sparse", Page::tr("Sparse"), sparseViewNames(),
+         numbers + QStringList{".mtx", ".mm", ".rb", ".hb", ".rua", ".rsa", ".npz", ".gz", ".tgz"},
+         create<SparsePage>, io::looksLikeMatrixFile},
         {"arrays", Page::tr("Arrays"), viewNames(), numbers + QStringList{".png", ".tsr"},
          create<ArraysPage>},
         {"fractal", Page::tr("Fractal"), {"mandelbrot", "julia"}, {".tsr"}, create<FractalPage>},
@@ -41,6 +46,9 @@ int pageNamed(const QString& name)
 
 int pageFor(const QString& file, int preferred)
 {
+    for (const PageKind& kind : pageKinds())
+        if (kind.recognises && kind.recognises(file.toStdString()))
+            return pageNamed(kind.name);
     const QString extension = QString::fromStdString(extensionOf(file.toStdString()));
     const auto opens = [&](const PageKind& kind) { return kind.extensions.contains(extension); };
     const auto first = std::ranges::find_if(pageKinds(), opens);

@@ -166,9 +166,10 @@ QString PlotWidget::describeNear(QPointF position) const
 {
     constexpr double reach = 12; // pixels
     const QPointF target = valueAt(position);
-    if (data_.raster)
-        return view_.contains(target) ? data_.raster->describe(target) : QString();
     const QPointF unit = valueAt(position + QPointF(reach, reach)) - target;
+    if (data_.raster)
+        return view_.contains(target) ? data_.raster->describe(target, QSizeF(unit.x(), unit.y()) / 3)
+                                      : QString();
     double nearest = 1;
     const PlotSeries* series = nullptr;
     qsizetype index = 0;

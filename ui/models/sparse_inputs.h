@@ -1,0 +1,59 @@
+#pragma once
+
+#include "core/sparse/solver.h"
+
+#include <QStringList>
+
+namespace tessera::ui {
+
+/// Where the Sparse page's matrix comes from. Each kind keeps its setting while another is chosen.
+struct MatrixSource {
+    enum class Kind { File, Typed, PoissonGrid, ResistorNetwork };
+
+    Kind kind = Kind::ResistorNetwork;
+    QString file{};
+    QString text = QStringLiteral("2 1 0\n3 2 1\n0 3 2");
+    int side = 20;
+    int nodes = 300;
+
+    bool operator==(const MatrixSource&) const = default;
+};
+
+/// The matrices that a refactorisation run goes through, after the page's own.
+struct RunSettings {
+    enum class Kind { Perturbed, Files };
+
+    Kind kind = Kind::Perturbed;
+    int steps = 40;
+    double spread = 0.1; // each value is multiplied by a random factor within this of 1
+    QStringList files{};
+
+    bool operator==(const RunSettings&) const = default;
+};
+
+enum class SparseView { Matrix, Permuted, Factors, Solution, Residual, Numbers, Times, Run };
+
+constexpr bool showsFactors(SparseView view)
+{
+    return view == SparseView::Permuted || view == SparseView::Factors || view == SparseView::Numbers;
+}
+
+/// What --view takes, in that order.
+inline QStringList sparseViewNames()
+{
+    return {"matrix", "permuted", "factors", "solution", "residual", "numbers", "times", "refactor"};
+}
+
+/// All that the Sparse page's controls say.
+struct SparseInputs {
+    MatrixSource matrix{};
+    QString rightHandSide{}; // a file, or empty for all ones
+    sparse::Method method = sparse::Method::Auto;
+    QString device = QStringLiteral("auto");
+    RunSettings run{};
+    SparseView view = SparseView::Matrix;
+
+    bool operator==(const SparseInputs&) const = default;
+};
+
+} // namespace tessera::ui
