@@ -1,6 +1,7 @@
 #pragma once
 
 #include "app/console.h"
+#include "core/io/table_options.h"
 #include "core/taylor/job.h"
 
 #include <optional>
@@ -17,6 +18,7 @@ struct Common {
     bool json = false;
     bool timings = false;
     int repeat = 1;
+    io::TableOptions table; // for every table that the command reads
 };
 
 struct TaylorOptions {

@@ -40,7 +40,7 @@ int runEval(const Common& common, const EvalOptions& options, Console& console, 
     if (!options.file.empty())
         script.source = {readFile(options.file, limits::scriptBytes), options.file};
     for (const auto& [name, file] : options.inputs) {
-        const io::LoadedArray loaded = io::readArray(file, progress);
+        const io::LoadedArray loaded = io::readArray(file, progress, common.table);
         tell(loaded.notes);
         script.inputs[name] = loaded.array;
     }

@@ -107,7 +107,7 @@ private:
     sparse::Matrix readMatrix(const std::string& file)
     {
         const Stopwatch watch;
-        const io::LoadedMatrix loaded = io::readMatrix(file, progress_);
+        const io::LoadedMatrix loaded = io::readMatrix(file, progress_, common_.table);
         tell("note", loaded.notes);
         timings_.read += watch.seconds();
         return loaded.matrix;
@@ -116,8 +116,8 @@ private:
     HostArray readNumbers(const std::string& file, bool rightHandSide)
     {
         const Stopwatch watch;
-        const io::LoadedArray loaded =
-            rightHandSide ? io::readRightHandSide(file, progress_) : io::readArray(file, progress_);
+        const io::LoadedArray loaded = rightHandSide ? io::readRightHandSide(file, progress_, common_.table)
+                                                     : io::readArray(file, progress_, common_.table);
         tell("note", loaded.notes);
         timings_.read += watch.seconds();
         return loaded.array;

@@ -19,7 +19,8 @@ int runTaylor(const Common& common, const TaylorOptions& options, Console& conso
     job.expansion.precision = common.precision.value_or(Type::F64);
     if (!options.formulaFile.empty())
         job.expansion.formula = {readFile(options.formulaFile, limits::scriptBytes), options.formulaFile};
-    const io::LoadedSimplices input = io::readSimplices(options.input, options.dimension, progress);
+    const io::LoadedSimplices input =
+        io::readSimplices(options.input, options.dimension, progress, common.table);
     for (const std::string& note : input.notes)
         console.say("note: " + note);
     timings.read = watch.lap();

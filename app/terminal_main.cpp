@@ -165,6 +165,30 @@ private:
                          "End standard error with the seconds of each phase, as JSON");
         addOption(command, "--repeat", "N", "Compute the results this often, and write them once",
                   [&](const std::string& text) { common_.repeat = wholeNumber(text, 1); });
+        if (&command != devices_ && &command != check_ && &command != bench_)
+            addTableOptions(command);
+    }
+
+    void addTableOptions(CLI::App& command)
+    {
+        io::TableOptions& table = common_.table;
+        const auto add = [&](const char* name, const char* form, const char* help,
+                             const std::function<void(const std::string&)>& take) {
+            return addOption(command, name, form, help, take)
+                ->group("Text tables (by default, found from the table)");
+        };
+        add("--separator", "CHAR", "comma, semicolon, tab, space, bar, or the character itself",
+            [&](const std::string& text) { table.separator = io::parseSeparator(text); });
+        add("--decimal", "MARK", "point or comma",
+            [&](const std::string& text) { table.decimal = io::parseDecimalMark(text); });
+        add("--header", "", "Whether a row names the columns", [&](const std::string& text) {
+            table.header = text == "yes";
+        })->check(CLI::IsMember({"yes", "no"}));
+        add("--index-column", "", "Whether the first column only names the rows",
+            [&](const std::string& text) { table.indexColumn = text == "yes"; })
+            ->check(CLI::IsMember({"yes", "no"}));
+        add("--skip-lines", "N", "Pass over the first N lines",
+            [&](const std::string& text) { table.skipLines = wholeNumber(text, 0); });
     }
 
     void addTaylor()

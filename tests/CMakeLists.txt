@@ -37,6 +37,7 @@ foreach(path core/array_functions core/array core/property core/series core/refe
 endforeach()
 find_package(ZLIB REQUIRED)
 tessera_add_test(core/matrix_files ZLIB::ZLIB)
+tessera_add_test(core/tables)
 set_tests_properties(reference PROPERTIES SKIP_REGULAR_EXPRESSION "SKIP  ")
 add_dependencies(bundle_test bundle)
 

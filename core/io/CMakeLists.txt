@@ -10,9 +10,13 @@ target_sources(tessera_core PRIVATE
     npy.cpp
     png.cpp
     row_file.cpp
+    row_splitter.cpp
     simplex_table.cpp
     simplices.cpp
-    table_reader.cpp)
+    table_cells.cpp
+    table_layout.cpp
+    table_reader.cpp
+    table_sample.cpp)
 target_link_libraries(tessera_core PRIVATE PNG::PNG)
 
 # Sparse matrices, and the archives that they come in.

@@ -15,12 +15,6 @@ namespace {
 
 constexpr double exactIntegers = 0x1p53; // f64 holds every integer up to here
 
-std::optional<double> parseTruth(std::string_view cell)
-{
-    const std::string word = lowerCase(cell);
-    return word == "true" || word == "false" ? std::optional<double>(word == "true") : std::nullopt;
-}
-
 std::optional<std::int64_t> parseInteger(std::string_view cell)
 {
     cell.remove_prefix(cell.starts_with('+'));
@@ -29,48 +23,12 @@ std::optional<std::int64_t> parseInteger(std::string_view cell)
     return status == std::errc() && end == cell.data() + cell.size() ? std::optional(value) : std::nullopt;
 }
 
-// A number in a spelling that is not read, such as 1,5 or $3 or 1.0D+03, must not pass for a name.
-bool resemblesNumber(std::string_view cell)
+// A quick test for most labels. Of the words, only nan, inf, true and false are values.
+bool isPlainlyText(std::string_view cell)
 {
-    constexpr std::string_view marks[] = {",", " ", "'", "%", "$",      "(",      ")",     "€",
-                                          "£", "¥", "−", "’", "\u00A0", "\u2009", "\u202F"};
-    std::string bare;
-    while (!cell.empty()) {
-        const auto* mark = std::find_if(std::begin(marks), std::end(marks),
-                                        [&](std::string_view m) { return cell.starts_with(m); });
-        if (mark == std::end(marks))
-            bare += cell[0] == 'D' || cell[0] == 'd' ? 'e' : cell[0];
-        cell.remove_prefix(mark == std::end(marks) ? 1 : mark->size());
-    }
-    return parseNumber(bare) || parseComplex(bare) ||
-           (bare.ends_with('i') && parseComplex(bare.substr(0, bare.size() - 1) + 'j'));
-}
-
-bool isName(std::string_view cell)
-{
-    return !cell.empty() && !parseTruth(cell) && !resemblesNumber(cell);
-}
-
-// How other programs write a missing value. A row of nothing else is no header.
-bool marksGap(std::string_view cell)
-{
-    constexpr std::string_view marks[] = {"NA", "N/A", "n/a", "null", "NULL", "None", "-", "?"};
-    return cell.starts_with('#') || std::find(std::begin(marks), std::end(marks), cell) != std::end(marks);
-}
-
-// Whether numbers go 0, 1, 2 or from year to year, as the names of columns may.
-bool countsUp(const std::vector<std::string_view>& cells)
-{
-    constexpr std::int64_t firstYear = 1800;
-    constexpr std::int64_t lastYear = 2200;
-    const std::size_t first = parseInteger(cells[0]) ? 0 : 1;
-    const auto start = cells.size() >= 3 ? parseInteger(cells[first]) : std::nullopt;
-    if (!start || (*start != 0 && (*start < firstYear || *start > lastYear)))
-        return false;
-    for (std::size_t k = first; k < cells.size(); ++k)
-        if (parseInteger(cells[k]) != *start + static_cast<std::int64_t>(k - first))
-            return false;
-    return true;
+    const std::string start = lowerCase(cell.substr(0, 3));
+    return start[0] >= 'a' && start[0] <= 'z' && start != "nan" && start != "inf" && start != "tru" &&
+           start != "fal";
 }
 
 // A cell to name in a message. Line 0 means none.
@@ -92,65 +50,49 @@ struct Column {
 
 class ArrayTable {
 public:
-    ArrayTable(const std::filesystem::path& path, std::string_view text, const Progress& progress)
-        : path_(path), table_(path, text), progress_(progress)
+    ArrayTable(const std::filesystem::path& path, std::string_view text, const Progress& progress,
+               const TableOptions& options)
+        : path_(path), table_(path, text, options), progress_(progress), columns_(table_.layout().width),
+          indexColumns_(std::min(table_.layout().indexColumns, columns_.size()))
     {
     }
 
     LoadedArray read()
     {
-        if (!table_.next())
-            table_.fail("the table is empty", "Give it at least one number.");
-        columns_.resize(table_.cells().size());
-        const std::size_t countingLine = countsUp(table_.cells()) ? table_.line() : 0;
-        if (!skipHeader())
-            readRow();
+        readHeader();
         while (table_.next())
             readRow();
         if (rows_ == 0)
-            table_.fail("the table has no numbers below its header", "Give it at least one row of numbers.");
-        if (countingLine != 0 && !onlyIntegers_)
-            note(countingLine, "this row is read as numbers; if it is a header, start it with '# '");
+            table_.fail(table_.layout().header.empty() ? "the table is empty"
+                                                       : "the table has no numbers below its header",
+                        "Give it at least one row of numbers.");
         noteSummaryRow();
         const std::vector<std::size_t> kept = chooseColumns();
         noteGaps(kept);
         HostArray array = assemble(kept);
         progress_.report(1);
-        return {std::move(array), std::move(notes_)};
+        return {std::move(array), table_.notes()};
     }
 
 private:
-    void note(std::size_t line, std::string_view text)
-    {
-        notes_.push_back(fmt::format("{}:{}: {}.", path_.string(), line, text));
-    }
+    void note(std::size_t line, std::string_view text) { table_.note(line, text); }
 
     [[noreturn]] void refuse(const Sample& cell) const
     {
         throw ParseError(path_, cell.line,
                          fmt::format("{} in column {} is not a number", quote(cell.text), cell.column + 1),
-                         resemblesNumber(cell.text)
-                             ? "Write numbers as in -1234.5, 1e-3 or 1+2j: with a decimal point, and without "
-                               "thousands separators or units."
-                             : "Give a number, or leave the cell empty for nan. Start titles and other "
-                               "remarks with '# '.");
+                         table_.remedyFor(cell.text,
+                                          "Give a number, or leave the cell empty for nan. Start remarks "
+                                          "with '# ', or pass over a title with --skip-lines."));
     }
 
-    bool skipHeader()
+    void readHeader()
     {
-        std::string_view name;
-        for (const std::string_view cell : table_.cells()) {
-            if (!trim(cell).empty() && !isName(trim(cell)))
-                return false;
-            if (name.empty() && !marksGap(trim(cell)))
-                name = trim(cell);
-        }
-        if (name.empty())
-            return false;
-        for (std::size_t column = 0; column < columns_.size(); ++column)
-            columns_[column].named = !table_.cells()[column].empty();
-        note(table_.line(), "the row that starts with " + quote(name) + " is passed over as a header");
-        return true;
+        const std::vector<std::string>& header = table_.layout().header;
+        for (std::size_t column = 0; column < header.size(); ++column)
+            columns_[column].named = !header[column].empty();
+        if (const auto name = std::ranges::find_if_not(header, &std::string::empty); name != header.end())
+            note(table_.line(), "the row that starts with " + quote(*name) + " is passed over as a header");
     }
 
     void readRow()
@@ -172,17 +114,23 @@ private:
     double readCell(const Sample& cell)
     {
         Column& column = columns_[cell.column];
-        if (cell.text.empty()) {
+        if (cell.column < indexColumns_) {
+            column.emptyCells += cell.text.empty();
+            return 0;
+        }
+        if (cell.text.empty() || cell.text == "NA") { // as pandas and R write a missing value
             if (column.emptyCells++ == 0)
                 column.firstEmpty = cell;
             return NAN;
         }
+        if (column.firstText && isPlainlyText(cell.text))
+            return NAN;
         const std::optional<double> x = readNumber(cell);
         if (x) {
             column.hasNumbers = true;
         } else if (!column.firstText) {
             column.firstText = cell;
-            if (resemblesNumber(cell.text))
+            if (resemblesNumber(cell.text) || isNumberCell(cell.text))
                 refuse(cell);
         }
         if (column.hasNumbers && column.firstText)
@@ -192,12 +140,12 @@ private:
 
     std::optional<double> readNumber(const Sample& cell)
     {
-        if (const auto x = parseNumber(cell.text)) {
+        if (const auto x = table_.number(cell.text)) {
             if (onlyIntegers_ || std::fabs(*x) >= exactIntegers)
                 trackInteger(cell, *x);
             return x;
         }
-        if (const auto z = parseComplex(cell.text)) {
+        if (const auto z = table_.complexNumber(cell.text)) {
             imaginaries_.resize(reals_.size());
             imaginaries_.push_back(z->imag());
             return z->real();
@@ -218,17 +166,27 @@ private:
 
     void noteSummaryRow()
     {
-        const std::string label = lowerCase(trim(lastLabel_));
-        for (const std::string_view word : {"total", "totals", "grand total", "sum", "mean", "average"})
-            if (rows_ > 1 && label == word)
-                note(lastLine_, "the row " + quote(lastLabel_) +
-                                    " is read like the others; remove it if it sums them up");
+        if (rows_ > 1 && marksSummary(lastLabel_))
+            note(lastLine_,
+                 "the row " + quote(lastLabel_) + " is read like the others; remove it if it sums them up");
     }
 
     std::vector<std::size_t> chooseColumns()
     {
+        const auto isSpare = [&](std::size_t k) {
+            return columns_[k].emptyCells == rows_ && !columns_[k].named;
+        };
+        std::size_t first = 0;
+        for (; first < indexColumns_ || (first + 1 < columns_.size() && isSpare(first)); ++first)
+            note(table_.layout().bodyLine,
+                 fmt::format("column {} {}", first + 1,
+                             isSpare(first)
+                                 ? "is empty, and is left out"
+                                 : "only names the rows, and is left out; --index-column no keeps it"));
+        if (first == columns_.size())
+            table_.fail("the table has nothing but its index column", "Leave --index-column out.");
         std::size_t width = columns_.size();
-        while (width > 1 && columns_[width - 1].emptyCells == rows_ && !columns_[width - 1].named)
+        while (width > first + 1 && isSpare(width - 1))
             --width;
         if (width < columns_.size())
             note(columns_[width].firstEmpty.line,
@@ -237,11 +195,12 @@ private:
         const bool hasNumbers =
             std::any_of(columns_.begin(), columns_.end(), [](const Column& c) { return c.hasNumbers; });
         std::vector<std::size_t> kept;
-        for (std::size_t column = 0; column < width; ++column) {
+        for (std::size_t column = first; column < width; ++column) {
             const Sample& text = columns_[column].firstText;
             if (!text)
                 kept.push_back(column);
-            else if (!hasNumbers || (rows_ == 1 && column > 0)) // one word does not make a column of labels
+            else if (!hasNumbers || (rows_ == 1 && column > first &&
+                                     !columns_[column].named)) // one word does not make a column of labels
                 refuse(text);
             else
                 note(text.line, fmt::format("column {} holds text, such as {}, and is left out", column + 1,
@@ -262,8 +221,9 @@ private:
         }
         onlyIntegers_ &= count == 0;
         if (count > 0)
-            note(first.line, fmt::format("column {} is empty, and is read as nan ({} in all)",
-                                         first.column + 1, counted(count, "empty cell")));
+            note(first.line,
+                 fmt::format("column {} is {}, and is read as nan ({} in all)", first.column + 1,
+                             first.text.empty() ? "empty" : first.text, counted(count, "empty cell")));
         if (columns_.size() == 1 && skippedLine_ != 0) // it may stand for a missing value
             note(skippedLine_, "lines without a value are passed over; write nan to keep a place");
     }
@@ -305,8 +265,8 @@ private:
     const std::filesystem::path& path_;
     TableReader table_;
     const Progress& progress_;
-    std::vector<std::string> notes_;
     std::vector<Column> columns_;
+    std::size_t indexColumns_;
     std::size_t rows_ = 0;
     std::size_t lastLine_ = 0;
     std::string_view lastLabel_;
@@ -320,40 +280,19 @@ private:
 
 } // namespace
 
-std::optional<std::complex<double>> parseComplex(std::string_view cell)
-{
-    if (cell.starts_with('(') && cell.ends_with(')'))
-        cell = trim(cell.substr(1, cell.size() - 2));
-    if (!cell.ends_with('j') && !cell.ends_with('J'))
-        return std::nullopt;
-    cell.remove_suffix(1);
-    if (const auto imaginary = parseNumber(cell))
-        return std::complex(0.0, *imaginary);
-    std::size_t sign = cell.find_first_of("+-", 1);
-    if (sign != std::string_view::npos && (cell[sign - 1] == 'e' || cell[sign - 1] == 'E'))
-        sign = cell.find_first_of("+-", sign + 1);
-    if (sign == std::string_view::npos)
-        return std::nullopt;
-    const auto real = parseNumber(cell.substr(0, sign));
-    const auto size = parseNumber(cell.substr(sign + 1));
-    if (!real || !size)
-        return std::nullopt;
-    return std::complex(*real, cell[sign] == '-' ? -*size : *size);
-}
-
 LoadedArray parseArrayTable(const std::filesystem::path& path, std::string_view text,
-                            const Progress& progress)
+                            const Progress& progress, const TableOptions& options)
 {
-    LoadedArray table = parseMatrixTable(path, text, progress);
+    LoadedArray table = parseMatrixTable(path, text, progress, options);
     if (const HostArray& array = table.array; array.shape()[0] == 1 || array.shape()[1] == 1)
         table.array = HostArray(array.dtype(), {array.size()}, array.memory());
     return table;
 }
 
 LoadedArray parseMatrixTable(const std::filesystem::path& path, std::string_view text,
-                             const Progress& progress)
+                             const Progress& progress, const TableOptions& options)
 {
-    return ArrayTable(path, text, progress).read();
+    return ArrayTable(path, text, progress, options).read();
 }
 
 std::vector<std::string> writeArrayTable(const std::filesystem::path& path, Output& output,

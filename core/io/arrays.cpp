@@ -34,14 +34,15 @@ std::shared_ptr<void> readAligned(const std::filesystem::path& path, std::size_t
 }
 
 LoadedArray parseAnyFormat(const std::filesystem::path& path, std::string_view bytes,
-                           const std::shared_ptr<void>& owner, const Progress& progress)
+                           const std::shared_ptr<void>& owner, const Progress& progress,
+                           const TableOptions& options)
 {
     if (trim(bytes).empty())
         throw ParseError(path, 0, "the file is empty", "Give it at least one number.");
     const std::string extension = extensionOf(path);
     try {
         if (isArrayTable(path, bytes))
-            return parseArrayTable(path, bytes, progress);
+            return parseArrayTable(path, bytes, progress, options);
         if (looksLikePng(bytes) || (extension == ".png" && !looksLikeNpy(bytes)))
             return {parsePng(path, bytes, progress)};
         if (looksLikeNpy(bytes) || extension == ".npy")
@@ -62,18 +63,21 @@ bool isArrayTable(const std::filesystem::path& path, std::string_view bytes)
            extension != ".png" && extension != ".npy" && extension != ".json";
 }
 
-LoadedArray readArray(const std::filesystem::path& path, const Progress& progress)
+LoadedArray readArray(const std::filesystem::path& path, const Progress& progress,
+                      const TableOptions& options)
 {
     std::error_code irregular;
     const std::size_t size = std::filesystem::file_size(path, irregular);
     if (const std::shared_ptr<void> memory = irregular ? nullptr : readAligned(path, size, progress))
-        return parseAnyFormat(path, {static_cast<const char*>(memory.get()), size}, memory, progress);
-    return parseArray(path, readFile(path), progress);
+        return parseAnyFormat(path, {static_cast<const char*>(memory.get()), size}, memory, progress,
+                              options);
+    return parseArray(path, readFile(path), progress, options);
 }
 
-LoadedArray parseArray(const std::filesystem::path& path, std::string_view bytes, const Progress& progress)
+LoadedArray parseArray(const std::filesystem::path& path, std::string_view bytes, const Progress& progress,
+                       const TableOptions& options)
 {
-    return parseAnyFormat(path, bytes, nullptr, progress);
+    return parseAnyFormat(path, bytes, nullptr, progress, options);
 }
 
 void checkArrayExtension(const std::filesystem::path& path)

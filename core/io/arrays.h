@@ -3,6 +3,7 @@
 #include "core/base/files.h"
 #include "core/base/host_array.h"
 #include "core/base/progress.h"
+#include "core/io/table_options.h"
 
 /// Whole arrays, from and to files and text.
 namespace tessera::io {
@@ -13,9 +14,10 @@ struct LoadedArray {
 };
 
 /// Reads .npy, PNG, JSON or a text table, whichever the contents are. Throws FileError or ParseError.
-LoadedArray readArray(const std::filesystem::path& path, const Progress& progress = {});
+LoadedArray readArray(const std::filesystem::path& path, const Progress& progress = {},
+                      const TableOptions& options = {});
 LoadedArray parseArray(const std::filesystem::path& path, std::string_view bytes,
-                       const Progress& progress = {});
+                       const Progress& progress = {}, const TableOptions& options = {});
 
 /// Throws InputError unless the name ends in .csv, .npy, .png or .json.
 void checkArrayExtension(const std::filesystem::path& path);

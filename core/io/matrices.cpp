@@ -64,7 +64,10 @@ public:
 
     enum class Purpose { Matrix, Typed, Sides };
 
-    MatrixFinder(Purpose purpose, const Progress& progress) : purpose_(purpose), progress_(progress) {}
+    MatrixFinder(Purpose purpose, const Progress& progress, const TableOptions& options)
+        : purpose_(purpose), progress_(progress), options_(options)
+    {
+    }
 
     Found parse(const fs::path& path, std::string_view bytes)
     {
@@ -112,11 +115,11 @@ private:
             return parseHarwellBoeing(path, text, purpose_ == Purpose::Sides, progress_);
         if (extensionOf(name) == ".mtx" || extensionOf(name) == ".mm")
             return parseMatrixMarket(path, text, progress_);
-        if (std::optional<LoadedMatrix> triplets = parseTripletTable(path, text, progress_))
+        if (std::optional<LoadedMatrix> triplets = parseTripletTable(path, text, progress_, options_))
             return std::move(*triplets);
         if (purpose_ == Purpose::Sides)
-            return dense(path, parseArrayTable(path, text, progress_));
-        LoadedArray table = parseMatrixTable(path, text, progress_);
+            return dense(path, parseArrayTable(path, text, progress_, options_));
+        LoadedArray table = parseMatrixTable(path, text, progress_, options_);
         return purpose_ == Purpose::Typed ? dense(path, std::move(table))
                                           : matrixOfBareTable(path, std::move(table));
     }
@@ -182,6 +185,7 @@ private:
 
     Purpose purpose_;
     const Progress& progress_;
+    const TableOptions& options_;
     int depth_ = 0;
 };
 
@@ -245,14 +249,16 @@ std::string typedRows(std::string_view typed)
 
 } // namespace
 
-LoadedMatrix parseMatrix(const fs::path& path, std::string_view bytes, const Progress& progress)
+LoadedMatrix parseMatrix(const fs::path& path, std::string_view bytes, const Progress& progress,
+                         const TableOptions& options)
 {
-    return std::get<LoadedMatrix>(MatrixFinder(MatrixFinder::Purpose::Matrix, progress).parse(path, bytes));
+    return std::get<LoadedMatrix>(
+        MatrixFinder(MatrixFinder::Purpose::Matrix, progress, options).parse(path, bytes));
 }
 
-LoadedMatrix readMatrix(const fs::path& path, const Progress& progress)
+LoadedMatrix readMatrix(const fs::path& path, const Progress& progress, const TableOptions& options)
 {
-    return parseMatrix(path, readWithinMemory(path), progress);
+    return parseMatrix(path, readWithinMemory(path), progress, options);
 }
 
 LoadedMatrix parseTypedMatrix(std::string_view text)
@@ -260,7 +266,8 @@ LoadedMatrix parseTypedMatrix(std::string_view text)
     const std::string rows = looksLikeHarwellBoeing(text) ? std::string(text) : typedRows(text);
     if (trim(rows).empty())
         throw ParseError("the matrix", 0, "it is empty", "Write it as in [2 1; 1 2].");
-    return std::get<LoadedMatrix>(MatrixFinder(MatrixFinder::Purpose::Typed, {}).parse("the matrix", rows));
+    return std::get<LoadedMatrix>(
+        MatrixFinder(MatrixFinder::Purpose::Typed, {}, {}).parse("the matrix", rows));
 }
 
 bool looksLikeMatrixFile(const fs::path& path)
@@ -287,10 +294,10 @@ bool looksLikeMatrixFile(const fs::path& path)
     }
 }
 
-LoadedArray readRightHandSide(const fs::path& path, const Progress& progress)
+LoadedArray readRightHandSide(const fs::path& path, const Progress& progress, const TableOptions& options)
 {
     MatrixFinder::Found found =
-        MatrixFinder(MatrixFinder::Purpose::Sides, progress).parse(path, readWithinMemory(path));
+        MatrixFinder(MatrixFinder::Purpose::Sides, progress, options).parse(path, readWithinMemory(path));
     if (auto* dense = std::get_if<LoadedArray>(&found))
         return std::move(*dense);
     auto& [matrix, notes] = std::get<LoadedMatrix>(found);

@@ -16,9 +16,10 @@ struct LoadedMatrix {
 /// Reads Matrix Market, Harwell-Boeing, Rutherford-Boeing, SciPy's .npz, a table of triplets, or a dense
 /// matrix in any array format, whichever the contents are, and perhaps inside .gz or .tar.gz. Every value is
 /// finite. Throws FileError, ParseError or LimitError.
-LoadedMatrix readMatrix(const std::filesystem::path& path, const Progress& progress = {});
+LoadedMatrix readMatrix(const std::filesystem::path& path, const Progress& progress = {},
+                        const TableOptions& options = {});
 LoadedMatrix parseMatrix(const std::filesystem::path& path, std::string_view bytes,
-                         const Progress& progress = {});
+                         const Progress& progress = {}, const TableOptions& options = {});
 
 /// A matrix as people type or paste it: rows of numbers, [2 1; 1 2], [[2, 1], [1, 2]], or a text format
 /// above.
@@ -30,7 +31,8 @@ bool looksLikeMatrixFile(const std::filesystem::path& path);
 /// A vector, or a matrix of several, in any format that readArray() or readMatrix() takes. Every value
 /// is finite. An archive gives its NAME_b.mtx, and a Harwell-Boeing file its own right-hand sides, if it has
 /// any.
-LoadedArray readRightHandSide(const std::filesystem::path& path, const Progress& progress = {});
+LoadedArray readRightHandSide(const std::filesystem::path& path, const Progress& progress = {},
+                              const TableOptions& options = {});
 
 /// Throws InputError unless the name ends in .mtx, .csv or .npy.
 void checkMatrixExtension(const std::filesystem::path& path);

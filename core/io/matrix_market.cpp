@@ -321,7 +321,14 @@ bool looksLikeMatrixMarket(std::string_view text)
 LoadedMatrix parseMatrixMarket(const std::filesystem::path& path, std::string_view text,
                                const Progress& progress)
 {
-    return MatrixMarketReader(path, text, progress).read();
+    constexpr std::string_view noBreakSpace = "\u00A0"; // in text that was copied from a web page
+    constexpr std::size_t sample = 4096;
+    if (text.substr(0, sample).find(noBreakSpace) == std::string_view::npos)
+        return MatrixMarketReader(path, text, progress).read();
+    std::string plain(text);
+    for (std::size_t k = plain.find(noBreakSpace); k != std::string::npos; k = plain.find(noBreakSpace, k))
+        plain[k] = plain[k + 1] = ' ';
+    return MatrixMarketReader(path, plain, progress).read();
 }
 
 void writeEntryLines(Output& output, const sparse::Matrix& matrix, int base, char separator,

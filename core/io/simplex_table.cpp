@@ -7,9 +7,10 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 #include <set>
+#include <span>
 #include <unordered_map>
+#include <unordered_set>
 #include <utility>
 
 namespace tessera::io {
@@ -43,6 +44,27 @@ std::optional<Place> placeOf(std::string_view name)
     return vertex && axis ? std::optional(Place{*vertex, *axis}) : std::nullopt;
 }
 
+bool isSimplexColumn(std::string_view name)
+{
+    return name == "simplex" || name == "x" || name == "y" || name == "z" || placeOf(name);
+}
+
+// Whether the names only number the columns, as pandas and R do for an array: 0, 1, 2 or V1, V2, V3.
+bool onlyNumbers(std::span<const std::string> names)
+{
+    while (!names.empty() && names.back().empty())
+        names = names.first(names.size() - 1);
+    if (names.size() < 3)
+        return false;
+    const std::string prefix = names[0].substr(0, names[0].find_first_of("01"));
+    const std::size_t start = names[0].ends_with('1');
+    for (std::size_t k = 0; k < names.size(); ++k)
+        if (names[k] != prefix + std::to_string(start + k))
+            return false;
+    // x0, x1, x2 is more likely a mistake than what R makes of a matrix, and v0_0, v0_1, v0_2 is one point.
+    return prefix == "x" ? start == 1 && names.size() > 3 : !placeOf(names[0]);
+}
+
 // A column that holds no coordinate.
 struct Extra {
     std::size_t column;
@@ -52,66 +74,99 @@ struct Extra {
 
 class SimplexTable {
 public:
-    SimplexTable(const std::filesystem::path& path, std::string_view text, const Progress& progress)
-        : path_(path), table_(path, text), progress_(progress)
+    SimplexTable(const std::filesystem::path& path, std::string_view text, const Progress& progress,
+                 const TableOptions& options)
+        : path_(path), table_(path, text, options, isSimplexColumn), layout_(table_.layout()),
+          options_(options), progress_(progress)
     {
     }
 
     LoadedSimplices read(int dimension)
     {
+        std::vector<std::string> names;
+        names.reserve(layout_.header.size());
+        for (const std::string& cell : layout_.header)
+            names.push_back(ColumnName(cell).name);
+        const bool bare = names.empty() || onlyNumbers(std::span(names).subspan(layout_.indexColumns));
+        if (!bare)
+            readHeader(names);
         if (!table_.next())
-            table_.fail("the table is empty", "Give a row for each simplex.");
-        const auto& first = table_.cells();
-        const auto isName = [](std::string_view cell) { return !cell.empty() && !parseNumber(cell); };
-        const auto isNumber = [](std::string_view cell) { return parseNumber(cell).has_value(); };
-        if (std::count_if(first.begin(), first.end(), isName) >
-            std::count_if(first.begin(), first.end(), isNumber)) {
-            readHeader();
-        } else {
+            table_.fail(names.empty() ? "the table is empty" : "the table is empty below its header",
+                        "Give a row for each simplex.");
+        if (bare)
             assumeShape(dimension);
+        do
             readRow();
-        }
-        while (table_.next())
-            readRow();
-        if (lines_.empty())
-            table_.fail("the table is empty below its header", "Give a row for each simplex.");
+        while (table_.next());
+        for (const Extra& extra : extras_)
+            if (lines_.size() > 1 && marksSummary(extra.cells.back()))
+                table_.note(lines_.back(), "the row " + quote(extra.cells.back()) +
+                                               " is read like the others; remove it if it sums them up");
         if (vertexPerRow_)
             groupVertices();
         readExtras();
+        result_.notes.insert(result_.notes.begin(), table_.notes().begin(), table_.notes().end());
         return std::move(result_);
     }
 
 private:
     SimplexSet& set() { return result_.simplices; }
 
+    // Without names, each column of numbers is a coordinate, unless it counts the rows and is one too many.
+    void findCoordinates(int dimension)
+    {
+        using Kind = TableLayout::Kind;
+        for (std::size_t column = 0; column < layout_.width; ++column) {
+            const Kind kind = column < layout_.kinds.size() ? layout_.kinds[column] : Kind::Numbers;
+            const std::string_view cell = table_.cells()[column];
+            if (column < layout_.indexColumns ||
+                (kind == Kind::Text && (column == 0 || layout_.sampledRows > 1) && !resemblesNumber(cell) &&
+                 !marksGap(cell)))
+                extras_.push_back({column, ""});
+            else if (kind == Kind::Empty && (coordinateColumns_.empty() || column >= layout_.neededWidth))
+                spareColumns_.push_back(column);
+            else
+                coordinateColumns_.push_back(column);
+        }
+        const std::size_t count = coordinateColumns_.size();
+        if (count > 1 && coordinateColumns_[0] == 0 && layout_.firstColumnCounts && !options_.indexColumn &&
+            (dimension > 1 ? count % dimension == 1
+                           : dimension == 0 && (count == 7 || count == 10 || count == 13))) {
+            coordinateColumns_.erase(coordinateColumns_.begin());
+            table_.note(table_.line(),
+                        "column 1 counts the rows, and is left out; --index-column no keeps it");
+        }
+    }
+
     void assumeShape(int dimension)
     {
-        spareColumn_ = table_.cells().back().empty();
-        const int columns = static_cast<int>(table_.cells().size()) - spareColumn_;
+        findCoordinates(dimension);
+        const int columns = static_cast<int>(coordinateColumns_.size());
         const int assumed = columns == 6 ? 2 : columns == 9 || columns == 12 ? 3 : 0;
         const int d = dimension ? dimension : assumed;
+        if (columns == 0)
+            table_.fail("the table holds no numbers", "If its cells are not told apart, give --separator.");
         if (d == 0)
             table_.fail(counted(columns, "column") + " without a header could be several kinds of simplex",
-                        std::string("Give the dimension with --dim, or add a header. ") + headerHelp);
+                        std::string("Give the dimension with --dim, --index-column yes if the first column "
+                                    "names the rows, or a header. ") +
+                            headerHelp);
         if (columns % d != 0)
             table_.fail(
                 fmt::format("{} do not make whole vertices of dimension {}", counted(columns, "column"), d),
                 "Check --dim.");
         set().shape = {columns / d, d};
-        coordinateColumns_.resize(columns);
-        std::iota(coordinateColumns_.begin(), coordinateColumns_.end(), 0);
         if (!dimension)
             result_.notes.push_back(
-                fmt::format("{} has no header, so its {} columns are read as {}. --dim says otherwise.",
-                            path_.string(), columns, set().shape.describe()));
+                fmt::format("{} {}, so its {} columns are read as {}. --dim says otherwise.", path_.string(),
+                            layout_.header.empty() ? "has no header" : "only numbers its columns", columns,
+                            set().shape.describe()));
     }
 
-    void readHeader()
+    void readHeader(const std::vector<std::string>& names)
     {
-        std::vector<std::string> names;
         std::set<std::string_view> seen;
-        for (const std::string_view cell : table_.cells()) {
-            names.push_back(lowerCase(trim(cell)));
+        for (const std::string& cell : layout_.header) {
             if (!cell.empty() && !seen.insert(cell).second)
                 table_.fail("column " + quote(cell) + " appears twice", "Rename or remove one.");
         }
@@ -134,11 +189,21 @@ private:
                 note({0, axisLetters.find(name[0])}, column);
             else if (const auto place = vertexPerRow_ ? std::nullopt : placeOf(name))
                 note(*place, column);
-            else if (!name.empty())
-                extras_.push_back({column, std::string(trim(table_.cells()[column]))});
+            else if (!name.empty() || column < layout_.indexColumns)
+                extras_.push_back({column, layout_.header[column]});
         }
         if (places.empty())
-            table_.fail("the header names no coordinates", headerHelp);
+            table_.fail("the header names no coordinates",
+                        fmt::format("{} To read them in their order, give --skip-lines {}.", headerHelp,
+                                    table_.line()));
+        std::set<std::string_view> units;
+        for (const auto& [place, column] : places)
+            units.insert(ColumnName(layout_.header[column]).unit);
+        units.erase("");
+        if (units.size() > 1)
+            table_.fail(fmt::format("the coordinates are in both {} and {}", quote(*units.begin()),
+                                    quote(*units.rbegin())),
+                        "Convert them to one unit.");
         arrange(places, names[places.begin()->second][0] == 'v');
     }
 
@@ -175,17 +240,20 @@ private:
         lines_.push_back(table_.line());
         for (const std::size_t column : coordinateColumns_) {
             const std::string_view cell = table_.cells()[column];
-            const std::optional<double> x = parseNumber(cell);
+            const std::optional<double> x = table_.number(cell);
             if (!x || !std::isfinite(*x))
                 table_.fail(cell.empty() ? fmt::format("column {} is empty", column + 1)
                                          : fmt::format("{} in column {} is not a {}number", quote(cell),
                                                        column + 1, x ? "finite " : ""),
-                            "Give each coordinate as a number with a decimal point.");
+                            x ? "Correct or remove this row."
+                              : table_.remedyFor(
+                                    cell, "Give each coordinate as a number, or start the row with '# '."));
             set().coordinates.push_back(*x);
         }
-        if (spareColumn_ && !table_.cells().back().empty())
-            table_.fail("ragged row: its last column is empty in the first row",
-                        "Give every row the same number of columns.");
+        for (const std::size_t column : spareColumns_)
+            if (!table_.cells()[column].empty())
+                table_.fail(fmt::format("ragged row: its column {} is empty in the first row", column + 1),
+                            "Give every row the same number of columns.");
         for (Extra& extra : extras_)
             extra.cells.push_back(table_.cells()[extra.column]);
     }
@@ -233,36 +301,85 @@ private:
         std::erase_if(extras_, [&](const Extra& extra) { return extra.cells.size() != groups.size(); });
     }
 
+    // The values up to the first cell of text. A missing one is nan.
+    std::vector<double> valuesOf(const Extra& extra)
+    {
+        std::vector<double> values;
+        for (const std::string_view cell : extra.cells) {
+            std::optional<double> x = cell.empty() || cell == "NA" ? NAN : table_.number(cell);
+            if (!x)
+                x = parseTruth(cell);
+            if (!x)
+                break;
+            values.push_back(*x);
+        }
+        return values;
+    }
+
+    // How good a source of labels a column is. 0 means none.
+    int labelWorth(const Extra& extra, bool text) const
+    {
+        const std::string name = ColumnName(extra.name).name;
+        const std::vector<std::string_view>& cells = extra.cells;
+        if (extra.column == labelColumn_)
+            return 6;
+        if (std::ranges::all_of(cells, &std::string_view::empty))
+            return 0;
+        if (name == "label" || name == "name")
+            return 5;
+        if (text && extra.column <= layout_.indexColumns)
+            return 4;
+        if (name == "id")
+            return 3;
+        if (extra.column < layout_.indexColumns ||
+            name == "index") { // unless it is the usual 0, 1, 2 or 1, 2, 3
+            const std::size_t start = cells[0] == "1";
+            for (std::size_t k = 0; k < cells.size(); ++k)
+                if (parseCount(cells[k]) != start + k)
+                    return 2;
+        }
+        return text &&
+               (name.empty() ||
+                (cells.size() > 1 && std::unordered_set(cells.begin(), cells.end()).size() == cells.size()));
+    }
+
     void readExtras()
     {
+        const Extra* labels = nullptr;
+        int bestWorth = 0;
         for (const Extra& extra : extras_) {
-            const auto text = std::find_if(extra.cells.begin(), extra.cells.end(), [](std::string_view cell) {
-                return !cell.empty() && !parseNumber(cell);
-            });
-            if (extra.column == labelColumn_ ||
-                (!labelColumn_ && extra.column == 0 && text == extra.cells.begin())) {
-                labelColumn_ = extra.column;
-                set().labels.assign(extra.cells.begin(), extra.cells.end());
-            } else if (text == extra.cells.end()) {
-                std::vector<double>& values = set().parameters[extra.name];
-                values.clear();
-                for (const std::string_view cell : extra.cells)
-                    values.push_back(parseNumber(cell).value_or(NAN));
-            } else if (text != extra.cells.begin()) {
-                result_.notes.push_back(fmt::format("column {} is no parameter, because {} is not a number.",
-                                                    quote(extra.name), quote(*text)));
+            const bool onlyLabels =
+                extra.column == labelColumn_ || (extra.name.empty() && extra.column < layout_.indexColumns);
+            std::vector<double> values = onlyLabels ? std::vector<double>() : valuesOf(extra);
+            const bool mixed = std::ranges::any_of(values, [](double x) { return !std::isnan(x); });
+            const bool text =
+                onlyLabels ? !isNumberCell(extra.cells[0]) : values.size() < extra.cells.size() && !mixed;
+            const int worth = labelWorth(extra, text);
+            if (worth > bestWorth) {
+                labels = &extra;
+                bestWorth = worth;
             }
+            if (values.size() == extra.cells.size() && !extra.name.empty())
+                set().parameters[extra.name] = std::move(values);
+            else if (!onlyLabels && worth < 3 && values.size() < extra.cells.size() &&
+                     (mixed || isNumberCell(extra.cells[values.size()])))
+                result_.notes.push_back(fmt::format("column {} is no parameter, because {} is not a number.",
+                                                    quote(extra.name), quote(extra.cells[values.size()])));
         }
+        if (labels)
+            set().labels.assign(labels->cells.begin(), labels->cells.end());
     }
 
     const std::filesystem::path& path_;
     TableReader table_;
+    const TableLayout& layout_;
+    const TableOptions& options_;
     const Progress& progress_;
     LoadedSimplices result_;
     std::vector<std::size_t> coordinateColumns_;
     std::optional<std::size_t> labelColumn_;
     bool vertexPerRow_ = false;
-    bool spareColumn_ = false; // rows without a header end with a separator
+    std::vector<std::size_t> spareColumns_; // empty ones, before or after those of a table without a header
     std::vector<Extra> extras_;
     std::vector<std::size_t> lines_; // of each row
 };
@@ -270,9 +387,9 @@ private:
 } // namespace
 
 LoadedSimplices parseSimplexTable(const std::filesystem::path& path, std::string_view text, int dimension,
-                                  const Progress& progress)
+                                  const Progress& progress, const TableOptions& options)
 {
-    return SimplexTable(path, text, progress).read(dimension);
+    return SimplexTable(path, text, progress, options).read(dimension);
 }
 
 } // namespace tessera::io

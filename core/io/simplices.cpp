@@ -45,7 +45,7 @@ SimplexSet fromArray(const std::filesystem::path& path, DenseArray array, std::s
 } // namespace
 
 LoadedSimplices parseSimplices(const std::filesystem::path& path, std::string_view bytes, int dimension,
-                               const Progress& progress)
+                               const Progress& progress, const TableOptions& options)
 {
     if (dimension < 0)
         throw InputError("the dimension cannot be negative");
@@ -57,7 +57,7 @@ LoadedSimplices parseSimplices(const std::filesystem::path& path, std::string_vi
     else if (looksLikeJson(bytes) || extensionOf(path) == ".json")
         loaded.simplices = fromArray(path, parseJsonArray(path, bytes), dimension);
     else
-        loaded = parseSimplexTable(path, bytes, dimension, progress);
+        loaded = parseSimplexTable(path, bytes, dimension, progress, options);
 
     const SimplexShape shape = loaded.simplices.shape;
     if (dimension != 0 && dimension != shape.dimension)
@@ -72,9 +72,10 @@ LoadedSimplices parseSimplices(const std::filesystem::path& path, std::string_vi
     return loaded;
 }
 
-LoadedSimplices readSimplices(const std::filesystem::path& path, int dimension, const Progress& progress)
+LoadedSimplices readSimplices(const std::filesystem::path& path, int dimension, const Progress& progress,
+                              const TableOptions& options)
 {
-    return parseSimplices(path, readFile(path), dimension, progress);
+    return parseSimplices(path, readFile(path), dimension, progress, options);
 }
 
 } // namespace tessera::io

@@ -2,6 +2,7 @@
 
 #include "core/base/progress.h"
 #include "core/base/simplex_set.h"
+#include "core/io/table_options.h"
 
 #include <filesystem>
 #include <string_view>
@@ -16,10 +17,10 @@ struct LoadedSimplices {
 /// Reads a .npy file, a JSON file or a text table; the contents decide which. `dimension` settles a
 /// table without a header, and is 0 otherwise. Throws FileError or ParseError.
 LoadedSimplices readSimplices(const std::filesystem::path& path, int dimension = 0,
-                              const Progress& progress = {});
+                              const Progress& progress = {}, const TableOptions& options = {});
 
 /// The same for bytes in memory. `path` is for messages.
 LoadedSimplices parseSimplices(const std::filesystem::path& path, std::string_view bytes, int dimension = 0,
-                               const Progress& progress = {});
+                               const Progress& progress = {}, const TableOptions& options = {});
 
 } // namespace tessera::io

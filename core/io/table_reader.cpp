@@ -6,17 +6,50 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cctype>
+#include <utility>
 
 namespace tessera::io {
 
-TableReader::TableReader(std::filesystem::path path, std::string_view text)
-    : path_(std::move(path)), rest_(text), size_(text.size())
+char parseSeparator(std::string_view text)
 {
-    constexpr std::size_t sample = 4096;
-    if (rest_.starts_with("\xEF\xBB\xBF"))
-        rest_.remove_prefix(3);
-    if (rest_.substr(0, sample).find('\0') != std::string_view::npos)
-        fail("this is not UTF-8 text", "Give a UTF-8 table, a .json file or a .npy file.");
+    for (const auto& [name, separator] : {std::pair{"comma", ','},
+                                          {"semicolon", ';'},
+                                          {"tab", '\t'},
+                                          {"\\t", '\t'},
+                                          {"space", ' '},
+                                          {"bar", '|'}})
+        if (lowerCase(text) == name)
+            return separator;
+    if (text.size() != 1 ||
+        !(std::ispunct(static_cast<unsigned char>(text[0])) || text == " " || text == "\t") ||
+        text.find_first_of("\".+-#") == 0)
+        throw InputError(quote(text) + " cannot separate cells",
+                         "Give comma, semicolon, tab, space or bar, or a character such as ':'.");
+    return text[0];
+}
+
+char parseDecimalMark(std::string_view text)
+{
+    const std::string word = lowerCase(text);
+    if (word != "." && word != "point" && word != "," && word != "comma")
+        throw InputError(quote(text) + " is no decimal mark", "Give point or comma.");
+    return word == "." || word == "point" ? '.' : ',';
+}
+
+TableReader::TableReader(std::filesystem::path path, std::string_view bytes, const TableOptions& options,
+                         const KnownName& known)
+    : path_(std::move(path)),
+      layout_(findTableLayout(path_, asUtf8(decodeText(path_, bytes, decoded_), decoded_), options, known)),
+      rows_(layout_.body, layout_.separator, layout_.bodyLine), line_(layout_.headerLine)
+{
+    const DecimalEvidence& seen = layout_.decimals;
+    if (options.decimal != 0 || seen.decides()) {
+        decimal_ = options.decimal != 0 ? options.decimal : seen.commas > seen.points ? ',' : '.';
+        mark_ = Mark::Settled;
+    } else if (seen.vaguePoint || seen.vagueComma) {
+        settleDecimal(false);
+    }
 }
 
 void TableReader::fail(std::string cause, std::string remedy) const
@@ -24,109 +57,99 @@ void TableReader::fail(std::string cause, std::string remedy) const
     throw ParseError(path_, line_, std::move(cause), std::move(remedy));
 }
 
-// A row may start with #12 or #DIV/0!, and must not vanish for it.
-bool TableReader::isComment(std::string_view text) const
+void TableReader::note(std::size_t line, std::string_view text)
 {
-    constexpr std::string_view errors[] = {"#N/A",  "#DIV/0!", "#VALUE!", "#NUM!",
-                                           "#REF!", "#NAME?",  "#NULL!"};
-    return text.starts_with('#') &&
-           std::find(std::begin(errors), std::end(errors), text) == std::end(errors) &&
-           (text.starts_with("# ") || text.starts_with("##") ||
-            text.find_first_of(separator_ == ' ' ? " \t" : ",;\t") == std::string_view::npos);
-}
-
-bool TableReader::skipToRow()
-{
-    for (;; ++nextLine_) {
-        if (rest_.empty())
-            return false;
-        const auto* end =
-            std::find_if(rest_.begin(), rest_.end(), [](char c) { return c == '\n' || c == '\r'; });
-        const std::string_view text = trim({rest_.begin(), end});
-        if (text.find_first_not_of(",; \t") != std::string_view::npos && !isComment(text))
-            return true;
-        rest_.remove_prefix(end - rest_.begin());
-        rest_.remove_prefix(rest_.starts_with("\r\n") ? 2 : !rest_.empty());
-    }
-}
-
-void TableReader::chooseSeparator()
-{
-    std::string unquoted;
-    for (bool inside = false; const char c : rest_) {
-        inside ^= c == '"';
-        if (!inside && (c == '\n' || c == '\r'))
-            break;
-        if (!inside)
-            unquoted += c;
-    }
-    separator_ = ' ';
-    for (const char candidate : {',', '\t', ';'})
-        if (trim(unquoted).find(candidate) != std::string_view::npos &&
-            !(candidate == '\t' && unquoted.find(",\t") != std::string::npos))
-            separator_ = candidate;
-}
-
-void TableReader::skipPadding()
-{
-    while (!rest_.empty() && (rest_[0] == ' ' || (rest_[0] == '\t' && separator_ != '\t')))
-        rest_.remove_prefix(1);
-}
-
-std::string_view TableReader::plainCell()
-{
-    const char other = separator_ == ' ' ? '\t' : separator_;
-    const auto* end = std::find_if(rest_.begin(), rest_.end(), [&](char c) {
-        return c == separator_ || c == other || c == '\n' || c == '\r';
-    });
-    const std::string_view cell(rest_.begin(), end);
-    rest_.remove_prefix(cell.size());
-    return trim(cell);
-}
-
-std::string_view TableReader::quotedCell()
-{
-    std::size_t end = rest_.find('"', 1);
-    while (end != std::string_view::npos && rest_.substr(end).starts_with("\"\""))
-        end = rest_.find('"', end + 2);
-    if (end == std::string_view::npos)
-        fail("a quote is never closed", "Close it, and write a quote inside a cell as two.");
-    const std::string_view cell = rest_.substr(1, end - 1);
-    rest_.remove_prefix(end + 1);
-    nextLine_ += std::count(cell.begin(), cell.end(), '\n');
-    if (cell.find('"') == std::string_view::npos)
-        return cell;
-    std::string& plain = unescaped_.emplace_back();
-    for (std::size_t k = 0; k < cell.size(); k += cell[k] == '"' ? 2 : 1)
-        plain += cell[k];
-    return plain;
+    layout_.notes.push_back(fmt::format("{}:{}: {}.", path_.string(), line, text));
 }
 
 bool TableReader::next()
 {
-    if (!skipToRow())
-        return false;
-    line_ = nextLine_;
-    if (separator_ == 0)
-        chooseSeparator();
-    cells_.clear();
-    for (;;) {
-        skipPadding();
-        cells_.push_back(rest_.starts_with('"') ? quotedCell() : plainCell());
-        skipPadding();
-        if (atLineEnd())
-            break;
-        if (separator_ != ' ' && rest_[0] != separator_)
-            fail("text follows a closing quote", "Write a quote inside a cell as two.");
-        rest_.remove_prefix(separator_ != ' ');
-    }
-    if (width_ == 0)
-        width_ = cells_.size();
-    if (cells_.size() != width_)
-        fail(fmt::format("ragged row: it has {}, and the first row has {}", counted(cells_.size(), "column"),
-                         width_),
-             "Give every row the same number of columns.");
+    do {
+        if (!rows_.next())
+            return false;
+    } while (!rows_.fromRow().starts_with('"') && isRemark(rows_.cells(), layout_.width));
+    line_ = rows_.line();
+    if (rows_.fault())
+        fail(rows_.fault(), "Put the whole cell in quotes, and write a quote inside it as two.");
+    if (rows_.cells().size() != layout_.width)
+        fitRow();
     return true;
+}
+
+// Rows may differ in the separators at their ends.
+void TableReader::fitRow()
+{
+    std::vector<std::string_view>& cells = rows_.cells();
+    const std::size_t found = cells.size();
+    while (cells.size() > layout_.width && cells.back().empty())
+        cells.pop_back();
+    if (cells.size() > layout_.width || cells.size() < layout_.neededWidth)
+        fail(fmt::format("ragged row: it has {}, and the first row has {}", counted(found, "column"),
+                         layout_.width),
+             fmt::format(
+                 "Give every row the same number of columns. {}",
+                 layout_.separator == ',' && std::min(found, layout_.width) == 1
+                     ? "For one column with decimal commas, give --decimal comma."
+                     : "If the table is misread, --separator and --skip-lines say how it is laid out."));
+    cells.resize(layout_.width);
+}
+
+// The first rows did not show the decimal mark, so the first cell that does decides. Midway, cells such as
+// 1.234 may have been read with a point already.
+void TableReader::settleDecimal(bool midway)
+{
+    mark_ = Mark::Settled;
+    if (layout_.body.find(layout_.separator == ',' ? '"' : ',') == std::string_view::npos)
+        return;
+    DecimalEvidence seen;
+    for (RowSplitter all(layout_.body, layout_.separator); !seen.decides() && all.next();)
+        for (const std::string_view cell : all.cells())
+            seen.add(cell);
+    if (seen.decides() ? seen.points >= seen.commas : !seen.vagueComma)
+        return;
+    if (seen.decides() ? midway && seen.vaguePoint : layout_.separator != ';' || seen.vaguePoint) {
+        mark_ = Mark::Ambiguous;
+        return;
+    }
+    decimal_ = ',';
+    if (!seen.decides())
+        note(layout_.bodyLine,
+             "the commas are read as decimal marks; if they set thousands apart, give --decimal point");
+}
+
+std::optional<double> TableReader::unusualNumber(std::string_view cell)
+{
+    if (mark_ != Mark::Settled && cell.find(',') != std::string_view::npos && isNumberCell(cell)) {
+        if (mark_ == Mark::Open)
+            settleDecimal(true);
+        if (mark_ == Mark::Ambiguous)
+            fail(fmt::format("the comma in {} could be a decimal mark, or set thousands apart", quote(cell)),
+                 "Say which mark is decimal, with --decimal comma or --decimal point.");
+        if (const std::optional<double> x = parseWrittenNumber(cell, decimal_))
+            return x;
+    }
+    // Between tabs or commas, 1 234 could as well be two cells.
+    if (trim(cell).find(' ') != std::string_view::npos && decimal_ != ',' && layout_.separator != ';')
+        return std::nullopt;
+    const std::optional<double> x = parseGrouped(cell, decimal_);
+    if (x && !std::exchange(notedGroups_, true))
+        note(line_, fmt::format("{} is read as {}, with the decimal mark '{}'; --decimal says otherwise",
+                                quote(cell), *x, decimal_));
+    return x;
+}
+
+std::string TableReader::remedyFor(std::string_view cell, std::string_view otherwise) const
+{
+    const char other = decimal_ == '.' ? ',' : '.';
+    if (parseWrittenNumber(cell, other) || parseGrouped(cell, other) || parseComplex(cell, other))
+        return fmt::format(
+            "The table is read with the decimal mark '{}'. Use one mark throughout, and name it "
+            "with --decimal or the separator with --separator.",
+            decimal_);
+    if (resemblesNumber(cell))
+        return "Write numbers as in -1234.5, 1e-3 or 1+2j, without units. If this is several cells, give "
+               "--separator.";
+    return std::string(otherwise);
 }
 
 } // namespace tessera::io

@@ -1,50 +1,74 @@
 #pragma once
 
-#include <deque>
-#include <filesystem>
-#include <string>
-#include <string_view>
-#include <vector>
+#include "core/io/row_splitter.h"
+#include "core/io/table_layout.h"
+#include "core/io/text_input.h"
 
 namespace tessera::io {
 
-/// Splits a text table into rows of cells. The first row decides the separator (comma, semicolon, tab
-/// or spaces) and the number of cells. Blank rows and # comments are passed over.
+/// The one reader of text tables. It finds their encoding, separator, decimal mark and header, and then gives
+/// the rows of data, each with the same number of cells.
 class TableReader {
 public:
-    /// `path` is for messages. The text must outlive the reader, and the reader its cells.
-    TableReader(std::filesystem::path path, std::string_view text);
+    /// `path` is for messages. The bytes must outlive the reader, and the reader its cells. `known` tells a
+    /// header from a title or a comment. Throws ParseError where the layout is ambiguous.
+    TableReader(std::filesystem::path path, std::string_view bytes, const TableOptions& options = {},
+                const KnownName& known = {});
+    TableReader(const TableReader&) = delete;
+    TableReader& operator=(const TableReader&) = delete;
 
-    /// Moves to the next row, if there is one. Throws ParseError if it is ragged.
+    const TableLayout& layout() const { return layout_; }
+
+    /// Moves to the next row of data, if there is one. Throws ParseError if it is ragged.
     bool next();
 
-    const std::vector<std::string_view>& cells() const { return cells_; }
+    const std::vector<std::string_view>& cells() const { return rows_.cells(); }
+
+    /// Of the current row, or at first of the header.
     std::size_t line() const { return line_; }
 
     /// How much of the text has been read, from 0 to 1.
-    double fraction() const { return rest_.empty() ? 1 : 1 - static_cast<double>(rest_.size()) / size_; }
+    double fraction() const
+    {
+        return 1 - static_cast<double>(rows_.rest().size()) / (layout_.body.size() + 1);
+    }
+
+    /// A cell's value, with the table's decimal mark. Throws ParseError if that mark is ambiguous.
+    std::optional<double> number(std::string_view cell)
+    {
+        if (const std::optional<double> x = parseWrittenNumber(cell, decimal_))
+            return *x;
+        return unusualNumber(cell);
+    }
+
+    std::optional<std::complex<double>> complexNumber(std::string_view cell) const
+    {
+        return parseComplex(cell, decimal_);
+    }
+
+    /// How to mend a cell that is no number, or `otherwise` if it is plain text.
+    std::string remedyFor(std::string_view cell, std::string_view otherwise) const;
+
+    /// What was assumed or passed over so far.
+    const std::vector<std::string>& notes() const { return layout_.notes; }
+    void note(std::size_t line, std::string_view text);
 
     /// Throws ParseError for the current row.
     [[noreturn]] void fail(std::string cause, std::string remedy) const;
 
 private:
-    bool isComment(std::string_view text) const;
-    bool skipToRow();
-    void chooseSeparator();
-    void skipPadding();
-    bool atLineEnd() const { return rest_.empty() || rest_[0] == '\n' || rest_[0] == '\r'; }
-    std::string_view plainCell();
-    std::string_view quotedCell();
+    void fitRow();
+    void settleDecimal(bool midway);
+    std::optional<double> unusualNumber(std::string_view cell);
 
     std::filesystem::path path_;
-    std::string_view rest_;
-    std::size_t size_;
-    char separator_ = 0;
-    std::size_t width_ = 0;
-    std::size_t line_ = 0;
-    std::size_t nextLine_ = 1;
-    std::vector<std::string_view> cells_;
-    std::deque<std::string> unescaped_;
+    std::string decoded_;
+    TableLayout layout_;
+    RowSplitter rows_;
+    std::size_t line_;
+    char decimal_ = '.';
+    enum class Mark { Open, Settled, Ambiguous } mark_ = Mark::Open;
+    bool notedGroups_ = false;
 };
 
 } // namespace tessera::io

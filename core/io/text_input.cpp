@@ -7,6 +7,8 @@
 #include <iconv.h>
 
 #include <algorithm>
+#include <bit>
+#include <cstring>
 #include <memory>
 
 namespace tessera::io {
@@ -45,18 +47,84 @@ const char* wideEncodingOf(std::string_view start)
     return zeros[1] > zeros[0] ? "UTF-16LE" : "UTF-16BE";
 }
 
+// Whether each leading byte has its continuation bytes. It passes over ASCII far faster than iconv would.
+bool isUtf8(std::string_view text)
+{
+    for (std::size_t k = 0; k < text.size();) {
+        std::uint64_t eight = ~0ULL;
+        if (k + sizeof eight <= text.size())
+            std::memcpy(&eight, &text[k], sizeof eight);
+        if ((eight & 0x8080808080808080) == 0) {
+            k += sizeof eight;
+            continue;
+        }
+        const int length = std::countl_one(static_cast<unsigned char>(text[k++]));
+        if (length == 1 || length > 4)
+            return false;
+        for (int more = 1; more < length; ++more)
+            if (k == text.size() || (text[k++] & 0xC0) != 0x80)
+                return false;
+    }
+    return true;
+}
+
 bool isDigitCharacter(char c)
 {
     return c >= '0' && c <= '9';
 }
 
-std::optional<double> parseWhole(std::string_view text, char decimal)
+// Indices and counts fill many tables, and need none of the work of rounding.
+bool parseShortInteger(std::string_view text, double& value)
 {
-    double value = 0;
+    constexpr std::size_t mostDigits = 9;
+    if (text.empty() || text.size() > mostDigits)
+        return false;
+    int integer = 0;
+    for (const char c : text) {
+        if (!isDigitCharacter(c))
+            return false;
+        integer = 10 * integer + (c - '0');
+    }
+    value = integer;
+    return true;
+}
+
+bool parseWhole(std::string_view text, char decimal, double& value)
+{
     const char* last = text.data() + text.size();
     const auto [end, status] = fast_float::from_chars_advanced(
         text.data(), last, value, fast_float::parse_options(fast_float::chars_format::general, decimal));
-    return status != std::errc::invalid_argument && end == last ? std::optional(value) : std::nullopt;
+    return status != std::errc::invalid_argument && end == last;
+}
+
+bool parseRespelt(std::string_view text, char decimal, double& value)
+{
+    constexpr std::size_t longest = 100;
+    char plain[longest + 1];
+    std::size_t size = 0;
+    text = trim(text);
+    if (text.starts_with('+') && !text.starts_with("+-"))
+        text.remove_prefix(1);
+    for (bool point = false; !text.empty(); text.remove_prefix(1)) {
+        if (size + 2 > longest)
+            return false;
+        char c = text[0];
+        if (text.starts_with("−") || text.starts_with("–")) {
+            c = '-';
+            text.remove_prefix(2);
+        } else if (text.starts_with("\u00A0") && (size == 0 || text.size() == 2)) {
+            text.remove_prefix(1);
+            continue;
+        } else if (c == 'D' || c == 'd' || (point && (c == 'Q' || c == 'q'))) {
+            c = 'e';
+        }
+        // Fortran leaves the letter out where the exponent has three digits.
+        if ((c == '+' || c == '-') && point && text.size() == 4 && isDigitCharacter(plain[size - 1]))
+            plain[size++] = 'e';
+        point |= c == decimal;
+        plain[size++] = c;
+    }
+    return parseWhole({plain, size}, decimal, value);
 }
 
 } // namespace
@@ -80,14 +148,14 @@ std::string_view decodeText(const std::filesystem::path& path, std::string_view 
     return bytes;
 }
 
-std::string asUtf8(std::string_view text)
+std::string_view asUtf8(std::string_view text, std::string& storage)
 {
-    if (std::ranges::all_of(text, [](unsigned char c) { return c < 0x80; }))
-        return std::string(text);
-    for (const char* encoding : {"UTF-8", "WINDOWS-1252", "ISO-8859-1"})
+    if (isUtf8(text))
+        return text;
+    for (const char* encoding : {"WINDOWS-1252", "ISO-8859-1"})
         if (std::optional<std::string> converted = recoded(text, encoding, 3 * text.size()))
-            return std::move(*converted);
-    return std::string(text);
+            return storage = std::move(*converted);
+    return text;
 }
 
 std::string_view takeLine(std::string_view& text)
@@ -110,34 +178,11 @@ std::string_view takeWord(std::string_view& text)
 
 std::optional<double> parseWrittenNumber(std::string_view text, char decimal)
 {
-    if (const std::optional<double> x = parseWhole(text, decimal))
-        return x;
-    constexpr std::size_t longest = 100;
-    char plain[longest + 1];
-    std::size_t size = 0;
-    text = trim(text);
-    if (text.starts_with('+') && !text.starts_with("+-"))
-        text.remove_prefix(1);
-    for (bool point = false; !text.empty(); text.remove_prefix(1)) {
-        if (size + 2 > longest)
-            return std::nullopt;
-        char c = text[0];
-        if (text.starts_with("−") || text.starts_with("–")) {
-            c = '-';
-            text.remove_prefix(2);
-        } else if (text.starts_with("\u00A0") && (size == 0 || text.size() == 2)) {
-            text.remove_prefix(1);
-            continue;
-        } else if (c == 'D' || c == 'd' || c == 'Q' || c == 'q') {
-            c = 'e';
-        }
-        // Fortran leaves the letter out where the exponent has three digits.
-        if ((c == '+' || c == '-') && point && text.size() == 4 && isDigitCharacter(plain[size - 1]))
-            plain[size++] = 'e';
-        point |= c == decimal;
-        plain[size++] = c;
-    }
-    return parseWhole({plain, size}, decimal);
+    double value = 0;
+    if (parseShortInteger(text, value) || parseWhole(text, decimal, value) ||
+        parseRespelt(text, decimal, value))
+        return value;
+    return std::nullopt;
 }
 
 } // namespace tessera::io

@@ -12,8 +12,8 @@ namespace tessera::io {
 /// UTF-32. Throws ParseError for binary data.
 std::string_view decodeText(const std::filesystem::path& path, std::string_view bytes, std::string& storage);
 
-/// UTF-8 as it is, and anything else taken for Windows-1252.
-std::string asUtf8(std::string_view text);
+/// The text itself if it is UTF-8. Anything else is taken for Windows-1252, and converted into `storage`.
+std::string_view asUtf8(std::string_view text, std::string& storage);
 
 /// Removes the first line and its end, which is LF, CRLF or CR, and returns the line.
 std::string_view takeLine(std::string_view& text);
@@ -21,7 +21,7 @@ std::string_view takeLine(std::string_view& text);
 /// Removes and returns the first run of characters other than blanks.
 std::string_view takeWord(std::string_view& text);
 
-/// As parseNumber(), but also with a Unicode minus, and with Fortran's exponents: 1D3, 1Q3 and 1.0-100.
+/// As parseNumber(), but also with a Unicode minus, and with Fortran's exponents: 1D3, 1.0Q3 and 1.0-100.
 /// `decimal` is the only decimal mark that is taken.
 std::optional<double> parseWrittenNumber(std::string_view text, char decimal = '.');
 

@@ -1,7 +1,6 @@
 #include "core/io/triplet_table.h"
 
 #include "core/base/text.h"
-#include "core/io/array_table.h"
 #include "core/io/matrix_entries.h"
 #include "core/io/matrix_market.h"
 #include "core/io/table_reader.h"
@@ -30,7 +29,7 @@ std::pair<TripletRole, std::size_t> roleOf(std::string_view cell)
         "coef "
         "coeff weight v x a s",
         "imag imaginary im imagpart imaginarypart valueimag valueim valimag valim"};
-    std::string name = lowerCase(cell.substr(0, cell.find_first_of("([")));
+    std::string name = ColumnName(cell).name;
     std::erase_if(name, [](unsigned char c) { return c < 0x80 && !std::isalnum(c); });
     for (const TripletRole role : {RowRole, ColumnRole, ValueRole, ImaginaryRole})
         for (std::string_view rest = names[role]; !rest.empty();)
@@ -110,11 +109,11 @@ LoadedMatrix assembleListed(const std::filesystem::path& path, const std::vector
 
 using TripletColumns = std::array<std::optional<std::size_t>, NoRole>;
 
-std::optional<TripletColumns> findTripletColumns(const std::vector<std::string_view>& header,
+std::optional<TripletColumns> findTripletColumns(const std::vector<std::string>& header,
                                                  std::vector<std::size_t>& others)
 {
-    constexpr std::size_t widest = 8; // a dense matrix may name its columns a to z
-    if (header.size() > widest)
+    constexpr std::ptrdiff_t widest = 8; // a dense matrix may name its columns a to z
+    if (std::ranges::count_if(header, [](const std::string& name) { return !name.empty(); }) > widest)
         return std::nullopt;
     TripletColumns columns;
     for (std::size_t k = 0; k < header.size(); ++k)
@@ -130,12 +129,11 @@ std::optional<TripletColumns> findTripletColumns(const std::vector<std::string_v
 } // namespace
 
 std::optional<LoadedMatrix> parseTripletTable(const std::filesystem::path& path, std::string_view text,
-                                              const Progress& progress)
+                                              const Progress& progress, const TableOptions& options)
 {
-    TableReader table(path, text);
-    if (!table.next())
-        return std::nullopt;
-    const std::vector<std::string_view> header = table.cells();
+    TableReader table(path, text, options,
+                      [](std::string_view name) { return roleOf(name).first != NoRole; });
+    const std::vector<std::string>& header = table.layout().header;
     std::vector<std::size_t> others;
     std::optional<TripletColumns> found = findTripletColumns(header, others);
     if (!found)
@@ -152,12 +150,12 @@ std::optional<LoadedMatrix> parseTripletTable(const std::filesystem::path& path,
         columns[ValueRole] = columns[ValueRole].value_or(other);
     }
     TripletSize declared;
-    for (std::size_t line = 1; line < table.line(); ++line)
-        declared.read(takeLine(text));
+    for (std::string_view above = table.layout().preamble; !above.empty();)
+        declared.read(takeLine(above));
 
     const auto index = [&](TripletRole role) {
         const std::string_view cell = table.cells()[*columns[role]];
-        const std::optional<std::int64_t> whole = wholeNumberOf(parseWrittenNumber(cell));
+        const std::optional<std::int64_t> whole = wholeNumberOf(table.number(cell));
         if (!whole)
             table.fail(fmt::format("{} in column {} is not an index", quote(cell), *columns[role] + 1),
                        "Give a whole number, counted from 0 or from 1.");
@@ -166,13 +164,13 @@ std::optional<LoadedMatrix> parseTripletTable(const std::filesystem::path& path,
     bool complex = columns[ImaginaryRole].has_value();
     const auto value = [&](TripletRole role) -> std::complex<double> {
         const std::string_view cell = table.cells()[*columns[role]];
-        if (const std::optional<double> x = parseWrittenNumber(cell))
+        if (const std::optional<double> x = table.number(cell))
             return *x;
         const std::optional<std::complex<double>> z =
-            columns[ImaginaryRole] ? std::nullopt : parseComplex(cell);
+            columns[ImaginaryRole] ? std::nullopt : table.complexNumber(cell);
         if (!z)
             table.fail(fmt::format("{} in column {} is not a number", quote(cell), *columns[role] + 1),
-                       "Give every entry a finite value.");
+                       table.remedyFor(cell, "Give every entry a finite value."));
         complex = true;
         return *z;
     };
@@ -188,6 +186,7 @@ std::optional<LoadedMatrix> parseTripletTable(const std::filesystem::path& path,
     }
     if (listed.empty() && !declared.rows)
         table.fail("the table has no entries below its header", "Give a row for each entry.");
+    notes.insert(notes.begin(), table.notes().begin(), table.notes().end());
     return assembleListed(path, listed, complex, declared, std::move(notes));
 }
 

@@ -7,7 +7,7 @@ namespace tessera::io {
 /// The matrix of a table whose header names a row, a column and a value, or nothing for another table.
 /// `path` is for messages.
 std::optional<LoadedMatrix> parseTripletTable(const std::filesystem::path& path, std::string_view text,
-                                              const Progress& progress);
+                                              const Progress& progress, const TableOptions& options);
 
 /// The matrix of a table's numbers: triplets if they can hardly be anything else, and otherwise dense.
 LoadedMatrix matrixOfBareTable(const std::filesystem::path& path, LoadedArray table);

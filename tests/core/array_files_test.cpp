@@ -243,11 +243,9 @@ private slots:
         addFile("text in the only row", "1,two,3\n", "a:1: 'two' in column 2");
         addFile("a gap first", "n/a\n1\n", "a:1: 'n/a' in column 1");
         addFile("a spreadsheet error", "1\n#DIV/0!\n2\n", "a:2: '#DIV/0!'");
-        addFile("decimal commas", "1,5;2\n3,5;4\n", "'1,5' in column 1 is not a number. Write numbers as in");
         addFile("percentages", "1,5%\n2,6%\n", "'5%' in column 2");
-        addFile("title", "Results,\nx,y\n1,2\n", "Start titles");
         addFile("ragged", "1,2\n3\n", "a:2: ragged row");
-        addFile("UTF-16", "\xFF\xFE\x31\0"s, "not UTF-8");
+        addFile("cut UTF-16", "\xFF\xFE\x31\0\x32"s, "not UTF-8");
 
         addFile("u8", npyBytes("<u8", false, "(2,)", bytesOf<std::uint64_t>({1, 1ULL << 63})),
                 "element 1 is 9223372036854775808");

@@ -172,6 +172,7 @@ class MatrixFilesTest : public QObject {
         add("skew array", market("array real skew-symmetric\n3 3\n1\n2\n3"), ". -1 -2; 1 . -3; 2 3 .");
         add("Hermitian array", market("array complex hermitian\n2 2\n1 0\n2 3\n4 0"), "1+0i 2-3i; 2+3i 4+0i");
         add("vector", "%%MatrixMarket vector coordinate real general\n3 1\n2 5", ".; 5; .");
+        add("no-break spaces", market("coordinate real general\n1\u00A01 1\n1 1\u00A02.5"), "2.5");
         add("no entries", market("coordinate real general\n1 2 0"), ". .");
     }
 
@@ -417,8 +418,10 @@ private slots:
     void factorsAreWrittenAllOrNone()
     {
         const test::Folder folder;
-        const sparse::Factors factors{
-            io::parseTypedMatrix("[1 0; 2 1]").matrix, io::parseTypedMatrix("[3 4; 0 5]").matrix, {}, {}};
+        const sparse::Factors factors{io::parseTypedMatrix("[1 0 0; 2 1 0; 0 0 1]").matrix,
+                                      io::parseTypedMatrix("[3 4 0; 0 5 0; 0 0 6]").matrix,
+                                      sparse::Permutation::fromNewToOld({1, 2, 0}),
+                                      sparse::Permutation::fromOldToNew({1, 2, 0})};
         int checks = 0;
         QVERIFY_THROWS_EXCEPTION(
             Cancelled, io::writeFactors(folder.path("f"), factors, {[&] { return ++checks > 2; }, {}}));
@@ -427,9 +430,12 @@ private slots:
         QVERIFY_THROWS_EXCEPTION(FileError, io::writeFactors(folder.path(), factors));
         QVERIFY(!std::filesystem::exists(folder.path("L.mtx")));
         io::writeFactors(folder.path("f"), factors);
-        QCOMPARE(picture(io::readMatrix(folder.path("f/L.mtx")).matrix), "1 .; 2 1"s);
-        QCOMPARE(picture(io::readMatrix(folder.path("f/U.mtx")).matrix), "3 4; . 5"s);
-        QCOMPARE(io::readArray(folder.path("f/q.npy")).array.dtype(), DType::I32);
+        QCOMPARE(picture(io::readMatrix(folder.path("f/L.mtx")).matrix), "1 . .; 2 1 .; . . 1"s);
+        QCOMPARE(picture(io::readMatrix(folder.path("f/U.mtx")).matrix), "3 4 .; . 5 .; . . 6"s);
+        QCOMPARE(readFile(folder.path("f/p.csv")), "1\n2\n0\n"s);
+        QCOMPARE(readFile(folder.path("f/q.csv")), "2\n0\n1\n"s);
+        QVERIFY(readFile(folder.path("f/p.npy")) == integers({1, 2, 0}));
+        QVERIFY(readFile(folder.path("f/q.npy")) == integers({2, 0, 1}));
     }
 };
 
