@@ -7,6 +7,19 @@ target_sources(tessera_core PRIVATE
     arrays.cpp
     csv_writer.cpp
     json.cpp
+    mesh/builder.cpp
+    mesh/formats.cpp
+    mesh/gmsh.cpp
+    mesh/medit.cpp
+    mesh/obj.cpp
+    mesh/off.cpp
+    mesh/ply.cpp
+    mesh/polygons.cpp
+    mesh/scanner.cpp
+    mesh/solids.cpp
+    mesh/stl.cpp
+    mesh/tetgen.cpp
+    mesh/vtk.cpp
     npy.cpp
     png.cpp
     row_file.cpp

@@ -3,6 +3,7 @@
 #include "core/base/files.h"
 #include "core/base/text.h"
 #include "core/io/json.h"
+#include "core/io/mesh/formats.h"
 #include "core/io/npy.h"
 #include "core/io/simplex_table.h"
 
@@ -42,6 +43,19 @@ SimplexSet fromArray(const std::filesystem::path& path, DenseArray array, std::s
     return set;
 }
 
+LoadedSimplices fromMesh(LoadedMesh loaded)
+{
+    const mesh::Mesh& mesh = loaded.mesh;
+    const std::size_t dimension = mesh.shape.dimension;
+    SimplexSet set;
+    set.shape = mesh.shape;
+    set.coordinates.resize(mesh.cells.size() * dimension);
+    for (std::size_t k = 0; k < mesh.cells.size(); ++k)
+        for (std::size_t axis = 0; axis < dimension; ++axis)
+            set.coordinates[k * dimension + axis] = mesh.points[mesh.cells[k] * dimension + axis];
+    return {std::move(set), std::move(loaded.notes)};
+}
+
 } // namespace
 
 LoadedSimplices parseSimplices(const std::filesystem::path& path, std::string_view bytes, int dimension,
@@ -51,6 +65,8 @@ LoadedSimplices parseSimplices(const std::filesystem::path& path, std::string_vi
         throw InputError("the dimension cannot be negative");
     if (trim(bytes).empty())
         throw ParseError(path, 0, "the file is empty", "Give it at least one simplex.");
+    if (std::optional<LoadedMesh> mesh = meshfile::parse(path, bytes, dimension, progress))
+        return fromMesh(std::move(*mesh));
     LoadedSimplices loaded;
     if (looksLikeNpy(bytes) || extensionOf(path) == ".npy")
         loaded.simplices = fromArray(path, parseNpy(path, bytes), dimension);

@@ -14,8 +14,8 @@ struct LoadedSimplices {
     std::vector<std::string> notes; // assumptions that the user should hear of
 };
 
-/// Reads a .npy file, a JSON file or a text table; the contents decide which. `dimension` settles a
-/// table without a header, and is 0 otherwise. Throws FileError or ParseError.
+/// Reads a .npy file, a JSON file, a mesh or a text table; the contents decide which. `dimension` settles
+/// a table without a header, and is 0 otherwise. Throws FileError or ParseError.
 LoadedSimplices readSimplices(const std::filesystem::path& path, int dimension = 0,
                               const Progress& progress = {}, const TableOptions& options = {});
 

@@ -1,0 +1,272 @@
+#include "core/io/mesh/builder.h"
+#include "core/io/mesh/formats.h"
+
+#include "core/base/text.h"
+
+#include <fmt/format.h>
+
+#include <utility>
+
+namespace tessera::io::meshfile {
+namespace {
+
+struct GmshType {
+    int dimension;
+    std::size_t nodes; // 0 if it is not known
+    std::optional<Cell> cell;
+    std::string name;
+};
+
+struct GmshFamily {
+    Cell cell;
+    const char* name;
+    std::vector<std::pair<int, int>> types; // number and nodes; the first is of order 1
+};
+
+// Lines and faces of every order are here, since a binary file cannot be read past one of unknown size.
+GmshType gmshType(std::int64_t number)
+{
+    // clang-format off
+    static const GmshFamily families[] = {
+        {Cell::Vertex, "point", {{15, 1}}},
+        {Cell::Line, "line", {{1, 2}, {8, 3}, {26, 4}, {27, 5}, {28, 6}, {62, 7}, {63, 8}, {64, 9}, {65, 10},
+                              {66, 11}}},
+        {Cell::Polygon, "triangle", {{2, 3}, {9, 6}, {20, 9}, {21, 10}, {22, 12}, {23, 15}, {24, 15}, {25, 21},
+                                     {42, 28}, {43, 36}, {44, 45}, {45, 55}, {46, 66}, {52, 18}, {53, 21},
+                                     {54, 24}, {55, 27}, {56, 30}}},
+        {Cell::Polygon, "quadrangle", {{3, 4}, {10, 9}, {16, 8}, {36, 16}, {37, 25}, {38, 36}, {39, 12},
+                                       {40, 16}, {41, 20}, {47, 49}, {48, 64}, {49, 81}, {50, 100}, {51, 121},
+                                       {57, 24}, {58, 28}, {59, 32}, {60, 36}, {61, 40}}},
+        {Cell::Tetrahedron, "tetrahedron", {{4, 4}, {11, 10}, {29, 20}, {30, 35}, {31, 56}, {32, 22}, {33, 28},
+                                            {137, 16}}},
+        {Cell::Hexahedron, "hexahedron", {{5, 8}, {12, 27}, {17, 20}, {92, 64}, {93, 125}, {99, 32}}},
+        {Cell::Prism, "prism", {{6, 6}, {13, 18}, {18, 15}}},
+        {Cell::Pyramid, "pyramid", {{7, 5}, {14, 14}, {19, 13}, {118, 30}, {125, 21}}}};
+    // clang-format on
+    for (const auto& [cell, name, types] : families)
+        for (const auto& [type, nodes] : types) {
+            if (type != number)
+                continue;
+            if (type == types[0].first)
+                return {dimensionOf(cell), static_cast<std::size_t>(nodes), cell, {}};
+            return {dimensionOf(cell), static_cast<std::size_t>(nodes), std::nullopt,
+                    fmt::format("higher-order {} with {} nodes (Gmsh element type {})", name, nodes, type)};
+        }
+    return {3, 0, std::nullopt, fmt::format("Gmsh element type {}", number)};
+}
+
+class GmshReader {
+public:
+    explicit GmshReader(Scanner& in) : in_(in), builder_(in) {}
+
+    LoadedMesh read()
+    {
+        if (!in_.peek().starts_with('$') || in_.peek() == "$NOD")
+            in_.fail("this is not a Gmsh file of version 2.2 or 4.1, which starts with $MeshFormat",
+                     "Export the mesh from Gmsh in one of those.");
+        while (!in_.atEnd()) {
+            const std::string_view section = in_.word();
+            if (!section.starts_with('$')) { // Gmsh too passes over text between sections
+                in_.line();
+                continue;
+            }
+            const std::string end = "$End" + std::string(section.substr(1));
+            const bool parametric = isKeyword(section, "$ParametricNodes");
+            const bool nodes = parametric || isKeyword(section, "$Nodes");
+            const bool elements = isKeyword(section, "$Elements");
+            if ((nodes || elements) && version_ == 0)
+                in_.unexpected(section, "'$MeshFormat'");
+            in_.line();
+            if (isKeyword(section, "$MeshFormat"))
+                readFormat();
+            else if (nodes && version_ == 2)
+                readNodeList(parametric);
+            else if (elements && version_ == 2)
+                readElementList();
+            else if (nodes || elements)
+                readBlocks(nodes);
+            else
+                skipTo(end);
+            in_.expect(end);
+        }
+        builder_.dropRepeats(); // version 2 lists an element once for each of its physical groups
+        return builder_.finish();
+    }
+
+private:
+    void skipTo(const std::string& end)
+    {
+        const std::size_t found = in_.bytes().find(end, in_.offset());
+        if (found == std::string_view::npos)
+            in_.fail(fmt::format("the file ends before {} closes this section", quote(end)),
+                     "It is truncated: copy or export it again.");
+        in_.seek(found);
+    }
+
+    void readFormat()
+    {
+        const double version = in_.real("the version");
+        if (!(version >= 2 && version < 3) && version != 4.1)
+            in_.fail(fmt::format("version {:.1f} of the Gmsh format is unsupported", version),
+                     "Save the mesh as version 4.1 or 2.2: gmsh FILE -save -format msh41 -o NEW.msh");
+        version_ = static_cast<int>(version);
+        const bool binary = in_.integer("0 for text or 1 for binary") != 0;
+        const std::int64_t size = in_.integer("the size of a number");
+        if (!binary)
+            return;
+        if (size != 8 && (size != 4 || version_ == 2))
+            in_.fail(fmt::format("numbers of {} bytes are unsupported", size), "Save the mesh as text.");
+        sizeType_ = size == 8 ? Scalar::U64 : Scalar::U32;
+        in_.line();
+        in_.setBinary(in_.rest().starts_with('\0'));
+        if (in_.integer(Scalar::I32, "the number 1") != 1)
+            in_.fail("the byte-order mark is not the number 1", "Copy or export the file again.");
+    }
+
+    // Counts are text even in a binary file of version 2.
+    std::size_t readListLength(const char* items, std::size_t numbers, std::size_t bytes)
+    {
+        const std::size_t count = in_.fitting(in_.integer("a count"), items, numbers, bytes);
+        in_.line();
+        return count;
+    }
+
+    void readNodeList(bool parametric)
+    {
+        const std::size_t count = readListLength("nodes", 4, 28);
+        builder_.reservePoints(count);
+        for (std::size_t k = 0; k < count; ++k) {
+            in_.beginRecord("a node");
+            builder_.label(in_.integer(Scalar::I32, "a node's number"));
+            builder_.readPoint();
+            if (parametric && in_.binary()) {
+                const std::int64_t dimension = in_.integer(Scalar::I32, "a dimension");
+                in_.skip(Scalar::I32, 1, "an entity");
+                in_.skip(Scalar::F64, dimension == 1 || dimension == 2 ? dimension : 0, "a parameter");
+            }
+            in_.endRecord();
+        }
+    }
+
+    // In a binary file, elements come in groups that share their type and their number of tags.
+    void readElementList()
+    {
+        for (std::size_t left = readListLength("elements", 4, 8); left > 0;) {
+            in_.beginRecord("an element");
+            if (!in_.binary())
+                in_.integer("an element's number");
+            readType();
+            const std::int64_t group = in_.binary() ? in_.integer(Scalar::U32, "a number of elements") : 1;
+            if (std::cmp_greater(group, left))
+                in_.fail(fmt::format("a group has {} elements, but the section has {} left", group, left),
+                         "Copy or export the file again.");
+            const std::size_t tags = in_.fitting(in_.integer(Scalar::I32, "a number of tags"), "tags", 1, 4);
+            for (std::int64_t k = 0; k < group; ++k, --left) {
+                in_.skip(Scalar::I32, tags + in_.binary(), "a tag");
+                readCorners(Scalar::I32);
+            }
+        }
+    }
+
+    void readBlocks(bool nodes)
+    {
+        const char* items = nodes ? "nodes" : "elements";
+        const std::size_t size = bytesOf(sizeType_);
+        const auto readCount = [&] {
+            return in_.fitting(in_.integer(sizeType_, "a count"), items, nodes ? 4 : 2,
+                               size + (nodes ? 24 : size));
+        };
+        const std::size_t blocks =
+            in_.fitting(in_.integer(sizeType_, "a number of blocks"), "blocks", 4, 12 + size);
+        const std::size_t declared = readCount();
+        const std::size_t declaredAt = in_.mark();
+        in_.skip(sizeType_, 2, "the range of tags");
+        builder_.reservePoints(nodes ? declared : 0);
+        std::size_t found = 0;
+        for (std::size_t block = 0; block < blocks; ++block) {
+            const std::int64_t dimension = in_.integer(Scalar::I32, "a block's dimension");
+            if (dimension < 0 || dimension > 3)
+                in_.unexpected(std::to_string(dimension), "a block's dimension");
+            in_.integer(Scalar::I32, "a block's entity");
+            const bool parametric = nodes && in_.integer(Scalar::I32, "0 or 1") != 0;
+            if (!nodes)
+                readType();
+            const std::size_t count = readCount();
+            found += count;
+            if (nodes)
+                readNodeBlock(count, parametric ? dimension : 0);
+            else
+                readElementBlock(count, static_cast<int>(dimension));
+        }
+        if (found != declared)
+            in_.failAt(declaredAt,
+                       fmt::format("the file declares {} {}, but its blocks have {}", declared, items, found),
+                       "Correct the counts, or export the mesh again.");
+    }
+
+    void readNodeBlock(std::size_t count, std::size_t parameters)
+    {
+        for (std::size_t k = 0; k < count; ++k)
+            builder_.label(in_.integer(sizeType_, "a node's number"));
+        for (std::size_t k = 0; k < count; ++k) {
+            builder_.readPoint();
+            in_.skip(Scalar::F64, parameters, "a parameter");
+        }
+    }
+
+    void readElementBlock(std::size_t count, int dimension)
+    {
+        if (type_.nodes == 0)
+            type_.dimension = dimension;
+        for (std::size_t k = 0; k < count; ++k) {
+            in_.beginRecord("an element");
+            in_.integer(sizeType_, "an element's number");
+            readCorners(sizeType_);
+        }
+    }
+
+    void readType()
+    {
+        const std::int64_t number = in_.integer(Scalar::I32, "an element type");
+        if (number != typeNumber_)
+            type_ = gmshType(number);
+        typeNumber_ = number;
+        if (type_.nodes == 0 && in_.binary())
+            in_.fail("unsupported cell type: " + type_.name, "Export the mesh with first-order elements.");
+    }
+
+    // Ends the record.
+    void readCorners(Scalar type)
+    {
+        if (type_.cell) {
+            std::array<std::uint32_t, 8> corners{};
+            for (std::size_t k = 0; k < type_.nodes; ++k)
+                corners[k] = builder_.pointLabelled(in_.integer(type, "a vertex index"));
+            if (!in_.binary() && !in_.atLineEnd())
+                in_.fail(fmt::format("this element has more than the {} of its type",
+                                     counted(type_.nodes, "node")),
+                         "Correct its type or its number of tags.");
+            builder_.add(*type_.cell, {corners.data(), type_.nodes});
+        } else {
+            builder_.addUnsupported(type_.dimension, type_.name);
+            in_.skip(type, type_.nodes, "a vertex index");
+        }
+        in_.endRecord();
+    }
+
+    Scanner& in_;
+    Builder builder_;
+    int version_ = 0;
+    Scalar sizeType_ = Scalar::U64;
+    std::int64_t typeNumber_ = 0;
+    GmshType type_ = gmshType(typeNumber_);
+};
+
+} // namespace
+
+LoadedMesh readGmsh(Scanner& in)
+{
+    return GmshReader(in).read();
+}
+
+} // namespace tessera::io::meshfile

@@ -1,0 +1,93 @@
+// TetGen and Triangle keep the points in NAME.node and the cells in NAME.ele.
+
+#include "core/io/mesh/builder.h"
+#include "core/io/mesh/formats.h"
+
+#include "core/base/files.h"
+
+#include <fmt/format.h>
+
+namespace tessera::io::meshfile {
+namespace {
+
+// The extension may be in any letter case.
+std::filesystem::path tetgenPartner(const std::filesystem::path& path, const std::string& extension)
+{
+    for (unsigned capitals = 0; capitals < 1U << extension.size(); ++capitals) {
+        std::string spelling = extension;
+        for (std::size_t k = 0; k < spelling.size(); ++k)
+            spelling[k] = static_cast<char>(spelling[k] + (capitals >> k & 1 ? 'A' - 'a' : 0));
+        std::filesystem::path partner = std::filesystem::path(path).replace_extension(spelling);
+        if (std::error_code unknown; std::filesystem::exists(partner, unknown))
+            return partner;
+    }
+    throw FileError(path,
+                    fmt::format("its {} are in {}, which is missing",
+                                extension == "node" ? "points" : "cells",
+                                quote(path.filename().replace_extension(extension).string())),
+                    "Keep the .node and .ele files in one folder.");
+}
+
+// Attributes and boundary markers follow what is read of a line.
+void readTetgenNodes(Scanner& in, Builder& builder)
+{
+    in.setSyntax({.comments = true});
+    in.beginRecord("the number of points");
+    const std::size_t count = in.fitting(in.integer("the number of points"), "points", 3, 0);
+    if (!in.atLineEnd())
+        builder.setDimension(in.integer("the dimension"));
+    in.endRecord();
+    builder.reservePoints(count);
+    for (std::size_t k = 0; k < count; ++k) {
+        in.beginRecord("a point");
+        builder.label(in.integer("a point's number"));
+        builder.readPoint();
+        in.endRecord();
+    }
+}
+
+void readTetgenCells(Scanner& in, Builder& builder)
+{
+    in.setSyntax({.comments = true});
+    in.beginRecord("the number of cells");
+    const std::size_t count = in.fitting(in.integer("the number of cells"), "cells", 4, 0);
+    const std::int64_t nodes = in.atLineEnd() ? builder.dimension() + 1 : in.integer("a number of corners");
+    if (nodes != 3 && nodes != 4)
+        in.fail(fmt::format("unsupported cell type: {} with {} nodes",
+                            nodes == 6    ? "second-order triangle"
+                            : nodes == 10 ? "second-order tetrahedron"
+                                          : "cell",
+                            nodes),
+                "Make the mesh without -o2.");
+    in.endRecord();
+    std::vector<std::uint32_t> corners(nodes);
+    for (std::size_t k = 0; k < count; ++k) {
+        in.beginRecord("a cell");
+        in.integer("a cell's number");
+        for (std::uint32_t& corner : corners)
+            corner = builder.pointLabelled(in.integer("a vertex index"));
+        builder.add(nodes == 3 ? Cell::Polygon : Cell::Tetrahedron, corners);
+        in.endRecord();
+    }
+    builder.noteSurplus();
+}
+
+} // namespace
+
+LoadedMesh readTetgen(Scanner& in)
+{
+    const bool nodesNamed = extensionOf(in.path()) == ".node";
+    const std::filesystem::path path = tetgenPartner(in.path(), nodesNamed ? "ele" : "node");
+    const std::string bytes = readFile(path);
+    const Progress unreported{in.progress().cancelled, {}};
+    Scanner partner(path, bytes, unreported);
+    Scanner& nodes = nodesNamed ? in : partner;
+    Scanner& cells = nodesNamed ? partner : in;
+    Builder builder(nodes);
+    readTetgenNodes(nodes, builder);
+    builder.continueWith(cells);
+    readTetgenCells(cells, builder);
+    return builder.finish();
+}
+
+} // namespace tessera::io::meshfile
