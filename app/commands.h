@@ -27,6 +27,7 @@ struct TaylorOptions {
     std::string formulaFile;
     int dimension = 0;
     std::string emit;
+    std::vector<std::string> columns; // all if empty
 };
 
 struct EvalOptions {

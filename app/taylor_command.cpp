@@ -1,10 +1,12 @@
 #include "app/commands.h"
 
 #include "core/base/limits.h"
+#include "core/io/column_choice.h"
 #include "core/io/csv_writer.h"
 #include "core/io/row_file.h"
 #include "core/io/simplices.h"
 #include "core/taylor/plan.h"
+#include "core/taylor/shard.h"
 
 namespace tessera::app {
 
@@ -37,9 +39,13 @@ int runTaylor(const Common& common, const TaylorOptions& options, Console& conso
 
     std::optional<io::RowFile> file;
     std::optional<io::CsvWriter> standardOutput;
-    RowSink& sink = common.output.empty() ? standardOutput.emplace(console.out(), common.threads)
-                                          : file.emplace(common.output, common.threads).sink();
-    const taylor::Report report = taylor::run(job, input.simplices, devices, sink, progress);
+    const std::size_t first = taylor::shardStart(input.simplices.size(), job.shard);
+    RowSink& sink =
+        common.output.empty()
+            ? standardOutput.emplace(console.out(), common.threads)
+            : file.emplace(common.output, input.simplices, first, common.threads, progress).sink();
+    io::ColumnChoice chosen(sink, options.columns);
+    const taylor::Report report = taylor::run(job, input.simplices, devices, chosen, progress);
     progress.check();
     if (file)
         file->commit();

@@ -76,7 +76,7 @@ public:
             if (*eval_ && !common_.output.empty() && evalOptions_.emit.empty())
                 io::checkArrayExtension(common_.output);
             if (*taylor_ && !common_.output.empty() && taylorOptions_.emit.empty())
-                io::RowFile::checkExtension(common_.output);
+                io::RowFile::checkExtension(common_.output, taylorOptions_.job.sum);
             if (*solve_ && !common_.output.empty() && solveOptions_.emit.empty() &&
                 extensionOf(common_.output) != ".json")
                 io::checkMatrixExtension(common_.output);
@@ -196,7 +196,7 @@ private:
         TaylorOptions& options = taylorOptions_;
         taylor::Expansion& expansion = options.job.expansion;
         CLI::App& command = *taylor_;
-        command.add_option("INPUT", options.input, "Simplices, as .npy, .json or a text table")
+        command.add_option("INPUT", options.input, "Simplices, as .npy, .json, a mesh or a text table")
             ->type_name("FILE")
             ->required();
         addOption(command, "--order", "N", "Highest total degree", [&](const std::string& text) {
@@ -214,6 +214,9 @@ private:
             ->take_all();
         command.add_flag("--derivatives", expansion.derivatives, "Multiply by the factorials");
         command.add_flag("--sum", options.job.sum, "Add the rows into one");
+        addOption(command, "--columns", "NAME,...", "Write only these coefficients, such as c_0_0,c_1_0",
+                  [&](const std::string& text) { taylor::parseColumns(text, options.columns); })
+            ->take_all();
         addOption(command, "--dim", "D", "Dimension of a table without a header",
                   [&](const std::string& text) { options.dimension = wholeNumber(text, 1); });
         addOption(command, "--shard", "K/N", "Take the K-th of N contiguous parts, K from 0",
@@ -221,7 +224,7 @@ private:
         command.add_option("--emit", options.emit, "Print the kernel's source, and compute nothing")
             ->type_name("")
             ->check(CLI::IsMember({"cuda", "opencl", "llvm"}));
-        addCommon(command, "Write a .csv or .npy file (default: CSV on standard output)");
+        addCommon(command, "Write a .csv, .npy or .vtk file (default: CSV on standard output)");
     }
 
     void addEval()

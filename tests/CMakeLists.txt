@@ -38,6 +38,7 @@ endforeach()
 find_package(ZLIB REQUIRED)
 tessera_add_test(core/matrix_files ZLIB::ZLIB)
 tessera_add_test(core/tables)
+tessera_add_test(core/mesh_files)
 set_tests_properties(reference PROPERTIES SKIP_REGULAR_EXPRESSION "SKIP  ")
 add_dependencies(bundle_test bundle)
 

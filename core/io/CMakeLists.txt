@@ -5,6 +5,7 @@ target_sources(tessera_core PRIVATE
     array_table.cpp
     array_text.cpp
     arrays.cpp
+    column_choice.cpp
     csv_writer.cpp
     json.cpp
     mesh/builder.cpp
@@ -29,7 +30,8 @@ target_sources(tessera_core PRIVATE
     table_cells.cpp
     table_layout.cpp
     table_reader.cpp
-    table_sample.cpp)
+    table_sample.cpp
+    vtk_writer.cpp)
 target_link_libraries(tessera_core PRIVATE PNG::PNG)
 
 # Sparse matrices, and the archives that they come in.

@@ -3,23 +3,45 @@
 #include "core/base/error.h"
 #include "core/io/csv_writer.h"
 #include "core/io/npy.h"
+#include "core/io/vtk_writer.h"
 
 namespace tessera::io {
+namespace {
 
-void RowFile::checkExtension(const std::filesystem::path& path)
+std::unique_ptr<RowSink> tableSinkFor(const std::filesystem::path& path, Output& output, int threads)
 {
-    if (extensionOf(path) != ".csv" && extensionOf(path) != ".npy")
-        throw InputError("the extension names no output format", "End the name with .csv or .npy.",
-                         path.string());
+    if (extensionOf(path) == ".npy")
+        return std::make_unique<NpyWriter>(output);
+    if (extensionOf(path) == ".csv")
+        return std::make_unique<CsvWriter>(output, threads);
+    throw InputError("the extension names no output format", "End the name with .csv or .npy.",
+                     path.string());
 }
 
-RowFile::RowFile(const std::filesystem::path& path, int threads) : file_(path)
+} // namespace
+
+void RowFile::checkExtension(const std::filesystem::path& path, bool sum)
 {
-    checkExtension(path);
-    if (extensionOf(path) == ".npy")
-        sink_ = std::make_unique<NpyWriter>(file_);
-    else
-        sink_ = std::make_unique<CsvWriter>(file_, threads);
+    const std::string extension = extensionOf(path);
+    if (extension != ".csv" && extension != ".npy" && extension != ".vtk")
+        throw InputError("the extension names no output format", "End the name with .csv, .npy or .vtk.",
+                         path.string());
+    if (extension == ".vtk" && sum)
+        throw InputError("a VTK file holds values for each simplex, not their sum",
+                         "Leave --sum out, or write .csv or .npy.", path.string());
+}
+
+RowFile::RowFile(const std::filesystem::path& path, int threads)
+    : file_(path), sink_(tableSinkFor(path, file_, threads))
+{
+}
+
+RowFile::RowFile(const std::filesystem::path& path, const SimplexSet& simplices, std::size_t first,
+                 int threads, const Progress& progress)
+    : file_(path),
+      sink_(extensionOf(path) == ".vtk" ? std::make_unique<VtkWriter>(file_, simplices, first, progress)
+                                        : tableSinkFor(path, file_, threads))
+{
 }
 
 } // namespace tessera::io

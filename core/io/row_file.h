@@ -2,6 +2,7 @@
 
 #include "core/base/files.h"
 #include "core/base/rows.h"
+#include "core/base/simplex_set.h"
 
 namespace tessera::io {
 
@@ -11,7 +12,12 @@ public:
     /// Throws InputError for any other extension, and FileError if the file cannot be written.
     explicit RowFile(const std::filesystem::path& path, int threads = 0);
 
-    static void checkExtension(const std::filesystem::path& path);
+    /// For rows that belong to the simplices from `first` on, which a .vtk file can hold too.
+    RowFile(const std::filesystem::path& path, const SimplexSet& simplices, std::size_t first, int threads,
+            const Progress& progress);
+
+    /// `sum` says that one row stands for all the simplices.
+    static void checkExtension(const std::filesystem::path& path, bool sum);
 
     RowSink& sink() { return *sink_; }
     void commit() { file_.commit(); }

@@ -2,6 +2,7 @@
 
 #include "core/base/limits.h"
 #include "core/taylor/collector.h"
+#include "core/taylor/shard.h"
 
 #include <fmt/format.h>
 
@@ -23,12 +24,6 @@ void validate(const Job& job)
         throw InputError("a job is computed at least once");
 }
 
-// The first simplex of a shard. The first size % count shards have one more than the others.
-std::size_t shardStart(std::size_t size, std::size_t index, std::size_t count)
-{
-    return size / count * index + std::min(index, size % count);
-}
-
 } // namespace
 
 Report run(const Job& job, const SimplexSet& simplices, DeviceRegistry& devices, RowSink& sink,
@@ -37,8 +32,8 @@ Report run(const Job& job, const SimplexSet& simplices, DeviceRegistry& devices,
     Stopwatch watch;
     validate(job);
     simplices.validate();
-    const std::size_t first = shardStart(simplices.size(), job.shard.index, job.shard.count);
-    const std::size_t count = shardStart(simplices.size(), job.shard.index + 1, job.shard.count) - first;
+    const std::size_t first = shardStart(simplices.size(), job.shard);
+    const std::size_t count = shardStart(simplices.size(), {job.shard.index + 1, job.shard.count}) - first;
 
     const Expansion& expansion = job.expansion;
     Plan plan = makePlan(expansion, simplices, {}, progress);

@@ -2,6 +2,7 @@
 
 #include "core/base/text.h"
 
+#include <algorithm>
 #include <cmath>
 
 namespace tessera::taylor {
@@ -43,6 +44,16 @@ void parseParameters(std::string_view text, std::map<std::string, double>& param
         if (equals == std::string_view::npos)
             throw InputError(quote(item) + " is not of the form name=value", remedy);
         parameters[std::string(trim(item.substr(0, equals)))] = finiteNumber(item.substr(equals + 1), remedy);
+    }
+}
+
+void parseColumns(std::string_view text, std::vector<std::string>& columns)
+{
+    for (const std::string_view item : splitAtCommas(text)) {
+        if (item.empty())
+            throw InputError("a column's name is empty", "Write the names as in c_0_0,c_1_0.");
+        if (std::ranges::find(columns, item) == columns.end())
+            columns.emplace_back(item);
     }
 }
 

@@ -11,6 +11,9 @@ std::vector<double> parsePoint(std::string_view text);
 /// "a=2", or several with commas between.
 void parseParameters(std::string_view text, std::map<std::string, double>& parameters);
 
+/// "c_0_0,c_1_0". Adds the names that are not there yet.
+void parseColumns(std::string_view text, std::vector<std::string>& columns);
+
 /// "0/4"
 Shard parseShard(std::string_view text);
 

@@ -75,7 +75,8 @@ PlotData sizeByDegree(const SharedResult& result, std::size_t row)
 
 void saveTable(const TaylorResult& result, const std::filesystem::path& path, const Progress& progress)
 {
-    io::RowFile file(path);
+    io::RowFile::checkExtension(path, result.job.sum);
+    io::RowFile file(path, *result.simplices, 0, 0, progress);
     result.table.copyTo(file.sink(),
                         {.labelColumn = "simplex",
                          .columns = {},

@@ -21,8 +21,9 @@ Page* create(const PageContext& context, const QString& file)
 const std::vector<PageKind>& pageKinds()
 {
     static const QStringList numbers{".csv", ".tsv", ".txt", ".json", ".npy"};
+    static const QStringList meshes{".obj", ".stl", ".ply", ".off", ".msh", ".vtk", ".node", ".ele", ".mesh"};
     static const std::vector<PageKind> kinds = {
-        {"taylor", Page::tr("Taylor"), {}, numbers, create<TaylorPage>},
+        {"taylor", Page::tr("Taylor"), {}, numbers + meshes, create<TaylorPage>},
         {"sparse", Page::tr("Sparse"), sparseViewNames(),
          numbers + QStringList{".mtx", ".mm", ".rb", ".hb", ".rua", ".rsa", ".npz", ".gz", ".tgz"},
          create<SparsePage>, io::looksLikeMatrixFile},

@@ -100,8 +100,10 @@ void TaylorPage::open(const QString& file)
 
 void TaylorPage::openWithDialog()
 {
-    const QString file = QFileDialog::getOpenFileName(
-        this, tr("Open simplices"), {}, tr("Simplices (*.csv *.tsv *.txt *.json *.npy);;All files (*)"));
+    const QString file =
+        QFileDialog::getOpenFileName(this, tr("Open simplices"), {},
+                                     tr("Simplices (*.csv *.tsv *.txt *.json *.npy *.obj *.stl *.ply *.off "
+                                        "*.msh *.vtk *.node *.ele *.mesh);;All files (*)"));
     if (!file.isEmpty())
         open(file);
 }
@@ -150,8 +152,10 @@ void TaylorPage::exportTableWithDialog()
 {
     if (!result())
         return;
-    const QString path = askWhereToSave(this, tr("Export table"), QStringLiteral("coefficients"),
-                                        {{tr("CSV table"), "csv"}, {tr("NumPy array"), "npy"}});
+    QList<FileKind> kinds{{tr("CSV table"), "csv"}, {tr("NumPy array"), "npy"}};
+    if (!result()->job.sum && result()->simplices->shape.dimension <= 3)
+        kinds.append({tr("VTK mesh for ParaView"), "vtk"});
+    const QString path = askWhereToSave(this, tr("Export table"), QStringLiteral("coefficients"), kinds);
     if (!path.isEmpty())
         exportTable(path);
 }

@@ -57,7 +57,8 @@ void readTextStl(Scanner& in, Builder& builder)
     std::vector<std::uint32_t> corners;
     for (bool ended = false; !ended || !in.atEnd();) {
         const std::string_view word = in.word();
-        ended = isKeyword(word.substr(0, 8), "endsolid") || isKeyword(word, "end");
+        ended = isKeyword(word.substr(0, 8), "endsolid") ||
+                (isKeyword(word, "end") && isKeyword(in.peek(), "solid"));
         if (isKeyword(word, "facet"))
             readStlFacet(in, builder, corners);
         else if (ended || isKeyword(word.substr(0, 5), "solid") || isKeyword(word, "color"))
