@@ -15,6 +15,7 @@ target_sources(tessera_core PRIVATE
     mesh/obj.cpp
     mesh/off.cpp
     mesh/ply.cpp
+    mesh/polygon_sweep.cpp
     mesh/polygons.cpp
     mesh/scanner.cpp
     mesh/solids.cpp

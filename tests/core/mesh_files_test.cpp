@@ -2,7 +2,7 @@
 
 #include "tests/support/support.h"
 
-#include "core/io/mesh/splitting.h"
+#include "core/io/mesh/plane.h"
 #include "core/io/meshes.h"
 #include "core/io/simplices.h"
 #include "core/io/vtk_writer.h"
@@ -440,8 +440,14 @@ private slots:
             spiral[k] = polar(angle + (k < n / 2 ? 4 : 1), angle);
         }
         comb.push_back({0, -1});
-        for (const Outline& outline : {star, comb, spiral})
+        for (const Outline& outline : {star, comb, spiral}) {
             checkTiling(outline);
+            std::vector<std::uint32_t> cells;
+            QVERIFY(sweepPolygon(outline, std::vector<std::uint32_t>(outline.size()), cells, {}));
+        }
+        star.insert(star.end(),
+                    {star[0], {0.5, 0}, {0, -0.5}, {0, 0.5}, {0.5, 0}}); // a hole, which needs ears
+        checkTiling(star);
     }
 
     // A cube of 4 x 4 x 4 cells, turned every way, with its inner points moved so that no inner face is flat.

@@ -1,7 +1,7 @@
 // However a polygon is cut along diagonals, the signed triangles add up to it. They therefore tile it exactly
 // if none of them is wound backwards.
 
-#include "core/io/mesh/splitting.h"
+#include "core/io/mesh/plane.h"
 
 #include <algorithm>
 #include <cmath>
@@ -13,14 +13,7 @@
 namespace tessera::io::meshfile {
 namespace {
 
-using PlanePoint = std::array<double, 2>;
 using PlaneTriangle = std::array<PlanePoint, 3>;
-
-// Positive if c is to the left of the line from a to b.
-double turnOf(const PlanePoint& a, const PlanePoint& b, const PlanePoint& c)
-{
-    return (b[0] - a[0]) * (c[1] - a[1]) - (b[1] - a[1]) * (c[0] - a[0]);
-}
 
 struct PlaneBox {
     PlanePoint low{HUGE_VAL, HUGE_VAL};
@@ -279,7 +272,10 @@ bool splitPolygon(Corners corners, mesh::Mesh& mesh, const Progress& progress)
         const Point p = pointOf(mesh, corners[k]);
         flat[k] = {p[(across + 1) % 3], facing[across] < 0 ? -p[(across + 2) % 3] : p[(across + 2) % 3]};
     }
-    return EarClipper(std::move(flat), corners, mesh.cells).run(progress);
+    // Ears make better shapes and bear degenerate outlines, but a large jagged one takes n^1.5 steps.
+    constexpr std::size_t large = 256;
+    return (n > large && sweepPolygon(flat, corners, mesh.cells, progress)) ||
+           EarClipper(std::move(flat), corners, mesh.cells).run(progress);
 }
 
 } // namespace tessera::io::meshfile
