@@ -398,6 +398,7 @@ private slots:
         const std::vector<std::string> notes = read("a.msh", textGmsh2).notes;
         VERIFY_CONTAINS(notes.at(0), "1 repeated element");
         VERIFY_CONTAINS(notes.at(1), "2 cells of lower dimension");
+        VERIFY_CONTAINS(read("a.mesh", textMedit).notes.at(0), "no End");
         VERIFY_CONTAINS(read("a.stl", binaryStl(1)).notes.at(0), "from byte offset 134");
         VERIFY_CONTAINS(read("a.off", edited(textOff, "4 2", "4 1")).notes.at(0), "from line 8");
         VERIFY_CONTAINS(read("a.obj", objCorners + "f 1 2 3\nf1 3 4").notes.at(0), "'f1' on line 6");

@@ -94,7 +94,11 @@ LoadedMesh readMedit(Scanner& in)
                 "Export the mesh as Medit text, Gmsh or legacy VTK.");
     in.integer("the version");
     std::vector<std::string_view> unknown;
-    for (std::string_view word = in.word(); !word.empty() && !isKeyword(word, "End"); word = in.word()) {
+    for (std::string_view word = in.word(); !isKeyword(word, "End"); word = in.word()) {
+        if (word.empty()) { // some programs write no End
+            builder.note("the file has no End, so it may be truncated; took the cells that it has");
+            break;
+        }
         const MeditSection* section = meditSectionNamed(word);
         if (isKeyword(word, "Dimension")) {
             builder.setDimension(in.integer("the dimension"));
