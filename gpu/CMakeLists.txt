@@ -26,8 +26,8 @@ find_package(ZLIB REQUIRED)
 find_library(TINFO_LIBRARY tinfo REQUIRED)
 find_library(SLEEF_LIBRARY sleef REQUIRED)
 
-tessera_add_backend(cpu host/cpu_device.cpp host/lanes.cpp host/lowering.cpp host/memory.cpp host/step.cpp
-    host/vector_unit.cpp)
+tessera_add_backend(cpu host/cpu_device.cpp host/lanes.cpp host/lowering.cpp host/memory.cpp host/stages.cpp
+    host/step.cpp host/vector_unit.cpp)
 target_include_directories(tessera_cpu SYSTEM PRIVATE ${llvm_includes})
 target_link_libraries(tessera_cpu PRIVATE ${llvm_libraries} ZLIB::ZLIB ${TINFO_LIBRARY} ${SLEEF_LIBRARY})
 # Some linkers take this option, and then make a file that glibc refuses.

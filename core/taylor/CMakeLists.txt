@@ -14,6 +14,7 @@ target_sources(tessera_core PRIVATE
     quantity.cpp
     routines.cpp
     scalars.cpp
+    schedule.cpp
     series.cpp
     settings_text.cpp
     summary.cpp

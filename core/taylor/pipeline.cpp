@@ -21,8 +21,10 @@ std::size_t rowsPerChunk(const DeviceInfo& device, std::size_t rowBytes, std::si
     const std::size_t operations = device.interpreted        ? 2'000'000
                                    : device.sharesHostMemory ? 200'000'000
                                                              : 20'000'000;
-    const std::size_t rows = std::min((std::size_t{4} << 20) / rowBytes, operations / work);
-    const std::size_t together = device.interpreted ? 1 : 16;
+    // One thread keeps its chunk in the second-level cache. Several need more, to repay waking them.
+    const std::size_t bytes = cores == 1 && device.sharesHostMemory ? 256 << 10 : 4 << 20;
+    const std::size_t rows = std::min(bytes / rowBytes, operations / work);
+    const std::size_t together = device.interpreted ? 1 : 32;
     return cores * together * std::max<std::size_t>(1, rows / together);
 }
 

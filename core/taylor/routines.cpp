@@ -1,5 +1,7 @@
 #include "core/taylor/routines.h"
 
+#include "core/taylor/schedule.h"
+
 #include <algorithm>
 #include <cmath>
 
@@ -90,43 +92,27 @@ private:
     const std::function<void(const Call&)>& visit_;
 };
 
-// Sums stay in registers, a tile of outputs at a time. Within a tile the terms go by their left
-// factor, which is then loaded once, and neighbouring multiply-adds are independent.
 void emitProduct(const Routine& routine, kernel::Builder& b, Value out, const std::function<Value(int)>& left,
                  Value right)
 {
-    constexpr int registers = 14; // of AVX2's 16; two are for operands
-    constexpr int mostHeld = 6;
     const PartProduct product = routine.product();
-    std::vector<Value> held;
-    for (int i = 0; i < product.leftSize() && product.leftSize() <= mostHeld; ++i)
-        held.push_back(left(i));
-    const int tiles = (product.outSize() - 1) / (registers - static_cast<int>(held.size())) + 1;
-    const int tile = (product.outSize() - 1) / tiles + 1;
-
-    struct Term {
-        int out, left, right;
-    };
-    std::vector<Term> terms;
-    forEachTerm(product, {}, {}, [&](int o, int i, int j) { terms.push_back({o, i, j}); });
-    std::sort(terms.begin(), terms.end(), [&](const Term& x, const Term& y) {
-        return std::tuple(x.out / tile, x.left, x.out) < std::tuple(y.out / tile, y.left, y.out);
-    });
-
+    const std::vector<ScheduledTerm> terms = schedule(product);
     std::vector<int> remaining(product.outSize());
-    for (const Term& term : terms)
+    for (const ScheduledTerm& term : terms)
         ++remaining[term.out];
     std::vector<Value> sums(product.outSize());
-    Value factor;
-    for (std::size_t t = 0; t < terms.size(); ++t) {
-        const Term& term = terms[t];
-        if (t == 0 || terms[t - 1].left != term.left)
-            factor = held.empty() ? left(term.left) : held[term.left];
+    std::vector<Value> lefts(product.leftSize());
+    std::vector<Value> rights(product.rightSize());
+    for (const ScheduledTerm& term : terms) {
         Value& sum = sums[term.out];
         if (!sum && routine.kind == Routine::Kind::Accumulate)
             sum = b.loadScratch(out, term.out);
-        const Value other = b.loadScratch(right, term.right);
-        sum = sum ? b.fma(factor, other, sum) : b.mul(factor, other);
+        if (term.loadsLeft)
+            lefts[term.left] = left(term.left);
+        if (term.loadsRight)
+            rights[term.right] = b.loadScratch(right, term.right);
+        sum = sum ? b.fma(lefts[term.left], rights[term.right], sum)
+                  : b.mul(lefts[term.left], rights[term.right]);
         if (--remaining[term.out] == 0)
             b.storeScratch(out, term.out, sum);
     }

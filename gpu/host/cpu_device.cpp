@@ -165,7 +165,8 @@ private:
     std::shared_ptr<Program> load(const kernel::Kernel& kernel, const std::string& code) override
     {
         const VectorUnit& unit = processor_.unit();
-        return std::make_shared<CpuProgram>(processor_, code, unit.lanes(kernel) * unit.ways(kernel));
+        return std::make_shared<CpuProgram>(processor_, code,
+                                            unit.lanes(kernel) * unit.ways(kernel) * unit.turns(kernel));
     }
 
     Processor processor_;

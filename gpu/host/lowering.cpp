@@ -2,6 +2,7 @@
 
 #include "gpu/host/lanes.h"
 #include "gpu/host/memory.h"
+#include "gpu/host/stages.h"
 
 #include <llvm/IR/Module.h>
 
@@ -50,7 +51,9 @@ public:
         }
         llvm::Value* begin = step_.function.getArg(1);
         llvm::Value* end = step_.function.getArg(2);
-        if (kernel_.widthParameter < 0)
+        if (const int turns = step_.unit.turns(kernel_); turns > 1)
+            runInStages(begin, end, turns);
+        else if (kernel_.widthParameter < 0)
             runRow(b_.getInt64(0), begin, end);
         else
             runGrid(step_.parameters[kernel_.widthParameter], begin, end);
@@ -83,6 +86,54 @@ private:
         step_.countedLoop(from, to, step_.lanes * step_.ways, [&](llvm::Value* column) {
             step_.begin(b_.CreateAdd(start, column), column, b_.CreateSub(last, column));
             lower(kernel_.body);
+        });
+    }
+
+    // Each turn has scratch of its own, and a place for each value that passes from stage to stage.
+    void runInStages(llvm::Value* begin, llvm::Value* end, int turns)
+    {
+        const std::vector<Stage> stages = stagesOf(kernel_);
+        const auto typeOf = [&](Value value) { return step_.vector(kernel_[value].type); };
+        const auto isStored = [&](Value value) { return step_.courseOf(value) == Step::Course::Irregular; };
+        std::map<std::int32_t, llvm::Value*> places;
+        for (const Stage& stage : stages)
+            for (const Value value : stage.kept)
+                places[value.id] = b_.CreateAlloca(typeOf(value), b_.getInt32(turns));
+        llvm::Value* lanes = b_.getInt64(step_.lanes);
+        llvm::Value* last = b_.CreateSub(end, b_.getInt64(1));
+        step_.countedLoop(begin, end, step_.lanes * turns, [&](llvm::Value* first) {
+            llvm::Value* needed =
+                b_.CreateAdd(b_.CreateUDiv(b_.CreateSub(last, first), lanes), b_.getInt64(1));
+            llvm::Value* count = b_.CreateBinaryIntrinsic(llvm::Intrinsic::smin, needed, b_.getInt64(turns));
+            for (const Stage& stage : stages) {
+                if (stage.isCallLoop) {
+                    turnsInACall_ = count;
+                    lower(stage.values);
+                    turnsInACall_ = nullptr;
+                    continue;
+                }
+                inTurns(count, [&](llvm::Value* turn) {
+                    const auto placeOf = [&](Value v) { return b_.CreateGEP(typeOf(v), places[v.id], turn); };
+                    llvm::Value* item = b_.CreateAdd(first, b_.CreateMul(turn, lanes));
+                    step_.begin(item, item, b_.CreateSub(last, item));
+                    for (const Value value : stage.taken)
+                        if (isStored(value))
+                            step_.set(value, 0, b_.CreateLoad(typeOf(value), placeOf(value)));
+                    lower(stage.values);
+                    for (const Value value : stage.kept)
+                        if (isStored(value))
+                            b_.CreateStore(step_.vectorOf(value, 0), placeOf(value));
+                });
+            }
+        });
+    }
+
+    void inTurns(llvm::Value* count, const std::function<void(llvm::Value* turn)>& body)
+    {
+        llvm::Type* whole = llvm::ArrayType::get(step_.vector(kernel_.scratchType), kernel_.scratchSize);
+        step_.countedLoop(b_.getInt64(0), count, 1, [&](llvm::Value* turn) {
+            step_.scratch = b_.CreateGEP(whole, step_.function.getArg(3), turn);
+            body(turn);
         });
     }
 
@@ -259,13 +310,17 @@ private:
 
     void switchOn(const Instruction& i)
     {
+        llvm::Value* turns = std::exchange(turnsInACall_, nullptr);
         llvm::BasicBlock* never = step_.newBlock("never");
         llvm::BasicBlock* after = step_.newBlock("after");
         llvm::SwitchInst* branch = b_.CreateSwitch(step_.scalarOf(i.operands[0]), never, i.regions.size());
         for (std::size_t k = 0; k < i.regions.size(); ++k) {
             b_.SetInsertPoint(step_.newBlock("case"));
             branch->addCase(b_.getInt32(k), b_.GetInsertBlock());
-            lowerInner(i.regions[k]);
+            if (turns)
+                inTurns(turns, [&](llvm::Value*) { lowerInner(i.regions[k]); });
+            else
+                lowerInner(i.regions[k]);
             b_.CreateBr(after);
         }
         b_.SetInsertPoint(never);
@@ -279,6 +334,7 @@ private:
     llvm::BasicBlock* launchHead_ = nullptr;
     llvm::BasicBlock* rowHead_ = nullptr;
     llvm::Value* row_ = nullptr;
+    llvm::Value* turnsInACall_ = nullptr;
     int depth_ = 0;
 };
 

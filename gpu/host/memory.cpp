@@ -154,7 +154,7 @@ private:
     llvm::Value* slot(llvm::Value* index, std::int64_t offset)
     {
         llvm::Type* type = llvm::ArrayType::get(vector_, step_.ways);
-        return b_.CreateConstGEP1_64(type, b_.CreateGEP(type, step_.function.getArg(3), index), offset);
+        return b_.CreateConstGEP1_64(type, b_.CreateGEP(type, step_.scratch, index), offset);
     }
 
     llvm::Value* inSlot(llvm::Value* place, int way) { return b_.CreateConstGEP1_64(vector_, place, way); }

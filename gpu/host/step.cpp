@@ -12,8 +12,9 @@ using kernel::Value;
 
 Step::Step(const kernel::Kernel& source, const VectorUnit& vectorUnit, llvm::Function& target)
     : kernel(source), unit(vectorUnit), lanes(unit.lanes(kernel)), ways(unit.ways(kernel)), function(target),
-      b(function.getContext()), masks(ways), values_(kernel.instructions.size() * ways),
-      splats_(kernel.instructions.size()), homes_(kernel.instructions.size())
+      b(function.getContext()), scratch(function.getArg(3)), masks(ways),
+      values_(kernel.instructions.size() * ways), splats_(kernel.instructions.size()),
+      homes_(kernel.instructions.size())
 {
     courses_.reserve(kernel.instructions.size());
     for (const Instruction& i : kernel.instructions)
@@ -103,6 +104,8 @@ void Step::begin(llvm::Value* item, llvm::Value* column, llvm::Value* later)
     item_ = item;
     column_ = column;
     later_ = later;
+    items_.clear();
+    offsets_.clear();
     const auto least = [&](llvm::Value* x, llvm::Value* y) {
         return b.CreateBinaryIntrinsic(llvm::Intrinsic::smin, x, y);
     };

@@ -25,6 +25,7 @@ public:
     const int ways;
     llvm::Function& function;
     llvm::IRBuilder<> b;
+    llvm::Value* scratch;
     std::vector<llvm::Value*> parameters;
     std::vector<llvm::Value*> masks; // for each way; null while all lanes are active
 

@@ -1,5 +1,7 @@
 #include "gpu/host/vector_unit.h"
 
+#include "gpu/host/stages.h"
+
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -45,6 +47,18 @@ int VectorUnit::ways(const kernel::Kernel& kernel) const
     if (kernel.widthParameter < 0 || kernel.scratchSize > 0 || kernel.instructions.size() > longest)
         return 1;
     return std::clamp(itemsInALoop / lanes(kernel), 1, has(kernel::Op::Loop) ? 4 : 2);
+}
+
+int VectorUnit::turns(const kernel::Kernel& kernel) const
+{
+    constexpr std::size_t heldDecoded = 4000;
+    constexpr std::int64_t cacheBytes = 384 << 10; // most of a core's second level
+    constexpr std::int64_t mostTurns = 8;
+    if (kernel.widthParameter >= 0 || kernel.instructions.size() <= heldDecoded ||
+        stagesOf(kernel).size() == 1)
+        return 1;
+    return static_cast<int>(
+        std::clamp(cacheBytes / (bytes * kernel.scratchSize + 1), std::int64_t{1}, mostTurns));
 }
 
 std::string VectorUnit::functionName(kernel::Op op, Type type) const

@@ -21,6 +21,9 @@ struct VectorUnit {
     /// Vectors that run together, so that one's instructions fill the time that another waits for results.
     int ways(const kernel::Kernel& kernel) const;
 
+    /// Vectors that take turns in each Stage. A kernel with more than one has one way.
+    int turns(const kernel::Kernel& kernel) const;
+
     /// SLEEF's name for a function of one full vector.
     std::string functionName(kernel::Op op, Type type) const;
 };
