@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/base/progress.h"
+#include "core/io/table_options.h"
 #include "core/mesh/mesh.h"
 
 #include <filesystem>
@@ -16,8 +17,9 @@ struct LoadedMesh {
 bool looksLikeMeshFile(const std::filesystem::path& path);
 
 /// Reads a mesh file's cells of the highest dimension, split into simplices, or else whatever
-/// readSimplices() takes, to which `dimension` is passed. There is a simplex or more, every coordinate is
-/// finite, and nothing is welded. Throws FileError or ParseError.
-LoadedMesh readMesh(const std::filesystem::path& path, int dimension = 0, const Progress& progress = {});
+/// readSimplices() takes, to which `dimension` and `options` are passed. There is a simplex or more, every
+/// coordinate is finite, and nothing is welded. Throws FileError or ParseError.
+LoadedMesh readMesh(const std::filesystem::path& path, int dimension = 0, const Progress& progress = {},
+                    const TableOptions& options = {});
 
 } // namespace tessera::io

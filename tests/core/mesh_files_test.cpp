@@ -231,6 +231,10 @@ private slots:
         add("colours.off", "CNOFF\n\n4 1 4\n0 0 1 9 9\n2 0 1 9 9\n2 3 1.5 9 9#\n0 3 1 9 9\n4 0 1 2 3\n");
         add("weights.off", "4nOFF 3\n4 1 0\n0 0 2 2\n2 0 1 1\n4 6 3 2\n0 3 1 1\n4 0 1 2 3\n");
         add("text.mesh", textMedit);
+        std::string wide = "\xFF\xFE";
+        for (const char c : textOff)
+            wide += {c, '\0'};
+        add("utf-16.off", wide);
         add("obj without extension", objCorners + "f 1 2 3 4");
         add("stl without extension", binaryStl());
         add("gmsh as.txt", textGmsh4);
@@ -483,7 +487,7 @@ private slots:
                 cell("Hexahedra", {0, x, x + y, y, z, z + x, z + x + y, z + y});
             }
         }
-        const io::LoadedMesh loaded = read("cube.mesh", text);
+        const io::LoadedMesh loaded = read("cube.mesh", text + "End");
         const mesh::Mesh& mesh = loaded.mesh;
         QVERIFY(loaded.notes.empty());
         double volume = 0;

@@ -78,6 +78,22 @@ private slots:
         QCOMPARE(readFile(folder_.path("out.csv")), expected);
     }
 
+    void aMeshOpensAndExportsAsVtk()
+    {
+        const std::string file =
+            folder_.write("a.OBJ", "v 0 0 0\nv 1.5 0 0\nv 1.5 2 0\nv 0 2 1\nf 1 2 3 4\n");
+        page().open(file.c_str());
+        type("formula", "volume * mgf(u)");
+        type("order", "1");
+        QVERIFY(settle());
+        QCOMPARE(cell(0, 0), "1.5");
+        page().exportTable(folder_.path("window.vtk").c_str());
+        QVERIFY(settle());
+        test::runProgram(TESSERA_PROGRAM, {"taylor", file, "--formula", "volume * mgf(u)", "--order", "1",
+                                           "-o", folder_.path("terminal.vtk")});
+        QCOMPARE(readFile(folder_.path("window.vtk")), readFile(folder_.path("terminal.vtk")));
+    }
+
     void clickingARowPlotsItWithItsSigns()
     {
         QTest::mouseClick(table()->viewport(), Qt::LeftButton, {},

@@ -3,6 +3,7 @@
 #include "core/base/files.h"
 #include "core/base/text.h"
 #include "core/io/simplices.h"
+#include "core/io/text_input.h"
 
 #include <fmt/format.h>
 
@@ -107,9 +108,9 @@ std::optional<LoadedMesh> parse(const std::filesystem::path& path, std::string_v
         return std::nullopt;
     if (trim(bytes).empty())
         throw ParseError(path, 0, "the file is empty", "Copy or export it again.");
-    if (bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF"))
-        if (!hasStlSize(bytes, bytes.size()))
-            throw ParseError(path, 1, "this is UTF-16 text", "Save it as UTF-8 or ASCII.");
+    std::string decoded;
+    if ((bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF")) && !hasStlSize(bytes, bytes.size()))
+        bytes = decodeText(path, bytes, decoded);
     Scanner in(path, bytes, progress);
     LoadedMesh loaded = reader(in);
     fitDimension(path, loaded.mesh, dimension);
@@ -134,12 +135,13 @@ bool looksLikeMeshFile(const std::filesystem::path& path)
     return meshfile::readerForHead(head, size) != nullptr;
 }
 
-LoadedMesh readMesh(const std::filesystem::path& path, int dimension, const Progress& progress)
+LoadedMesh readMesh(const std::filesystem::path& path, int dimension, const Progress& progress,
+                    const TableOptions& options)
 {
     const std::string bytes = readFile(path);
     if (std::optional<LoadedMesh> loaded = meshfile::parse(path, bytes, dimension, progress))
         return std::move(*loaded);
-    LoadedSimplices input = parseSimplices(path, bytes, dimension, progress);
+    LoadedSimplices input = parseSimplices(path, bytes, dimension, progress, options);
     const std::size_t corners = input.simplices.size() * input.simplices.shape.vertices;
     if (corners > UINT32_MAX)
         throw LimitError("the file is past the limit of 4 billion vertices", "Split it into several.",

@@ -1,6 +1,7 @@
 #include "core/io/mesh/scanner.h"
 
 #include "core/base/text.h"
+#include "core/io/text_input.h"
 
 #include <fast_float/fast_float.h>
 #include <fmt/format.h>
@@ -211,10 +212,7 @@ double Scanner::real(const char* what)
         return value;
     }
     const std::string_view text = wordOnLine();
-    std::string plain(text);
-    std::replace_if(
-        plain.begin(), plain.end(), [](char c) { return c == 'D' || c == 'd'; }, 'e'); // Fortran's exponent
-    const std::optional<double> number = parseNumber(plain);
+    const std::optional<double> number = parseWrittenNumber(text);
     if (!number)
         unexpected(text, what);
     return *number;
