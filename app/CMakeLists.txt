@@ -6,6 +6,7 @@ add_executable(tessera
     console.cpp
     devices_command.cpp
     eval_command.cpp
+    moments_command.cpp
     solve_command.cpp
     taylor_command.cpp
     terminal_main.cpp)

@@ -30,6 +30,13 @@ struct TaylorOptions {
     std::vector<std::string> columns; // all if empty
 };
 
+struct MomentsOptions {
+    std::string input;
+    int order = 2;
+    std::string treatment; // solid, surface, or empty to let the mesh decide
+    int dimension = 0;
+};
+
 struct EvalOptions {
     std::string text;
     std::string file;
@@ -55,6 +62,7 @@ struct BenchOptions {
 };
 
 int runTaylor(const Common& common, const TaylorOptions& options, Console& console, Timings& timings);
+int runMoments(const Common& common, const MomentsOptions& options, Console& console, Timings& timings);
 int runEval(const Common& common, const EvalOptions& options, Console& console, Timings& timings);
 int runSolve(const Common& common, const SolveOptions& options, Console& console, Timings& timings);
 int runDevices(const Common& common, Console& console);

@@ -56,6 +56,7 @@ public:
         program_.set_version_flag("--version", "tessera " + std::string(version()));
         program_.require_subcommand(1);
         addTaylor();
+        addMoments();
         addEval();
         addSolve();
         addCommon(*devices_, "Write the list to this file (.json for JSON)");
@@ -80,6 +81,10 @@ public:
             if (*solve_ && !common_.output.empty() && solveOptions_.emit.empty() &&
                 extensionOf(common_.output) != ".json")
                 io::checkMatrixExtension(common_.output);
+            if (const std::string kind = extensionOf(common_.output);
+                *moments_ && !kind.empty() && kind != ".json" && kind != ".csv" && kind != ".txt")
+                throw InputError("the extension names no output format",
+                                 "End the name with .json, .csv or .txt.", common_.output);
             if (*bench_ && !common_.output.empty() && extensionOf(common_.output) != ".csv" &&
                 extensionOf(common_.output) != ".json")
                 throw InputError("the extension names no output format", "End the name with .json or .csv.",
@@ -99,6 +104,7 @@ public:
         const Stopwatch watch;
         Timings timings;
         const int status = *taylor_    ? runTaylor(common_, taylorOptions_, console, timings)
+                           : *moments_ ? runMoments(common_, momentsOptions_, console, timings)
                            : *eval_    ? runEval(common_, evalOptions_, console, timings)
                            : *solve_   ? runSolve(common_, solveOptions_, console, timings)
                            : *devices_ ? runDevices(common_, console)
@@ -227,6 +233,24 @@ private:
         addCommon(command, "Write a .csv, .npy or .vtk file (default: CSV on standard output)");
     }
 
+    void addMoments()
+    {
+        MomentsOptions& options = momentsOptions_;
+        CLI::App& command = *moments_;
+        command.add_option("INPUT", options.input, "A mesh, or simplices as .npy, .json or a text table")
+            ->type_name("FILE")
+            ->required();
+        addOption(command, "--order", "N", "Highest total degree (default: 2)",
+                  [&](const std::string& text) { options.order = wholeNumber(text, 0); });
+        command.add_option("--as", options.treatment, "Default: a closed surface is a solid")
+            ->type_name("")
+            ->check(CLI::IsMember({"solid", "surface"}));
+        addOption(command, "--dim", "D", "Dimension of a table without a header",
+                  [&](const std::string& text) { options.dimension = wholeNumber(text, 1); });
+        command.add_flag("--json", common_.json, "Print JSON");
+        addCommon(command, "Write a .json, .csv or .txt file (default: text on standard output)");
+    }
+
     void addEval()
     {
         EvalOptions& options = evalOptions_;
@@ -305,6 +329,7 @@ private:
     CLI::App program_{"Tessera: Taylor coefficients, array scripts and sparse systems, on the CPU or a GPU.",
                       "tessera"};
     CLI::App* taylor_ = program_.add_subcommand("taylor", "Expand a formula for each simplex in a file");
+    CLI::App* moments_ = program_.add_subcommand("moments", "Give the exact moments of a whole body");
     CLI::App* eval_ = program_.add_subcommand("eval", "Run an array script, and print its last expression");
     CLI::App* solve_ = program_.add_subcommand("solve", "Solve sparse systems, and check each answer");
     CLI::App* devices_ = program_.add_subcommand("devices", "List the devices, and why any is not usable");
@@ -312,6 +337,7 @@ private:
     CLI::App* bench_ = program_.add_subcommand("bench", "Time each device beside a plain baseline");
     Common common_;
     TaylorOptions taylorOptions_;
+    MomentsOptions momentsOptions_;
     EvalOptions evalOptions_;
     SolveOptions solveOptions_;
     BenchOptions benchOptions_;

@@ -5,7 +5,7 @@ find_library(XXHASH_LIBRARY xxhash REQUIRED)
 
 # Shared, so that the programs and the back-end modules have one copy of its types.
 add_library(tessera_core SHARED)
-foreach(folder base lang kernel device taylor array sparse io bench)
+foreach(folder base lang kernel device mesh taylor array sparse io bench)
     add_subdirectory(${folder})
 endforeach()
 tessera_unify(tessera_core)

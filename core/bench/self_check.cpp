@@ -3,7 +3,8 @@
 #include "core/bench/array_checks.h"
 #include "core/bench/compare.h"
 #include "core/bench/sparse_checks.h"
-#include "core/taylor/job.h"
+#include "core/mesh/examples.h"
+#include "core/taylor/moments.h"
 
 #include <algorithm>
 #include <cmath>
@@ -54,6 +55,30 @@ SimplexSet inputOf(const Case& c)
     return simplices;
 }
 
+// Order 6 takes both sums: about the centroid, and about zero.
+void checkBodyMoments(const std::vector<std::string>& ids, const CheckOptions& options,
+                      DeviceRegistry& devices, const std::function<void(const Verdict&)>& deliver,
+                      const Progress& progress)
+{
+    const mesh::Body body = mesh::makeBody(mesh::hollowRing(12));
+    const auto on = [&](const std::string& id, Type precision) {
+        return taylor::momentsOf(body, {6, id, options.threads, precision}, devices, progress);
+    };
+    const taylor::Moments expected = on("reference", Type::F64);
+    for (const Type precision : {Type::F64, Type::F32}) {
+        if (options.precision.value_or(precision) != precision)
+            continue;
+        const bool full = precision == Type::F64;
+        judge({full ? "a body with a cavity" : "a body in f32", {}, 0, full ? 1e-12 : 1e-4}, precision, ids,
+              devices, deliver, [&](const std::string& id) {
+                  const taylor::Moments actual = on(id, precision);
+                  return std::max({rowError({{actual.measure}}, {{expected.measure}}, 3),
+                                   rowError(actual.raw, expected.raw, 3),
+                                   rowError(actual.central, expected.central, 3)});
+              });
+    }
+}
+
 } // namespace
 
 void runSelfCheck(const CheckOptions& options, DeviceRegistry& devices,
@@ -79,6 +104,7 @@ void runSelfCheck(const CheckOptions& options, DeviceRegistry& devices,
                   return error;
               });
     }
+    checkBodyMoments(ids, options, devices, deliver, progress);
     checkArrays(ids, options, devices, deliver, progress);
     checkSparse(ids, options, devices, deliver, progress);
 }

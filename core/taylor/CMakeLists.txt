@@ -7,10 +7,14 @@ target_sources(tessera_core PRIVATE
     graph.cpp
     job.cpp
     mgf.cpp
+    moment_series.cpp
+    moments.cpp
+    moments_text.cpp
     monomials.cpp
     parts.cpp
     pipeline.cpp
     plan.cpp
+    principal_axes.cpp
     quantity.cpp
     routines.cpp
     scalars.cpp

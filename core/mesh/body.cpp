@@ -1,0 +1,230 @@
+#include "core/mesh/body.h"
+
+#include "core/base/text.h"
+#include "core/mesh/incidence.h"
+#include "core/mesh/shells.h"
+#include "core/mesh/weld.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+namespace tessera::mesh {
+namespace {
+
+constexpr SimplexShape trianglesInSpace{3, 3};
+constexpr SimplexShape tetrahedraInSpace{4, 3};
+
+void validateMesh(const Mesh& mesh, Treatment treatment)
+{
+    mesh.shape.validate();
+    if (mesh.size() == 0 || mesh.cells.size() % mesh.shape.vertices != 0)
+        throw InputError("a body needs one or more whole simplices");
+    if (mesh.cells.size() > INT32_MAX || mesh.pointCount() > INT32_MAX)
+        throw LimitError(fmt::format("the mesh is past the limit of {} vertices", INT32_MAX), "Split it.");
+    if (std::ranges::max(mesh.cells) >= mesh.pointCount())
+        throw InputError("a simplex names a point that the mesh does not have");
+    const std::size_t d = mesh.shape.dimension;
+    for (const std::uint32_t point : mesh.cells)
+        for (std::size_t j = 0; j < d; ++j)
+            if (!std::isfinite(mesh.points[point * d + j]))
+                throw InputError(fmt::format("point {} is not finite", point), "Correct its coordinates.");
+    if (treatment == Treatment::Solid && mesh.shape != trianglesInSpace && mesh.shape.vertices < 4)
+        throw InputError(fmt::format("{} bound no solid", mesh.shape.describe()),
+                         "--as solid is for triangles in 3-D.");
+    if (treatment == Treatment::Surface && mesh.shape != tetrahedraInSpace && mesh.shape.vertices != 3)
+        throw InputError(fmt::format("{} make no surface", mesh.shape.describe()),
+                         "--as surface is for triangles, or for the boundary of tetrahedra in 3-D.");
+}
+
+bool evenlyPermuted(const std::uint32_t* triangle)
+{
+    return ((triangle[0] < triangle[1]) + (triangle[1] < triangle[2]) + (triangle[2] < triangle[0])) == 2;
+}
+
+// The simplices of a welded mesh, each once.
+struct Distinct {
+    Distinct(Mesh welded, const Progress& progress) : repeats(welded.size())
+    {
+        const std::size_t n = welded.shape.vertices;
+        std::vector<Copies> copies(welded.size());
+        const auto mark = [&](Indices same) {
+            if (same.size() == 1 || collapsed(welded, same[0]))
+                return;
+            copies[same[0]].even = same.size() % 2 == 0;
+            for (const std::uint32_t k : same.subspan(1)) {
+                repeats[k] = true;
+                if (n == 3 &&
+                    evenlyPermuted(&welded.cells[n * k]) != evenlyPermuted(&welded.cells[n * same[0]]))
+                    copies[same[0]].twoSided = true;
+            }
+        };
+        forEachEqualSet(welded.cells, welded.shape.vertices, welded.pointCount(), mark, progress);
+        std::size_t kept = 0;
+        for (std::size_t k = 0; k < repeats.size(); ++k) {
+            if (repeats[k] || collapsed(welded, k))
+                continue;
+            for (std::size_t i = 0; i < n; ++i)
+                welded.cells[n * kept + i] = welded.cells[n * k + i];
+            copies[k].first = static_cast<std::uint32_t>(k);
+            copies[kept++] = copies[k];
+        }
+        welded.cells.resize(n * kept);
+        copies.resize(kept);
+        skin = {std::move(welded), std::move(copies)};
+    }
+
+    std::vector<bool> repeats; // of a simplex before them
+    Skin skin;                 // neither those nor the collapsed
+};
+
+// The points keep their own coordinates, which welding would move.
+void takeSimplices(const Mesh& mesh, const std::vector<bool>& repeats, const std::vector<double>& contents,
+                   Body& body)
+{
+    const std::size_t n = mesh.shape.vertices;
+    body.pieces = {mesh.shape, mesh.points};
+    body.pieces.cells.reserve(mesh.cells.size());
+    body.contents.reserve(mesh.size());
+    for (std::size_t k = 0; k < repeats.size(); ++k)
+        if (!repeats[k]) {
+            body.pieces.cells.insert(body.pieces.cells.end(), &mesh.cells[n * k], &mesh.cells[n * k] + n);
+            body.contents.push_back(contents[k]);
+            body.sources.push_back(static_cast<std::uint32_t>(k));
+        }
+}
+
+void takeBoundary(const Mesh& tetrahedra, Body& body, const Progress& progress)
+{
+    body.pieces = {trianglesInSpace, tetrahedra.points};
+    for (const std::uint32_t facet : outerFacets(tetrahedra, progress)) {
+        for (int k = 1; k < 4; ++k)
+            body.pieces.cells.push_back(tetrahedra.cells[facet / 4 * 4 + (facet + k) % 4]);
+        body.contents.push_back(sizeOfSimplex(body.pieces, body.contents.size(), body.scale).content);
+        body.sources.push_back(facet / 4);
+    }
+    body.notes.push_back(fmt::format("the surface is the boundary of the tetrahedra: {}.",
+                                     counted(body.pieces.size(), "triangle")));
+}
+
+Kind kindOfSimplices(SimplexShape shape, const Extent& extent, Treatment treatment)
+{
+    if (treatment == Treatment::Surface)
+        return Kind::Surface;
+    if (shape.vertices != 3)
+        return shape.vertices == 1 ? Kind::Points : shape.vertices == 2 ? Kind::Curve : Kind::Volume;
+    const bool level =
+        shape.dimension == 2 ||
+        (shape.dimension == 3 && (extent.high[2] - extent.low[2]) * extent.scale <= extent.tolerance);
+    return level ? Kind::Planar : Kind::Surface;
+}
+
+std::vector<double> measureSimplices(const Mesh& mesh, const Extent& extent, Body& body,
+                                     const Progress& progress)
+{
+    std::vector<double> contents(mesh.size(), 1);
+    if (body.kind == Kind::Points)
+        return contents;
+    double thickest = 0;
+    for (std::uint32_t k = 0; k < contents.size(); ++k) {
+        if (k % 4096 == 0)
+            progress.check();
+        const SimplexSize size = sizeOfSimplex(mesh, k, extent.scale);
+        contents[k] = size.content;
+        thickest = std::max(thickest, size.thickness);
+        if (size.thickness <= std::max(extent.tolerance, extent.rounding))
+            body.flat.push_back(k);
+    }
+    if (thickest <= extent.rounding)
+        throw InputError(fmt::format("the body has zero measure, and so no moments: every {} is flat",
+                                     mesh.shape.describe(false)),
+                         "Check the coordinates, and the order of the columns.");
+    return contents;
+}
+
+Body analyse(const Mesh& mesh, Treatment treatment, const Progress& progress)
+{
+    validateMesh(mesh, treatment);
+    const Extent extent(mesh);
+    if (!std::isfinite(extent.diagonal))
+        throw InputError("the body's size overflows f64", "Use a larger unit of length.");
+    Body body{.kind = kindOfSimplices(mesh.shape, extent, treatment),
+              .simplices = mesh.size(),
+              .scale = extent.scale};
+    const std::vector<double> contents = measureSimplices(mesh, extent, body, progress);
+    if (body.kind == Kind::Points) {
+        takeSimplices(mesh, std::vector<bool>(mesh.size()), contents, body);
+        return body;
+    }
+    if (treatment == Treatment::Surface && mesh.shape == tetrahedraInSpace) {
+        takeBoundary(mesh, body, progress);
+        return body;
+    }
+
+    Distinct distinct(weld(mesh, extent, progress), progress);
+    body.repeated = std::ranges::count(distinct.repeats, true);
+    if (mesh.shape == trianglesInSpace && body.kind == Kind::Surface && treatment != Treatment::Surface) {
+        if (enclose(std::move(distinct.skin), extent, treatment == Treatment::Solid, body, progress))
+            body.kind = Kind::Solid;
+    } else if (mesh.shape.vertices == 3) {
+        body.openEdges = openEdgesOf(std::move(distinct.skin.mesh), progress);
+    }
+    if (treatment == Treatment::Solid && mesh.shape == trianglesInSpace && body.kind != Kind::Solid)
+        throw InputError("the surface encloses no volume", "Take the moments of its area with --as surface.");
+    if (body.kind != Kind::Solid)
+        takeSimplices(mesh, distinct.repeats, contents, body);
+    if (body.repeated > 0)
+        body.warnings.push_back(
+            fmt::format("{} left out, as each counts only once.",
+                        counted(body.repeated, "repeated simplex was", "repeated simplices were")));
+    return body;
+}
+
+} // namespace
+
+std::string_view nameOf(Kind kind)
+{
+    constexpr std::string_view names[] = {"volume", "solid", "surface", "planar", "curve", "points"};
+    return names[static_cast<int>(kind)];
+}
+
+std::string_view nameOfMeasure(Kind kind)
+{
+    constexpr std::string_view names[] = {"volume", "volume", "area", "area", "length", "count"};
+    return names[static_cast<int>(kind)];
+}
+
+Body makeBody(const Mesh& mesh, Treatment treatment, const std::string& file, const Progress& progress)
+{
+    try {
+        Body body = analyse(mesh, treatment, progress);
+        if (!(std::accumulate(body.contents.begin(), body.contents.end(), 0.0L) > 0))
+            throw InputError("the body has zero measure, and so no moments", "Check the mesh for overlaps.");
+        return body;
+    } catch (const OrientationError& error) {
+        throw OrientationError(error.cause(), error.remedy(), file);
+    } catch (const InputError& error) {
+        throw InputError(error.cause(), error.remedy(), file);
+    }
+}
+
+std::vector<std::uint32_t> outerFacets(const Mesh& mesh, const Progress& progress)
+{
+    const Mesh welded = weld(mesh, Extent(mesh), progress);
+    const std::vector<bool> repeats = Distinct(welded, progress).repeats;
+    const auto counts = [&](std::uint32_t facet) {
+        const std::size_t simplex = facet / mesh.shape.vertices;
+        return !repeats[simplex] && !collapsed(welded, simplex);
+    };
+    std::vector<std::uint32_t> facets;
+    const auto keepIfAlone = [&](Indices same) {
+        if (std::ranges::count_if(same, counts) == 1)
+            facets.push_back(*std::ranges::find_if(same, counts));
+    };
+    forEachEqualSet(facetsOf(welded), mesh.shape.vertices - 1, welded.pointCount(), keepIfAlone, progress);
+    return facets;
+}
+
+} // namespace tessera::mesh

@@ -1,0 +1,62 @@
+#pragma once
+
+#include "core/base/progress.h"
+#include "core/mesh/mesh.h"
+
+#include <string_view>
+
+namespace tessera::mesh {
+
+enum class Kind { Volume, Solid, Surface, Planar, Curve, Points };
+
+/// Such as "solid".
+std::string_view nameOf(Kind kind);
+
+/// "volume", "area", "length" or "count".
+std::string_view nameOfMeasure(Kind kind);
+
+/// What the user wants a mesh to be taken as.
+enum class Treatment { Automatic, Solid, Surface };
+
+/// A closed surface without an inside, such as a Klein bottle.
+class OrientationError : public InputError {
+public:
+    using InputError::InputError;
+};
+
+/// What a mesh stands for, as a signed sum of simplices.
+struct Body {
+    Kind kind = Kind::Volume;
+    std::size_t simplices = 0; // in the mesh
+
+    /// For a solid, these are cones: an apex, and then a triangle of the boundary, wound outwards.
+    Mesh pieces{};
+
+    /// For each piece of dimension k, its signed measure times k! scale^k. They add up to more than zero.
+    std::vector<double> contents{};
+    double scale = 1;
+
+    /// For each piece, the simplex of the mesh that it comes from. The cap of a hole has none.
+    std::vector<std::uint32_t> sources{};
+    static constexpr std::uint32_t noSource = UINT32_MAX;
+
+    std::size_t solids = 0; // shells with the solid inside them
+    std::size_t cavities = 0;
+    std::size_t reversed = 0;          // triangles that were wound against the rest
+    std::size_t repeated = 0;          // simplices that were left out as copies of others
+    std::vector<std::uint32_t> flat{}; // simplices of the mesh that are thinner than the welding distance
+    Mesh openEdges{};                  // segments, for triangles
+
+    std::vector<std::string> warnings{};
+    std::vector<std::string> notes{};
+};
+
+/// Welds and orients a mesh, and decides what kind of body it is. Throws InputError, which names `file`, if
+/// it has no measure or cannot be what is asked.
+Body makeBody(const Mesh& mesh, Treatment treatment = Treatment::Automatic, const std::string& file = {},
+              const Progress& progress = {});
+
+/// The facets that belong to one simplex alone, after welding, numbered as facetsOf() numbers them.
+std::vector<std::uint32_t> outerFacets(const Mesh& mesh, const Progress& progress = {});
+
+} // namespace tessera::mesh
