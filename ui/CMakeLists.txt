@@ -5,11 +5,17 @@ add_library(tessera_models STATIC
     models/array_files.cpp
     models/array_table.cpp
     models/arrays_model.cpp
+    models/body_inputs.cpp
+    models/body_model.cpp
+    models/body_result.cpp
+    models/body_scene.cpp
+    models/body_state.cpp
     models/coefficient_table.cpp
     models/colour_map.cpp
     models/fractal.cpp
     models/fractal_model.cpp
     models/job_runner.cpp
+    models/named_table.cpp
     models/plot_data.cpp
     models/presentation.cpp
     models/raster.cpp
@@ -41,6 +47,8 @@ qt_add_resources(tessera_models resources PREFIX / BASE ${PROJECT_SOURCE_DIR}/re
 add_library(tessera_ui STATIC
     main_window.cpp
     pages/arrays_page.cpp
+    pages/body_controls.cpp
+    pages/body_page.cpp
     pages/data_panel.cpp
     pages/factor_numbers.cpp
     pages/fractal_page.cpp
@@ -60,6 +68,10 @@ add_library(tessera_ui STATIC
     plots/phase_chart.cpp
     plots/plot_export.cpp
     plots/plot_widget.cpp
+    views/body_frame.cpp
+    views/body_overlay.cpp
+    views/body_renderer.cpp
+    views/body_view.cpp
     views/fractal_view.cpp
     views/surface.cpp
     views/surface_renderer.cpp

@@ -1,7 +1,9 @@
 #include "ui/main_window.h"
 
 #include "core/base/host.h"
+#include "ui/pages/body_page.h"
 #include "ui/pages/page_kinds.h"
+#include "ui/pages/taylor_page.h"
 
 #include <QBoxLayout>
 #include <QDropEvent>
@@ -92,6 +94,11 @@ void MainWindow::showPage(int index, const QString& file)
     if (!shown) {
         shown = pageKinds()[index].create(context_, file);
         stack_->addWidget(shown);
+        if (const auto* body = qobject_cast<BodyPage*>(shown))
+            connect(body, &BodyPage::taylorRequested, this, [this](const TaylorInputs& inputs) {
+                showPage(pageNamed("taylor"));
+                static_cast<TaylorPage&>(page()).openInputs(inputs);
+            });
     } else if (!file.isEmpty()) {
         shown->open(file);
     }

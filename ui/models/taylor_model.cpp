@@ -8,8 +8,10 @@
 namespace tessera::ui {
 namespace {
 
-io::LoadedSimplices load(const QString& file, int dimension, const Progress& progress)
+io::LoadedSimplices load(const QString& file, const QString& table, int dimension, const Progress& progress)
 {
+    if (!table.isEmpty())
+        return io::parseSimplices("simplices.csv", table.toStdString(), dimension, progress);
     QFile resource(file);
     if (file.startsWith(":/") && resource.open(QIODevice::ReadOnly))
         return io::parseSimplices(file.toStdString(), resource.readAll().toStdString(), dimension, progress);
@@ -54,7 +56,8 @@ const std::vector<TaylorExample>& taylorExamples()
 
 void TaylorModel::compute(const TaylorInputs& inputs, bool reread)
 {
-    mustRead_ |= reread || !input_ || input_->file != inputs.file || input_->dimension != inputs.dimension;
+    mustRead_ |= reread || !input_ || input_->file != inputs.file || input_->table != inputs.table ||
+                 input_->dimension != inputs.dimension;
     if (mustRead_)
         read(inputs);
     else
@@ -65,8 +68,9 @@ void TaylorModel::read(const TaylorInputs& inputs)
 {
     runner_.start([this, inputs](const Progress& progress) -> JobRunner::Delivery {
         const Stopwatch watch;
-        auto input = std::make_shared<Input>(
-            Input{inputs.file, inputs.dimension, load(inputs.file, inputs.dimension, progress)});
+        auto input =
+            std::make_shared<Input>(Input{inputs.file, inputs.table, inputs.dimension,
+                                          load(inputs.file, inputs.table, inputs.dimension, progress)});
         return [this, inputs, input, seconds = watch.seconds()] {
             input_ = input;
             mustRead_ = false;

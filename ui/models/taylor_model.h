@@ -8,7 +8,8 @@ namespace tessera::ui {
 
 /// What the Taylor page's controls say.
 struct TaylorInputs {
-    QString file; // on disk, or a Qt resource
+    QString file;    // on disk, or a Qt resource
+    QString table{}; // if not empty, the simplices themselves, and `file` is only a name for them
     int dimension = 0;
     QString formula{};
     int order = 7;
@@ -51,6 +52,7 @@ signals:
 private:
     struct Input {
         QString file;
+        QString table;
         int dimension;
         io::LoadedSimplices loaded;
     };

@@ -2,7 +2,9 @@
 
 #include "core/base/files.h"
 #include "core/io/matrices.h"
+#include "core/io/meshes.h"
 #include "ui/pages/arrays_page.h"
+#include "ui/pages/body_page.h"
 #include "ui/pages/fractal_page.h"
 #include "ui/pages/sparse_page.h"
 #include "ui/pages/taylor_page.h"
@@ -24,6 +26,7 @@ const std::vector<PageKind>& pageKinds()
     static const QStringList meshes{".obj", ".stl", ".ply", ".off", ".msh", ".vtk", ".node", ".ele", ".mesh"};
     static const std::vector<PageKind> kinds = {
         {"taylor", Page::tr("Taylor"), {}, numbers + meshes, create<TaylorPage>},
+        {"body", Page::tr("Body"), {}, numbers + meshes, create<BodyPage>, io::looksLikeMeshFile},
         {"sparse", Page::tr("Sparse"), sparseViewNames(),
          numbers + QStringList{".mtx", ".mm", ".rb", ".hb", ".rua", ".rsa", ".npz", ".gz", ".tgz"},
          create<SparsePage>, io::looksLikeMatrixFile},

@@ -111,6 +111,7 @@ void TaylorControls::connectEdits()
 TaylorInputs TaylorControls::inputs() const
 {
     return {.file = file_,
+            .table = table_,
             .dimension = dimension_->value(),
             .formula = formula_->toPlainText(),
             .order = order_->value(),
@@ -126,6 +127,7 @@ void TaylorControls::setInputs(const TaylorInputs& inputs)
 {
     const QSignalBlocker quiet(this);
     file_ = inputs.file;
+    table_ = inputs.table;
     dimension_->setValue(inputs.dimension);
     formula_->replaceText(inputs.formula);
     order_->setValue(inputs.order);

@@ -42,6 +42,7 @@ private:
     void connectEdits();
 
     QString file_;
+    QString table_;
     QLabel* fileName_;
     QLabel* contents_;
     QSpinBox* dimension_;

@@ -56,10 +56,7 @@ void TaylorPage::connectModel()
     connect(controls_, &TaylorControls::edited, this, &TaylorPage::startAfterPause);
     connect(controls_, &TaylorControls::computeRequested, this, &TaylorPage::compute);
     connect(controls_, &TaylorControls::openRequested, this, &TaylorPage::openWithDialog);
-    connect(controls_, &TaylorControls::exampleChosen, this, [this](const TaylorInputs& inputs) {
-        controls_->setInputs(inputs);
-        compute();
-    });
+    connect(controls_, &TaylorControls::exampleChosen, this, &TaylorPage::openInputs);
 
     connect(&model_, &TaylorModel::inputChanged, this,
             [this] { controls_->describeInput(model_.inputFile(), model_.input()->simplices); });
@@ -93,7 +90,13 @@ void TaylorPage::open(const QString& file)
 {
     TaylorInputs inputs = controls_->inputs();
     inputs.file = file;
+    inputs.table.clear();
     inputs.dimension = 0;
+    openInputs(inputs);
+}
+
+void TaylorPage::openInputs(const TaylorInputs& inputs)
+{
     controls_->setInputs(inputs);
     compute();
 }

@@ -20,6 +20,7 @@ public:
 
     void open(const QString& file) override;
     void openWithDialog() override;
+    void openInputs(const TaylorInputs& inputs);
 
     /// Reads the file again too.
     void compute() override;
