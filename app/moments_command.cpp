@@ -9,7 +9,7 @@ int runMoments(const Common& common, const MomentsOptions& options, Console& con
 {
     Stopwatch watch;
     const Progress progress = console.progress(common.output.empty());
-    io::LoadedMesh input = io::readMesh(options.input, options.dimension, progress);
+    io::LoadedMesh input = io::readMesh(options.input, options.dimension, progress, common.table);
     for (const std::string& note : input.notes)
         console.say("note: " + note);
     timings.read = watch.lap();

@@ -578,6 +578,11 @@ private slots:
         QCOMPARE(saved.readAll(), "moment,raw,central,cumulant\nm_0_0,1,1,0\n");
         QCOMPARE(command({file, "-o", folder_.path("m.png")}).status, 2);
         QCOMPARE(command({file, "--as", "gas"}).status, 2);
+        const std::string dense =
+            folder_.write("d.csv", "x0,y0,x1,y1,x2,y2,rho\n0,0,9,0,0,9,5\n0,0,6,0,0,6,5\n");
+        VERIFY_CONTAINS(command({dense}).err, "not other columns such as 'rho'");
+        const std::string bare = folder_.write("b.csv", "0,0,9,0,0,9\n0,0,6,0,0,6\n");
+        VERIFY_CONTAINS(command({bare, "--skip-lines", "1", "--json"}).out, "\"measure\": 18,");
         const test::Outcome refused = command({file, "--as", "solid"});
         QCOMPARE(refused.status, 1);
         VERIFY_CONTAINS(refused.err, "t.csv: triangles in 2-D bound no solid");

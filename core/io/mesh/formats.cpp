@@ -142,6 +142,9 @@ LoadedMesh readMesh(const std::filesystem::path& path, int dimension, const Prog
     if (std::optional<LoadedMesh> loaded = meshfile::parse(path, bytes, dimension, progress))
         return std::move(*loaded);
     LoadedSimplices input = parseSimplices(path, bytes, dimension, progress, options);
+    if (const auto& parameters = input.simplices.parameters; !parameters.empty())
+        input.notes.push_back("only the vertices are used, and not other columns such as " +
+                              quote(parameters.begin()->first));
     const std::size_t corners = input.simplices.size() * input.simplices.shape.vertices;
     if (corners > UINT32_MAX)
         throw LimitError("the file is past the limit of 4 billion vertices", "Split it into several.",
