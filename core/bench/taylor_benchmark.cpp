@@ -15,7 +15,7 @@ namespace {
 using Series = PlainSeries::Series;
 using Vertices = std::span<const double>;
 
-struct Workload {
+struct TaylorWorkload {
     const char* name;
     const char* formula;
     Series (*plain)(const PlainSeries&, Vertices, int dimension);
@@ -33,7 +33,7 @@ Series plainW2(const PlainSeries& s, Vertices v, int d)
     return s.divide(s.scale(s.exp(s.sin(s.linear(v.first(d)))), s.volume(v)), s.sqrt(radicand));
 }
 
-const Workload workloads[] = {
+const TaylorWorkload taylorWorkloads[] = {
     {"W1", "volume * mgf(u)",
      [](const PlainSeries& s, Vertices v, int) { return s.scale(s.mgf(v), s.volume(v)); }},
     {"W2", "volume * exp(sin(dot(u, v[0]))) / sqrt(1 + dot(u, u) + dot(u, v[1])^2)", plainW2},
@@ -67,9 +67,9 @@ private:
     std::size_t seen_ = 0;
 };
 
-struct Race {
+struct TaylorRace {
     std::string name;
-    const Workload& workload;
+    const TaylorWorkload& workload;
     int dimension;
     int order;
     std::size_t size;
@@ -146,18 +146,18 @@ void benchmarkTaylor(const Options& options, DeviceRegistry& devices,
 {
     for (const std::size_t size :
          options.sizes.empty() ? std::vector<std::size_t>{1000, 10'000, 100'000, 1'000'000} : options.sizes)
-        Race{"taylor", workloads[0], 2, 7, size}.run(options, devices, deliver, progress);
+        TaylorRace{"taylor", taylorWorkloads[0], 2, 7, size}.run(options, devices, deliver, progress);
 }
 
 void benchmarkTaylorSuite(const Options& options, DeviceRegistry& devices,
                           const std::function<void(const Result&)>& deliver, const Progress& progress)
 {
     for (const auto& [dimension, order] : {std::pair{2, 7}, {3, 10}, {6, 6}})
-        for (const Workload& workload : workloads)
+        for (const TaylorWorkload& workload : taylorWorkloads)
             for (const std::size_t size :
                  options.sizes.empty() ? std::vector<std::size_t>{20'000} : options.sizes)
-                Race{fmt::format("taylor-{}-d{}-n{}", workload.name, dimension, order), workload, dimension,
-                     order, size}
+                TaylorRace{fmt::format("taylor-{}-d{}-n{}", workload.name, dimension, order), workload,
+                           dimension, order, size}
                     .run(options, devices, deliver, progress);
 }
 
