@@ -1,6 +1,7 @@
 target_sources(tessera_core PRIVATE
     error.cpp
     files.cpp
+    finite.cpp
     host.cpp
     host_array.cpp
     rows.cpp

@@ -2,6 +2,7 @@
 
 #include "core/base/error.h"
 #include "core/base/text.h"
+#include "core/base/tuning.h"
 
 #include <fcntl.h>
 #include <fmt/format.h>
@@ -72,6 +73,8 @@ std::string readFile(const fs::path& path, std::size_t maximumBytes)
     const std::uintmax_t expected = fs::file_size(path, unknownSize);
     std::size_t step = unknownSize ? 1 << 16 : std::min<std::uintmax_t>(expected, maximumBytes) + 1;
     std::string bytes;
+    bytes.reserve(step);
+    preferHugePages(bytes.data(), step);
     for (;; step = std::max<std::size_t>(bytes.size(), 1 << 16)) {
         const std::size_t had = bytes.size();
         bytes.resize(had + step);

@@ -1,5 +1,7 @@
 #include "core/base/host.h"
 
+#include "core/base/tuning.h"
+
 #include "core/base/text.h"
 
 #include <sched.h>
@@ -70,15 +72,21 @@ std::size_t availableMemory()
     return std::min(kibibytes ? *kibibytes * 1024 : unknown, groupLimit.value_or(unknown));
 }
 
+constexpr std::size_t hugePage = 2 << 20;
+
+void preferHugePages(void* memory, std::size_t bytes)
+{
+    if (std::align(hugePage, hugePage, memory, bytes))
+        ::madvise(memory, bytes, MADV_HUGEPAGE);
+}
+
 std::shared_ptr<void> allocateHostMemory(std::size_t bytes)
 {
-    constexpr std::size_t hugePage = 2 << 20;
     const std::size_t alignment = bytes >= hugePage ? hugePage : 64;
     void* memory = nullptr;
     if (::posix_memalign(&memory, alignment, std::max<std::size_t>(bytes, 1)) != 0)
         throw std::bad_alloc();
-    if (alignment == hugePage)
-        ::madvise(memory, bytes, MADV_HUGEPAGE);
+    preferHugePages(memory, bytes);
     return {memory, std::free};
 }
 

@@ -15,6 +15,7 @@ target_sources(tessera_core PRIVATE
     host/fastest.cpp
     host/fft.cpp
     host/sort.cpp
+    host/spread_sort.cpp
     host_device.cpp
     host_routines.cpp
     registry.cpp

@@ -3,6 +3,8 @@
 #include "core/base/error.h"
 #include "core/base/text.h"
 
+#include "core/base/tuning.h"
+
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -10,6 +12,7 @@
 #include <bit>
 #include <cmath>
 #include <cstring>
+#include <fstream>
 #include <utility>
 
 namespace tessera::io {
@@ -176,7 +179,9 @@ struct Contents {
     std::size_t count() const { return data.size() / element->size; }
 };
 
-Contents parseContents(const std::filesystem::path& path, std::string_view bytes, bool onlyReal)
+// The file has `unread` more bytes after these.
+Contents parseContents(const std::filesystem::path& path, std::string_view bytes, bool onlyReal,
+                       std::size_t unread = 0)
 {
     constexpr std::size_t lengthAt = 8;
     if (!looksLikeNpy(bytes) || bytes.size() < lengthAt + 4 || bytes[6] < 1 || bytes[6] > 3)
@@ -207,13 +212,14 @@ Contents parseContents(const std::filesystem::path& path, std::string_view bytes
     long double promised = 1;
     for (const std::size_t length : shape)
         promised = length == 0 ? 0 : promised * length;
-    if (promised * element->size != bytes.size())
-        throw ParseError(path, 0,
-                         fmt::format("the file {}: shape ({}) takes {:.0f} bytes, and it has {}",
-                                     promised * element->size > bytes.size() ? "is truncated"
-                                                                             : "holds more than one array",
-                                     fmt::join(shape, ", "), promised * element->size, bytes.size()),
-                         saveAgain);
+    const std::size_t present = bytes.size() + unread;
+    if (promised * element->size != present)
+        throw ParseError(
+            path, 0,
+            fmt::format("the file {}: shape ({}) takes {:.0f} bytes, and it has {}",
+                        promised * element->size > present ? "is truncated" : "holds more than one array",
+                        fmt::join(shape, ", "), promised * element->size, present),
+            saveAgain);
     const bool columnMajor = header.columnMajor() && shape.size() > 1;
     return {element, type[0] == '>', std::move(shape), columnMajor, bytes};
 }
@@ -282,6 +288,44 @@ DenseArray parseNpy(const std::filesystem::path& path, std::string_view bytes)
     const Contents contents = parseContents(path, bytes, true);
     DenseArray array{contents.shape, std::vector<double>(contents.count())};
     decodeAll(contents, contents.element->toDouble, array.values.data(), sizeof(double), {});
+    return array;
+}
+
+std::optional<DenseArray> readLargeNpy(const std::filesystem::path& path, const Progress& progress)
+{
+    constexpr std::size_t pieceBytes = 1 << 17;
+    std::error_code irregular;
+    const std::size_t size = std::filesystem::file_size(path, irregular);
+    if (irregular || size < 8 * pieceBytes)
+        return std::nullopt;
+    std::ifstream file(path, std::ios::binary);
+    std::string piece(pieceBytes, 0);
+    constexpr char shortHeaderVersion = 1;
+    if (!file.read(piece.data(), pieceBytes) || !looksLikeNpy(piece) || piece[6] != shortHeaderVersion)
+        return std::nullopt;
+    const Contents contents = parseContents(path, piece, true, size - pieceBytes);
+    if (contents.columnMajor)
+        return std::nullopt;
+    const std::size_t start = pieceBytes - contents.data.size();
+    const std::size_t each = contents.element->size;
+    const std::size_t count = (size - start) / each;
+    requireHostMemory(DType::F64, {static_cast<std::int64_t>(count)});
+
+    DenseArray array{contents.shape, {}};
+    array.values.reserve(count);
+    preferHugePages(array.values.data(), count * sizeof(double));
+    file.seekg(static_cast<std::streamoff>(start));
+    for (std::size_t done = 0; done < count; done = array.values.size()) {
+        progress.check();
+        const std::size_t step = std::min(count - done, pieceBytes / each);
+        if (!file.read(piece.data(), static_cast<std::streamsize>(step * each)))
+            throw FileError(path, "cannot read to the end", "Check that nothing else is writing it.");
+        array.values.resize(done + step);
+        if (contents.element->code == "f8" && !contents.swapped)
+            std::memcpy(&array.values[done], piece.data(), step * each);
+        else
+            contents.element->toDouble(piece.data(), each, contents.swapped, &array.values[done], step);
+    }
     return array;
 }
 

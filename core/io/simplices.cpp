@@ -1,6 +1,7 @@
 #include "core/io/simplices.h"
 
 #include "core/base/files.h"
+#include "core/base/finite.h"
 #include "core/base/text.h"
 #include "core/io/json.h"
 #include "core/io/mesh/formats.h"
@@ -33,14 +34,13 @@ SimplexSet fromArray(const std::filesystem::path& path, DenseArray array, std::s
     SimplexSet set;
     set.shape = {length(2), length(1)};
     set.coordinates = std::move(array.values);
-    const auto bad = std::find_if(set.coordinates.begin(), set.coordinates.end(),
-                                  [](double x) { return !std::isfinite(x); });
-    if (bad != set.coordinates.end())
-        throw ParseError(path, 0,
-                         fmt::format("simplex {} has the coordinate {}, which is not finite",
-                                     (bad - set.coordinates.begin()) / set.shape.coordinates(), *bad),
-                         "Correct or remove it.");
-    return set;
+    if (allFinite(set.coordinates))
+        return set;
+    const auto bad = std::ranges::find_if(set.coordinates, [](double x) { return !std::isfinite(x); });
+    throw ParseError(path, 0,
+                     fmt::format("simplex {} has the coordinate {}, which is not finite",
+                                 (bad - set.coordinates.begin()) / set.shape.coordinates(), *bad),
+                     "Correct or remove it.");
 }
 
 LoadedSimplices fromMesh(LoadedMesh loaded)
@@ -54,6 +54,21 @@ LoadedSimplices fromMesh(LoadedMesh loaded)
         for (std::size_t axis = 0; axis < dimension; ++axis)
             set.coordinates[k * dimension + axis] = mesh.points[mesh.cells[k] * dimension + axis];
     return {std::move(set), std::move(loaded.notes)};
+}
+
+LoadedSimplices withShapeChecked(const std::filesystem::path& path, LoadedSimplices loaded, int dimension)
+{
+    const SimplexShape shape = loaded.simplices.shape;
+    if (dimension != 0 && dimension != shape.dimension)
+        throw ParseError(
+            path, 0, fmt::format("the file has dimension {}, but --dim says {}", shape.dimension, dimension),
+            "Leave --dim out.");
+    try {
+        shape.validate();
+    } catch (const Error& error) {
+        throw ParseError(path, 0, error.cause(), error.remedy());
+    }
+    return loaded;
 }
 
 } // namespace
@@ -75,22 +90,14 @@ LoadedSimplices parseSimplices(const std::filesystem::path& path, std::string_vi
     else
         loaded = parseSimplexTable(path, bytes, dimension, progress, options);
 
-    const SimplexShape shape = loaded.simplices.shape;
-    if (dimension != 0 && dimension != shape.dimension)
-        throw ParseError(
-            path, 0, fmt::format("the file has dimension {}, but --dim says {}", shape.dimension, dimension),
-            "Leave --dim out.");
-    try {
-        shape.validate();
-    } catch (const Error& error) {
-        throw ParseError(path, 0, error.cause(), error.remedy());
-    }
-    return loaded;
+    return withShapeChecked(path, std::move(loaded), dimension);
 }
 
 LoadedSimplices readSimplices(const std::filesystem::path& path, int dimension, const Progress& progress,
                               const TableOptions& options)
 {
+    if (std::optional<DenseArray> array = dimension < 0 ? std::nullopt : readLargeNpy(path, progress))
+        return withShapeChecked(path, {fromArray(path, std::move(*array), dimension), {}}, dimension);
     return parseSimplices(path, readFile(path), dimension, progress, options);
 }
 

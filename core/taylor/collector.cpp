@@ -1,29 +1,16 @@
 #include "core/taylor/collector.h"
 
+#include "core/base/finite.h"
 #include "core/base/text.h"
 #include "core/taylor/monomials.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <bit>
 #include <limits>
 
 namespace tessera::taylor {
 namespace {
-
-// In integers, so that the loop is vectorised: adding 1 to an exponent of all ones carries into the sign.
-template <class Real>
-bool allFinite(const Real* values, std::size_t count)
-{
-    using Bits = std::conditional_t<sizeof(Real) == 8, std::uint64_t, std::uint32_t>;
-    constexpr auto exponent = std::bit_cast<Bits>(std::numeric_limits<Real>::infinity());
-    constexpr auto one = std::bit_cast<Bits>(std::numeric_limits<Real>::min());
-    Bits carries = 0;
-    for (std::size_t k = 0; k < count; ++k)
-        carries |= (std::bit_cast<Bits>(values[k]) & exponent) + one;
-    return carries >> (8 * sizeof(Bits) - 1) == 0;
-}
 
 template <class Real>
 constexpr Real notANumber = std::numeric_limits<Real>::quiet_NaN();
@@ -65,14 +52,15 @@ template <class Real>
 void Collector::inspect(const Chunk& chunk)
 {
     const std::size_t width = plan_.width;
-    for (std::size_t row = 0; row < chunk.count; ++row) {
+    const bool finite = allFinite(std::span(static_cast<const Real*>(chunk.rows), chunk.count * width));
+    for (std::size_t row = 0; row < chunk.count && (chunk.status || !finite); ++row) {
         Real* values = static_cast<Real*>(chunk.rows) + row * width;
         if (chunk.status && chunk.status[row] != 0) {
             if (failed_.count == 0)
                 firstHazard_ = chunk.status[row] - 1;
             failed_.add(chunk.first + row);
             std::fill_n(values, width, notANumber<Real>);
-        } else if (!allFinite(values, width)) {
+        } else if (!finite && !allFinite(std::span(values, width))) {
             overflowed_.add(chunk.first + row);
         }
     }
@@ -122,7 +110,7 @@ void Collector::writeSum()
     std::vector<Real> row(sums_.size(), notANumber<Real>);
     for (std::size_t k = 0; k < row.size() && failed_.count == 0; ++k)
         row[k] = static_cast<Real>(sums_[k] + roundings_[k]);
-    if (failed_.count + overflowed_.count == 0 && !allFinite(row.data(), row.size()))
+    if (failed_.count + overflowed_.count == 0 && !allFinite(row))
         report_.warnings.push_back(fmt::format("the sum overflows {}.", nameOf(layout_.type)));
     sink_.write(row.data(), 1);
 }

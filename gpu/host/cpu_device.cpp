@@ -71,22 +71,6 @@ public:
         return check(llvm::orc::JITTargetMachineBuilder(machine_).createTargetMachine());
     }
 
-    std::unique_ptr<llvm::Module> createModule(std::span<const kernel::Kernel* const> kernels,
-                                               llvm::LLVMContext& context,
-                                               const llvm::TargetMachine& machine) const
-    {
-        auto module = std::make_unique<llvm::Module>("tessera", context);
-        module->setTargetTriple(machine.getTargetTriple().str());
-        module->setDataLayout(machine.createDataLayout());
-        for (std::size_t k = 0; k < kernels.size(); ++k)
-            lower(*kernels[k], kernel::entryPoint(k), unit_, *module);
-        std::string problems;
-        llvm::raw_string_ostream stream(problems);
-        if (llvm::verifyModule(*module, &stream))
-            throw DeviceError("the generated code is invalid: " + problems, "Try --device reference.");
-        return module;
-    }
-
 private:
     static llvm::orc::JITTargetMachineBuilder detect()
     {
@@ -101,6 +85,16 @@ private:
     llvm::orc::JITTargetMachineBuilder machine_;
     VectorUnit unit_;
 };
+
+void lowerInto(llvm::Module& module, std::span<const kernel::Kernel* const> kernels, const VectorUnit& unit)
+{
+    for (std::size_t k = 0; k < kernels.size(); ++k)
+        lower(*kernels[k], kernel::entryPoint(k), unit, module);
+    std::string problems;
+    llvm::raw_string_ostream stream(problems);
+    if (llvm::verifyModule(module, &stream))
+        throw DeviceError("the generated code is invalid: " + problems, "Try --device reference.");
+}
 
 // JITLink keeps code and constants in one mapping, which 32-bit offsets between them rely on.
 std::unique_ptr<llvm::orc::LLJIT> createLinker(const Processor& processor)
@@ -158,8 +152,11 @@ private:
         llvm::LLVMContext context;
         context.setDiscardValueNames(true);
         const auto machine = processor_.createMachine();
-        const auto module = processor_.createModule(std::array{&kernel}, context, *machine);
-        return check(llvm::orc::SimpleCompiler(*machine)(*module))->getBuffer().str();
+        llvm::Module module("tessera", context);
+        module.setTargetTriple(machine->getTargetTriple().str());
+        module.setDataLayout(machine->createDataLayout());
+        lowerInto(module, std::array{&kernel}, processor_.unit());
+        return check(llvm::orc::SimpleCompiler(*machine)(module))->getBuffer().str();
     }
 
     std::shared_ptr<Program> load(const kernel::Kernel& kernel, const std::string& code) override
@@ -180,15 +177,21 @@ std::vector<std::shared_ptr<Device>> findDevices()
 std::string emitLlvm(std::span<const kernel::Kernel* const> kernels)
 {
     const Processor processor;
+    std::string triple = processor.machine().getTargetTriple().str();
+    std::string features = processor.features();
+    if (const char* other = std::getenv("TESSERA_EMIT_TARGET"); other && *other)
+        std::tie(triple, features) = llvm::StringRef(other).split(':');
     llvm::LLVMContext context;
-    const auto module = processor.createModule(kernels, context, *processor.createMachine());
+    llvm::Module module("tessera", context);
+    module.setTargetTriple(triple);
+    lowerInto(module, kernels, VectorUnit::of(triple, features));
     for (std::size_t k = 0; k < kernels.size(); ++k) {
-        module->getFunction(kernel::entryPoint(k))->addFnAttr("target-features", processor.features());
-        defineTables(*kernels[k], *module);
+        module.getFunction(kernel::entryPoint(k))->addFnAttr("target-features", features);
+        defineTables(*kernels[k], module);
     }
     std::string text;
     llvm::raw_string_ostream stream(text);
-    module->print(stream, nullptr);
+    module.print(stream, nullptr);
     return text;
 }
 

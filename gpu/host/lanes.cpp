@@ -3,6 +3,7 @@
 #include <llvm/IR/Module.h>
 
 #include <bit>
+#include <numbers>
 #include <numeric>
 
 namespace tessera::host {
@@ -38,6 +39,43 @@ llvm::Value* callSleef(llvm::IRBuilder<>& b, const VectorUnit& unit, const kerne
         b.CreateCall(module->getOrInsertFunction(unit.functionName(i.op, i.type), signature), arguments);
     return i.uniform ? b.CreateExtractElement(result, std::uint64_t{0})
                      : slice(b, result, 0, lanesOf(operands[0]));
+}
+
+// exp(x) = 2^k exp(r), with r = x - k ln 2 within 0.35, where the series to r^13 is exact to 0.04 units in
+// the last place. In line, it keeps its constants and the kernel's values in registers, which a call loses.
+llvm::Value* exponential(llvm::IRBuilder<>& b, llvm::Value* x)
+{
+    llvm::Type* type = x->getType();
+    llvm::Type* bits = type->getWithNewType(b.getInt64Ty());
+    const auto number = [&](double value) { return llvm::ConstantFP::get(type, value); };
+    const auto fma = [&](llvm::Value* p, llvm::Value* q, llvm::Value* sum) {
+        return b.CreateIntrinsic(llvm::Intrinsic::fma, {type}, {p, q, sum});
+    };
+    constexpr double ln2Rest = 2.3190468138462996e-17; // what the nearest double leaves of ln 2
+    constexpr double rounder = 0x1.8p52;               // adding it leaves a whole number in the low bits
+    constexpr int bias = 1023;
+
+    x = b.CreateSelect(b.CreateFCmpOLT(number(710), x), number(710), x);
+    x = b.CreateSelect(b.CreateFCmpOGT(number(-750), x), number(-750), x);
+    llvm::Value* whole = fma(x, number(std::numbers::log2e), number(rounder + 2 * bias));
+    llvm::Value* k = b.CreateFSub(whole, number(rounder + 2 * bias));
+    llvm::Value* r = fma(k, number(-ln2Rest), fma(k, number(-std::numbers::ln2), x));
+
+    // The terms from r^2 on, as a polynomial in r^2 whose coefficients are linear in r.
+    llvm::Value* square = b.CreateFMul(r, r);
+    llvm::Value* series = nullptr;
+    double factorial = 6227020800;
+    for (int n = 13; n > 2; factorial /= n * (n - 1), n -= 2) {
+        llvm::Value* pair = fma(r, number(1 / factorial), number(n / factorial));
+        series = series ? fma(series, square, pair) : pair;
+    }
+    llvm::Value* y = b.CreateFAdd(fma(series, square, r), number(1));
+
+    // 2^k in two factors, each of which is a normal number.
+    llvm::Value* first = b.CreateBitCast(fma(k, number(0.5), number(rounder + bias)), bits);
+    for (llvm::Value* exponent : {first, b.CreateSub(b.CreateBitCast(whole, bits), first)})
+        y = b.CreateFMul(y, b.CreateBitCast(b.CreateShl(exponent, 52), type));
+    return y;
 }
 
 llvm::Value* convert(llvm::IRBuilder<>& b, llvm::Value* x, Type from, Type to)
@@ -120,6 +158,7 @@ llvm::Value* lowerArithmetic(llvm::IRBuilder<>& b, const VectorUnit& unit, const
     case Op::Trunc: return b.CreateUnaryIntrinsic(llvm::Intrinsic::trunc, x[0]);
     case Op::Rint: return b.CreateUnaryIntrinsic(llvm::Intrinsic::rint, x[0]);
     case Op::Fmod: return b.CreateFRem(x[0], x[1]); // SLEEF's gives NaN where the quotient overflows
+    case Op::Exp: return i.type == Type::F64 && unit.fuses() ? exponential(b, x[0]) : callSleef(b, unit, i, x);
     default: return callSleef(b, unit, i, x);
     }
 }

@@ -35,6 +35,7 @@ public:
 
 private:
     static constexpr int cacheLine = 64;
+    static constexpr int readAhead = 512; // bytes; the hardware alone falls a sixth short of the bandwidth
 
     using Vectors = std::vector<llvm::Value*>;
     using WayAccess = std::function<llvm::Value*(int way)>;
@@ -101,7 +102,11 @@ private:
         if (i_.uniform)
             return step_.set(value_, 0, fromStored(b_.CreateLoad(element_, address(first()))));
         const Vectors results =
-            byCourse([&](int way) { return b_.CreateAlignedLoad(vector_, startOf(way), alignment_); },
+            byCourse([&](int way) {
+                if (way * step_.lanes * sizeOf(i_.type) % cacheLine == 0)
+                    prefetch(startOf(way), readAhead, false);
+                return b_.CreateAlignedLoad(vector_, startOf(way), alignment_);
+            },
                      [&](int way) {
                          llvm::Value* last =
                              b_.CreateLoad(element_, address(b_.CreateAdd(first(), step_.later())));
@@ -182,11 +187,11 @@ private:
         });
     }
 
-    // Asks for a line that will be written soon, which another core may hold. It cannot fault.
-    void prefetch(llvm::Value* base, std::int64_t bytes)
+    // Asks for a line that will be needed soon, which another core may hold. It cannot fault.
+    void prefetch(llvm::Value* base, std::int64_t bytes, bool forWriting = true)
     {
         b_.CreateIntrinsic(llvm::Intrinsic::prefetch, {b_.getPtrTy()},
-                           {b_.CreateConstGEP1_64(b_.getInt8Ty(), base, bytes), b_.getInt32(1),
+                           {b_.CreateConstGEP1_64(b_.getInt8Ty(), base, bytes), b_.getInt32(forWriting),
                             b_.getInt32(3), b_.getInt32(1)});
     }
 

@@ -15,6 +15,9 @@ struct VectorUnit {
     /// Picks the widest unit in a list of LLVM features such as "+avx2,+fma".
     static VectorUnit of(const std::string& triple, const std::string& features);
 
+    /// Whether it has a multiply-add that rounds once.
+    bool fuses() const { return sleefFamily == "finz"; }
+
     /// Work items that run together: a vector of the kernel's widest reals.
     int lanes(const kernel::Kernel& kernel) const;
 

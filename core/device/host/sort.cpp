@@ -1,6 +1,7 @@
 #include "core/device/host/sort.h"
 
 #include "core/device/host/batches.h"
+#include "core/device/host/spread_sort.h"
 #include "core/device/routine_types.h"
 
 #include <hwy/contrib/sort/vqsort.h>
@@ -121,6 +122,16 @@ void forEachLine(Workers& workers, Lines lines, Body body)
 
 void sort(Workers& workers, Lines lines, void* values)
 {
+    // Spreading needs room for a second copy of a line.
+    const auto length = static_cast<std::size_t>(lines.length);
+    if (sizeOf(lines.type) == sizeof(std::int64_t) && length >= fewestToSpread &&
+        2 * length * sizeof(std::int64_t) < availableMemory()) {
+        for (std::int64_t line = 0; line < lines.count; ++line)
+            spreadSort(workers, {static_cast<std::int64_t*>(values) + line * lines.length, length},
+                       lines.type == DType::F64,
+                       [](std::span<std::int64_t> keys) { sortKeys(hwy::Sorter(), keys.data(), keys.size()); });
+        return;
+    }
     withOrderedType(lines.type, [&]<class T>(T) {
         forEachLine(workers, lines, [&](const hwy::Sorter& sorter, std::int64_t first) {
             sortLine(sorter, static_cast<T*>(values) + first, lines.length);
