@@ -35,6 +35,7 @@ foreach(path core/array_functions core/array core/property core/series core/refe
         app/terminal app/bundle)
     tessera_add_test(${path})
 endforeach()
+tessera_add_test(core/explore)
 find_package(ZLIB REQUIRED)
 tessera_add_test(core/matrix_files ZLIB::ZLIB)
 tessera_add_test(core/tables)

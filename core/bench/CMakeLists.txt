@@ -3,6 +3,7 @@ target_sources(tessera_core PRIVATE
     array_checks.cpp
     benchmark.cpp
     compare.cpp
+    experiments.cpp
     plain_series.cpp
     report.cpp
     self_check.cpp

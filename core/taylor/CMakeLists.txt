@@ -1,6 +1,7 @@
 target_sources(tessera_core PRIVATE
     builtins.cpp
     collector.cpp
+    direction.cpp
     formula.cpp
     functions.cpp
     geometry.cpp
@@ -14,6 +15,7 @@ target_sources(tessera_core PRIVATE
     parts.cpp
     pipeline.cpp
     plan.cpp
+    preview.cpp
     principal_axes.cpp
     quantity.cpp
     routines.cpp

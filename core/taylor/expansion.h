@@ -17,6 +17,9 @@ struct Expansion {
     std::map<std::string, double> parameters{};
     bool derivatives = false; // multiply each coefficient by the factorials of its powers
     Type precision = Type::F64;
+
+    /// For sliders: one kernel, if a slower one, also serves an `at` of zeros and a whole exponent.
+    bool adjustable = false;
 };
 
 /// A formula that has no Taylor series at the point, for any of the simplices.

@@ -4,6 +4,7 @@
 #include "core/taylor/functions.h"
 
 #include <array>
+#include <bit>
 #include <cmath>
 #include <numbers>
 #include <stdexcept>
@@ -69,6 +70,35 @@ public:
             const Scalar factor = s_.multiply(binomial, s_.apply(Op::Pow, a0, s_.add(p, -k)));
             return parts_.scale(s_.select(s_.apply(Op::Equal, binomial, 0), 0, factor), power);
         });
+    }
+
+    // The recurrence divides by a[0], which ruins a whole power of a small base. So for a whole p it only
+    // gives a^0, and a loop over p's bits, from the highest, squares and multiplies. Otherwise the loop is
+    // empty.
+    Polynomial eitherPower(const Polynomial& a, const Scalar& p)
+    {
+        const bool whole = isWholeExponent(p);
+        const double n = whole ? p.number : 0;
+        const int bits = static_cast<int>(std::bit_width(static_cast<unsigned>(n)));
+        const Scalar a0 = algebra_.constantTerm(a);
+        const Scalar base = s_.select(s_.shared(whole), 1, a0);
+        const Scalar rest = s_.shared(p.number - n);
+        const Polynomial start =
+            knownPower(algebra_.withConstant(a, base), rest, s_.apply(Op::Pow, base, rest));
+
+        const auto step = [&](const Polynomial& c, Scalar& fraction) {
+            fraction = s_.multiply(2, fraction);
+            const Scalar bit = s_.apply(Op::Floor, fraction);
+            fraction = s_.subtract(fraction, bit);
+            const Polynomial factor = algebra_.withConstant(algebra_.sum({{1, {parts_.scalar(bit)}, a}}),
+                                                            s_.select(s_.apply(Op::Equal, bit, 0), 1, a0));
+            Polynomial next = algebra_.sum({{1, square(c, 1), factor}});
+            next.resize(c.size());
+            return next;
+        };
+        const Polynomial c = parts_.iterate(s_.builder().convert(Type::I32, s_.value(s_.shared(bits))), start,
+                                            s_.shared(std::ldexp(n, -bits)), step);
+        return algebra_.withConstant(c, algebra_.constantTerm(c));
     }
 
     Polynomial apply(Op op, const Polynomial& a)
@@ -233,6 +263,18 @@ Series power(SeriesAlgebra& algebra, const Series& base, const Scalar& p)
     return algebra.make(p.known()     ? recurrences.knownPower(a.parts, p, c0)
                         : isLinear(a) ? recurrences.binomialPower(a.parts, p, c0)
                                       : recurrences.varyingPower(a.parts, p, c0),
+                        a.direction);
+}
+
+Series adjustablePower(SeriesAlgebra& algebra, const Series& base, const Scalar& p)
+{
+    const Series a = algebra.alongOneForm(base);
+    const Scalar c0 = algebra.scalars().apply(Op::Pow, algebra.constantTerm(a.parts), p);
+    if (a.constant())
+        return algebra.constant(c0);
+    Recurrences recurrences(algebra);
+    return algebra.make(isLinear(a) ? recurrences.binomialPower(a.parts, p, c0)
+                                    : recurrences.eitherPower(a.parts, p),
                         a.direction);
 }
 

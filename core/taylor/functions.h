@@ -24,4 +24,7 @@ inline bool isLinear(const Series& a)
 
 Series power(SeriesAlgebra& algebra, const Series& base, const Scalar& p);
 
+/// The same for a shared p, in code that does not depend on p's value.
+Series adjustablePower(SeriesAlgebra& algebra, const Series& base, const Scalar& p);
+
 } // namespace tessera::taylor

@@ -149,8 +149,9 @@ private:
     Scalar pointCoordinate(int index)
     {
         const std::vector<double>& at = expansion_.at;
-        return std::all_of(at.begin(), at.end(), [](double x) { return x == 0; }) ? Scalar(0)
-                                                                                  : s_.shared(at[index]);
+        const bool origin =
+            expansion_.adjustable ? at.empty() : std::ranges::all_of(at, [](double x) { return x == 0; });
+        return origin ? Scalar(0) : s_.shared(at[index]);
     }
 
     Series operate(const Node& node, const Series& a, const Series& b)
@@ -163,9 +164,11 @@ private:
         case Op::Div:
             failIf(s_.apply(Op::Equal, algebra_.constantTerm(b.parts), 0), node, "it divides by zero");
             return divide(algebra_, a, b);
-        case Op::Pow:
-            checkPower(node, a, algebra_.constantTerm(b.parts));
-            return power(algebra_, a, algebra_.constantTerm(b.parts));
+        case Op::Pow: {
+            const Scalar p = algebra_.constantTerm(b.parts);
+            checkPower(node, a, p);
+            return adjusts(p) ? adjustablePower(algebra_, a, p) : power(algebra_, a, p);
+        }
         default: checkDomain(node, algebra_.constantTerm(a.parts)); return function(algebra_, node.op, a);
         }
     }
@@ -196,9 +199,11 @@ private:
         }
     }
 
+    bool adjusts(const Scalar& p) const { return expansion_.adjustable && p.kind == Scalar::Kind::Shared; }
+
     void checkPower(const Node& node, const Series& base, const Scalar& p)
     {
-        if (isWholeExponent(p))
+        if (isWholeExponent(p) && !adjusts(p))
             return;
         const Scalar x = algebra_.constantTerm(base.parts);
         const Scalar zero = s_.apply(Op::Equal, x, 0);
@@ -209,7 +214,8 @@ private:
         if (node.dependsOnU)
             failIf(s_.apply(Op::And, zero, fractional), node, "it takes a fractional power of zero");
         if (node.dependsOnU && !base.constant() && (p.known() || !isLinear(base)))
-            failIf(zero, node, "a power of zero needs one whole exponent, up to 1024, for all simplices");
+            failIf(adjusts(p) ? s_.apply(Op::And, zero, s_.shared(!isWholeExponent(p))) : zero, node,
+                   "a power of zero needs one whole exponent, up to 1024, for all simplices");
     }
 
     void failIf(const Scalar& condition, const Node& node, std::string_view reason)

@@ -32,7 +32,8 @@ struct Plan {
 
 /// Only the simplices' shape and the names of their parameters matter. Values of the point and the
 /// parameters go into tables, so that the code stays the same when they change, unless the point
-/// becomes the origin or a parameter is an index, a count or a whole exponent.
+/// becomes the origin or a parameter is an index, a count or a whole exponent. In an adjustable
+/// expansion, only an index or a count changes the code.
 Plan makePlan(const Expansion& expansion, const SimplexSet& simplices, const CodeBudget& budget = {},
               const Progress& progress = {});
 
