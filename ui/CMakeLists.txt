@@ -15,6 +15,8 @@ add_library(tessera_models STATIC
     models/fractal.cpp
     models/fractal_model.cpp
     models/job_runner.cpp
+    models/lesson.cpp
+    models/lesson_run.cpp
     models/named_table.cpp
     models/plot_data.cpp
     models/presentation.cpp
@@ -24,7 +26,9 @@ add_library(tessera_models STATIC
     models/sparse_picture.cpp
     models/sparse_plots.cpp
     models/sparse_results.cpp
+    models/taylor_inputs.cpp
     models/taylor_model.cpp
+    models/taylor_pictures.cpp
     models/taylor_result.cpp
     models/ticks.cpp)
 target_link_libraries(tessera_models PUBLIC tessera_core Qt6::Gui)
@@ -40,7 +44,13 @@ set(resources
     examples/tetrahedra.csv
     examples/triangles.csv
     fractal/escape_time.tsr
-    icons/tessera.svg)
+    icons/tessera.svg
+    lessons/fusion.md
+    lessons/moments.md
+    lessons/norm.md
+    lessons/pivoting.md
+    lessons/reductions.md
+    lessons/transfers.md)
 list(TRANSFORM resources PREPEND ${PROJECT_SOURCE_DIR}/resources/)
 qt_add_resources(tessera_models resources PREFIX / BASE ${PROJECT_SOURCE_DIR}/resources FILES ${resources})
 
@@ -53,6 +63,7 @@ add_library(tessera_ui STATIC
     pages/factor_numbers.cpp
     pages/fractal_page.cpp
     pages/kernel_panel.cpp
+    pages/lessons_page.cpp
     pages/page.cpp
     pages/page_kinds.cpp
     pages/result_view.cpp
@@ -62,6 +73,7 @@ add_library(tessera_ui STATIC
     pages/sparse_views.cpp
     pages/taylor_controls.cpp
     pages/taylor_page.cpp
+    pages/taylor_views.cpp
     plots/chart.cpp
     plots/colour_bar.cpp
     plots/overlay.cpp
@@ -73,11 +85,14 @@ add_library(tessera_ui STATIC
     views/body_renderer.cpp
     views/body_view.cpp
     views/fractal_view.cpp
+    views/lesson_text.cpp
+    views/simplex_view.cpp
     views/surface.cpp
     views/surface_renderer.cpp
     views/surface_view.cpp
     widgets/banner.cpp
     widgets/choosers.cpp
+    widgets/dial_panel.cpp
     widgets/dialogs.cpp
     widgets/job_bar.cpp
     widgets/number_table.cpp

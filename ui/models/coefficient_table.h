@@ -7,6 +7,7 @@
 namespace tessera::ui {
 
 /// A result as a table. Cells are formatted when they are shown, so its size does not matter.
+/// Those that a preview lacks show an ellipsis.
 class CoefficientTable : public QAbstractTableModel {
 public:
     /// The number with all its digits, as text.

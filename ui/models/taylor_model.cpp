@@ -1,100 +1,167 @@
 #include "ui/models/taylor_model.h"
 
-#include "core/taylor/settings_text.h"
+#include "core/base/limits.h"
+#include "core/taylor/monomials.h"
+#include "core/taylor/preview.h"
 #include "core/taylor/summary.h"
-
-#include <QFile>
 
 namespace tessera::ui {
 namespace {
 
-io::LoadedSimplices load(const QString& file, const QString& table, int dimension, const Progress& progress)
+SharedResult previewFrom(std::size_t first, const TaylorInputs& inputs,
+                         const std::shared_ptr<const SimplexSet>& source, DeviceRegistry& devices,
+                         const Progress& progress)
 {
-    if (!table.isEmpty())
-        return io::parseSimplices("simplices.csv", table.toStdString(), dimension, progress);
-    QFile resource(file);
-    if (file.startsWith(":/") && resource.open(QIODevice::ReadOnly))
-        return io::parseSimplices(file.toStdString(), resource.readAll().toStdString(), dimension, progress);
-    return io::readSimplices(file.toStdString(), dimension, progress);
-}
-
-taylor::Job jobOf(const TaylorInputs& inputs)
-{
-    taylor::Job job{.expansion = {.formula = {inputs.formula.toStdString()},
-                                  .order = inputs.order,
-                                  .derivatives = inputs.derivatives,
-                                  .precision = inputs.precision},
-                    .device = inputs.device.toStdString(),
-                    .sum = inputs.sum};
-    if (!inputs.at.trimmed().isEmpty())
-        job.expansion.at = taylor::parsePoint(inputs.at.toStdString());
-    if (!inputs.parameters.trimmed().isEmpty())
-        taylor::parseParameters(inputs.parameters.toStdString(), job.expansion.parameters);
-    return job;
+    constexpr std::size_t mostRows = 32;
+    auto some = std::make_shared<SimplexSet>(taylor::someOf(*source, first, mostRows));
+    applyMoves(inputs.moves, *some, first);
+    taylor::Preview corner = taylor::preview(jobOf(inputs), *some, devices, progress);
+    return std::make_shared<TaylorResult>(
+        TaylorResult{std::move(corner.job),
+                     some,
+                     std::move(corner.table),
+                     std::move(corner.report),
+                     {},
+                     source,
+                     taylor::columnNames(source->shape.dimension, inputs.order),
+                     first});
 }
 
 } // namespace
 
-const std::vector<TaylorExample>& taylorExamples()
+std::shared_ptr<TaylorResult> expandSimplices(const TaylorInputs& inputs,
+                                              std::shared_ptr<const SimplexSet> source,
+                                              DeviceRegistry& devices, const Progress& progress)
 {
-    static const QString triangles = ":/examples/triangles.csv";
-    static const QString cube = ":/examples/tetrahedra.csv";
-    static const std::vector<TaylorExample> examples = {
-        {"Moments of triangles", {.file = triangles, .formula = "volume * mgf(u)"}},
-        {"Cumulants", {.file = triangles, .formula = "log(mgf(u))", .derivatives = true}},
-        {"A norm, away from zero", {.file = triangles, .formula = "volume * norm(u)", .at = "1, 1"}},
-        {"Functions and parameters",
-         {.file = triangles,
-          .formula = "def wave(x):\n    return exp(sin(k * x))\n\ndensity * wave(dot(u, v[0]))",
-          .order = 12,
-          .parameters = "k=2"}},
-        {"A cube from six tetrahedra",
-         {.file = cube, .formula = "volume * mgf(u)", .order = 6, .derivatives = true, .sum = true}},
-    };
-    return examples;
+    auto result = std::make_shared<TaylorResult>(TaylorResult{jobOf(inputs), std::move(source)});
+    if (!inputs.moves.empty()) {
+        auto moved = std::make_shared<SimplexSet>(*result->source);
+        applyMoves(inputs.moves, *moved);
+        result->simplices = std::move(moved);
+    }
+    result->report = taylor::run(result->job, *result->simplices, devices, result->table, progress);
+    result->largestByDegree =
+        taylor::largestByDegree(result->table, result->simplices->shape.dimension, inputs.order, progress);
+    return result;
+}
+
+TaylorModel::TaylorModel(DeviceRegistry& devices) : devices_(devices)
+{
+    patience_.setSingleShot(true);
+    patience_.setInterval(70);
+    connect(&patience_, &QTimer::timeout, this, &TaylorModel::startPreview);
+    connect(&runner_, &JobRunner::busyChanged, this, [this](bool busy) {
+        if (busy)
+            return;
+        stopPreview();
+        if (std::exchange(preview_, nullptr))
+            emit shownChanged();
+    });
+}
+
+std::shared_ptr<const SimplexSet> TaylorModel::simplices() const
+{
+    return input_ ? std::shared_ptr<const SimplexSet>(input_, &input_->loaded.simplices) : nullptr;
 }
 
 void TaylorModel::compute(const TaylorInputs& inputs, bool reread)
 {
-    mustRead_ |= reread || !input_ || input_->file != inputs.file || input_->table != inputs.table ||
-                 input_->dimension != inputs.dimension;
+    inputs_ = inputs;
+    mustRead_ |= reread || !hasRead(inputs);
+    stopPreview();
     if (mustRead_)
-        read(inputs);
-    else
-        expand(inputs, 0);
+        return read();
+    runner_.restart(expansion(0));
+    patience_.start();
 }
 
-void TaylorModel::read(const TaylorInputs& inputs)
+void TaylorModel::adjust(const TaylorInputs& inputs)
 {
-    runner_.start([this, inputs](const Progress& progress) -> JobRunner::Delivery {
+    if (mustRead_ && runner_.busy() && inputs.sameSource(inputs_)) {
+        inputs_ = inputs; // for when the file has been read
+        return;
+    }
+    if (mustRead_ || !hasRead(inputs))
+        return compute(inputs);
+    inputs_ = inputs;
+    runner_.follow(expansion(0));
+    if (inputs.sum) // a preview's rows would take turns with the sum
+        return;
+    if (slow_)
+        startPreview();
+    else if (!patience_.isActive())
+        patience_.start();
+}
+
+void TaylorModel::setFocus(std::size_t row)
+{
+    if (std::exchange(focus_, row) != row && slow_ && preview_ && !preview_->holds(row))
+        startPreview();
+}
+
+void TaylorModel::read()
+{
+    runner_.restart([this, inputs = inputs_](const Progress& progress) -> JobRunner::Delivery {
         const Stopwatch watch;
-        auto input =
-            std::make_shared<Input>(Input{inputs.file, inputs.table, inputs.dimension,
-                                          load(inputs.file, inputs.table, inputs.dimension, progress)});
-        return [this, inputs, input, seconds = watch.seconds()] {
+        auto input = std::make_shared<Input>(Input{inputs, loadSimplices(inputs, progress)});
+        return [this, input, seconds = watch.seconds()] {
             input_ = input;
             mustRead_ = false;
+            runner_.restart(expansion(seconds));
+            patience_.start();
             emit inputChanged();
-            expand(inputs, seconds);
         };
     });
 }
 
-void TaylorModel::expand(const TaylorInputs& inputs, double secondsReading)
+JobRunner::Job TaylorModel::expansion(double secondsReading)
 {
-    runner_.start([this, inputs, secondsReading,
-                   input = input_](const Progress& progress) -> JobRunner::Delivery {
-        auto result =
-            std::make_shared<TaylorResult>(TaylorResult{jobOf(inputs), {input, &input->loaded.simplices}});
-        result->report = taylor::run(result->job, *result->simplices, devices_, result->table, progress);
+    return [this, inputs = inputs_, source = simplices(), secondsReading,
+            revision = ++revision_](const Progress& progress) -> JobRunner::Delivery {
+        auto result = expandSimplices(inputs, source, devices_, progress);
         result->report.timings.read = secondsReading;
-        result->largestByDegree = taylor::largestByDegree(result->table, result->simplices->shape.dimension,
-                                                          inputs.order, progress);
-        return [this, result] {
+        return [this, result, revision] {
             result_ = result;
+            if (revision >= shownRevision_) { // else the preview is newer
+                shownRevision_ = revision;
+                preview_ = nullptr;
+                stopPreview();
+                if (runner_.behind() && !inputs_.sum)
+                    patience_.start();
+                emit shownChanged();
+            }
             emit resultChanged();
         };
+    };
+}
+
+void TaylorModel::startPreview()
+{
+    static constexpr std::size_t rowsAbove = 8;
+    const int dimension = input_->loaded.simplices.shape.dimension;
+    if (std::cmp_greater(taylor::seriesSize(dimension, inputs_.order), limits::coefficients))
+        return;
+    slow_ = true;
+    previewer_.follow([this, inputs = inputs_, source = simplices(), focus = focus_,
+                       revision = revision_](const Progress& progress) -> JobRunner::Delivery {
+        const std::size_t row = focus < source->size() ? focus : 0;
+        SharedResult preview =
+            previewFrom(row - std::min(row, rowsAbove), inputs, source, interpreter_, progress);
+        if (!preview->holds(row))
+            preview = previewFrom(row, inputs, source, interpreter_, progress);
+        return [this, preview, revision] {
+            preview_ = preview;
+            shownRevision_ = revision;
+            emit shownChanged();
+        };
     });
+}
+
+void TaylorModel::stopPreview()
+{
+    slow_ = false;
+    patience_.stop();
+    previewer_.cancel();
 }
 
 } // namespace tessera::ui

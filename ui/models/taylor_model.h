@@ -1,70 +1,77 @@
 #pragma once
 
-#include "core/io/simplices.h"
-#include "ui/models/job_runner.h"
+#include "ui/models/paced_runner.h"
+#include "ui/models/taylor_inputs.h"
 #include "ui/models/taylor_result.h"
+
+#include <QTimer>
 
 namespace tessera::ui {
 
-/// What the Taylor page's controls say.
-struct TaylorInputs {
-    QString file;    // on disk, or a Qt resource
-    QString table{}; // if not empty, the simplices themselves, and `file` is only a name for them
-    int dimension = 0;
-    QString formula{};
-    int order = 7;
-    QString at{};
-    QString parameters{};
-    bool derivatives = false;
-    bool sum = false;
-    QString device = QStringLiteral("auto");
-    Type precision = Type::F64;
-};
+/// Runs the inputs' job on the simplices that loadSimplices() gave.
+std::shared_ptr<TaylorResult> expandSimplices(const TaylorInputs& inputs,
+                                              std::shared_ptr<const SimplexSet> source,
+                                              DeviceRegistry& devices, const Progress& progress);
 
-struct TaylorExample {
-    QString name;
-    TaylorInputs inputs;
-};
-
-const std::vector<TaylorExample>& taylorExamples();
-
-/// Computes in the background, and holds the last good result.
+/// Computes in the background, and holds the last good result. While a job takes long, the interpreter
+/// gives a preview.
 class TaylorModel : public QObject {
     Q_OBJECT
 
 public:
-    explicit TaylorModel(DeviceRegistry& devices) : devices_(devices) {}
+    explicit TaylorModel(DeviceRegistry& devices);
 
     /// The file is read only if it is another than last time, or if `reread` says so.
     void compute(const TaylorInputs& inputs, bool reread = false);
 
-    JobRunner& runner() { return runner_; }
+    /// The same while something is dragged: a short job is left to finish first.
+    void adjust(const TaylorInputs& inputs);
+
+    /// The row that a preview is to hold.
+    void setFocus(std::size_t row);
+
+    PacedRunner& runner() { return runner_; }
     const SharedResult& result() const { return result_; }
 
-    /// Null until a file has been read.
+    /// The preview while there is one, and else the result.
+    const SharedResult& shown() const { return preview_ ? preview_ : result_; }
+
+    /// Null until a file has been read. No vertex is moved in it.
     const io::LoadedSimplices* input() const { return input_ ? &input_->loaded : nullptr; }
-    QString inputFile() const { return input_ ? input_->file : QString(); }
+    std::shared_ptr<const SimplexSet> simplices() const;
+    QString inputFile() const { return input_ ? input_->source.file : QString(); }
+    bool hasRead(const TaylorInputs& inputs) const { return input_ && input_->source.sameSource(inputs); }
 
 signals:
     void inputChanged();
     void resultChanged();
+    void shownChanged();
 
 private:
     struct Input {
-        QString file;
-        QString table;
-        int dimension;
+        TaylorInputs source;
         io::LoadedSimplices loaded;
     };
 
-    void read(const TaylorInputs& inputs);
-    void expand(const TaylorInputs& inputs, double secondsReading);
+    void read();
+    JobRunner::Job expansion(double secondsReading);
+    void startPreview();
+    void stopPreview();
 
     DeviceRegistry& devices_;
+    DeviceRegistry interpreter_{std::filesystem::path()}; // the other is locked while a driver loads
+    TaylorInputs inputs_;                                 // the newest
     std::shared_ptr<const Input> input_;
     bool mustRead_ = true;
+    std::size_t focus_ = 0;
+    std::uint64_t revision_ = 0; // counts the jobs
+    std::uint64_t shownRevision_ = 0;
+    bool slow_ = false; // so each change gets a preview at once
     SharedResult result_;
-    JobRunner runner_; // last, so that its jobs end first
+    SharedResult preview_;
+    QTimer patience_;
+    PacedRunner previewer_; // last, so that their jobs end first
+    PacedRunner runner_;
 };
 
 } // namespace tessera::ui

@@ -19,6 +19,9 @@ PlotSeries markers(const SharedResult& result, std::size_t row, bool negative)
 {
     PlotSeries series{negative ? QStringLiteral("Negative") : QStringLiteral("Positive"),
                       negative ? PlotSeries::Style::Squares : PlotSeries::Style::Circles};
+    constexpr std::size_t mostMarkers = 500; // that a chart draws without a pause
+    if (result->table.columns().size() > mostMarkers)
+        series.style = PlotSeries::Style::Dots;
     const int variables = result->simplices->shape.dimension;
     std::vector<int> columns;
     for (int degree = 0, column = 0; degree <= result->job.expansion.order; ++degree)
@@ -53,20 +56,27 @@ PlotSeries envelope(const SharedResult& result)
 
 } // namespace
 
-PlotData sizeByDegree(const SharedResult& result, std::size_t row)
+QString plotTitle(const TaylorResult& result, std::optional<std::size_t> row)
 {
     constexpr int longestFormula = 50;
     QString formula =
-        QString::fromStdString(result->job.expansion.formula.text).trimmed().section('\n', -1).simplified();
+        QString::fromStdString(result.job.expansion.formula.text).trimmed().section('\n', -1).simplified();
     if (formula.size() > longestFormula)
         formula = formula.left(longestFormula) + QStringLiteral("…");
-    const QString subject =
-        result->job.sum ? QStringLiteral("summed") : "simplex " + QString::fromStdString(result->label(row));
-    PlotData data{formula + ", " + subject, QStringLiteral("Total degree"),
+    if (row)
+        formula += result.job.sum
+                       ? QStringLiteral(", summed")
+                       : ", simplex " + QString::fromStdString(result.label(*row)).left(longestFormula);
+    return result.isPreview() ? formula + " (first results)" : formula;
+}
+
+PlotData sizeByDegree(const SharedResult& result, std::size_t row)
+{
+    PlotData data{plotTitle(*result, row), QStringLiteral("Total degree"),
                   result->job.expansion.derivatives ? QStringLiteral("log10 |derivative|")
                                                     : QStringLiteral("log10 |coefficient|")};
     data.series = {markers(result, row, false), markers(result, row, true)};
-    if (result->table.rows() > 1)
+    if (result->table.rows() > 1 && !result->isPreview())
         data.series.push_back(envelope(result));
     data.wholeX = true;
     data.leftOutAs = QStringLiteral("zero or not finite");

@@ -6,8 +6,10 @@
 #include "ui/pages/arrays_page.h"
 #include "ui/pages/body_page.h"
 #include "ui/pages/fractal_page.h"
+#include "ui/pages/lessons_page.h"
 #include "ui/pages/sparse_page.h"
 #include "ui/pages/taylor_page.h"
+#include "ui/pages/taylor_views.h"
 
 namespace tessera::ui {
 namespace {
@@ -25,7 +27,7 @@ const std::vector<PageKind>& pageKinds()
     static const QStringList numbers{".csv", ".tsv", ".txt", ".json", ".npy"};
     static const QStringList meshes{".obj", ".stl", ".ply", ".off", ".msh", ".vtk", ".node", ".ele", ".mesh"};
     static const std::vector<PageKind> kinds = {
-        {"taylor", Page::tr("Taylor"), {}, numbers + meshes, create<TaylorPage>},
+        {"taylor", Page::tr("Taylor"), taylorViewNames(), numbers + meshes, create<TaylorPage>},
         {"body", Page::tr("Body"), {}, numbers + meshes, create<BodyPage>, io::looksLikeMeshFile},
         {"sparse", Page::tr("Sparse"), sparseViewNames(),
          numbers + QStringList{".mtx", ".mm", ".rb", ".hb", ".rua", ".rsa", ".npz", ".gz", ".tgz"},
@@ -33,6 +35,7 @@ const std::vector<PageKind>& pageKinds()
         {"arrays", Page::tr("Arrays"), viewNames(), numbers + QStringList{".png", ".tsr"},
          create<ArraysPage>},
         {"fractal", Page::tr("Fractal"), {"mandelbrot", "julia"}, {".tsr"}, create<FractalPage>},
+        {"lessons", Page::tr("Lessons"), builtInLessonNames(), {".md", ".markdown"}, create<LessonsPage>},
     };
     return kinds;
 }

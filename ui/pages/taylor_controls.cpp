@@ -6,6 +6,8 @@
 #include "ui/widgets/script_editor.h"
 
 #include <QCheckBox>
+#include <QDialog>
+#include <QDialogButtonBox>
 #include <QFileInfo>
 #include <QFormLayout>
 #include <QLineEdit>
@@ -62,9 +64,17 @@ QLayout* TaylorControls::createInputSection()
     dimension_->setRange(0, limits::dimension);
     dimension_->setSpecialValueText(tr("From the file"));
 
-    auto* buttons = new QHBoxLayout;
-    buttons->addWidget(open);
-    buttons->addWidget(examples);
+    QPushButton* paste =
+        button("paste", tr("Paste"), tr("Take the simplices from cells copied in a spreadsheet"));
+    connect(paste, &QPushButton::clicked, this, &TaylorControls::pasteRequested);
+    QPushButton* random = button("random", tr("Random…"));
+    connect(random, &QPushButton::clicked, this, &TaylorControls::randomRequested);
+
+    auto* buttons = new QGridLayout;
+    buttons->addWidget(open, 0, 0);
+    buttons->addWidget(examples, 0, 1);
+    buttons->addWidget(paste, 1, 0);
+    buttons->addWidget(random, 1, 1);
     auto* section = new QFormLayout;
     section->addRow(heading(tr("Simplices")));
     section->addRow(fileName_);
@@ -106,12 +116,25 @@ void TaylorControls::connectEdits()
         connect(box, &QCheckBox::toggled, this, &TaylorControls::edited);
     for (QComboBox* box : std::initializer_list<QComboBox*>{device_, precision_})
         connect(box, &QComboBox::currentIndexChanged, this, &TaylorControls::edited);
+    connect(device_, &QComboBox::activated, this, [this] {
+        if (!std::exchange(wantedDevice_, {}).isEmpty())
+            emit edited();
+    });
+    connect(
+        device_->model(), &QAbstractItemModel::rowsInserted, this,
+        [this] {
+            if (!wantedDevice_.isEmpty())
+                setDevice(wantedDevice_, precision_->precision());
+        },
+        Qt::QueuedConnection);
 }
 
 TaylorInputs TaylorControls::inputs() const
 {
-    return {.file = file_,
-            .table = table_,
+    return {.file = source_.file,
+            .table = source_.table,
+            .random = source_.random,
+            .moves = source_.moves,
             .dimension = dimension_->value(),
             .formula = formula_->toPlainText(),
             .order = order_->value(),
@@ -119,22 +142,62 @@ TaylorInputs TaylorControls::inputs() const
             .parameters = parameters_->text(),
             .derivatives = derivatives_->isChecked(),
             .sum = sum_->isChecked(),
-            .device = device_->device(),
+            .device = wantedDevice_.isEmpty() ? device_->device() : wantedDevice_,
             .precision = precision_->precision()};
 }
 
 void TaylorControls::setInputs(const TaylorInputs& inputs)
 {
     const QSignalBlocker quiet(this);
-    file_ = inputs.file;
-    table_ = inputs.table;
+    source_ = inputs;
     dimension_->setValue(inputs.dimension);
-    formula_->replaceText(inputs.formula);
+    if (inputs.formula != formula_->toPlainText())
+        formula_->replaceText(inputs.formula);
     order_->setValue(inputs.order);
     at_->setText(inputs.at);
     parameters_->setText(inputs.parameters);
     derivatives_->setChecked(inputs.derivatives);
     sum_->setChecked(inputs.sum);
+}
+
+void TaylorControls::setDevice(const QString& device, Type precision)
+{
+    const QSignalBlocker quiet(this);
+    const int index = device_->findData(device);
+    wantedDevice_ = index < 0 ? device : QString();
+    device_->setCurrentIndex(std::max(index, 0));
+    precision_->setCurrentIndex(precision == Type::F64 ? 0 : 1);
+}
+
+std::optional<RandomBatch> TaylorControls::askForRandomBatch()
+{
+    const RandomBatch last = source_.random.count > 0 ? source_.random : RandomBatch{.count = 1000};
+    QDialog dialog(this);
+    dialog.setWindowTitle(tr("Random simplices"));
+    auto* form = new QFormLayout(&dialog);
+    form->addRow(new QLabel(tr("Each coordinate is uniform from −1 to 1.")));
+    const auto addBox = [&](const char* name, const QString& label, int highest, int value) {
+        auto* box = named<QSpinBox>(name);
+        box->setRange(1, highest);
+        box->setValue(value);
+        form->addRow(label, box);
+        return box;
+    };
+    const QSpinBox* count = addBox("count", tr("&Simplices"), RandomBatch::most, last.count);
+    const QSpinBox* dimension = addBox("dimension", tr("&Dimension"), limits::dimension, last.dimension);
+    QSpinBox* vertices = addBox("vertices", tr("&Vertices of each"), last.dimension + 1, last.vertices);
+    const QSpinBox* seed = addBox("seed", tr("S&eed"), 1'000'000, last.seed);
+    connect(dimension, &QSpinBox::valueChanged, vertices, [vertices](int chosen) {
+        vertices->setMaximum(chosen + 1);
+        vertices->setValue(chosen + 1);
+    });
+    auto* buttons = new QDialogButtonBox(QDialogButtonBox::Ok | QDialogButtonBox::Cancel);
+    connect(buttons, &QDialogButtonBox::accepted, &dialog, &QDialog::accept);
+    connect(buttons, &QDialogButtonBox::rejected, &dialog, &QDialog::reject);
+    form->addRow(buttons);
+    if (dialog.exec() != QDialog::Accepted)
+        return std::nullopt;
+    return RandomBatch{count->value(), vertices->value(), dimension->value(), seed->value()};
 }
 
 void TaylorControls::describeInput(const QString& file, const SimplexSet& simplices)

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ui/models/taylor_model.h"
+#include "ui/models/taylor_inputs.h"
 
 #include <QWidget>
 
@@ -24,8 +24,14 @@ public:
 
     TaylorInputs inputs() const;
 
-    /// Leaves the device and the precision as they are.
+    /// Leaves the device and the precision as they are, and signals nothing.
     void setInputs(const TaylorInputs& inputs);
+
+    /// The device need not be listed yet.
+    void setDevice(const QString& device, Type precision);
+
+    /// Nothing if the user cancels.
+    std::optional<RandomBatch> askForRandomBatch();
 
     void describeInput(const QString& file, const SimplexSet& simplices);
     ScriptEditor& editor() const { return *formula_; }
@@ -33,6 +39,8 @@ public:
 signals:
     void edited();
     void openRequested();
+    void pasteRequested();
+    void randomRequested();
     void computeRequested();
     void exampleChosen(const tessera::ui::TaylorInputs& inputs);
 
@@ -41,8 +49,8 @@ private:
     QLayout* createForm();
     void connectEdits();
 
-    QString file_;
-    QString table_;
+    TaylorInputs source_;  // of which only the simplices count
+    QString wantedDevice_; // until the chooser lists it
     QLabel* fileName_;
     QLabel* contents_;
     QSpinBox* dimension_;

@@ -1,0 +1,211 @@
+// The Lessons page: that each lesson shows what its text says, and that a teacher's file works.
+
+#include "tests/ui/driver.h"
+
+#include "core/bench/experiments.h"
+#include "core/sparse/examples.h"
+#include "ui/pages/lessons_page.h"
+#include "ui/plots/plot_widget.h"
+
+#include <QListWidget>
+#include <QTextEdit>
+
+using namespace tessera;
+using namespace tessera::ui;
+
+class LessonsPageTest : public QObject, test::Driver<LessonsPage> {
+    Q_OBJECT
+
+    const PlotData& plotted() const { return page().plot().plotData(); }
+    QString facts() const { return label("facts").replace(QChar::Nbsp, ' '); }
+
+    bool choose(const QString& name) const
+    {
+        auto* list = find<QListWidget>("lessons");
+        QTest::mouseClick(
+            list->viewport(), Qt::LeftButton, {},
+            list->visualItemRect(list->item(static_cast<int>(builtInLessonNames().indexOf(name)))).center());
+        return settle() && page().failure().isEmpty() &&
+               find<QTextEdit>("text")->toPlainText().contains("Try it");
+    }
+
+    bool openLesson(const std::string& text) const
+    {
+        page().open(folder_.write("own.md", text).c_str());
+        return settle();
+    }
+
+    qsizetype compiled() const
+    {
+        const auto files = std::filesystem::recursive_directory_iterator(folder_.path("kernels"));
+        return std::distance(begin(files), end(files));
+    }
+
+    std::string runCommand() const
+    {
+        std::vector<std::string> arguments;
+        for (const QString& word : page().command().mid(1))
+            arguments.push_back(word.toStdString());
+        return test::runProgram(TESSERA_PROGRAM, arguments).out;
+    }
+
+private slots:
+    void initTestCase()
+    {
+        qputenv("TESSERA_CACHE_DIR", folder_.path("kernels").c_str());
+        qputenv("XDG_CACHE_HOME", folder_.path("cache").c_str());
+    }
+
+    void init() { QVERIFY(openWindow("lessons")); }
+    void cleanup() { window_.reset(); }
+
+    void theFirstMomentIsTheCentroid()
+    {
+        QVERIFY2(facts().contains("c_1_0 = 0.5,  c_0_1 = 0.5,  c_2_0 = 0.625,"), qPrintable(facts()));
+        const qsizetype before = compiled();
+        for (int step = 0; step < 3; ++step)
+            QVERIFY(press("simplex", Qt::Key_Right));
+        QVERIFY2(facts().contains("c_1_0 = 0.6,"), qPrintable(facts()));
+        QCOMPARE(compiled(), before);
+        QCOMPARE(test::numbersOf(runCommand()).at(0).at(1), 0.6);
+    }
+
+    void theNormLosesItsSeriesWithTheGap()
+    {
+        QVERIFY(choose("norm"));
+        QCOMPARE(plotted().series[0].points.last().y(), std::hypot(1.5, 1));
+        QCOMPARE(plotted().series[1].points.last().y(),
+                 1 + 2.25 / 2 - std::pow(2.25, 2) / 8 + std::pow(2.25, 3) / 16);
+        const qsizetype before = compiled();
+        QVERIFY(press("slider gap", Qt::Key_Home));
+        QVERIFY(message().contains("'norm(u)' is not analytic at u = (0, 0)"));
+        QVERIFY(press("slider gap", Qt::Key_End));
+        QCOMPARE(page().failure(), "");
+        QCOMPARE(plotted().series[0].points.last().y(), 2.5);
+        QCOMPARE(compiled(), before);
+    }
+
+    void fusionIsMeasured()
+    {
+        QVERIFY(choose("fusion"));
+        const qsizetype before = compiled();
+        QVERIFY(press("slider size", Qt::Key_Home));
+        QVERIFY(plotted().title.startsWith("Measured") && plotted().title.contains("4096"));
+        QVERIFY2(facts().contains("Fused: 1 kernel in") && facts().contains("Step by step: 6 kernels in") &&
+                     facts().endsWith("results: 0"),
+                 qPrintable(facts()));
+        QCOMPARE(compiled(), before);
+    }
+
+    void transfersAreLabelledAsAModel()
+    {
+        QVERIFY(choose("transfers"));
+        QCOMPARE(plotted().title, "A model, not a measurement");
+        QCOMPARE(plotted().series[1].name, "GPU with transfers");
+        QCOMPARE(plotted().series[1].points.last(), QPointF(9, std::log10(20e-6 + 10.0 / 50 + 1.6)));
+        const qsizetype before = compiled();
+        QVERIFY(press("slider work", Qt::Key_Home) && press("slider link", Qt::Key_Home));
+        QCOMPARE(plotted().series[1].points.last().y(), std::log10(20e-6 + 0.5 / 50 + 16));
+        QCOMPARE(compiled(), before);
+        page().exportPlot(folder_.path("model.svg").c_str());
+        QVERIFY(test::textsOfSvg(folder_.path("model.svg")).contains("A model, not a measurement"));
+    }
+
+    void aStartingValueCountsOnceForEachPart()
+    {
+        QVERIFY(choose("reductions"));
+        const qsizetype before = compiled();
+        QVERIFY(press("slider start", Qt::Key_Right));
+        QCOMPARE(plotted().series[0].points.last(), QPointF(12, 300 + 12 * 5.5));
+        QCOMPARE(plotted().series[1].points.last(), QPointF(12, 305.5));
+        QCOMPARE(compiled(), before);
+        VERIFY_CONTAINS(runCommand(), "[12.0,366.0,305.5]");
+    }
+
+    void theWrongWayRoundMeetsAZeroPivot()
+    {
+        QVERIFY(choose("pivoting"));
+        QVERIFY(facts().contains("Refactorisation: done") && facts().contains("L U equals P A Q"));
+        QVERIFY(click("switch wrong"));
+        const bench::PivotTrial trial = bench::tryPivots(sparse::resistorNetwork(8), true, test::devices());
+        QVERIFY(facts().contains(QStringLiteral("zero pivot at step %1.").arg(trial.zeroPivot.value_or(-1))));
+        QVERIFY(facts().contains("p is inverted"));
+        QVERIFY(std::isnan(plotted().raster->values.at(10L * trial.zeroPivot.value_or(0)).real()));
+        QVERIFY(press("slider n", Qt::Key_Home)); // where p is its own inverse
+        QVERIFY(facts().contains("L U equals P A Q"));
+    }
+
+    void aTeachersLessonHasControlsAndIsRestored()
+    {
+        QVERIFY(openLesson(
+            "\xEF\xBB\xBF# Squares\r\n\r\n````\r\n```control taylor\r\n```\r\n````\r\n\r\n"
+            "```control script\r\nslider: a = 2 from 0 to 4 by 0.5\r\nswitch: flip = 0 \"Flip\"\r\n"
+            "script:\r\n\tx = arange(4)\r\n\r\n\t(1 - 2 * flip) * a * x^2\r\n```\r\n"));
+        QCOMPARE(find<QListWidget>("lessons")->currentItem()->text(), "7.  Squares");
+        QVERIFY(press("slider a", Qt::Key_Right) && press("switch flip", Qt::Key_Space));
+        QCOMPARE(plotted().series.at(0).points.last(), QPointF(3, -22.5));
+
+        const QDir folder(folder_.path().c_str());
+        const QJsonObject state = page().state(folder);
+        QCOMPARE(state["current"].toString(), "own.md");
+        QVERIFY(openWindow("lessons"));
+        page().restore(state, folder);
+        QVERIFY(settle());
+        QCOMPARE(page().state(folder), state);
+        QCOMPARE(plotted().series.at(0).points.last(), QPointF(3, -22.5));
+
+        page().restore(state, QDir(folder.filePath("elsewhere")));
+        QVERIFY(settle());
+        QVERIFY(message().contains("own.md: cannot open"));
+        QVERIFY(facts().contains("c_1_0"));
+    }
+
+    void aLessonLoadsNothing()
+    {
+        const std::string picture = folder_.path("picture.png");
+        QVERIFY(QImage(9, 9, QImage::Format_RGB32).save(picture.c_str()));
+        QVERIFY(openLesson("![a](" + picture + ")![b](" + picture + ")\n\n<img src=\"" + picture + "\">\n"));
+        const QTextEdit* text = find<QTextEdit>("text");
+        QVERIFY2(text->toPlainText().contains("[picture]") && text->toPlainText().contains("<img"),
+                 qPrintable(text->toPlainText()));
+        QVERIFY(!text->toHtml().contains("<img"));
+        QVERIFY(!text->textInteractionFlags().testAnyFlags(Qt::LinksAccessibleByMouse |
+                                                           Qt::LinksAccessibleByKeyboard));
+        QCOMPARE(facts(), "This lesson has no live control.");
+    }
+
+    void itFollowsThePaletteAndTheFont()
+    {
+        const auto textSize = [&] { return find<QTextEdit>("text")->document()->defaultFont().pointSizeF(); };
+        const double before = textSize();
+        page().setPalette(QPalette(QColor(50, 50, 50)));
+        page().setFont(QFont(page().font().family(), 2 * page().font().pointSize()));
+        QVERIFY(settle());
+        QCOMPARE(test::colourAt(find("simplex"), {3, 3}), page().palette().base().color().rgb());
+        QVERIFY(qGray(test::colourAt(find("text"), {5, 5})) < 60);
+        QVERIFY(textSize() > 1.8 * before);
+    }
+
+    void mistakesNameTheirLine()
+    {
+        for (const auto& [block, expected] :
+             {std::pair("shell\nrun: ls", "own.md:2: unknown kind of control 'shell'"),
+              {"taylor\nformula: 1\nfile: a.csv", "own.md:4: a taylor control has no setting 'file'"},
+              {"taylor\norder: 2", "own.md:2: this control has no 'formula'"},
+              {"taylor\nformula: 1\norder: n", "own.md:4: 'n' is not a number"},
+              {"taylor\nformula: 1\nsimplex: a.csv", "own.md:4: "},
+              {"taylor\nslider: a = 0,5 from 0 to 1 by 0.1", "own.md:3: '0,5' is not a finite number"},
+              {"taylor\nslider: a = 0 from 0 to 1 by 0", "own.md:3: a slider needs"},
+              {"pivoting\nnodes: 1e9", "own.md:3: 'nodes' is out of range"},
+              {"script\nswitch: a = 0\nscript:\n  b = a\n  open(b)", "own.md:6:1: "}}) {
+            QVERIFY(openLesson(std::string("# Title\n```control ") + block + "\n```\n"));
+            VERIFY_CONTAINS(message().toStdString(), expected);
+        }
+        QVERIFY(openLesson("```control script\nscript: 1\n"));
+        QVERIFY(message().contains("own.md:1: this control block has no end"));
+        QVERIFY(choose("norm"));
+    }
+};
+
+QTEST_MAIN(LessonsPageTest)
+#include "lessons_page_test.moc"
