@@ -1,10 +1,34 @@
 #include "app/commands.h"
 
+#include "core/bench/analysis.h"
 #include "core/bench/report.h"
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 namespace tessera::app {
+namespace {
+
+std::string overtakings(std::span<const bench::Result> results)
+{
+    std::vector<std::string> names;
+    for (const bench::Result& result : results)
+        if (std::ranges::count(names, result.name) == 0)
+            names.push_back(result.name);
+    std::string text;
+    for (const std::string& name : names) {
+        const std::vector<bench::Curve> curves = bench::curvesOf(results, name);
+        const bench::Curve* cpu = bench::findCurve(curves, "cpu");
+        for (const bench::Curve& curve : curves)
+            if (cpu && &curve != cpu && curve.contestant != "baseline" && curve.results.size() > 1)
+                text += fmt::format("{}: {} overtakes cpu: {}\n", name, curve.label(),
+                                    bench::overtaking(curve, *cpu).text());
+    }
+    return text.empty() ? text : "\n" + text;
+}
+
+} // namespace
 
 int runBench(const Common& common, const BenchOptions& options, Console& console)
 {
@@ -34,7 +58,12 @@ int runBench(const Common& common, const BenchOptions& options, Console& console
     for (const std::string& name : options.names.empty() ? bench::defaultBenchmarkNames() : options.names)
         bench::runBenchmark(name, settings, devices, show, console.progress(true));
 
-    const std::string json = bench::resultsAsJson(results, settings, devices.list());
+    if (!common.json)
+        console.out().write(overtakings(results));
+
+    bench::Run run = bench::beginRun(settings, devices);
+    run.results = results;
+    const std::string json = bench::runAsJson(run);
     if (file) {
         file->write(extensionOf(common.output) == ".csv" ? bench::resultsAsCsv(results) : json);
         file->commit();

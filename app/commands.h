@@ -65,7 +65,7 @@ int runTaylor(const Common& common, const TaylorOptions& options, Console& conso
 int runMoments(const Common& common, const MomentsOptions& options, Console& console, Timings& timings);
 int runEval(const Common& common, const EvalOptions& options, Console& console, Timings& timings);
 int runSolve(const Common& common, const SolveOptions& options, Console& console, Timings& timings);
-int runDevices(const Common& common, Console& console);
+int runDevices(const Common& common, bool bandwidth, Console& console);
 int runCheck(const Common& common, Console& console);
 int runBench(const Common& common, const BenchOptions& options, Console& console);
 

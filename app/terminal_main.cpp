@@ -61,6 +61,7 @@ public:
         addSolve();
         addCommon(*devices_, "Write the list to this file (.json for JSON)");
         devices_->add_flag("--json", common_.json, "Print JSON");
+        devices_->add_flag("--bandwidth", bandwidth_, "Measure the speed of memory and of transfers");
         addCommon(*check_, "Write the verdicts to this file");
         addBench();
     }
@@ -107,7 +108,7 @@ public:
                            : *moments_ ? runMoments(common_, momentsOptions_, console, timings)
                            : *eval_    ? runEval(common_, evalOptions_, console, timings)
                            : *solve_   ? runSolve(common_, solveOptions_, console, timings)
-                           : *devices_ ? runDevices(common_, console)
+                           : *devices_ ? runDevices(common_, bandwidth_, console)
                            : *check_   ? runCheck(common_, console)
                                        : runBench(common_, benchOptions_, console);
         if (common_.timings) {
@@ -332,7 +333,8 @@ private:
     CLI::App* moments_ = program_.add_subcommand("moments", "Give the exact moments of a whole body");
     CLI::App* eval_ = program_.add_subcommand("eval", "Run an array script, and print its last expression");
     CLI::App* solve_ = program_.add_subcommand("solve", "Solve sparse systems, and check each answer");
-    CLI::App* devices_ = program_.add_subcommand("devices", "List the devices, and why any is not usable");
+    CLI::App* devices_ =
+        program_.add_subcommand("devices", "Describe the devices, and why any is not usable");
     CLI::App* check_ = program_.add_subcommand("check", "Compare each device with the interpreter");
     CLI::App* bench_ = program_.add_subcommand("bench", "Time each device beside a plain baseline");
     Common common_;
@@ -341,6 +343,7 @@ private:
     EvalOptions evalOptions_;
     SolveOptions solveOptions_;
     BenchOptions benchOptions_;
+    bool bandwidth_ = false;
 };
 
 } // namespace

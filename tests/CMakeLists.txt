@@ -36,6 +36,7 @@ foreach(path core/array_functions core/array core/property core/series core/refe
     tessera_add_test(${path})
 endforeach()
 tessera_add_test(core/explore)
+tessera_add_test(core/bench)
 find_package(ZLIB REQUIRED)
 tessera_add_test(core/matrix_files ZLIB::ZLIB)
 tessera_add_test(core/tables)

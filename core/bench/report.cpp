@@ -1,6 +1,5 @@
 #include "core/bench/report.h"
 
-#include "core/base/host.h"
 #include "core/io/csv_writer.h"
 
 #include <fmt/format.h>
@@ -16,32 +15,74 @@ std::string dump(const Json& json)
     return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
 }
 
-Json toJson(std::span<const DeviceInfo> devices)
+template <class T>
+Json orNull(const std::optional<T>& value)
 {
-    Json list = Json::array();
-    for (const DeviceInfo& device : devices) {
-        Json entry{{"id", device.id}, {"name", device.name}, {"usable", device.usable}};
-        if (device.usable)
-            entry.update({{"kind", device.gpu ? "GPU" : "CPU"}, {"f64", device.supportsF64}});
-        else
-            entry["reason"] = device.reason;
-        list.push_back(std::move(entry));
+    return value ? Json(*value) : Json();
+}
+
+Json toJson(const DeviceReport& report)
+{
+    const DeviceInfo& device = report.info;
+    Json entry{{"id", device.id}, {"name", device.name}, {"usable", device.usable}};
+    if (!device.usable) {
+        entry["reason"] = device.reason;
+        return entry;
     }
-    return list;
+    entry.update(
+        {{"kind", device.gpu ? "GPU" : "CPU"}, {"f64", device.supportsF64}, {"facts", Json::object()}});
+    const auto valueOf = []<class T>(const T& value) {
+        if constexpr (std::is_same_v<T, std::monostate>)
+            return Json();
+        else
+            return Json(value);
+    };
+    for (const Fact& fact : report.facts)
+        entry["facts"][fact.key] = std::visit(valueOf, fact.value);
+    return entry;
+}
+
+Json toJson(const Reading& reading)
+{
+    Json processes = reading.processes ? Json::array() : Json();
+    for (const GpuProcess& process : reading.processes.value_or(std::vector<GpuProcess>()))
+        processes.push_back({{"id", process.id}, {"name", process.name}, {"memory", orNull(process.memory)}});
+    return {{"load", orNull(reading.load)},
+            {"memory_used", orNull(reading.memoryUsed)},
+            {"memory_total", orNull(reading.memoryTotal)},
+            {"temperature", orNull(reading.temperature)},
+            {"power", orNull(reading.power)},
+            {"power_limit", orNull(reading.powerLimit)},
+            {"processes", processes},
+            {"note", reading.note}};
 }
 
 } // namespace
 
-std::string devicesAsJson(std::span<const DeviceInfo> devices)
-{
-    return dump(toJson(devices));
-}
-
-std::string resultsAsJson(std::span<const Result> results, const Options& options,
-                          std::span<const DeviceInfo> devices)
+std::string devicesAsJson(std::span<const DeviceStatus> devices)
 {
     Json list = Json::array();
-    for (const Result& r : results)
+    for (const DeviceStatus& device : devices) {
+        Json entry = toJson(device.report);
+        if (device.report.info.usable)
+            entry["now"] = toJson(device.reading);
+        if (device.bandwidth) {
+            entry["bandwidth"]["bytes"] = device.bandwidth->bytes;
+            for (const Bandwidth::Rate& rate : device.bandwidth->rates())
+                entry["bandwidth"][rate.key] = orNull(rate.value);
+        }
+        list.push_back(std::move(entry));
+    }
+    return dump(list);
+}
+
+std::string runAsJson(const Run& run)
+{
+    Json devices = Json::array();
+    for (const DeviceReport& device : run.devices)
+        devices.push_back(toJson(device));
+    Json list = Json::array();
+    for (const Result& r : run.results)
         list.push_back({{"name", r.name},
                         {"size", r.size},
                         {"contestant", r.contestant},
@@ -51,12 +92,15 @@ std::string resultsAsJson(std::span<const Result> results, const Options& option
                         {"compile", r.compile},
                         {"upload", r.upload},
                         {"download", r.download}});
-    return dump(
-        {{"version", version()},
-         {"hardware", {{"cpu", processorName()}, {"cores", processorCount()}, {"devices", toJson(devices)}}},
-         {"threads", threadCount(options.threads)},
-         {"precision", nameOf(options.precision)},
-         {"results", list}});
+    return dump({{"version", run.version},
+                 {"hardware",
+                  {{"cpu", run.cpu},
+                   {"cores", run.cores},
+                   {"host_thrust", orNull(run.hostThrust)},
+                   {"devices", devices}}},
+                 {"threads", run.threads},
+                 {"precision", run.precision},
+                 {"results", list}});
 }
 
 std::string resultsAsCsv(std::span<const Result> results)

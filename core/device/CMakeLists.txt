@@ -10,6 +10,7 @@ set_source_files_properties(${eigen_sources} TARGET_DIRECTORY tessera_core PROPE
 target_sources(tessera_core PRIVATE
     device.cpp
     disk_cache.cpp
+    facts.cpp
     handover.cpp
     host/bidiagonal.cpp
     host/fastest.cpp
@@ -18,6 +19,8 @@ target_sources(tessera_core PRIVATE
     host/spread_sort.cpp
     host_device.cpp
     host_routines.cpp
+    monitor.cpp
+    nvml.cpp
     registry.cpp
     shared_library.cpp
     ${eigen_sources})

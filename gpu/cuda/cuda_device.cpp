@@ -7,6 +7,7 @@
 #include "core/kernel/source_emitter.h"
 #include "gpu/cuda/compiler.h"
 #include "gpu/cuda/driver.h"
+#include "gpu/cuda/facts.h"
 #include "gpu/cuda/routines.h"
 #include "gpu/cuda/signature.h"
 #include "gpu/cuda/sparse.h"
@@ -197,13 +198,18 @@ Hardware probe(const Driver& driver, const Compiler& compiler, int index)
     return hardware;
 }
 
-class CudaDevice : public Device, public sparse::Accelerator {
+class CudaDevice : public Device, public Described, public sparse::Accelerator {
 public:
     CudaDevice(std::shared_ptr<const Driver> driver, std::shared_ptr<const Compiler> compiler,
                const Hardware& hardware)
         : Device(hardware.info), driver_(std::move(driver)), compiler_(std::move(compiler)),
           hardware_(hardware)
     {
+    }
+
+    std::vector<Fact> facts() const override
+    {
+        return factsOf(*driver_, hardware_.handle, compiler_->version());
     }
 
     Buffer allocate(std::size_t bytes) override { return allocateIn(context(), bytes); }

@@ -23,6 +23,7 @@ Driver::Driver()
     library.bind(deviceName, TESSERA_SYMBOL(cuDeviceGetName));
     library.bind(deviceAttribute, TESSERA_SYMBOL(cuDeviceGetAttribute));
     library.bind(deviceMemory, TESSERA_SYMBOL(cuDeviceTotalMem));
+    library.bind(canAccessPeer, TESSERA_SYMBOL(cuDeviceCanAccessPeer));
     library.bind(retainContext, TESSERA_SYMBOL(cuDevicePrimaryCtxRetain));
     library.bind(releaseContext, TESSERA_SYMBOL(cuDevicePrimaryCtxRelease));
     library.bind(pushContext, TESSERA_SYMBOL(cuCtxPushCurrent));

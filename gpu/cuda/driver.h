@@ -23,6 +23,7 @@ struct Driver {
     decltype(&cuDeviceGetName) deviceName;
     decltype(&cuDeviceGetAttribute) deviceAttribute;
     decltype(&cuDeviceTotalMem) deviceMemory;
+    decltype(&cuDeviceCanAccessPeer) canAccessPeer;
     decltype(&cuDevicePrimaryCtxRetain) retainContext;
     decltype(&cuDevicePrimaryCtxRelease) releaseContext;
     decltype(&cuCtxPushCurrent) pushContext;

@@ -3,6 +3,7 @@
 #include "core/base/error.h"
 #include "core/base/host.h"
 #include "core/device/backend.h"
+#include "core/device/facts.h"
 #include "core/device/host_device.h"
 #include "core/device/shared_library.h"
 #include "core/kernel/source_emitter.h"
@@ -137,9 +138,22 @@ private:
     EntryPoint entry_ = nullptr;
 };
 
-class CpuDevice : public HostDevice {
+class CpuDevice : public HostDevice, public Described {
 public:
     CpuDevice() : HostDevice({.id = "cpu", .name = processorName()}) {}
+
+    std::vector<Fact> facts() const override
+    {
+        const std::int64_t bytes = processor_.unit().bytes;
+        std::vector<Fact> all = processorFacts();
+        all.insert(all.end(), {{"vector_unit", "Vector instructions", processor_.unit().sleefSuffix},
+                               {"vector_bits", "Vector width, bits", 8 * bytes},
+                               {"f32_lanes", "Lanes of f32", bytes / 4},
+                               {"f64_lanes", "Lanes of f64", bytes / 8},
+                               {"architecture", "Compiled for", processor_.machine().getCPU()},
+                               {"runtime_version", "Compiler", std::string("LLVM " LLVM_VERSION_STRING)}});
+        return all;
+    }
 
 private:
     std::string target() const override

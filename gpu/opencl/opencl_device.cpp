@@ -5,6 +5,7 @@
 #include "core/device/backend.h"
 #include "core/device/grid.h"
 #include "core/kernel/source_emitter.h"
+#include "gpu/opencl/facts.h"
 #include "gpu/opencl/handles.h"
 #include "gpu/opencl/routines.h"
 #include "gpu/opencl/signature.h"
@@ -179,7 +180,7 @@ DeviceInfo describe(cl_device_id device, std::size_t index)
     return info;
 }
 
-class OpenClDevice : public Device {
+class OpenClDevice : public Device, public Described {
 public:
     OpenClDevice(cl_device_id device, std::size_t index) : Device(describe(device, index)), device_(device)
     {
@@ -195,6 +196,8 @@ public:
                 ? std::min<cl_ulong>(query<cl_ulong>(device, CL_DEVICE_MAX_MEM_ALLOC_SIZE) / 4, 1 << 30)
                 : 32 << 20;
     }
+
+    std::vector<Fact> facts() const override { return factsOf(device_); }
 
     Buffer allocate(std::size_t bytes) override { return createBuffer(context(), CL_MEM_READ_WRITE, bytes); }
 

@@ -6,7 +6,9 @@ target_include_directories(tessera_thrust_on_host SYSTEM PRIVATE ${THRUST_INCLUD
 find_package(TBB REQUIRED GLOBAL)
 target_link_libraries(tessera_thrust_on_host PUBLIC TBB::tbb)
 
-tessera_add_backend(thrust host_module.cpp)
+tessera_add_backend(thrust host_library.cpp host_module.cpp)
+target_compile_definitions(tessera_thrust PRIVATE THRUST_DEVICE_SYSTEM=THRUST_DEVICE_SYSTEM_TBB)
+target_include_directories(tessera_thrust SYSTEM PRIVATE ${THRUST_INCLUDE_DIR} ${CUDA_INCLUDE_DIR})
 target_link_libraries(tessera_thrust PRIVATE tessera_thrust_on_host)
 
 if(NOT NVCC_COMMAND)

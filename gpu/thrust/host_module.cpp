@@ -4,15 +4,17 @@
 #include "core/device/backend.h"
 #include "core/device/routine_types.h"
 #include "gpu/thrust/algorithms.h"
+#include "gpu/thrust/host_library.h"
 
-#include <tbb/task_arena.h>
+#include <tbb/task_group.h>
 
 namespace tessera {
 namespace {
 
-class HostThrust : public LineRoutines {
+class HostThrust : public LineRoutines, public ThrustLibrary {
 public:
-    explicit HostThrust(int threads) : arena_(threadCount(threads)) {}
+    explicit HostThrust(int threads) : ThrustLibrary(threadCount(threads)) {}
+    ~HostThrust() noexcept override = default;
 
     Method sort(Lines lines, const Buffer& values) override
     {
@@ -35,6 +37,8 @@ public:
         });
     }
 
+    void interrupt() override { running_.cancel(); }
+
 private:
     Method run(Lines lines, const std::function<void(const ThrustCall&)>& work)
     {
@@ -42,11 +46,12 @@ private:
         const auto allocate = [&](std::size_t bytes) {
             return temporaries.emplace_back(allocateHostMemory(bytes)).get();
         };
-        arena_.execute([&] { work({partOf(lines.type), lines.count, lines.length, nullptr, allocate}); });
+        const auto call = [&] { work({partOf(lines.type), lines.count, lines.length, nullptr, allocate}); };
+        arena_.execute([&] { running_.run_and_wait(call); });
         return {"Thrust"};
     }
 
-    tbb::task_arena arena_;
+    tbb::task_group running_;
 };
 
 std::unique_ptr<LineRoutines> createLineRoutines(int threads)

@@ -3,6 +3,8 @@
 #include "tests/support/support.h"
 
 #include "core/array/script.h"
+#include "core/bench/bandwidth.h"
+#include "core/device/monitor.h"
 #include "core/device/shared_library.h"
 #include "tests/support/stand_in.h"
 
@@ -40,6 +42,54 @@ private slots:
         VERIFY_CONTAINS(test::errorOf([&] { registry.open("cuda:2"); }), "has 2 cuda devices");
         RowTable table;
         QCOMPARE(taylor::run({{.order = 7}}, test::triangle(), registry, table).device.id, "cpu");
+    }
+
+    void factsComeFromTheDriverAndReadingsFromNvml()
+    {
+        DeviceRegistry registry("");
+        std::vector<DeviceReport> cards = describeDevices(registry, "cuda");
+        std::map<std::string, std::string> facts;
+        for (const Fact& fact : cards[0].facts)
+            facts[fact.key] = fact.text();
+        for (const auto& [key, text] : {std::pair{"capability", "9.0"},
+                                        {"memory", "256 MiB"},
+                                        {"peak_bandwidth", "3200.0 GB/s"},
+                                        {"ecc", "yes"},
+                                        {"managed_memory", "not available"},
+                                        {"peer_access", "cuda:1"},
+                                        {"pci_address", "0000:3b:00.0"},
+                                        {"driver_version", "999.1"}})
+            QCOMPARE(facts[key], text);
+
+        for (const std::string address : {"0000:17:00.0", "0000:65:00.0"})
+            cards.push_back({cards[0].info, {{"pci_address", "", address}}});
+        const std::vector<Reading> readings = Monitor(cards).read();
+        QCOMPARE(readings[0].load, 42.0);
+        QCOMPARE(summaryOf(readings[0])[1].second, "6 GiB of 16 GiB");
+        QCOMPARE(readings[0].temperature, 61.0);
+        QCOMPARE(readings[0].power, 123.25);
+        QCOMPARE(readings[0].processes->size(), 51U);
+        QCOMPARE(readings[1].load, 11.0);
+        QVERIFY(!readings[1].temperature && !readings[1].power && !readings[1].processes);
+        QVERIFY(!readings[2].load);
+        VERIFY_CONTAINS(readings[2].note, "no card at 0000:65:00.0");
+
+        VERIFY_CONTAINS(test::runProgram(TESSERA_PROGRAM, {"devices"}).out, "123 W of 300 W");
+        const test::Outcome without =
+            test::runProgram(TESSERA_PROGRAM, {"devices"}, {"TESSERA_STAND_IN_NO_NVML=1"});
+        QCOMPARE(without.status, 0);
+        VERIFY_CONTAINS(without.out, "NVML does not start: Driver Not Loaded");
+    }
+
+    void bandwidthUsesBothKindsOfMemoryAndChecksTheBytes()
+    {
+        DeviceRegistry registry("");
+        const bench::Bandwidth measured = bench::measureBandwidth(*registry.open("cuda"));
+        QVERIFY(measured.upload > 0 && measured.pinnedDownload > 0);
+        QVERIFY(std::min(driver_.pinnedBytes, driver_.pageableBytes) >= 6 * measured.bytes);
+        driver_.corrupt = true;
+        VERIFY_CONTAINS(test::errorOf([&] { bench::measureBandwidth(*registry.open("cuda")); }),
+                        "other bytes");
     }
 
     void aScriptMovesToTheGpuOnceItIsLarge()

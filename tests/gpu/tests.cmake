@@ -26,6 +26,11 @@ if(CUDA_FOUND)
     target_link_libraries(stand_in_libraries PRIVATE stand_in_driver tessera_thrust_on_host tessera_core)
     add_custom_target(stand_ins DEPENDS stand_in_driver stand_in_nvrtc stand_in_libraries stand_in_empty)
 
+    add_library(stand_in_nvml SHARED support/stand_in_nvml.cpp)
+    set_target_properties(stand_in_nvml PROPERTIES
+        OUTPUT_NAME nvidia-ml SOVERSION 1 LIBRARY_OUTPUT_DIRECTORY ${stand_ins})
+    add_dependencies(stand_ins stand_in_nvml)
+
     file(MAKE_DIRECTORY ${stand_ins}/empty)
     foreach(name cublas.so.${CUBLAS_VER_MAJOR} cufft.so.${CUFFT_VER_MAJOR} cusolver.so.${CUSOLVER_VER_MAJOR}
             tessera_cuda_thrust.so)

@@ -186,8 +186,26 @@ CUresult cuDeviceGetName(char* name, int length, CUdevice)
 
 CUresult cuDeviceGetAttribute(int* value, CUdevice_attribute attribute, CUdevice device)
 {
+    if (attribute == CU_DEVICE_ATTRIBUTE_MANAGED_MEMORY) // as a driver that does not know it
+        return CUDA_ERROR_INVALID_VALUE;
     return call(Needs::Init, [&] {
-        *value = attribute != CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR ? 0 : device == 100 ? 9 : 6;
+        switch (attribute) {
+        case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR: *value = device == 100 ? 9 : 6; break;
+        case CU_DEVICE_ATTRIBUTE_PCI_BUS_ID: *value = device == 100 ? 0x3b : 0x17; break;
+        case CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT: *value = 132; break;
+        case CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE: *value = 2'500'000; break;
+        case CU_DEVICE_ATTRIBUTE_GLOBAL_MEMORY_BUS_WIDTH: *value = 5120; break;
+        case CU_DEVICE_ATTRIBUTE_ECC_ENABLED: *value = 1; break;
+        default: *value = 0;
+        }
+    });
+}
+
+CUresult cuDeviceCanAccessPeer(int* reachable, CUdevice device, CUdevice peer)
+{
+    return call(Needs::Init, [&] {
+        require(device + peer == 201, "not two devices");
+        *reachable = device == 100;
     });
 }
 
