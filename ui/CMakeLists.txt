@@ -76,6 +76,7 @@ add_library(tessera_ui STATIC
     pages/taylor_views.cpp
     plots/chart.cpp
     plots/colour_bar.cpp
+    plots/labelled_axis.cpp
     plots/overlay.cpp
     plots/phase_chart.cpp
     plots/plot_export.cpp

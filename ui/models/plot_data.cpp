@@ -84,6 +84,8 @@ QRectF PlotData::bounds() const
 {
     if (raster)
         return raster->extent();
+    if (frame)
+        return *frame;
     bool bars = false;
     QPointF low(INFINITY, INFINITY);
     QPointF high(-INFINITY, -INFINITY);
@@ -94,6 +96,11 @@ QRectF PlotData::bounds() const
             if (isFinite(point)) {
                 low = {std::min(low.x(), point.x() - half), std::min(low.y(), point.y())};
                 high = {std::max(high.x(), point.x() + half), std::max(high.y(), point.y())};
+            }
+        for (const auto& [bottom, top] : one.spans)
+            if (isFinite({bottom, top})) {
+                low.setY(std::min(low.y(), bottom));
+                high.setY(std::max(high.y(), top));
             }
     }
     const auto [left, right] = withMargin(low.x(), high.x());
@@ -117,6 +124,8 @@ void PlotData::saveAsCsv(const std::filesystem::path& path, const Progress& prog
         io::writeArray(path, raster->values, progress);
         return;
     }
+    if (csv)
+        return writeFile(path, csv());
     constexpr std::size_t chunk = 1 << 20;
     const auto cell = [](const QString& text) { return io::csvCell(text.toStdString()); };
     AtomicFile file(path);

@@ -23,6 +23,9 @@ struct PlotSeries {
     QList<QPointF> points{}; // a line's go by rising x; one that is not finite is left out
     std::function<QString(qsizetype index)> describe{}; // what hovering says; the coordinates if absent
     double barWidth = 0;
+    QList<std::pair<double, double>> spans{}; // low and high y at each point: a line's band, or a bar's ends
+    std::optional<std::size_t> colour{};      // in place of the series' position
+    std::optional<Qt::PenStyle> pen{};        // in place of a line's style
 
     bool isLine() const { return style == Style::Line || style == Style::DashedLine; }
 };
@@ -36,6 +39,12 @@ struct PlotData {
     std::optional<Raster> raster{}; // in place of series
     bool wholeX = false;            // x has ticks at whole numbers only
     QString leftOutAs = QStringLiteral("not finite");
+    bool logX = false; // the points hold log10 of what the axis says
+    bool logY = false;
+    QStringList categories{}; // the labels of x = 0, 1, ...
+    bool legendBeside = false;
+    std::optional<QRectF> frame{};      // in place of the bounds of the points
+    std::function<std::string()> csv{}; // in place of the points, which may have lost digits to a logarithm
 
     bool yRunsDown() const { return raster && raster->cell.height() > 0; }
 

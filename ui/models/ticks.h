@@ -17,4 +17,7 @@ struct Tick {
 /// The multiples of tickStep() in a range. One that is too narrow for that has its start alone.
 std::vector<Tick> ticksBetween(double low, double high, double count, bool whole = false);
 
+/// Round numbers on an axis of log10. The range and the ticks' values are logarithms, and the labels are not.
+std::vector<Tick> logTicksBetween(double low, double high, double count);
+
 } // namespace tessera::ui

@@ -2,8 +2,10 @@
 
 #include "ui/models/ticks.h"
 #include "ui/plots/colour_bar.h"
+#include "ui/plots/labelled_axis.h"
 #include "ui/plots/overlay.h"
 
+#include <QFontMetricsF>
 #include <QGraphicsLayout>
 #include <QLegendMarker>
 #include <QLineSeries>
@@ -116,7 +118,7 @@ void Chart::display(const PlotData& data, const QRectF& view, QSizeF pixels, dou
         for (QList<QPointF>& run : runs) {
             for (QPointF& point : run)
                 point = {across(point.x()), up(point.y())};
-            addRun(series, run, seriesColour(k), &run == runs.constData());
+            addRun(series, run, seriesColour(series.colour.value_or(k)), &run == runs.constData());
         }
     }
     legend()->setVisible(
@@ -127,8 +129,29 @@ void Chart::display(const PlotData& data, const QRectF& view, QSizeF pixels, dou
     setRange(*x_, across(view.left()), across(view.right()), pixels.width() / (data.raster ? 130 : 90),
              data.wholeX && across.unit == 1);
     setRange(*y_, up(view.top()), up(view.bottom()), pixels.height() / 50, data.yRunsDown() && up.unit == 1);
+    labelAxes(data, view);
+    legend()->setAlignment(data.legendBeside ? Qt::AlignRight : Qt::AlignTop);
     arrange(data, view);
     overlay_->setScene({data, view, plotArea(), sharpness, text_, font()});
+}
+
+void Chart::labelAxes(const PlotData& data, const QRectF& view)
+{
+    if (!labelledX_ && !data.logX && !data.logY && data.categories.isEmpty())
+        return;
+    if (!labelledX_) {
+        labelledX_ = new LabelledAxis(*this, *x_);
+        labelledY_ = new LabelledAxis(*this, *y_);
+    }
+    const double line = QFontMetricsF(font()).height();
+    labelledX_->standAside();
+    labelledY_->standAside();
+    if (data.logX)
+        labelledX_->showPowers(data.xTitle, view.left(), view.right(), size().width() / (7 * line));
+    else if (!data.categories.isEmpty())
+        labelledX_->showNames(data.xTitle, view.left(), view.right(), data.categories);
+    if (data.logY)
+        labelledY_->showPowers(data.yTitle, view.top(), view.bottom(), size().height() / (3 * line));
 }
 
 // A raster leaves room for its colour bar, and has square cells unless it is a long strip.
@@ -161,9 +184,10 @@ void Chart::addRun(const PlotSeries& series, const QList<QPointF>& points, const
     if (series.isLine()) {
         drawn = new QLineSeries(this);
         const bool dense = points.size() > 2 * size().width(); // a wide pen would take seconds over it
-        drawn->setPen(QPen(colour, dense ? 0 : 1.8,
-                           series.style == PlotSeries::Style::Line ? Qt::SolidLine : Qt::DashLine));
-        drawn->setPointsVisible(points.size() == 1);
+        drawn->setPen(QPen(
+            colour, dense ? 0 : 1.8,
+            series.pen.value_or(series.style == PlotSeries::Style::Line ? Qt::SolidLine : Qt::DashLine)));
+        drawn->setPointsVisible(points.size() == 1 || !series.spans.isEmpty());
         drawn->setMarkerSize(3);
     } else {
         auto* scatter = new QScatterSeries(this);

@@ -8,6 +8,7 @@ class QValueAxis;
 
 namespace tessera::ui {
 
+class LabelledAxis;
 class Overlay;
 
 /// Draws PlotData, on the screen and in exports.
@@ -22,12 +23,15 @@ public:
     void applyPalette(const QPalette& colours);
 
 private:
+    void labelAxes(const PlotData& data, const QRectF& view);
     void arrange(const PlotData& data, const QRectF& view);
     void addRun(const PlotSeries& series, const QList<QPointF>& points, const QColor& colour, bool inLegend);
 
     QValueAxis* x_;
     QValueAxis* y_;
     Overlay* overlay_;
+    LabelledAxis* labelledX_ = nullptr;
+    LabelledAxis* labelledY_ = nullptr;
     QColor text_ = Qt::black;
     QColor background_ = Qt::white;
 };

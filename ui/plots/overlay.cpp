@@ -75,13 +75,33 @@ void Overlay::prepareDots()
 
 void Overlay::paintBars(QPainter& painter, const PlotSeries& series) const
 {
-    for (const QPointF top : series.points) {
-        QRectF bar(place(top - QPointF(series.barWidth / 2, 0)), place({top.x() + series.barWidth / 2, 0}));
+    for (qsizetype k = 0; k < series.points.size(); ++k) {
+        const QPointF top = series.points[k];
+        const double foot = series.spans.value(k).first;
+        QRectF bar(place(top - QPointF(series.barWidth / 2, 0)),
+                   place({top.x() + series.barWidth / 2, foot}));
         const double inset = bar.width() > 4 ? 0.5 : -0.25; // thin bars overlap, so that no seams show
-        bar.adjust(inset, top.y() > 0 && bar.height() < 1 ? -1 : 0, -inset, 0);
+        bar.adjust(inset, top.y() > foot && bar.height() < 1 ? -1 : 0, -inset, 0);
         if (bar.intersects(scene_.area))
             painter.drawRect(bar & scene_.area);
     }
+}
+
+// Cut to the area here, since an SVG file would lose a clip.
+void Overlay::paintBand(QPainter& painter, const PlotSeries& series) const
+{
+    QPolygonF band;
+    for (qsizetype k = 0; k < series.spans.size(); ++k)
+        if (const auto [low, high] = series.spans[k]; isFinite({low, high})) {
+            band.append(place({series.points[k].x(), low}));
+            band.prepend(place({series.points[k].x(), high}));
+        }
+    if (band.isEmpty())
+        return;
+    QColor faint = painter.brush().color();
+    faint.setAlpha(28);
+    painter.setBrush(faint);
+    painter.drawPolygon(band.intersected(scene_.area));
 }
 
 void Overlay::paint(QPainter* painter, const QStyleOptionGraphicsItem*, QWidget*)
@@ -90,7 +110,9 @@ void Overlay::paint(QPainter* painter, const QStyleOptionGraphicsItem*, QWidget*
         painter->drawImage(scene_.area, image_);
     painter->setPen(Qt::NoPen);
     for (std::size_t k = 0; k < scene_.data.series.size(); ++k) {
-        painter->setBrush(seriesColour(k));
+        painter->setBrush(seriesColour(scene_.data.series[k].colour.value_or(k)));
+        if (scene_.data.series[k].isLine())
+            paintBand(*painter, scene_.data.series[k]);
         if (scene_.data.series[k].style == PlotSeries::Style::Bars)
             paintBars(*painter, scene_.data.series[k]);
         if (k < dots_.size()) {

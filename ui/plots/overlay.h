@@ -11,7 +11,7 @@ namespace tessera::ui {
 
 QColor seriesColour(std::size_t index);
 
-/// Paints on a chart what Qt Charts cannot, or not in such numbers: dots, bars and a raster.
+/// Paints on a chart what Qt Charts cannot, or not in such numbers: dots, bars, bands and a raster.
 class Overlay : public QGraphicsItem {
 public:
     /// Between the plot area and the colour bar.
@@ -37,6 +37,7 @@ public:
 private:
     QPointF place(QPointF value) const;
     void prepareDots();
+    void paintBand(QPainter& painter, const PlotSeries& series) const;
     void paintBars(QPainter& painter, const PlotSeries& series) const;
 
     Scene scene_;

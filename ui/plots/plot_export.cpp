@@ -77,6 +77,7 @@ PlotData withPrintableText(PlotData data)
         clean(*text);
     for (PlotSeries& series : data.series)
         clean(series.name);
+    std::ranges::for_each(data.categories, clean);
     return data;
 }
 
