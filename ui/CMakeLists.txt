@@ -5,18 +5,23 @@ add_library(tessera_models STATIC
     models/array_files.cpp
     models/array_table.cpp
     models/arrays_model.cpp
+    models/bench_model.cpp
+    models/bench_views.cpp
     models/body_inputs.cpp
     models/body_model.cpp
     models/body_result.cpp
     models/body_scene.cpp
     models/body_state.cpp
+    models/cell_table.cpp
     models/coefficient_table.cpp
     models/colour_map.cpp
+    models/devices_model.cpp
     models/fractal.cpp
     models/fractal_model.cpp
     models/job_runner.cpp
     models/lesson.cpp
     models/lesson_run.cpp
+    models/measuring_runner.cpp
     models/named_table.cpp
     models/plot_data.cpp
     models/presentation.cpp
@@ -57,9 +62,12 @@ qt_add_resources(tessera_models resources PREFIX / BASE ${PROJECT_SOURCE_DIR}/re
 add_library(tessera_ui STATIC
     main_window.cpp
     pages/arrays_page.cpp
+    pages/bench_controls.cpp
+    pages/bench_page.cpp
     pages/body_controls.cpp
     pages/body_page.cpp
     pages/data_panel.cpp
+    pages/devices_page.cpp
     pages/factor_numbers.cpp
     pages/fractal_page.cpp
     pages/kernel_panel.cpp
@@ -67,6 +75,7 @@ add_library(tessera_ui STATIC
     pages/page.cpp
     pages/page_kinds.cpp
     pages/result_view.cpp
+    pages/run_list.cpp
     pages/script_page.cpp
     pages/sparse_controls.cpp
     pages/sparse_page.cpp
@@ -92,6 +101,7 @@ add_library(tessera_ui STATIC
     views/surface_renderer.cpp
     views/surface_view.cpp
     widgets/banner.cpp
+    widgets/cell_view.cpp
     widgets/choosers.cpp
     widgets/dial_panel.cpp
     widgets/dialogs.cpp

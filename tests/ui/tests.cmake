@@ -14,3 +14,13 @@ foreach(name taylor_page lessons_page)
     tessera_add_test(ui/${name} tessera_ui)
     set_tests_properties(${name} PROPERTIES RESOURCE_LOCK display)
 endforeach()
+
+tessera_add_test(ui/machine_pages tessera_ui)
+target_compile_definitions(machine_pages_test PRIVATE TESSERA_GUI_PROGRAM="$<TARGET_FILE:tessera-gui>")
+add_dependencies(machine_pages_test tessera-gui)
+set_tests_properties(machine_pages PROPERTIES RESOURCE_LOCK display)
+if(CUDA_FOUND)
+    tessera_register_test(devices_page_on_cuda_stand_in "machine_pages_test;aStandInGpuIsWatchedThroughNvml"
+        LD_LIBRARY_PATH=${stand_ins} TESSERA_TEST_STAND_IN=1)
+    set_tests_properties(devices_page_on_cuda_stand_in PROPERTIES RESOURCE_LOCK display)
+endif()

@@ -4,7 +4,9 @@
 #include "core/io/matrices.h"
 #include "core/io/meshes.h"
 #include "ui/pages/arrays_page.h"
+#include "ui/pages/bench_page.h"
 #include "ui/pages/body_page.h"
+#include "ui/pages/devices_page.h"
 #include "ui/pages/fractal_page.h"
 #include "ui/pages/lessons_page.h"
 #include "ui/pages/sparse_page.h"
@@ -35,6 +37,13 @@ const std::vector<PageKind>& pageKinds()
         {"arrays", Page::tr("Arrays"), viewNames(), numbers + QStringList{".png", ".tsr"},
          create<ArraysPage>},
         {"fractal", Page::tr("Fractal"), {"mandelbrot", "julia"}, {".tsr"}, create<FractalPage>},
+        {"benchmarks",
+         Page::tr("Benchmarks"),
+         BenchPage::viewNames(),
+         {".json"},
+         create<BenchPage>,
+         bench::looksLikeRunFile},
+        {"devices", Page::tr("Devices"), DevicesPage::viewNames(), {}, create<DevicesPage>},
         {"lessons", Page::tr("Lessons"), builtInLessonNames(), {".md", ".markdown"}, create<LessonsPage>},
     };
     return kinds;

@@ -11,10 +11,13 @@ namespace {
 void addDevice(QComboBox& box, const DeviceInfo& device)
 {
     const QString id = QString::fromStdString(device.id);
-    box.addItem(id + QStringLiteral(" – ") +
-                    (device.usable ? QString::fromStdString(device.name) : QComboBox::tr("not available")),
-                id);
-    QStandardItem* item = static_cast<QStandardItemModel*>(box.model())->item(box.count() - 1);
+    if (box.findData(id) < 0)
+        box.addItem(id, id);
+    const int row = box.findData(id);
+    box.setItemText(
+        row, id + QStringLiteral(" – ") +
+                 (device.usable ? QString::fromStdString(device.name) : QComboBox::tr("not available")));
+    QStandardItem* item = static_cast<QStandardItemModel*>(box.model())->item(row);
     item->setEnabled(device.usable);
     item->setToolTip(QString::fromStdString(device.usable ? device.name : device.reason).toHtmlEscaped());
 }
@@ -34,10 +37,25 @@ DeviceChooser::DeviceChooser(DeviceRegistry& devices)
     });
 }
 
+void DeviceChooser::setDevice(const QString& id)
+{
+    if (id.isEmpty())
+        return;
+    if (findData(id) < 0)
+        addItem(id.simplified().left(40), id);
+    setCurrentIndex(findData(id));
+}
+
 PrecisionChooser::PrecisionChooser()
 {
     setObjectName("precision");
     addItems({tr("Double (f64)"), tr("Single (f32)")});
+}
+
+void PrecisionChooser::setPrecisionName(const QString& name)
+{
+    if (name == "f64" || name == "f32")
+        setCurrentIndex(name == "f64" ? 0 : 1);
 }
 
 ColourMapChooser::ColourMapChooser()

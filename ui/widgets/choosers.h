@@ -21,6 +21,9 @@ public:
     /// What --device takes.
     QString device() const { return currentData().toString(); }
 
+    /// Works before the search has ended. A device that this machine lacks stays chosen, and its jobs fail.
+    void setDevice(const QString& id);
+
 private:
     JobRunner search_;
 };
@@ -30,6 +33,10 @@ public:
     PrecisionChooser();
 
     Type precision() const { return currentIndex() == 0 ? Type::F64 : Type::F32; }
+
+    /// What --precision takes. Any other name is ignored.
+    QString precisionName() const { return currentIndex() == 0 ? "f64" : "f32"; }
+    void setPrecisionName(const QString& name);
 };
 
 class ColourMapChooser : public QComboBox {
