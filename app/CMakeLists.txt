@@ -24,7 +24,7 @@ add_custom_command(OUTPUT ${PROJECT_BINARY_DIR}/tessera-bundle.tar.gz
 add_custom_target(bundle DEPENDS ${PROJECT_BINARY_DIR}/tessera-bundle.tar.gz)
 
 if(TESSERA_GUI)
-    add_executable(tessera-gui gui_main.cpp)
+    add_executable(tessera-gui gui_main.cpp gui_measure.cpp)
     target_link_libraries(tessera-gui PRIVATE tessera_ui)
     add_dependencies(tessera-gui tessera_backends)
 endif()

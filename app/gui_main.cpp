@@ -1,11 +1,13 @@
 // The command line of `tessera-gui`.
 
+#include "app/gui_measure.h"
 #include "core/base/files.h"
 #include "core/base/host.h"
 #include "core/device/registry.h"
 #include "ui/main_window.h"
 #include "ui/pages/page_kinds.h"
 #include "ui/plots/plot_export.h"
+#include "ui/widgets/appearance.h"
 
 #include <QApplication>
 #include <QBuffer>
@@ -24,10 +26,14 @@ struct Options {
     QString exportFile;
     QString screenshotFile;
     bool openGl = true;
-    int page = 0;
+    std::optional<int> page{};
     std::optional<int> view{};
+    std::optional<ui::Theme> theme{};
+    QSize size{};
+    bool presenting = false;
+    bool measuring = false;
 
-    bool unattended() const { return !exportFile.isEmpty() || !screenshotFile.isEmpty(); }
+    bool unattended() const { return !exportFile.isEmpty() || !screenshotFile.isEmpty() || measuring; }
 };
 
 int complain(const std::string& message, int status)
@@ -46,6 +52,25 @@ int viewNamed(const QString& name, const ui::PageKind& page)
     return static_cast<int>(page.views.indexOf(name));
 }
 
+ui::Theme themeNamed(const QString& name)
+{
+    if (!ui::themeNames().contains(name))
+        throw InputError("unknown theme " + quote(name.toStdString()),
+                         "The themes are: " + ui::themeNames().join(", ").toStdString() + ".");
+    return static_cast<ui::Theme>(ui::themeNames().indexOf(name));
+}
+
+QSize sizeNamed(const QString& text)
+{
+    constexpr int smallest = 320;
+    constexpr int largest = 8192;
+    const QSize size(text.section(u'x', 0, 0).toInt(), text.section(u'x', 1).toInt());
+    if (size != size.expandedTo({smallest, smallest}).boundedTo({largest, largest}))
+        throw InputError(quote(text.toStdString()) + " is not a window's size",
+                         "Give a width and a height from 320 to 8192, as in 1366x768.");
+    return size;
+}
+
 void printUsage()
 {
     QStringList pages;
@@ -62,6 +87,10 @@ void printUsage()
         "  --export FILE          Save the page's plot (.png, .svg, .pdf) or its data (.csv), and exit\n"
         "  --screenshot FILE.png  Save a picture of the window, and exit\n"
         "  --no-opengl            Draw without OpenGL\n"
+        "  --theme NAME           system, light or dark\n"
+        "  --size WIDTHxHEIGHT    The size of the window\n"
+        "  --present              Start in presentation mode\n"
+        "  --measure              Time the opening, and each page's stalls and cancelling, and exit\n"
         "  --version\n",
         qPrintable(pages.join(", ")), qPrintable(views));
 }
@@ -76,7 +105,11 @@ std::optional<Options> parseOptions(const QStringList& arguments)
                        {"view", "", "NAME"},
                        {"export", "", "FILE"},
                        {"screenshot", "", "FILE"},
-                       {"no-opengl", ""}});
+                       {"no-opengl", ""},
+                       {"theme", "", "NAME"},
+                       {"size", "", "SIZE"},
+                       {"present", ""},
+                       {"measure", ""}});
     if (!parser.parse(arguments))
         throw InputError(parser.errorText().chopped(1).toStdString(),
                          "Run 'tessera-gui --help' for the usage.");
@@ -93,9 +126,20 @@ std::optional<Options> parseOptions(const QStringList& arguments)
                     !parser.isSet("no-opengl")};
     if (parser.positionalArguments().size() > 1)
         throw InputError("the window opens one file at a time");
-    options.page = parser.isSet("page") ? ui::pageNamed(parser.value("page")) : ui::pageFor(options.file, 0);
-    if (parser.isSet("view"))
-        options.view = viewNamed(parser.value("view"), ui::pageKinds()[options.page]);
+    if (parser.isSet("page"))
+        options.page = ui::pageNamed(parser.value("page"));
+    if (parser.isSet("view")) {
+        if (!options.page && ui::looksLikeWorkspace(options.file))
+            throw InputError("--view needs a page", "Add --page.");
+        const int page = options.page ? *options.page : ui::pageFor(options.file, 0);
+        options.view = viewNamed(parser.value("view"), ui::pageKinds()[page]);
+    }
+    if (parser.isSet("theme"))
+        options.theme = themeNamed(parser.value("theme"));
+    if (parser.isSet("size"))
+        options.size = sizeNamed(parser.value("size"));
+    options.presenting = parser.isSet("present");
+    options.measuring = parser.isSet("measure");
     if (parser.isSet("export"))
         ui::checkPlotExtension(options.exportFile);
     if (parser.isSet("screenshot") && extensionOf(options.screenshotFile.toStdString()) != ".png")
@@ -129,11 +173,37 @@ int saveAndExit(ui::MainWindow& window, const Options& options)
         window.grab().save(&png, "PNG");
         writeFile(options.screenshotFile.toStdString(), png.data().toStdString());
     }
+    if (!window.failure().isEmpty())
+        return complain(window.failure().toStdString(), failure);
     if (!page.failure().isEmpty())
         return complain(page.failure().toStdString(), failure);
     if (!options.exportFile.isEmpty())
         ui::exportFigure(page.figure(), options.exportFile);
     return 0;
+}
+
+int runWindow(const Options& options)
+{
+    DeviceRegistry devices;
+    ui::installStyle();
+    ui::setPresentationMode(options.presenting); // before the widgets measure their text
+    ui::MainWindow window({devices, options.openGl}, options.page, options.file,
+                          options.unattended() ? ui::Storage() : ui::Storage::ofUser());
+    window.setPresenting(options.presenting);
+    if (options.theme)
+        window.setTheme(*options.theme);
+    if (options.size.isValid()) {
+        window.setWindowState(Qt::WindowNoState);
+        window.resize(options.size);
+    }
+    if (options.view) {
+        window.page().chooseView(*options.view);
+        window.document().markUnchanged();
+    }
+    window.show();
+    if (options.measuring)
+        return measureWindow(window, options.page);
+    return options.unattended() ? saveAndExit(window, options) : QApplication::exec();
 }
 
 } // namespace
@@ -154,12 +224,7 @@ int main(int argc, char** argv)
         app::choosePlatform(*options);
         const QApplication application(argc, argv);
         QApplication::setApplicationName(QStringLiteral("Tessera"));
-        DeviceRegistry devices;
-        ui::MainWindow window({devices, options->openGl}, options->page, options->file);
-        if (options->view)
-            window.page().chooseView(*options->view);
-        window.show();
-        return options->unattended() ? app::saveAndExit(window, *options) : QApplication::exec();
+        return app::runWindow(*options);
     } catch (const std::exception& error) {
         return app::complain(describe(error), app::failure);
     }

@@ -12,7 +12,7 @@ add_dependencies(tessera_test_support tessera)
 # Each run starts with empty caches, and collects its kernels for NVRTC.
 set(work ${CMAKE_CURRENT_BINARY_DIR}/work)
 set(environment TESSERA_CACHE_DIR=${work}/cache POCL_CACHE_DIR=${work}/pocl TESSERA_DUMP_KERNELS=${work}/kernels
-    XDG_CONFIG_HOME=${work}/config QTEST_FUNCTION_TIMEOUT=900000)
+    XDG_CONFIG_HOME=${work}/config XDG_DATA_HOME=${work}/data QTEST_FUNCTION_TIMEOUT=900000)
 add_test(NAME prepare COMMAND sh -c "rm -rf \"$0\" && mkdir -p \"$0/kernels\"" ${work})
 set_tests_properties(prepare PROPERTIES FIXTURES_SETUP work)
 

@@ -16,6 +16,8 @@ add_library(tessera_models STATIC
     models/coefficient_table.cpp
     models/colour_map.cpp
     models/devices_model.cpp
+    models/command_line.cpp
+    models/file_content.cpp
     models/fractal.cpp
     models/fractal_model.cpp
     models/job_runner.cpp
@@ -24,18 +26,23 @@ add_library(tessera_models STATIC
     models/measuring_runner.cpp
     models/named_table.cpp
     models/plot_data.cpp
+    models/preferences.cpp
     models/presentation.cpp
     models/raster.cpp
+    models/recovery.cpp
     models/scripts.cpp
+    models/sparse_inputs.cpp
     models/sparse_model.cpp
     models/sparse_picture.cpp
     models/sparse_plots.cpp
     models/sparse_results.cpp
     models/taylor_inputs.cpp
+    models/table_csv.cpp
     models/taylor_model.cpp
     models/taylor_pictures.cpp
     models/taylor_result.cpp
-    models/ticks.cpp)
+    models/ticks.cpp
+    models/workspace.cpp)
 target_link_libraries(tessera_models PUBLIC tessera_core Qt6::Gui)
 set(resources
     examples/central_limit.tsr
@@ -60,7 +67,10 @@ list(TRANSFORM resources PREPEND ${PROJECT_SOURCE_DIR}/resources/)
 qt_add_resources(tessera_models resources PREFIX / BASE ${PROJECT_SOURCE_DIR}/resources FILES ${resources})
 
 add_library(tessera_ui STATIC
+    document.cpp
     main_window.cpp
+    page_stack.cpp
+    window_menus.cpp
     pages/arrays_page.cpp
     pages/bench_controls.cpp
     pages/bench_page.cpp
@@ -73,6 +83,7 @@ add_library(tessera_ui STATIC
     pages/kernel_panel.cpp
     pages/lessons_page.cpp
     pages/page.cpp
+    pages/page_exports.cpp
     pages/page_kinds.cpp
     pages/result_view.cpp
     pages/run_list.cpp
@@ -100,17 +111,20 @@ add_library(tessera_ui STATIC
     views/surface.cpp
     views/surface_renderer.cpp
     views/surface_view.cpp
+    widgets/appearance.cpp
     widgets/banner.cpp
     widgets/cell_view.cpp
     widgets/choosers.cpp
     widgets/dial_panel.cpp
     widgets/dialogs.cpp
     widgets/job_bar.cpp
+    widgets/notice_bar.cpp
     widgets/number_table.cpp
     widgets/script_completer.cpp
     widgets/script_editor.cpp
     widgets/script_highlighter.cpp
     widgets/script_panel.cpp
+    widgets/scroller.cpp
     widgets/slider_panel.cpp
     widgets/view_bar.cpp)
 target_link_libraries(tessera_ui PUBLIC tessera_models Qt6::Widgets PRIVATE Qt6::Charts Qt6::OpenGL Qt6::Svg)

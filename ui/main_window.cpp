@@ -1,128 +1,200 @@
 #include "ui/main_window.h"
 
-#include "core/base/host.h"
+#include "ui/page_stack.h"
 #include "ui/pages/body_page.h"
 #include "ui/pages/page_kinds.h"
 #include "ui/pages/taylor_page.h"
+#include "ui/widgets/appearance.h"
+#include "ui/widgets/forms.h"
+#include "ui/widgets/notice_bar.h"
+#include "ui/widgets/page_tabs.h"
+#include "ui/widgets/scroller.h"
 
+#include <QAction>
 #include <QBoxLayout>
 #include <QDropEvent>
+#include <QFileDialog>
 #include <QGuiApplication>
-#include <QMenuBar>
-#include <QMessageBox>
 #include <QMimeData>
 #include <QScreen>
-#include <QStackedWidget>
-#include <QTabBar>
+#include <QStandardPaths>
+#include <QToolButton>
 
 namespace tessera::ui {
 namespace {
 
-QString droppedFile(const QDropEvent& event)
+QStringList droppedFiles(const QDropEvent& event)
 {
-    return event.mimeData()->urls().value(0).toLocalFile();
+    QStringList files;
+    for (const QUrl& url : event.mimeData()->urls())
+        if (url.isLocalFile())
+            files.append(url.toLocalFile());
+    return files;
 }
 
 } // namespace
 
-MainWindow::MainWindow(const PageContext& context, int first, const QString& file)
-    : context_(context), pages_(pageKinds().size()), tabs_(new QTabBar), stack_(new QStackedWidget)
+Storage Storage::ofUser()
 {
-    setWindowTitle(tr("Tessera"));
-    setWindowIcon(QIcon(QStringLiteral(":/icons/tessera.svg")));
-    setAcceptDrops(true);
-    const QSize wanted(1280, 760);
-    resize(QGuiApplication::platformName() == "offscreen" ? wanted
-                                                          : wanted.boundedTo(screen()->availableSize()));
-    createTabs();
-    createMenus();
-    showPage(first, file);
+    return {QStandardPaths::writableLocation(QStandardPaths::GenericConfigLocation) + "/tessera/window.ini",
+            QStandardPaths::writableLocation(QStandardPaths::GenericDataLocation) + "/tessera/recovery"};
 }
 
-void MainWindow::createTabs()
+MainWindow::MainWindow(const PageContext& context, std::optional<int> first, const QString& file,
+                       const Storage& storage)
+    : preferences_(storage.settingsFile), pages_(new PageStack(context)), document_(*this, *pages_),
+      tabs_(new PageTabs), notice_(new NoticeBar("notice"))
+{
+    setWindowIcon(QIcon(QStringLiteral(":/icons/tessera.svg")));
+    setAcceptDrops(true);
+    const QSize wanted = preferences_.windowSize().isValid() ? preferences_.windowSize() : QSize(1280, 760);
+    resize(QGuiApplication::platformName() == "offscreen" ? wanted
+                                                          : wanted.boundedTo(screen()->availableSize()));
+    setWindowState(preferences_.maximised() ? Qt::WindowMaximized : Qt::WindowNoState);
+
+    auto* offer = new NoticeBar("recovery");
+    setCentralWidget(new QWidget);
+    auto* column = new QVBoxLayout(centralWidget());
+    column->setContentsMargins({});
+    column->setSpacing(0);
+    column->addWidget(createTabs());
+    column->addWidget(offer);
+    column->addWidget(notice_);
+    column->addWidget(new Scroller(pages_, Qt::Horizontal | Qt::Vertical), 1);
+    createMenus();
+    connectParts();
+    if (preferences_.theme() != Theme::System)
+        setTheme(preferences_.theme());
+
+    if (!file.isEmpty())
+        open(file, first);
+    if (pages_->count() == 0)
+        showPage(first.value_or(0));
+    document_.markUnchanged();
+    if (!storage.recoveryFolder.isEmpty())
+        document_.startRecovery(storage.recoveryFolder, *offer);
+}
+
+QWidget* MainWindow::createTabs()
 {
     tabs_->setObjectName("pages");
     tabs_->setAccessibleName(tr("Pages"));
     tabs_->setDrawBase(false);
     tabs_->setExpanding(false);
-    tabs_->setStyleSheet(QStringLiteral(
-        "QTabBar { background: palette(base); }"
-        "QTabBar::tab { padding: 7px 18px 5px; border: none; border-bottom: 3px solid transparent; }"
-        "QTabBar::tab:hover { border-color: palette(mid); }"
-        "QTabBar::tab:selected { border-color: palette(highlight); }"));
     for (const PageKind& kind : pageKinds())
         tabs_->addTab(kind.title);
     connect(tabs_, &QTabBar::currentChanged, this, [this](int index) { showPage(index); });
 
-    setCentralWidget(new QWidget);
-    auto* column = new QVBoxLayout(centralWidget());
-    column->setContentsMargins({});
-    column->setSpacing(0);
-    column->addWidget(tabs_);
-    column->addWidget(stack_, 1);
+    auto* command = named<QToolButton>("copyCommand", tr("The terminal command that computes this page"));
+    command->setText(tr("Copy as command"));
+    command->setAutoRaise(true);
+    connect(command, &QToolButton::clicked, this, [this] { page().copyCommand(); });
+
+    auto* strip = new QWidget;
+    strip->setBackgroundRole(QPalette::Base);
+    strip->setAutoFillBackground(true);
+    auto* row = new QHBoxLayout(strip);
+    row->setContentsMargins(0, 0, 12, 0);
+    row->addWidget(tabs_, 1);
+    row->addWidget(command);
+    return strip;
 }
 
-void MainWindow::createMenus()
+void MainWindow::connectParts()
 {
-    fileMenu_ = menuBar()->addMenu(tr("&File"));
-    QMenu* go = menuBar()->addMenu(tr("&Go"));
-    for (int index = 0; index < tabs_->count(); ++index)
-        go->addAction(tabs_->tabText(index), Qt::CTRL | static_cast<Qt::Key>(Qt::Key_1 + index), this,
-                      [this, index] { showPage(index); });
-    menuBar()->addMenu(tr("&Help"))->addAction(tr("&About Tessera"), this, [this] {
-        QMessageBox::about(this, tr("About Tessera"),
-                           tr("Tessera %1\nA workbench for batched numerics.")
-                               .arg(QString::fromStdString(std::string(version()))));
+    connect(pages_, &PageStack::pageShown, this, [this] {
+        const QSignalBlocker quiet(tabs_);
+        tabs_->setCurrentIndex(pages_->shown());
+        showPageActions();
     });
-}
-
-void MainWindow::fillFileMenu()
-{
-    fileMenu_->clear();
-    fileMenu_->addAction(tr("&Open…"), QKeySequence::Open, &page(), &Page::openWithDialog);
-    fileMenu_->addAction(tr("&Compute"), Qt::CTRL | Qt::Key_Return, &page(), &Page::compute);
-    fileMenu_->addSeparator();
-    fileMenu_->addActions(page().actions());
-    fileMenu_->addAction(tr("Export &plot…"), Qt::CTRL | Qt::Key_E, &page(), &Page::exportPlotWithDialog);
-    fileMenu_->addSeparator();
-    fileMenu_->addAction(tr("&Quit"), Qt::CTRL | Qt::Key_Q, this, &QWidget::close);
-}
-
-void MainWindow::showPage(int index, const QString& file)
-{
-    Page*& shown = pages_[index];
-    if (!shown) {
-        shown = pageKinds()[index].create(context_, file);
-        stack_->addWidget(shown);
-        if (const auto* body = qobject_cast<BodyPage*>(shown))
+    connect(pages_, &PageStack::pageMade, this, [this](const Page& made) {
+        connect(&made, &Page::fileChosen, this,
+                [this](const QString& file) { remember(file, pageKinds()[pages_->shown()].name); });
+        if (const auto* body = qobject_cast<const BodyPage*>(&made))
             connect(body, &BodyPage::taylorRequested, this, [this](const TaylorInputs& inputs) {
-                showPage(pageNamed("taylor"));
-                static_cast<TaylorPage&>(page()).openInputs(inputs);
+                static_cast<TaylorPage&>(showPage(pageNamed("taylor"))).openInputs(inputs);
             });
-    } else if (!file.isEmpty()) {
-        shown->open(file);
-    }
-    stack_->setCurrentWidget(shown);
-    const QSignalBlocker quiet(tabs_);
-    tabs_->setCurrentIndex(index);
-    fillFileMenu();
+    });
+    connect(&document_, &Document::used, this, [this](const QString& file) {
+        failure_.clear();
+        notice_->hide();
+        remember(file, {});
+    });
+    connect(&document_, &Document::failed, this, [this](const QString& message) {
+        failure_ = message;
+        notice_->announce(Banner::Tone::Error, message, {{tr("Close")}});
+    });
 }
 
 Page& MainWindow::page() const
 {
-    return *pages_[tabs_->currentIndex()];
+    return pages_->page();
+}
+
+Page& MainWindow::showPage(int index)
+{
+    return pages_->showPage(index);
+}
+
+void MainWindow::open(const QString& file, std::optional<int> index)
+{
+    if (looksLikeWorkspace(file)) {
+        document_.open(file, index);
+        return;
+    }
+    pages_->showPage(index ? *index : pageFor(file, pages_->shown()), file);
+    remember(file, pageKinds()[pages_->shown()].name);
+}
+
+void MainWindow::remember(const QString& file, const QString& page)
+{
+    if (QFileInfo(file).isFile())
+        preferences_.addRecent({file, page});
+}
+
+void MainWindow::openWithDialog()
+{
+    const QString file =
+        QFileDialog::getOpenFileName(this, tr("Open"), QFileInfo(preferences_.recent().value(0).file).path(),
+                                     tr("All files (*);;Workspaces (*.tessera)"));
+    if (!file.isEmpty())
+        open(file);
+}
+
+void MainWindow::setTheme(Theme theme)
+{
+    themes_[static_cast<int>(theme)]->setChecked(true);
+    applyTheme(theme);
+}
+
+void MainWindow::setPresenting(bool on)
+{
+    presenting_->setChecked(on);
+    setPresentationMode(on);
 }
 
 void MainWindow::dragEnterEvent(QDragEnterEvent* event)
 {
-    if (!droppedFile(*event).isEmpty())
+    if (!droppedFiles(*event).isEmpty())
         event->acceptProposedAction();
 }
 
 void MainWindow::dropEvent(QDropEvent* event)
 {
-    const QString file = droppedFile(*event);
-    showPage(pageFor(file, tabs_->currentIndex()), file);
+    // Later, since a question would hold up the program that the files come from.
+    for (const QString& file : droppedFiles(*event))
+        if (looksLikeWorkspace(file))
+            QTimer::singleShot(0, this, [this, file] { open(file); });
+        else
+            open(file);
+}
+
+void MainWindow::closeEvent(QCloseEvent* event)
+{
+    event->setAccepted(document_.close());
+    if (event->isAccepted())
+        preferences_.setWindow(isMaximized() || isFullScreen() ? normalGeometry().size() : size(),
+                               isMaximized());
 }
 
 } // namespace tessera::ui

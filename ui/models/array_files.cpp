@@ -42,17 +42,71 @@ void ArrayFiles::load(const QStringList& files)
     });
 }
 
+ArrayFiles::Sources ArrayFiles::sources() const
+{
+    Sources all;
+    for (const Entry& entry : entries_)
+        all.emplaceBack(entry.name, entry.file);
+    return all;
+}
+
+void ArrayFiles::restore(const Sources& sources)
+{
+    beginResetModel();
+    entries_.clear();
+    for (const auto& [name, file] : sources)
+        entries_.push_back({.file = file, .name = objectionTo(name).isEmpty() ? name : freeName(file)});
+    endResetModel();
+    reading_.clear();
+    for (const Entry& entry : entries_) // in case load() takes over
+        reading_.append(entry.file);
+    runner_.start([this, entries = entries_](const Progress& progress) mutable -> JobRunner::Delivery {
+        for (Entry& entry : entries)
+            try {
+                entry.array = io::readArray(entry.file.toStdString(), progress).array;
+            } catch (const std::exception& error) {
+                progress.check();
+                entry.problem = QString::fromStdString(describe(error));
+            }
+        return [this, entries] {
+            beginResetModel();
+            for (Entry& entry : entries_) // which may have been renamed or removed meanwhile
+                if (const auto read = std::ranges::find(entries, entry.file, &Entry::file);
+                    read != entries.end())
+                    entry = {entry.file, read->array, entry.name, read->problem};
+            endResetModel();
+            emit restored();
+        };
+    });
+}
+
+QStringList ArrayFiles::problems() const
+{
+    QStringList all;
+    for (const Entry& entry : entries_)
+        if (!entry.problem.isEmpty())
+            all.append(entry.problem);
+    return all;
+}
+
+QString ArrayFiles::freeName(const QString& file) const
+{
+    QString name = nameAfter(file);
+    for (int number = 2; !objectionTo(name).isEmpty(); ++number)
+        name = nameAfter(file) + QString::number(number);
+    return name;
+}
+
 QString ArrayFiles::add(Entry entry)
 {
     if (const auto known = std::ranges::find(entries_, entry.file, &Entry::file); known != entries_.end()) {
         known->array = entry.array;
+        known->problem.clear();
         const QModelIndex shape = index(static_cast<int>(known - entries_.begin()), ShapeColumn);
         emit dataChanged(shape, shape);
         return known->name;
     }
-    entry.name = nameAfter(entry.file);
-    for (int number = 2; !objectionTo(entry.name).isEmpty(); ++number)
-        entry.name = nameAfter(entry.file) + QString::number(number);
+    entry.name = freeName(entry.file);
     beginInsertRows({}, rowCount(), rowCount());
     entries_.push_back(std::move(entry));
     endInsertRows();
@@ -85,7 +139,8 @@ std::map<std::string, HostArray> ArrayFiles::arrays() const
 {
     std::map<std::string, HostArray> byName;
     for (const Entry& entry : entries_)
-        byName.emplace(entry.name.toStdString(), entry.array);
+        if (entry.array)
+            byName.emplace(entry.name.toStdString(), *entry.array);
     return byName;
 }
 
@@ -112,8 +167,10 @@ QVariant ArrayFiles::data(const QModelIndex& index, int role) const
     switch (index.column()) {
     case NameColumn: return entry.name;
     case ShapeColumn:
-        return QString::fromStdString(std::string(nameOf(entry.array.dtype())) + " " +
-                                      describe(entry.array.shape()));
+        if (!entry.array)
+            return tr("not read");
+        return QString::fromStdString(std::string(nameOf(entry.array->dtype())) + " " +
+                                      describe(entry.array->shape()));
     default: return QFileInfo(entry.file).fileName();
     }
 }

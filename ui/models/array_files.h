@@ -18,6 +18,16 @@ public:
     void load(const QStringList& files);
     void remove(int row);
 
+    /// Names with their files, in the order of the rows.
+    using Sources = QList<std::pair<QString, QString>>;
+    Sources sources() const;
+
+    /// Takes the place of all the rows, and reads their files. A row whose file cannot be read stays.
+    void restore(const Sources& sources);
+
+    /// Why such rows have no array.
+    QStringList problems() const;
+
     std::map<std::string, HostArray> arrays() const;
     JobRunner& runner() { return runner_; }
 
@@ -35,15 +45,18 @@ signals:
 
     /// An array was renamed or removed.
     void edited();
+    void restored();
     void refused(const QString& reason);
 
 private:
     struct Entry {
         QString file;
-        HostArray array;
+        std::optional<HostArray> array{};
         QString name{};
+        QString problem{};
     };
 
+    QString freeName(const QString& file) const;
     QString add(Entry entry);
     QString objectionTo(const QString& name) const;
 

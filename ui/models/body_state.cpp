@@ -2,6 +2,8 @@
 
 #include "core/base/limits.h"
 #include "ui/models/colour_map.h"
+#include "ui/models/command_line.h"
+#include "ui/models/workspace.h"
 
 namespace tessera::ui {
 namespace {
@@ -10,6 +12,24 @@ namespace {
 QStringList treatmentNames()
 {
     return {"auto", "solid", "surface"};
+}
+
+QString bodyFileFor(const BodySource& source, const BodyResult* shown)
+{
+    constexpr std::size_t mostSimplices = 30'000; // more would keep the window waiting
+    if (!source.file.isEmpty())
+        return QFileInfo(source.file).absoluteFilePath();
+    if (!shown || shown->loaded->source != source)
+        throw InputError("the example has not been made yet", "Wait for it.");
+    const std::size_t count = shown->loaded->mesh().size();
+    if (count > mostSimplices)
+        throw InputError("so large an example needs a file of its own",
+                         "Export its table as .vtk, and open that.");
+    return inputForCommand("body.csv", [&](const std::filesystem::path& path) {
+        AtomicFile file(path);
+        writeSimplices({shown->loaded, shown->settings}, 0, count, file, {});
+        file.commit();
+    });
 }
 
 } // namespace
@@ -35,7 +55,7 @@ QJsonObject toJson(const BodyInputs& inputs, const QDir& folder)
     if (source.file.isEmpty())
         state["example"] = source.example;
     else
-        state["file"] = folder.relativeFilePath(QFileInfo(source.file).absoluteFilePath());
+        state["file"] = pathToStore(folder, source.file);
     if (const auto& orbit = display.orbit)
         state["orbit"] = QJsonObject{{"yaw", orbit->yaw},
                                      {"pitch", orbit->pitch},
@@ -55,12 +75,10 @@ BodyInputs bodyInputsFrom(const QJsonObject& state, const QDir& folder)
     };
     BodyInputs inputs;
     auto& [source, settings, display, picked] = inputs;
-    if (const QString file = state["file"].toString(); !file.isEmpty())
-        source.file = QDir::cleanPath(folder.absoluteFilePath(file));
+    source.file = storedPath(folder, state["file"]);
     take(state["example"], source.example, 0, static_cast<double>(bodyExamples().size() - 1));
     take(state["dimension"], source.dimension, 0, limits::dimension);
-    source.treatment = static_cast<mesh::Treatment>(
-        std::max<qsizetype>(0, treatmentNames().indexOf(state["as"].toString())));
+    source.treatment = storedChoice(state["as"], treatmentNames(), source.treatment);
 
     take(state["order"], settings.order, 0, limits::order);
     settings.device = state["device"].toString(settings.device);
@@ -91,24 +109,16 @@ BodyInputs bodyInputsFrom(const QJsonObject& state, const QDir& folder)
     return inputs;
 }
 
-QStringList momentsCommand(const BodyInputs& inputs)
+QStringList momentsCommand(const BodyInputs& inputs, const BodyResult* shown)
 {
     const BodySource& source = inputs.source;
-    if (source.file.isEmpty())
-        throw InputError("an example has no file for a command to name",
-                         "Export its table as .vtk, and open that.");
-    QStringList words{"tessera", "moments", QFileInfo(source.file).absoluteFilePath(), "--order",
+    QStringList words{"tessera", "moments", bodyFileFor(source, shown), "--order",
                       QString::number(inputs.settings.order)};
     if (source.treatment != mesh::Treatment::Automatic)
         words << "--as" << treatmentNames().at(static_cast<int>(source.treatment));
     if (source.dimension > 0)
         words << "--dim" << QString::number(source.dimension);
-    if (inputs.settings.device != "auto")
-        words << "--device" << inputs.settings.device;
-    if (inputs.settings.precision == Type::F32)
-        words << "--precision"
-              << "f32";
-    return words;
+    return words + deviceWords(inputs.settings.device, inputs.settings.precision);
 }
 
 } // namespace tessera::ui

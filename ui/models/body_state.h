@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ui/models/body_inputs.h"
+#include "ui/models/body_result.h"
 
 #include <QDir>
 #include <QJsonObject>
@@ -13,7 +13,8 @@ QJsonObject toJson(const BodyInputs& inputs, const QDir& folder);
 /// What is absent, of the wrong type or out of range keeps its default.
 BodyInputs bodyInputsFrom(const QJsonObject& state, const QDir& folder);
 
-/// The words of `tessera moments`. Throws InputError for an example, which has no file.
-QStringList momentsCommand(const BodyInputs& inputs);
+/// The words of `tessera moments`. An example is given a file, from `shown` if that is of it and not too
+/// large.
+QStringList momentsCommand(const BodyInputs& inputs, const BodyResult* shown);
 
 } // namespace tessera::ui

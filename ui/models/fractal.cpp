@@ -1,6 +1,7 @@
 #include "ui/models/fractal.h"
 
 #include "core/base/files.h"
+#include "ui/models/command_line.h"
 
 #include <QIODevice>
 
@@ -40,18 +41,14 @@ array::Outcome escapeCounts(const FractalRequest& request, const QRect& samples,
     const auto centreOf = [&](int column, int row) {
         return request.viewport.pointAt((samples.topLeft() + QPointF(column + 0.5, row + 0.5)) * coarseness);
     };
-    array::Script script{.source = {settings.script.toStdString(), "script"},
-                         .inputs = {{"x", coordinates(samples.width(), settings.precision,
-                                                      [&](int k) { return centreOf(k, 0).x(); })},
-                                    {"y", coordinates(samples.height(), settings.precision,
-                                                      [&](int k) { return centreOf(0, k).y(); })}},
-                         .parameters = settings.sliders,
-                         .device = settings.device.toStdString(),
-                         .precision = settings.precision};
-    script.parameters["iterations"] = settings.iterations;
-    script.parameters["julia"] = request.julia ? 1 : 0;
-    script.parameters["px"] = request.julia.value_or(0).real();
-    script.parameters["py"] = request.julia.value_or(0).imag();
+    const array::Script script{.source = {settings.script.toStdString(), "script"},
+                               .inputs = {{"x", coordinates(samples.width(), settings.precision,
+                                                            [&](int k) { return centreOf(k, 0).x(); })},
+                                          {"y", coordinates(samples.height(), settings.precision,
+                                                            [&](int k) { return centreOf(0, k).y(); })}},
+                               .parameters = parametersOf(request),
+                               .device = settings.device.toStdString(),
+                               .precision = settings.precision};
 
     array::Outcome outcome = array::run(script, devices, progress);
     if (const Shape wanted{samples.height(), samples.width()}; outcome.value.shape() != wanted)
@@ -123,10 +120,12 @@ private:
 
 } // namespace
 
+// The division comes last, so that no device can fuse it with the sum: standaloneScript() gives the same
+// bits.
 QPointF Viewport::pointAt(QPointF position) const
 {
-    return centre +
-           QPointF(position.x() - pixels.width() / 2.0, pixels.height() / 2.0 - position.y()) * pixelSize();
+    return centre + QPointF(position.x() - pixels.width() / 2.0, pixels.height() / 2.0 - position.y()) *
+                        span / std::min(pixels.width(), pixels.height());
 }
 
 QPointF Viewport::positionOf(QPointF point) const
@@ -217,6 +216,34 @@ void savePicture(const FractalRequest& request, const ColourMap& map, const std:
             progress.report(done / size.width() / size.height());
         }
     sink.save(levels);
+}
+
+QString standaloneScript(const FractalRequest& request)
+{
+    const Viewport& view = request.viewport;
+    const auto axis = [&](const char* form, double centre, int count) {
+        QString values = QString(form)
+                             .arg(exactText(centre))
+                             .arg(count)
+                             .arg(exactText((count - 1) / 2.0), exactText(view.span))
+                             .arg(std::min(view.pixels.width(), view.pixels.height()));
+        return request.settings.precision == Type::F32 ? "astype(" + values + ", f32)" : values;
+    };
+    return "x = " +
+           axis("%1 + (astype(arange(%2), f64) - %3) * %4 / %5", view.centre.x(), view.pixels.width()) +
+           "\ny = " +
+           axis("%1 - (astype(arange(%2), f64) - %3) * %4 / %5", view.centre.y(), view.pixels.height()) +
+           "\n" + request.settings.script;
+}
+
+std::map<std::string, double> parametersOf(const FractalRequest& request)
+{
+    std::map<std::string, double> parameters = request.settings.sliders;
+    parameters["iterations"] = request.settings.iterations;
+    parameters["julia"] = request.julia ? 1 : 0;
+    parameters["px"] = request.julia.value_or(0).real();
+    parameters["py"] = request.julia.value_or(0).imag();
+    return parameters;
 }
 
 QString pointText(QPointF point, int decimals)

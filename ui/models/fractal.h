@@ -72,6 +72,10 @@ constexpr int largestPicture = 32'768; // pixels along a side
 void savePicture(const FractalRequest& request, const ColourMap& map, const std::filesystem::path& path,
                  DeviceRegistry& devices, const Progress& progress = {});
 
+/// The script after two lines that make its x and y, and the numbers that it is given.
+QString standaloneScript(const FractalRequest& request);
+std::map<std::string, double> parametersOf(const FractalRequest& request);
+
 /// Such as "-0.75 + 0.10i".
 QString pointText(QPointF point, int decimals);
 

@@ -35,6 +35,9 @@ public:
     void cancel();
     bool busy() const { return busy_; }
 
+    /// Whether a worker is running, if only a cancelled job.
+    bool working() const { return pool_.activeThreadCount() > 0; }
+
 signals:
     /// On becoming idle, this comes after the delivery or the failure.
     void busyChanged(bool busy);

@@ -2,13 +2,16 @@
 
 #include "core/sparse/solver.h"
 
-#include <QStringList>
+#include <QDir>
+#include <QJsonObject>
 
 namespace tessera::ui {
 
 /// Where the Sparse page's matrix comes from. Each kind keeps its setting while another is chosen.
 struct MatrixSource {
     enum class Kind { File, Typed, PoissonGrid, ResistorNetwork };
+    static constexpr int longestSide = 2000;
+    static constexpr int mostNodes = 2'000'000;
 
     Kind kind = Kind::ResistorNetwork;
     QString file{};
@@ -22,6 +25,8 @@ struct MatrixSource {
 /// The matrices that a refactorisation run goes through, after the page's own.
 struct RunSettings {
     enum class Kind { Perturbed, Files };
+    static constexpr int mostSteps = 10'000;
+    static constexpr int widestSpread = 10;
 
     Kind kind = Kind::Perturbed;
     int steps = 40;
@@ -55,5 +60,12 @@ struct SparseInputs {
 
     bool operator==(const SparseInputs&) const = default;
 };
+
+/// As a workspace holds them, and back.
+QJsonObject sparseState(const SparseInputs& inputs, const QDir& folder);
+SparseInputs storedSparseInputs(const QJsonObject& state, const QDir& folder);
+
+/// From "tessera" on. A matrix that has no file is given one, from `shown` if that is not null.
+QStringList solveWords(const SparseInputs& inputs, const sparse::Matrix* shown);
 
 } // namespace tessera::ui

@@ -1,7 +1,10 @@
 #include "ui/pages/arrays_page.h"
 
 #include "core/io/arrays.h"
+#include "ui/models/command_line.h"
+#include "ui/models/file_content.h"
 #include "ui/models/strings.h"
+#include "ui/models/workspace.h"
 #include "ui/pages/data_panel.h"
 #include "ui/pages/kernel_panel.h"
 #include "ui/pages/result_view.h"
@@ -15,7 +18,7 @@
 
 #include <QBoxLayout>
 #include <QCheckBox>
-#include <QFileDialog>
+#include <QJsonArray>
 #include <QMenu>
 #include <QSplitter>
 
@@ -24,17 +27,17 @@ namespace tessera::ui {
 ArraysPage::ArraysPage(const PageContext& context, const QString& file)
     : model_(context.devices), device_(new DeviceChooser(context.devices)), precision_(new PrecisionChooser),
       live_(named<QCheckBox>("live", tr("Compute whenever something changes"))),
-      result_(new ResultView(context.openGl)), kernels_(new KernelPanel(context.devices))
+      result_(new ResultView(context.openGl)), kernels_(new KernelPanel(context.devices)),
+      showKernels_(button("showKernels", tr("&Kernels"), tr("Show what the script became")))
 {
     addAction(tr("Export &result…"), Qt::CTRL | Qt::SHIFT | Qt::Key_E, this,
               &ArraysPage::exportResultWithDialog);
     QPushButton* exporter = button("exportResult", tr("Export result…"));
     connect(exporter, &QPushButton::clicked, this, &ArraysPage::exportResultWithDialog);
-    QPushButton* toggle = button("showKernels", tr("&Kernels"), tr("Show what the script became"));
-    toggle->setCheckable(true);
-    toggle->setChecked(true);
-    connect(toggle, &QPushButton::toggled, kernels_, &QWidget::setVisible);
-    arrange(createControls(), 78, createResults(), {toggle, exporter});
+    showKernels_->setCheckable(true);
+    showKernels_->setChecked(true);
+    connect(showKernels_, &QPushButton::toggled, kernels_, &QWidget::setVisible);
+    arrange(createControls(), 78, createResults(), {showKernels_, exporter});
 
     connectControls();
     connectModels();
@@ -125,7 +128,10 @@ void ArraysPage::connectModels()
 {
     for (JobRunner* runner : {&model_.runner(), &model_.presenter(), &files_.runner()}) {
         jobBar().follow(*runner);
-        connect(runner, &JobRunner::failed, this, &ArraysPage::showFailure);
+        connect(runner, &JobRunner::failed, this, [this](Failure failure) {
+            failure.message = (files_.problems() << failure.message).join(u'\n');
+            showFailure(failure);
+        });
     }
     connect(&model_, &ArraysModel::outcomeChanged, this, &ArraysPage::showOutcome);
     connect(&model_, &ArraysModel::presentationChanged, this, &ArraysPage::showPresentation);
@@ -133,6 +139,10 @@ void ArraysPage::connectModels()
             [this](bool reading) { showLoaded_ &= reading; });
     connect(&files_, &ArrayFiles::loaded, this, &ArraysPage::useLoaded);
     connect(&files_, &ArrayFiles::edited, this, &ArraysPage::offerNames);
+    connect(&files_, &ArrayFiles::restored, this, [this] {
+        offerNames();
+        start();
+    });
     connect(&files_, &ArrayFiles::refused, this,
             [this](const QString& reason) { banner().announce(Banner::Tone::Warning, reason); });
 }
@@ -185,7 +195,7 @@ void ArraysPage::openExample(const ArrayExample& example)
 
 void ArraysPage::open(const QString& file)
 {
-    if (extensionOf(file.toStdString()) != ".tsr") {
+    if (!looksLikeScript(file)) {
         showLoaded_ = true;
         answered_ = false;
         stopPause();
@@ -201,11 +211,49 @@ void ArraysPage::open(const QString& file)
 
 void ArraysPage::openWithDialog()
 {
-    const QString file = QFileDialog::getOpenFileName(
-        this, tr("Open a script or an array"), {},
-        tr("Scripts and arrays (*.tsr %1);;All files (*)").arg(DataPanel::patterns()));
-    if (!file.isEmpty())
-        open(file);
+    chooseAndOpen(tr("Open a script or an array"),
+                  tr("Scripts and arrays (*.tsr %1);;All files (*)").arg(DataPanel::patterns()));
+}
+
+QJsonObject ArraysPage::state(const QDir& folder) const
+{
+    QJsonArray inputs;
+    for (const auto& [name, file] : files_.sources())
+        inputs.append(QJsonObject{{"name", name}, {"file", pathToStore(folder, file)}});
+    QJsonObject all = scriptState();
+    all["inputs"] = inputs;
+    all["device"] = device_->device();
+    all["precision"] = precision_->precisionName();
+    all["live"] = live_->isChecked();
+    all["kernels"] = showKernels_->isChecked();
+    all["view"] = result_->state();
+    return all;
+}
+
+void ArraysPage::restore(const QJsonObject& state, const QDir& folder)
+{
+    restoreScript(state);
+    device_->setDevice(state["device"].toString());
+    precision_->setPrecisionName(state["precision"].toString());
+    live_->setChecked(state["live"].toBool(true));
+    showKernels_->setChecked(state["kernels"].toBool(true));
+    result_->restore(state["view"].toObject());
+    ArrayFiles::Sources sources;
+    for (const QJsonValue input : state["inputs"].toArray())
+        if (const QString file = storedPath(folder, input["file"]); !file.isEmpty())
+            sources.emplaceBack(input["name"].toString(), file);
+    stopPause();
+    model_.runner().cancel();
+    answered_ = false;
+    markUnfinished();
+    files_.restore(sources);
+}
+
+QStringList ArraysPage::command() const
+{
+    const ArrayFiles::Sources sources = files_.sources();
+    return evalWords(scriptPanel().script(), {sources.begin(), sources.end()}, scriptPanel().sliderValues()) +
+           deviceWords(device_->device(), precision_->precision());
 }
 
 void ArraysPage::useLoaded(const QString& name, const QStringList& notes)
@@ -250,7 +298,7 @@ void ArraysPage::showPresentation()
 {
     result_->setPresentation(model_.presentation());
     if (answered_)
-        markDone({}, std::exchange(notes_, {}));
+        markDone(files_.problems(), std::exchange(notes_, {}));
 }
 
 void ArraysPage::chooseView(int view)

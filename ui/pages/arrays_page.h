@@ -4,6 +4,7 @@
 #include "ui/models/arrays_model.h"
 #include "ui/pages/script_page.h"
 
+class QAbstractButton;
 class QCheckBox;
 
 namespace tessera::ui {
@@ -20,11 +21,14 @@ class ArraysPage : public ScriptPage {
 public:
     ArraysPage(const PageContext& context, const QString& file);
 
-    /// A .tsr file becomes the script. Any other is loaded under a name, and shown.
+    /// A script takes the place of the page's. Any other file is loaded under a name, and shown.
     void open(const QString& file) override;
     void openWithDialog() override;
     void compute() override { start(); }
     void chooseView(int view) override;
+    QJsonObject state(const QDir& folder) const override;
+    void restore(const QJsonObject& state, const QDir& folder) override;
+    QStringList command() const override;
     Figure figure() const override;
     bool busy() const override;
 
@@ -61,6 +65,7 @@ private:
     QCheckBox* live_;
     ResultView* result_;
     KernelPanel* kernels_;
+    QAbstractButton* showKernels_;
 };
 
 } // namespace tessera::ui

@@ -99,10 +99,10 @@ void BodyControls::addPicture(QFormLayout& form)
     cutPosition_->setRange(0, cutSteps);
     cutPosition_->setSingleStep(cutSteps / 100);
     cutPosition_->setPageStep(cutSteps / 10);
-    edges_->setText(tr("&Edges"));
+    edges_->setText(tr("Edge&s"));
     axes_->setText(tr("Centroid and principal &axes"));
     ellipsoid_->setText(tr("Equivalent e&llipsoid"));
-    faults_->setText(tr("Open edges and flat &simplices"));
+    faults_->setText(tr("Open edges and flat simplices"));
 
     addBodySection(form, tr("View"));
     form.addRow(tr("C&ut"), cut_);
@@ -136,9 +136,7 @@ void BodyControls::present(const BodyInputs& inputs)
     dimension_->setEnabled(!inputs.source.file.isEmpty());
     const BodySettings& settings = inputs.settings;
     setNumber(order_, settings.order);
-    if (device_->findData(settings.device) < 0) // not found yet, or on another machine
-        device_->addItem(settings.device, settings.device);
-    device_->setCurrentIndex(device_->findData(settings.device));
+    device_->setDevice(settings.device);
     precision_->setCurrentIndex(settings.precision == Type::F32);
     if (formula_->text() != settings.formula)
         formula_->setText(settings.formula);

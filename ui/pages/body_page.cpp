@@ -13,9 +13,7 @@
 #include "ui/widgets/view_bar.h"
 
 #include <QBoxLayout>
-#include <QFileDialog>
 #include <QHeaderView>
-#include <QScrollArea>
 #include <QSplitter>
 #include <QTabWidget>
 
@@ -50,13 +48,7 @@ BodyPage::BodyPage(const PageContext& context, const QString& file)
     addAction(tr("Export &table…"), Qt::CTRL | Qt::SHIFT | Qt::Key_E, this, &BodyPage::exportTableWithDialog);
     auto* exporter = new QPushButton(tr("Export table…"));
     connect(exporter, &QPushButton::clicked, this, &BodyPage::exportTableWithDialog);
-    auto* scroller = new QScrollArea;
-    scroller->setWidget(controls_);
-    scroller->setWidgetResizable(true);
-    scroller->setFrameShape(QFrame::NoFrame);
-    scroller->setFocusPolicy(Qt::NoFocus);
-    scroller->setMinimumWidth(controls_->minimumSizeHint().width());
-    arrange(scroller, 38, createResults(), {exporter});
+    arrange(controls_, 38, createResults(), {exporter});
 
     connectParts();
     showPicked();
@@ -91,6 +83,8 @@ QLayout* BodyPage::createResults()
         column->addWidget(table);
         tabs_->addTab(sheet, title);
     }
+
+    tabs_->tabBar()->setAccessibleName(tr("Tables"));
 
     auto* picture = new QWidget;
     auto* stack = new QVBoxLayout(picture);
@@ -190,13 +184,9 @@ void BodyPage::open(const QString& file)
 
 void BodyPage::openWithDialog()
 {
-    const QString file =
-        QFileDialog::getOpenFileName(this, tr("Open a body"), {},
-                                     tr("Meshes and simplices (*.obj *.stl *.off *.ply *.msh *.vtk *.ele "
-                                        "*.node *.mesh *.csv *.tsv *.txt *.json "
-                                        "*.npy);;All files (*)"));
-    if (!file.isEmpty())
-        open(file);
+    chooseAndOpen(tr("Open a body"),
+                  tr("Meshes and simplices (*.obj *.stl *.off *.ply *.msh *.vtk *.ele *.node *.mesh "
+                     "*.csv *.tsv *.txt *.json *.npy);;All files (*)"));
 }
 
 Figure BodyPage::figure() const
@@ -222,7 +212,7 @@ void BodyPage::restore(const QJsonObject& state, const QDir& folder)
 
 QStringList BodyPage::command() const
 {
-    return momentsCommand(model_.inputs());
+    return momentsCommand(model_.inputs(), model_.result().get());
 }
 
 void BodyPage::showInputs()

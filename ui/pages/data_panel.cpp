@@ -32,6 +32,7 @@ DataPanel::DataPanel(ArrayFiles& files)
         hint->setVisible(!any);
     };
     connect(&files, &ArrayFiles::rowsRemoved, this, refresh);
+    connect(&files, &ArrayFiles::modelReset, this, refresh);
     connect(&files, &ArrayFiles::rowsInserted, this, [=, &files](const QModelIndex&, int row) {
         refresh();
         list->setCurrentIndex(files.index(row, 0));

@@ -1,7 +1,8 @@
 #include "ui/pages/fractal_page.h"
 
 #include "core/base/text.h"
-#include "ui/plots/plot_export.h"
+#include "ui/models/command_line.h"
+#include "ui/models/workspace.h"
 #include "ui/views/fractal_view.h"
 #include "ui/widgets/banner.h"
 #include "ui/widgets/choosers.h"
@@ -11,8 +12,8 @@
 #include "ui/widgets/script_panel.h"
 #include "ui/widgets/view_bar.h"
 
-#include <QFileDialog>
 #include <QFormLayout>
+#include <QJsonArray>
 #include <QLineEdit>
 #include <QSlider>
 #include <QSpinBox>
@@ -34,6 +35,16 @@ QString noticeFor(const Viewport& viewport, Type precision)
                : FractalPage::tr(
                      "The zoom has outrun single precision, so rounding blurs the picture. Choose double "
                      "precision.");
+}
+
+QStringList setNames()
+{
+    return {"mandelbrot", "julia"};
+}
+
+QPointF storedPoint(const QJsonValue& pair, QPointF otherwise)
+{
+    return {pair[0].toDouble(otherwise.x()), pair[1].toDouble(otherwise.y())};
 }
 
 } // namespace
@@ -179,10 +190,51 @@ void FractalPage::open(const QString& file)
 
 void FractalPage::openWithDialog()
 {
-    const QString file =
-        QFileDialog::getOpenFileName(this, tr("Open a script"), {}, tr("Scripts (*.tsr);;All files (*)"));
-    if (!file.isEmpty())
-        open(file);
+    chooseAndOpen(tr("Open a script"), tr("Scripts (*.tsr);;All files (*)"));
+}
+
+QJsonObject FractalPage::state(const QDir&) const
+{
+    QJsonObject all = scriptState();
+    all["iterations"] = iterations_->value();
+    all["point"] = QJsonArray{point_.x(), point_.y()};
+    all["colours"] = colours_->currentText();
+    all["device"] = device_->device();
+    all["precision"] = precision_->precisionName();
+    all["exported"] = setNames()[exported_->currentIndex()];
+    for (const Set set : sets) {
+        const Viewport place = view(set).viewport();
+        all[setNames()[set]] =
+            QJsonObject{{"centre", QJsonArray{place.centre.x(), place.centre.y()}}, {"span", place.span}};
+    }
+    return all;
+}
+
+void FractalPage::restore(const QJsonObject& state, const QDir&)
+{
+    restoreScript(state);
+    iterations_->setValue(state["iterations"].toInt(iterations_->value()));
+    colours_->setCurrentText(state["colours"].toString());
+    device_->setDevice(state["device"].toString());
+    precision_->setPrecisionName(state["precision"].toString());
+    exported_->setCurrentIndex(storedChoice(state["exported"], setNames(), Mandelbrot));
+    for (const Set set : sets) {
+        const QJsonValue place = state[setNames()[set]];
+        const Viewport now = view(set).viewport();
+        view(set).moveTo(storedPoint(place["centre"], now.centre),
+                         storedNumber(place["span"], 1e-14, 100, now.span));
+    }
+    pick(storedPoint(state["point"], point_));
+    pointText_->setText(exactText(point_.x()) + ", " + exactText(point_.y()));
+    start();
+}
+
+QStringList FractalPage::command() const
+{
+    FractalRequest wanted = requestFor(static_cast<Set>(exported_->currentIndex()));
+    wanted.settings = settingsShown();
+    return evalWords(standaloneScript(wanted), {}, parametersOf(wanted)) +
+           deviceWords(device_->device(), precision_->precision()) + QStringList{"-o", "fractal.npy"};
 }
 
 void FractalPage::compute()
@@ -191,17 +243,23 @@ void FractalPage::compute()
     request(true);
 }
 
+FractalSettings FractalPage::settingsShown() const
+{
+    return {scriptPanel().script(), iterations_->value(), scriptPanel().sliderValues(), device_->device(),
+            precision_->precision()};
+}
+
 void FractalPage::start()
 {
     stopPause();
-    settings_ = FractalSettings{scriptPanel().script(), iterations_->value(), scriptPanel().sliderValues(),
-                                device_->device(), precision_->precision()};
+    settings_ = settingsShown();
     request();
 }
 
 FractalRequest FractalPage::requestFor(Set set) const
 {
-    FractalRequest wanted{.settings = *settings_, .viewport = view(set).viewport()};
+    FractalRequest wanted{.settings = settings_.value_or(FractalSettings()),
+                          .viewport = view(set).viewport()};
     if (set == Julia)
         wanted.julia.emplace(point_.x(), point_.y());
     return wanted;
@@ -298,11 +356,7 @@ void FractalPage::chooseView(int view)
 
 Figure FractalPage::figure() const
 {
-    const std::shared_ptr<const FractalFrame>& frame = panes_[exported_->currentIndex()].model.frame();
-    if (!frame)
-        throw InputError("there is no picture to export");
-    const PlotData plot = frame->plot(colours_->colourMap());
-    return figureOf(plot, plot.bounds());
+    return panes_[exported_->currentIndex()].view->figure();
 }
 
 void FractalPage::exportPicture(const QString& path, QSize pixels)

@@ -32,6 +32,9 @@ public:
 
     /// Chooses the Set that exports show.
     void chooseView(int view) override;
+    QJsonObject state(const QDir& folder) const override;
+    void restore(const QJsonObject& state, const QDir& folder) override;
+    QStringList command() const override;
     Figure figure() const override;
 
     /// Computes the chosen set's view anew at any size, and saves it in the background.
@@ -54,6 +57,7 @@ private:
     QLayout* createIterationRow();
     QLayout* createResults();
     QWidget* createPane(Set set, const QString& title);
+    FractalSettings settingsShown() const;
     FractalRequest requestFor(Set set) const;
     void start() override;
     void request(bool afresh = false);

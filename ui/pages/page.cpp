@@ -1,15 +1,16 @@
 #include "ui/pages/page.h"
 
-#include "core/base/files.h"
-#include "ui/plots/plot_export.h"
 #include "ui/widgets/banner.h"
-#include "ui/widgets/dialogs.h"
 #include "ui/widgets/job_bar.h"
+#include "ui/widgets/scroller.h"
 #include "ui/widgets/veil.h"
 
 #include <QBoxLayout>
+#include <QEvent>
+#include <QFileDialog>
 #include <QGridLayout>
 #include <QSplitter>
+#include <QToolTip>
 
 namespace tessera::ui {
 
@@ -41,16 +42,30 @@ void Page::arrange(QWidget* controls, int width, QLayout* results, std::initiali
     column->addLayout(results, 1);
     column->addLayout(foot);
 
-    auto* halves = new QSplitter;
-    halves->addWidget(controls);
-    halves->addWidget(right);
-    halves->setChildrenCollapsible(false);
-    halves->setHandleWidth(14);
-    halves->setStretchFactor(1, 1);
-    halves->setSizes({width * fontMetrics().averageCharWidth(), 1});
+    halves_ = new QSplitter;
+    halves_->addWidget(new Scroller(controls, Qt::Vertical));
+    halves_->addWidget(right);
+    halves_->setChildrenCollapsible(false);
+    halves_->setHandleWidth(14);
+    halves_->setStretchFactor(1, 1);
+    controlsWidth_ = width;
+    shareWidth();
     auto* page = new QHBoxLayout(this);
     page->setContentsMargins(12, 10, 12, 10);
-    page->addWidget(halves);
+    page->addWidget(halves_);
+}
+
+void Page::shareWidth()
+{
+    const int wanted = controlsWidth_ * fontMetrics().averageCharWidth();
+    halves_->setSizes({wanted, isVisible() ? halves_->width() - halves_->handleWidth() - wanted : 1});
+}
+
+void Page::changeEvent(QEvent* event)
+{
+    if (event->type() == QEvent::FontChange && halves_)
+        shareWidth();
+    QWidget::changeEvent(event);
 }
 
 QLayout* Page::veiled(QWidget* results)
@@ -107,43 +122,21 @@ void Page::note(const QString& message)
     banner_->announce(Banner::Tone::Note, message);
 }
 
-void Page::save(const QString& path, std::function<QStringList(const Progress&)> write)
+// Unlike a note, it moves nothing and hides no warning.
+void Page::confirm(const QString& message)
 {
-    if (saver_.busy()) // the newest job would win
-        return banner_->announce(
-            Banner::Tone::Warning,
-            tr("%1 was not saved, since another file is still being written.").arg(path));
-    saver_.start([this, path, write = std::move(write)](const Progress& progress) -> JobRunner::Delivery {
-        return [this, lines = QStringList{tr("Saved %1.").arg(path)} + write(progress)] {
-            note(lines.join(u'\n'));
-        };
-    });
+    constexpr int milliseconds = 2000;
+    const QPoint corner(width() - fontMetrics().horizontalAdvance(message) - 24, -12);
+    QToolTip::showText(mapToGlobal(corner), message, this, {}, milliseconds);
 }
 
-void Page::exportPlot(const QString& path)
+void Page::chooseAndOpen(const QString& title, const QString& filter)
 {
-    try {
-        if (extensionOf(path.toStdString()) == ".csv")
-            return save(path, [path, write = figure().saveData](const Progress& progress) {
-                write(path.toStdString(), progress);
-                return QStringList();
-            });
-        exportFigure(figure(), path);
-        note(tr("Saved %1.").arg(path));
-    } catch (const std::exception& error) {
-        banner_->announce(Banner::Tone::Error, QString::fromStdString(describe(error)));
-    }
-}
-
-void Page::exportPlotWithDialog()
-{
-    const QString path = askWhereToSave(this, tr("Export plot"), QStringLiteral("plot"),
-                                        {{tr("PNG image"), "png"},
-                                         {tr("SVG drawing"), "svg"},
-                                         {tr("PDF document"), "pdf"},
-                                         {tr("The plot's data"), "csv"}});
-    if (!path.isEmpty())
-        exportPlot(path);
+    const QString file = QFileDialog::getOpenFileName(this, title, {}, filter);
+    if (file.isEmpty())
+        return;
+    open(file);
+    emit fileChosen(file);
 }
 
 } // namespace tessera::ui

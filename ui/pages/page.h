@@ -8,6 +8,9 @@
 #include <QTimer>
 #include <QWidget>
 
+class QAbstractItemView;
+class QSplitter;
+
 namespace tessera {
 class DeviceRegistry;
 }
@@ -24,8 +27,9 @@ struct PageContext {
 };
 
 /// One page of the window: controls at the left, results at the right, and under those the running job.
-/// Its actions() appear in the File menu.
-class Page : public QWidget {
+/// Its actions() appear in the File menu. Each table on it, and each widget that is a FigureSource, gets a
+/// context menu that copies and exports.
+class Page : public QWidget, public FigureExporter {
     Q_OBJECT
 
 public:
@@ -56,14 +60,35 @@ public:
     void exportPlot(const QString& path);
     void exportPlotWithDialog();
 
+    /// These take any plot on the page, or null for the main one.
+    void exportFigureWithDialog(const FigureSource* source) override;
+    void copyPlot(const FigureSource* source = nullptr);
+
+    /// Saves any table or tree on the page, in the background.
+    void exportCsv(const QAbstractItemView& table, const QString& path);
+
+    /// Puts command() on the clipboard, quoted for a shell.
+    void copyCommand();
+
     /// Whether the page is waiting for a result or a saved file.
     virtual bool busy() const;
 
     /// Why what is shown does not answer the controls; empty if it does.
     QString failure() const { return failure_; }
 
+signals:
+    /// In one of the page's own dialogs.
+    void fileChosen(const QString& file);
+
 protected:
     Page();
+
+    void contextMenuEvent(QContextMenuEvent* event) override;
+    void keyPressEvent(QKeyEvent* event) override;
+    void changeEvent(QEvent* event) override;
+
+    /// Asks for a file, and opens it. `filter` is a QFileDialog's.
+    void chooseAndOpen(const QString& title, const QString& filter);
 
     /// The width of the controls counts characters. `buttons` go beside the job bar.
     void arrange(QWidget* controls, int width, QLayout* results, std::initializer_list<QWidget*> buttons);
@@ -91,12 +116,19 @@ protected:
     void note(const QString& message);
 
 private:
+    void shareWidth();
+    void confirm(const QString& message);
+    void attempt(const std::function<void()>& action);
+    void saveFigure(const Figure& shown, const QString& path);
+
     JobRunner saver_;
     QTimer pause_;
     QString failure_;
     Banner* banner_;
     JobBar* jobBar_;
     QWidget* veil_;
+    QSplitter* halves_ = nullptr;
+    int controlsWidth_ = 0; // in characters
 };
 
 } // namespace tessera::ui

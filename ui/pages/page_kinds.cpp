@@ -1,8 +1,7 @@
 #include "ui/pages/page_kinds.h"
 
 #include "core/base/files.h"
-#include "core/io/matrices.h"
-#include "core/io/meshes.h"
+#include "ui/models/file_content.h"
 #include "ui/pages/arrays_page.h"
 #include "ui/pages/bench_page.h"
 #include "ui/pages/body_page.h"
@@ -30,23 +29,24 @@ const std::vector<PageKind>& pageKinds()
     static const QStringList meshes{".obj", ".stl", ".ply", ".off", ".msh", ".vtk", ".node", ".ele", ".mesh"};
     static const std::vector<PageKind> kinds = {
         {"taylor", Page::tr("Taylor"), taylorViewNames(), numbers + meshes, create<TaylorPage>},
-        {"body", Page::tr("Body"), {}, numbers + meshes, create<BodyPage>, io::looksLikeMeshFile},
+        {"body", Page::tr("Body"), {}, numbers + meshes, create<BodyPage>},
         {"sparse", Page::tr("Sparse"), sparseViewNames(),
          numbers + QStringList{".mtx", ".mm", ".rb", ".hb", ".rua", ".rsa", ".npz", ".gz", ".tgz"},
-         create<SparsePage>, io::looksLikeMatrixFile},
+         create<SparsePage>},
         {"arrays", Page::tr("Arrays"), viewNames(), numbers + QStringList{".png", ".tsr"},
          create<ArraysPage>},
         {"fractal", Page::tr("Fractal"), {"mandelbrot", "julia"}, {".tsr"}, create<FractalPage>},
-        {"benchmarks",
-         Page::tr("Benchmarks"),
-         BenchPage::viewNames(),
-         {".json"},
-         create<BenchPage>,
-         bench::looksLikeRunFile},
+        {"benchmarks", Page::tr("Benchmarks"), BenchPage::viewNames(), {".json"}, create<BenchPage>},
         {"devices", Page::tr("Devices"), DevicesPage::viewNames(), {}, create<DevicesPage>},
         {"lessons", Page::tr("Lessons"), builtInLessonNames(), {".md", ".markdown"}, create<LessonsPage>},
     };
     return kinds;
+}
+
+std::optional<int> findPage(const QString& name)
+{
+    const auto found = std::ranges::find(pageKinds(), name, &PageKind::name);
+    return found == pageKinds().end() ? std::nullopt : std::optional<int>(found - pageKinds().begin());
 }
 
 int pageNamed(const QString& name)
@@ -62,9 +62,12 @@ int pageNamed(const QString& name)
 
 int pageFor(const QString& file, int preferred)
 {
-    for (const PageKind& kind : pageKinds())
-        if (kind.recognises && kind.recognises(file.toStdString()))
-            return pageNamed(kind.name);
+    const QStringList suited = pagesSuiting(file);
+    if (suited.contains(pageKinds()[preferred].name))
+        return preferred;
+    for (const QString& name : suited)
+        if (const std::optional<int> index = findPage(name))
+            return *index;
     const QString extension = QString::fromStdString(extensionOf(file.toStdString()));
     const auto opens = [&](const PageKind& kind) { return kind.extensions.contains(extension); };
     const auto first = std::ranges::find_if(pageKinds(), opens);

@@ -13,19 +13,17 @@ struct PageKind {
 
     /// Without a file, the page opens on an example.
     Page* (*create)(const PageContext& context, const QString& file);
-
-    /// Whether a file is meant for this page, whatever its extension.
-    bool (*recognises)(const std::filesystem::path& file) = nullptr;
 };
 
 /// In the order of their tabs.
 const std::vector<PageKind>& pageKinds();
 
-/// The position of the page that has this name. Throws InputError.
+/// The position of the page that has this name. The second throws InputError if there is none.
+std::optional<int> findPage(const QString& name);
 int pageNamed(const QString& name);
 
-/// The position of the page to open a file on: the one that recognises it, or else `preferred`, unless only
-/// others know its extension.
+/// The position of the page to open a file on: `preferred`, unless only others suit its content, or failing
+/// that its extension.
 int pageFor(const QString& file, int preferred);
 
 } // namespace tessera::ui

@@ -1,6 +1,7 @@
 #include "ui/pages/result_view.h"
 
 #include "core/io/arrays.h"
+#include "ui/models/workspace.h"
 #include "ui/plots/plot_widget.h"
 #include "ui/views/surface_view.h"
 #include "ui/widgets/choosers.h"
@@ -28,6 +29,11 @@ bool sameGround(const Presentation& a, const Presentation& b)
     };
     return a.view == b.view && a.plot.xTitle == b.plot.xTitle && a.plot.yTitle == b.plot.yTitle &&
            extent(a.plot) == extent(b.plot);
+}
+
+QStringList partNames()
+{
+    return {"magnitude", "real", "imaginary", "phase"};
 }
 
 } // namespace
@@ -96,6 +102,7 @@ QLayout* ResultView::createOptions()
     summary_->setMinimumHeight(colours_->sizeHint().height());
     slice_->setPrefix(tr("Slice "));
     slice_->setAccessibleName(tr("Slice"));
+    part_->setAccessibleName(tr("Part of complex numbers"));
     part_->addItems({tr("Magnitude"), tr("Real part"), tr("Imaginary part"), tr("Phase")});
     bins_->setRange(0, 10'000);
     bins_->setSuffix(tr(" bins"));
@@ -146,6 +153,29 @@ void ResultView::chooseView(std::optional<View> view)
     if (view)
         views_->button(static_cast<int>(*view))->setChecked(true);
     emit settingsChanged();
+}
+
+QJsonObject ResultView::state() const
+{
+    const ViewSettings chosen = settings();
+    return {{"kind", chosen.view ? viewNames()[static_cast<int>(*chosen.view)] : "auto"},
+            {"slice", slice_->value()},
+            {"part", partNames()[part_->currentIndex()]},
+            {"bins", chosen.bins},
+            {"firstIsX", chosen.firstIsX},
+            {"colours", colours_->currentText()}};
+}
+
+void ResultView::restore(const QJsonObject& state)
+{
+    slice_->setMaximum(INT_MAX); // until a result says how many there are
+    slice_->setValue(state["slice"].toInt());
+    part_->setCurrentIndex(storedChoice(state["part"], partNames(), 0));
+    bins_->setValue(state["bins"].toInt());
+    firstIsX_->setChecked(state["firstIsX"].toBool(true));
+    colours_->setCurrentText(state["colours"].toString());
+    const int view = storedChoice(state["kind"], viewNames(), -1);
+    chooseView(view < 0 ? std::nullopt : std::optional(static_cast<View>(view)));
 }
 
 void ResultView::setPresentation(const Presentation& presentation)

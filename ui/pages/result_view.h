@@ -4,6 +4,7 @@
 #include "ui/models/presentation.h"
 #include "ui/plots/figure.h"
 
+#include <QJsonObject>
 #include <QWidget>
 
 class QButtonGroup;
@@ -32,6 +33,10 @@ public:
 
     /// Without one, the view follows the shape of each result.
     void chooseView(std::optional<View> view);
+
+    /// The view and its options, for a workspace.
+    QJsonObject state() const;
+    void restore(const QJsonObject& state);
 
     void setPresentation(const Presentation& presentation);
 

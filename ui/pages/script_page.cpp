@@ -6,6 +6,7 @@
 #include "ui/widgets/forms.h"
 #include "ui/widgets/script_editor.h"
 #include "ui/widgets/script_panel.h"
+#include "ui/widgets/slider_panel.h"
 
 namespace tessera::ui {
 
@@ -15,7 +16,7 @@ ScriptPage::ScriptPage()
     QPushButton* saver = button("save", tr("Save…"));
     connect(opener, &QPushButton::clicked, this, &Page::openWithDialog);
     connect(saver, &QPushButton::clicked, this, &ScriptPage::saveScriptWithDialog);
-    addAction(tr("&Save script…"), QKeySequence::Save, this, &ScriptPage::saveScriptWithDialog);
+    addAction(tr("&Save script…"), Qt::CTRL | Qt::ALT | Qt::Key_S, this, &ScriptPage::saveScriptWithDialog);
     panel_ = new ScriptPanel({opener, saver}, &banner());
 }
 
@@ -34,6 +35,26 @@ void ScriptPage::showFailure(const Failure& failure)
 {
     panel_->showFailure(failure);
     markFailed(failure.message);
+}
+
+QJsonObject ScriptPage::scriptState() const
+{
+    QJsonObject sliders;
+    for (const auto& [name, value] : panel_->sliders().chosen())
+        sliders[QString::fromStdString(name)] = value;
+    return {{"script", panel_->script()}, {"sliders", sliders}};
+}
+
+void ScriptPage::restoreScript(const QJsonObject& state)
+{
+    if (state["script"].isString())
+        panel_->editor().setPlainText(state["script"].toString());
+    std::map<std::string, double> values;
+    const QJsonObject sliders = state["sliders"].toObject();
+    for (const QString& name : sliders.keys())
+        if (sliders[name].isDouble())
+            values[name.toStdString()] = sliders[name].toDouble();
+    panel_->sliders().restore(values);
 }
 
 void ScriptPage::saveScriptWithDialog()

@@ -21,6 +21,10 @@ protected:
 
     void showFailure(const Failure& failure);
 
+    /// The script and its sliders' values.
+    QJsonObject scriptState() const;
+    void restoreScript(const QJsonObject& state);
+
 private:
     void saveScriptWithDialog();
 

@@ -83,8 +83,8 @@ void SparseControls::addMatrixSection()
     text_->setLineWrapMode(QPlainTextEdit::NoWrap);
     text_->setTabChangesFocus(true);
     text_->setMinimumHeight(4 * text_->fontMetrics().lineSpacing());
-    side_->setRange(1, 2000);
-    nodes_->setRange(2, 2'000'000);
+    side_->setRange(1, MatrixSource::longestSide);
+    nodes_->setRange(2, MatrixSource::mostNodes);
     nodes_->setSingleStep(100);
 
     auto* buttons = new QHBoxLayout;
@@ -115,9 +115,9 @@ void SparseControls::addSolverSection()
 void SparseControls::addRunSection()
 {
     runKind_->addItems({tr("Perturbed values"), tr("Files")});
-    steps_->setRange(1, 10'000);
+    steps_->setRange(1, RunSettings::mostSteps);
     steps_->setSingleStep(10);
-    spread_->setRange(0, 1000);
+    spread_->setRange(0, 100 * RunSettings::widestSpread);
     spread_->setSingleStep(5);
     spread_->setSuffix(QStringLiteral(" %"));
     connect(runFiles_, &QPushButton::clicked, this, &SparseControls::chooseRunFiles);
@@ -166,8 +166,6 @@ void SparseControls::connectEdits()
             [this](int index) { change([&] { inputs_.method = static_cast<sparse::Method>(index); }); });
     connect(device_, &QComboBox::currentIndexChanged, this,
             [this] { change([this] { inputs_.device = device_->device(); }); });
-    connect(device_->model(), &QAbstractItemModel::rowsInserted, this, &SparseControls::refresh,
-            Qt::QueuedConnection); // the list fills late
 
     // Whoever sets up a run wants to see it.
     const auto changeRun = [this](const std::function<void()>& edit, bool typing) {
@@ -249,7 +247,7 @@ void SparseControls::refresh()
                                       ? tr("All ones")
                                       : QFileInfo(inputs_.rightHandSide).fileName());
     method_->setCurrentIndex(static_cast<int>(inputs_.method));
-    device_->setCurrentIndex(device_->findData(inputs_.device));
+    device_->setDevice(inputs_.device);
     runKind_->setCurrentIndex(static_cast<int>(inputs_.run.kind));
     const QStringList& files = inputs_.run.files;
     nameOnButton(*runFiles_, files.isEmpty()     ? tr("Choose…")

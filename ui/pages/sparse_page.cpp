@@ -28,11 +28,12 @@ QPushButton* buttonFor(QAction* action, const char* name)
 
 SparsePage::SparsePage(const PageContext& context, const QString& file)
     : devices_(context.devices), model_(context.devices), controls_(new SparseControls(context.devices)),
-      views_(new SparseViews), solutionExport_(addAction(tr("Export &solution…"), QKeySequence::Save, this,
-                                                         &SparsePage::exportSolutionWithDialog)),
-      factorsExport_(addAction(tr("Export &factors…"), Qt::CTRL | Qt::SHIFT | Qt::Key_E, this,
-                               &SparsePage::exportFactorsWithDialog))
+      views_(new SparseViews),
+      solutionExport_(addAction(tr("Export &solution…"), Qt::CTRL | Qt::SHIFT | Qt::Key_E, this,
+                                &SparsePage::exportSolutionWithDialog)),
+      factorsExport_(addAction(tr("Export &factors…"), this, &SparsePage::exportFactorsWithDialog))
 {
+    addAction(tr("Export &matrix…"), this, &SparsePage::exportMatrixWithDialog);
     auto* column = new QVBoxLayout;
     column->addWidget(&banner());
     column->addLayout(veiled(views_), 1);
@@ -96,11 +97,26 @@ void SparsePage::open(const QString& file)
 
 void SparsePage::openWithDialog()
 {
-    const QString file = QFileDialog::getOpenFileName(
-        this, tr("Open a matrix"), {},
+    chooseAndOpen(
+        tr("Open a matrix"),
         tr("Matrices (*.mtx *.mm *.rb *.hb *.[rcpi][ushzr]a *.npz *.gz *.tgz *.csv *.npy);;All files (*)"));
-    if (!file.isEmpty())
-        open(file);
+}
+
+QJsonObject SparsePage::state(const QDir& folder) const
+{
+    return sparseState(controls_->inputs(), folder);
+}
+
+void SparsePage::restore(const QJsonObject& state, const QDir& folder)
+{
+    setInputs(storedSparseInputs(state, folder));
+}
+
+QStringList SparsePage::command() const
+{
+    const SparseInputs inputs = controls_->inputs();
+    const bool current = model_.matrixIsCurrent() && model_.inputs().matrix == inputs.matrix;
+    return solveWords(inputs, current ? &model_.results().matrix->a : nullptr);
 }
 
 Figure SparsePage::figure() const
@@ -177,6 +193,20 @@ void SparsePage::exportFactors(const QString& folder)
                                              : factorsOf(*results.system, devices, progress),
                              progress);
             return QStringList{tr("It holds L, U, p and q, with (L U)[i, j] = A[p[i], q[j]].")};
+        });
+}
+
+void SparsePage::exportMatrixWithDialog()
+{
+    const auto shown = model_.results().matrix;
+    if (!shown)
+        return;
+    const QString path = askWhereToSave(this, tr("Export matrix"), QStringLiteral("matrix"),
+                                        {{tr("Matrix Market"), "mtx"}, {tr("CSV of triplets"), "csv"}});
+    if (!path.isEmpty())
+        save(path, [path, shown](const Progress& progress) {
+            io::writeMatrix(path.toStdString(), shown->a, progress);
+            return QStringList();
         });
 }
 

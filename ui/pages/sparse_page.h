@@ -22,6 +22,9 @@ public:
     void compute() override;
 
     void chooseView(int view) override;
+    QJsonObject state(const QDir& folder) const override;
+    void restore(const QJsonObject& state, const QDir& folder) override;
+    QStringList command() const override;
     Figure figure() const override;
 
     /// Sets every control, and computes what that changes.
@@ -38,6 +41,7 @@ private:
     void start() override;
     void showResults();
     void showState();
+    void exportMatrixWithDialog();
     void exportSolutionWithDialog();
     void exportFactorsWithDialog();
 

@@ -91,8 +91,8 @@ QLayout* TaylorControls::createForm()
     order_->setRange(0, limits::order);
     at_->setPlaceholderText(tr("The origin"));
     parameters_->setPlaceholderText(tr("None"));
-    derivatives_->setText(tr("Deri&vatives"));
-    sum_->setText(tr("&Sum over the simplices"));
+    derivatives_->setText(tr("Derivative&s"));
+    sum_->setText(tr("S&um over the simplices"));
 
     auto* form = new QFormLayout;
     form->addRow(tr("&Order"), order_);

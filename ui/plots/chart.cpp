@@ -4,6 +4,7 @@
 #include "ui/plots/colour_bar.h"
 #include "ui/plots/labelled_axis.h"
 #include "ui/plots/overlay.h"
+#include "ui/widgets/appearance.h"
 
 #include <QFontMetricsF>
 #include <QGraphicsLayout>
@@ -74,12 +75,25 @@ Chart::Chart() : x_(new QValueAxis(this)), y_(new QValueAxis(this)), overlay_(ne
     legend()->setAlignment(Qt::AlignTop);
     legend()->setMarkerShape(QLegend::MarkerShapeFromSeries);
     legend()->layout()->setContentsMargins(0, 0, 0, 0);
-    QFont heading = font();
-    heading.setBold(true);
-    setTitleFont(heading);
-    for (QValueAxis* axis : {x_, y_}) {
-        axis->setTitleFont(font());
+    setBackgroundPen(Qt::NoPen);
+    for (QValueAxis* axis : {x_, y_})
         axis->setTruncateLabels(false);
+    applyFont(font());
+}
+
+void Chart::applyFont(const QFont& plain)
+{
+    QFont sized = plain;
+    if (plain.pointSizeF() > 0)
+        sized.setPointSizeF(plain.pointSizeF()); // as its own size, which it then keeps
+    QFont heading = sized;
+    heading.setBold(true);
+    setFont(sized);
+    setTitleFont(heading);
+    legend()->setFont(sized);
+    for (QValueAxis* axis : {x_, y_}) {
+        axis->setTitleFont(sized);
+        axis->setLabelsFont(sized);
     }
 }
 
@@ -126,9 +140,10 @@ void Chart::display(const PlotData& data, const QRectF& view, QSizeF pixels, dou
     for (QValueAxis* axis : {x_, y_})
         axis->setGridLineVisible(!data.raster);
     y_->setReverse(data.yRunsDown());
-    setRange(*x_, across(view.left()), across(view.right()), pixels.width() / (data.raster ? 130 : 90),
+    const QSizeF room = pixels / presentationScale(); // for ticks
+    setRange(*x_, across(view.left()), across(view.right()), room.width() / (data.raster ? 130 : 90),
              data.wholeX && across.unit == 1);
-    setRange(*y_, up(view.top()), up(view.bottom()), pixels.height() / 50, data.yRunsDown() && up.unit == 1);
+    setRange(*y_, up(view.top()), up(view.bottom()), room.height() / 50, data.yRunsDown() && up.unit == 1);
     labelAxes(data, view);
     legend()->setAlignment(data.legendBeside ? Qt::AlignRight : Qt::AlignTop);
     arrange(data, view);
@@ -185,7 +200,7 @@ void Chart::addRun(const PlotSeries& series, const QList<QPointF>& points, const
         drawn = new QLineSeries(this);
         const bool dense = points.size() > 2 * size().width(); // a wide pen would take seconds over it
         drawn->setPen(QPen(
-            colour, dense ? 0 : 1.8,
+            colour, dense ? 0 : 1.8 * presentationScale(),
             series.pen.value_or(series.style == PlotSeries::Style::Line ? Qt::SolidLine : Qt::DashLine)));
         drawn->setPointsVisible(points.size() == 1 || !series.spans.isEmpty());
         drawn->setMarkerSize(3);
@@ -194,7 +209,7 @@ void Chart::addRun(const PlotSeries& series, const QList<QPointF>& points, const
         const bool round = series.style != PlotSeries::Style::Squares;
         scatter->setMarkerShape(round ? QScatterSeries::MarkerShapeCircle
                                       : QScatterSeries::MarkerShapeRectangle);
-        scatter->setMarkerSize(round ? 10 : 8);
+        scatter->setMarkerSize((round ? 10 : 8) * presentationScale());
         scatter->setBrush(colour);
         scatter->setPen(QPen(background_, 0.8));
         drawn = scatter;

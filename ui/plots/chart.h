@@ -21,6 +21,7 @@ public:
     void display(const PlotData& data, const QRectF& view, QSizeF pixels, double sharpness);
 
     void applyPalette(const QPalette& colours);
+    void applyFont(const QFont& plain);
 
 private:
     void labelAxes(const PlotData& data, const QRectF& view);

@@ -20,4 +20,21 @@ struct Figure {
     std::function<void(const std::filesystem::path&, const Progress&)> saveData;
 };
 
+/// A widget that shows a plot.
+class FigureSource {
+public:
+    virtual ~FigureSource() = default;
+
+    /// Throws tessera::Error if it shows nothing.
+    virtual Figure figure() const = 0;
+};
+
+/// A widget that exports the plots inside it.
+class FigureExporter {
+public:
+    virtual ~FigureExporter() = default;
+
+    virtual void exportFigureWithDialog(const FigureSource* source) = 0;
+};
+
 } // namespace tessera::ui

@@ -42,10 +42,7 @@ void paint(const Figure& figure, QPaintDevice& device)
 void writePicture(const Figure& figure, const std::string& extension, QIODevice& out)
 {
     if (extension == ".png") {
-        QImage image(paperSize * sharpness, QImage::Format_RGB32);
-        image.setDevicePixelRatio(sharpness);
-        paint(figure, image);
-        image.save(&out, "PNG");
+        imageOf(figure).save(&out, "PNG");
     } else if (extension == ".svg") {
         QSvgGenerator svg;
         svg.setOutputDevice(&out);
@@ -93,6 +90,14 @@ Figure figureOf(const PlotData& data, const QRectF& view)
             [data](const std::filesystem::path& path, const Progress& progress) {
                 data.saveAsCsv(path, progress);
             }};
+}
+
+QImage imageOf(const Figure& figure)
+{
+    QImage image(paperSize * sharpness, QImage::Format_RGB32);
+    image.setDevicePixelRatio(sharpness);
+    paint(figure, image);
+    return image;
 }
 
 void checkPlotExtension(const QString& path)

@@ -6,6 +6,7 @@
 
 #include <QBoxLayout>
 #include <QChartView>
+#include <QMetaMethod>
 #include <QToolTip>
 #include <QWheelEvent>
 
@@ -20,14 +21,16 @@ PlotWidget::PlotWidget(QWidget* parent)
     chartView_->setFrameShape(QFrame::StyledPanel);
     chartView_->setMinimumSize(320, 200);
     chartView_->setInteractive(false);
-    chartView_->setAccessibleName(tr("Plot"));
+    chartView_->setContextMenuPolicy(Qt::NoContextMenu); // leaves the menu to the page
+    chartView_->setAcceptDrops(false);
+    canvas()->setAcceptDrops(false);
     chartView_->installEventFilter(this);
     canvas()->installEventFilter(this);
     canvas()->setMouseTracking(true);
     setFocusProxy(chartView_);
 
     connect(bar_, &ViewBar::resetRequested, this, &PlotWidget::resetView);
-    connect(bar_, &ViewBar::exportRequested, this, &PlotWidget::exportRequested);
+    connect(bar_, &ViewBar::exportRequested, this, &PlotWidget::requestExport);
 
     auto* column = new QVBoxLayout(this);
     column->setContentsMargins({});
@@ -78,8 +81,19 @@ void PlotWidget::moveView(const QRectF& view)
 void PlotWidget::redraw()
 {
     chart_->applyPalette(palette());
+    chart_->applyFont(font());
     chart_->display(data_, view_, chartView_->size(), devicePixelRatioF());
+    chartView_->setAccessibleName(data_.title.isEmpty() ? tr("Plot") : tr("Plot: %1").arg(data_.title));
     bar_->setResettable(viewChosen_);
+}
+
+void PlotWidget::requestExport()
+{
+    if (isSignalConnected(QMetaMethod::fromSignal(&PlotWidget::exportRequested)))
+        return emit exportRequested();
+    for (QWidget* around = parentWidget(); around; around = around->parentWidget())
+        if (auto* exporter = dynamic_cast<FigureExporter*>(around))
+            return exporter->exportFigureWithDialog(this);
 }
 
 QPointF PlotWidget::positionOf(QPointF value) const
@@ -137,6 +151,8 @@ bool PlotWidget::handleMouse(const QMouseEvent& event)
 
 bool PlotWidget::eventFilter(QObject* watched, QEvent* event)
 {
+    if (watched == chartView_ && (event->type() == QEvent::FocusIn || event->type() == QEvent::FocusOut))
+        chart_->setBackgroundPen(chartView_->hasFocus() ? QPen(palette().highlight(), 2) : QPen(Qt::NoPen));
     if (watched == chartView_)
         return event->type() == QEvent::KeyPress && handleKey(static_cast<QKeyEvent*>(event)->key());
     switch (event->type()) {
@@ -157,7 +173,7 @@ bool PlotWidget::eventFilter(QObject* watched, QEvent* event)
 
 void PlotWidget::changeEvent(QEvent* event)
 {
-    if (event->type() == QEvent::PaletteChange)
+    if (event->type() == QEvent::PaletteChange || event->type() == QEvent::FontChange)
         redraw();
     QWidget::changeEvent(event);
 }

@@ -14,7 +14,7 @@ class ViewBar;
 
 /// The plot that all pages share. The wheel or + and - zoom, dragging or the arrow keys pan, a double
 /// click or Home resets, and hovering shows a point's value.
-class PlotWidget : public QWidget {
+class PlotWidget : public QWidget, public FigureSource {
     Q_OBJECT
 
 public:
@@ -32,9 +32,10 @@ public:
     QWidget* canvas() const;
     QPointF positionOf(QPointF value) const;
 
-    Figure figure() const;
+    Figure figure() const override;
 
 signals:
+    /// If nothing is connected to this, the page exports this plot.
     void exportRequested();
 
 protected:
@@ -51,6 +52,7 @@ private:
     void hover(QPointF position);
     void showHint();
     void redraw();
+    void requestExport();
 
     PlotData data_;
     QRectF whole_; // the view of everything

@@ -11,7 +11,7 @@ namespace tessera::ui {
 
 /// A body to orbit, pan, zoom and pick from. Pictures are drawn on a thread of its own, and coarsely while
 /// a large body moves, so that the window never waits for one.
-class BodyView : public QFrame {
+class BodyView : public QFrame, public FigureSource {
     Q_OBJECT
 
 public:
@@ -29,7 +29,7 @@ public:
     QPointF positionOf(const mesh::Vector& point) const;
 
     /// Throws tessera::Error if there is no body.
-    Figure figure() const;
+    Figure figure() const override;
 
 signals:
     /// Empty for the body's own view.

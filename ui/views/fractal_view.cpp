@@ -1,5 +1,7 @@
 #include "ui/views/fractal_view.h"
 
+#include "ui/plots/plot_export.h"
+
 #include <QApplication>
 #include <QPainter>
 #include <QWheelEvent>
@@ -51,6 +53,14 @@ void FractalView::setColourMap(const ColourMap& map)
         if (layer->frame)
             layer->picture = layer->frame->picture(map);
     update();
+}
+
+Figure FractalView::figure() const
+{
+    if (!latest_.frame)
+        throw InputError("there is no picture to export");
+    const PlotData plot = latest_.frame->plot(*map_);
+    return figureOf(plot, plot.bounds());
 }
 
 void FractalView::setMarker(QPointF point)

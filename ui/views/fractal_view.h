@@ -1,6 +1,7 @@
 #pragma once
 
 #include "ui/models/fractal.h"
+#include "ui/plots/figure.h"
 
 #include <QWidget>
 
@@ -8,7 +9,7 @@ namespace tessera::ui {
 
 /// A window on the complex plane. Dragging or the arrow keys pan, the wheel or + and - zoom, and Home
 /// resets. Until a new frame comes, the old ones move and stretch.
-class FractalView : public QWidget {
+class FractalView : public QWidget, public FigureSource {
     Q_OBJECT
 
 public:
@@ -17,6 +18,7 @@ public:
     Viewport viewport() const { return {centre_, span_, size() * devicePixelRatioF()}; }
     double magnification() const { return home_.span / span_; }
     bool atHome() const;
+    void moveTo(QPointF centre, double span);
     void resetView() { moveTo(home_.centre, home_.span); }
 
     /// Positions are in the widget's coordinates.
@@ -25,6 +27,7 @@ public:
 
     void setFrame(const std::shared_ptr<const FractalFrame>& frame);
     void setColourMap(const ColourMap& map);
+    Figure figure() const override;
 
     /// A view with a marker lets the user move it: by a click, by dragging it, or by Shift and the arrows.
     void setMarker(QPointF point);
@@ -56,7 +59,6 @@ private:
     };
     enum class Gesture { None, Click, Pan, Pick };
 
-    void moveTo(QPointF centre, double span);
     void zoom(double factor, QPointF position);
     bool onMarker(QPointF position) const;
     double sampleSize(const Layer& layer) const;

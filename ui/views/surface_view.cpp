@@ -64,6 +64,11 @@ void SurfaceView::paintEvent(QPaintEvent*)
     painter.setRenderHint(QPainter::Antialiasing);
     if (surface_)
         paintSurface(painter, rect(), plot_, *surface_, camera_, palette().color(QPalette::Text), picture);
+    if (hasFocus()) {
+        painter.setPen(QPen(palette().highlight(), 2));
+        painter.setBrush(Qt::NoBrush);
+        painter.drawRect(rect());
+    }
 }
 
 void SurfaceView::moveCamera(const Camera& camera)

@@ -9,7 +9,7 @@ namespace tessera::ui {
 
 /// A raster as a surface. Dragging or the arrow keys turn it, the wheel or + and - zoom, and a double
 /// click or Home resets.
-class SurfaceView : public QFrame {
+class SurfaceView : public QFrame, public FigureSource {
     Q_OBJECT
 
 public:
@@ -26,7 +26,7 @@ public:
     /// Says whether rows or columns are left out, and how to turn it.
     QString hint() const;
 
-    Figure figure() const;
+    Figure figure() const override;
 
 signals:
     void cameraMoved();

@@ -1,5 +1,7 @@
 #include "ui/widgets/banner.h"
 
+#include <QAccessible>
+
 namespace tessera::ui {
 
 Banner::Banner(QWidget* parent) : QLabel(parent)
@@ -8,7 +10,6 @@ Banner::Banner(QWidget* parent) : QLabel(parent)
     setTextInteractionFlags(Qt::TextSelectableByMouse);
     setWordWrap(true);
     setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
-    setAccessibleName(tr("Message"));
     hide();
 }
 
@@ -23,6 +24,10 @@ void Banner::announce(Tone tone, const QString& message)
             .arg(colour));
     setText(message);
     setVisible(!message.isEmpty());
+    if (isVisible()) { // for a screen reader to say
+        QAccessibleEvent alert(this, QAccessible::Alert);
+        QAccessible::updateAccessibility(&alert);
+    }
 }
 
 } // namespace tessera::ui

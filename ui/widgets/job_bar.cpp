@@ -29,7 +29,8 @@ JobBar::JobBar(QWidget* parent)
     timings_->setObjectName("timings");
     timings_->setTextFormat(Qt::RichText);
     timings_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
-    timings_->setAccessibleName(tr("Time of each phase"));
+    timings_->setAccessibleDescription(tr("Time of each phase"));
+    progress_->setAccessibleName(tr("Progress"));
     progress_->setObjectName("progress");
     cancel_->setObjectName("cancel");
     cancel_->setShortcut(QKeySequence::Cancel);
@@ -44,11 +45,7 @@ JobBar::JobBar(QWidget* parent)
     patience_.setSingleShot(true);
     patience_.setInterval(120);
     connect(&patience_, &QTimer::timeout, this, &JobBar::refresh);
-    connect(cancel_, &QPushButton::clicked, this, [this] {
-        for (JobRunner* runner : runners_)
-            runner->cancel();
-        emit cancelled();
-    });
+    connect(cancel_, &QPushButton::clicked, this, &JobBar::cancel);
     refresh();
 }
 
@@ -73,6 +70,18 @@ bool JobBar::busy() const
 {
     return std::any_of(runners_.begin(), runners_.end(),
                        [](const JobRunner* runner) { return runner->busy(); });
+}
+
+bool JobBar::working() const
+{
+    return std::ranges::any_of(runners_, &JobRunner::working);
+}
+
+void JobBar::cancel()
+{
+    for (JobRunner* runner : runners_)
+        runner->cancel();
+    emit cancelled();
 }
 
 void JobBar::refresh()

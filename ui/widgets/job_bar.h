@@ -28,6 +28,12 @@ public:
 
     bool busy() const;
 
+    /// Whether a worker is running, if only a cancelled job.
+    bool working() const;
+
+    /// What the button does.
+    void cancel();
+
     /// What is shown between jobs: a name for each time, in seconds.
     void showTimes(const DeviceInfo& device, const QList<std::pair<QString, double>>& times);
     void showTimings(const DeviceInfo& device, const Timings& timings);

@@ -36,9 +36,7 @@ NumberTable::NumberTable(QAbstractItemModel& numbers)
     setCornerButtonEnabled(false);
     setSelectionMode(ContiguousSelection);
     setHorizontalScrollMode(ScrollPerPixel);
-    setNumbersInCell(1);
-    verticalHeader()->setDefaultSectionSize(fontMetrics().height() + 8);
-    verticalHeader()->setMinimumWidth(5 * fontMetrics().averageCharWidth());
+    fitFont();
     // To draw a header as selected, Qt would ask about every cell of its row or column.
     for (QHeaderView* header : {horizontalHeader(), verticalHeader()}) {
         header->setHighlightSections(false);
@@ -48,11 +46,25 @@ NumberTable::NumberTable(QAbstractItemModel& numbers)
     verticalHeader()->setSectionResizeMode(QHeaderView::Fixed);
     QAction* copy = addAction(tr("Copy"), QKeySequence::Copy, this, &NumberTable::copySelection);
     copy->setShortcutContext(Qt::WidgetShortcut);
-    setContextMenuPolicy(Qt::ActionsContextMenu);
+}
+
+void NumberTable::fitFont()
+{
+    setNumbersInCell(numbersInCell_);
+    verticalHeader()->setDefaultSectionSize(fontMetrics().height() + 8);
+    verticalHeader()->setMinimumWidth(5 * fontMetrics().averageCharWidth());
+}
+
+void NumberTable::changeEvent(QEvent* event)
+{
+    QTableView::changeEvent(event);
+    if (event->type() == QEvent::FontChange)
+        fitFont();
 }
 
 void NumberTable::setNumbersInCell(int count)
 {
+    numbersInCell_ = count;
     const int wanted = count * fontMetrics().horizontalAdvance(QStringLiteral("-0.0008888888")) + 16;
     if (wanted != horizontalHeader()->defaultSectionSize())
         horizontalHeader()->setDefaultSectionSize(wanted);

@@ -21,8 +21,14 @@ public:
 signals:
     void refused(const QString& reason);
 
+protected:
+    void changeEvent(QEvent* event) override;
+
 private:
+    void fitFont();
     void copySelection();
+
+    int numbersInCell_ = 1;
 };
 
 } // namespace tessera::ui

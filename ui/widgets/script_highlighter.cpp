@@ -10,6 +10,14 @@ namespace tessera::ui {
 ScriptHighlighter::ScriptHighlighter(QPlainTextEdit& editor)
     : QSyntaxHighlighter(editor.document()), editor_(editor)
 {
+    editor.installEventFilter(this);
+}
+
+bool ScriptHighlighter::eventFilter(QObject* watched, QEvent* event)
+{
+    if (event->type() == QEvent::PaletteChange)
+        rehighlight();
+    return QSyntaxHighlighter::eventFilter(watched, event);
 }
 
 // The lexer would not do: it stops at the first mistake, and half-typed text is full of them.

@@ -13,6 +13,7 @@ public:
 
 protected:
     void highlightBlock(const QString& line) override;
+    bool eventFilter(QObject* watched, QEvent* event) override;
 
 private:
     const QPlainTextEdit& editor_;

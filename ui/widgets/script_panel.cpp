@@ -15,7 +15,6 @@ ScriptPanel::ScriptPanel(std::initializer_list<QWidget*> buttons, QWidget* messa
     editor_->setMinimumHeight(6 * editor_->fontMetrics().lineSpacing());
     editor_->showLineNumbers();
     setKnownNames({});
-    setFocusProxy(editor_);
     connect(editor_, &ScriptEditor::edited, this, &ScriptPanel::edited);
     connect(sliders_, &SliderPanel::moved, this, &ScriptPanel::sliderMoved);
 
@@ -43,6 +42,9 @@ ScriptPanel::ScriptPanel(std::initializer_list<QWidget*> buttons, QWidget* messa
 void ScriptPanel::addButton(QWidget* button)
 {
     top_->insertWidget(1, button);
+    for (int k = 1; k < top_->count(); ++k)
+        setTabOrder(top_->itemAt(k)->widget(),
+                    k + 1 < top_->count() ? top_->itemAt(k + 1)->widget() : editor_);
 }
 
 QString ScriptPanel::script() const
@@ -72,6 +74,7 @@ void ScriptPanel::showSuccess(const std::vector<array::Slider>& sliders)
 void ScriptPanel::showFailure(const Failure& failure)
 {
     editor_->markError(failure.span, failure.message);
+    sliders_->doubtRestored();
 }
 
 } // namespace tessera::ui

@@ -29,6 +29,7 @@ public:
     void addButton(QWidget* button);
 
     ScriptEditor& editor() const { return *editor_; }
+    SliderPanel& sliders() const { return *sliders_; }
     QString script() const;
 
     /// Names besides the built-in ones that completion offers.

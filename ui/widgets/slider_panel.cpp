@@ -60,10 +60,12 @@ void SliderPanel::setSliders(const std::vector<array::Slider>& sliders)
     bool outdated = false;
     for (std::size_t k = 0; k < rows_.size(); ++k) {
         Row& row = rows_[k];
-        const std::optional<double> sent = row.fresh ? std::nullopt : chosenFor(row.slider);
+        const auto found = chosen_.find(row.slider.name);
+        const bool given = found != chosen_.end() && (restored_ || !row.fresh);
+        const double sent = !given ? 0 : restored_ ? found->second : *chosenFor(row.slider);
         row.slider = sliders[k];
         row.fresh = false;
-        outdated |= chosenFor(row.slider) != sent;
+        outdated |= found != chosen_.end() && (!given || *chosenFor(row.slider) != sent);
 
         const double value = chosenFor(row.slider).value_or(row.slider.value);
         const QSignalBlocker quiet(row.handle);
@@ -72,6 +74,7 @@ void SliderPanel::setSliders(const std::vector<array::Slider>& sliders)
         row.handle->setValue(notchOf(row.slider, value));
         row.value->setText(QString::number(value));
     }
+    restored_ = false;
     if (outdated)
         emit moved();
 }
@@ -110,15 +113,30 @@ std::optional<double> SliderPanel::chosenFor(const array::Slider& slider) const
                            : std::clamp(found->second, slider.low, slider.high);
 }
 
+std::map<std::string, double> SliderPanel::chosen() const
+{
+    std::map<std::string, double> values = chosen_;
+    for (const Row& row : rows_)
+        if (const auto value = chosenFor(row.slider); value && !restored_)
+            values[row.slider.name] = *value;
+    return values;
+}
+
+void SliderPanel::restore(const std::map<std::string, double>& values)
+{
+    chosen_ = values;
+    restored_ = true;
+}
+
 std::map<std::string, double> SliderPanel::valuesFor(const QString& script) const
 {
-    std::map<std::string, double> values;
-    for (const Row& row : rows_) {
-        const QString name = QRegularExpression::escape(QString::fromStdString(row.slider.name));
-        if (const auto value = chosenFor(row.slider);
-            value && script.contains(QRegularExpression("[\"']" + name + "[\"']")))
-            values[row.slider.name] = *value;
-    }
+    std::map<std::string, double> values = chosen();
+    std::erase_if(values, [&](const auto& entry) {
+        const bool shown =
+            std::ranges::any_of(rows_, [&](const Row& row) { return row.slider.name == entry.first; });
+        const QString name = QRegularExpression::escape(QString::fromStdString(entry.first));
+        return !(shown || restored_) || !script.contains(QRegularExpression("[\"']" + name + "[\"']"));
+    });
     return values;
 }
 

@@ -24,6 +24,15 @@ public:
     /// The values that the user has set, of the sliders that a script mentions.
     std::map<std::string, double> valuesFor(const QString& script) const;
 
+    /// All that the user has set, whatever the script.
+    std::map<std::string, double> chosen() const;
+
+    /// The next run gets these, though it is only its result that tells of the sliders.
+    void restore(const std::map<std::string, double>& values);
+
+    /// After a run that failed, perhaps over a restored value that is out of range.
+    void doubtRestored() { restored_ = false; }
+
 signals:
     void moved();
 
@@ -39,6 +48,7 @@ private:
     std::optional<double> chosenFor(const array::Slider& slider) const;
 
     std::map<std::string, double> chosen_;
+    bool restored_ = false;
     std::vector<Row> rows_;
     QWidget* previous_;
     QGridLayout* grid_;

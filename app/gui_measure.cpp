@@ -1,0 +1,147 @@
+#include "app/gui_measure.h"
+
+#include "core/base/files.h"
+#include "core/base/host.h"
+#include "core/base/simplex_set.h"
+#include "core/io/arrays.h"
+#include "ui/main_window.h"
+#include "ui/pages/page_kinds.h"
+#include "ui/widgets/job_bar.h"
+
+#include <QApplication>
+#include <QJsonDocument>
+#include <QTemporaryDir>
+#include <QWindow>
+
+#include <cstdio>
+#include <ctime>
+#include <unistd.h>
+
+namespace tessera::app {
+namespace {
+
+// A state for each page that keeps it busy for a second or more. A page without one computes its example.
+constexpr const char* heavyStates = R"json({
+  "body": {"example": 3, "coefficient": 1, "order": 6},
+  "sparse": {"source": "poisson", "side": 400, "view": "factors"},
+  "arrays": {"script": "x = linspace(-4, 4, 3000)\nsort(sin(x[:, None] * x) * cos(x), axis=0)"},
+  "fractal": {"iterations": 30000}
+})json";
+
+double clockSeconds(clockid_t clock)
+{
+    timespec now{};
+    clock_gettime(clock, &now);
+    return static_cast<double>(now.tv_sec) + 1e-9 * static_cast<double>(now.tv_nsec);
+}
+
+// With the loading of libraries, before main().
+double secondsSinceLaunch()
+{
+    constexpr int startField = 20; // after the program's name
+    const QString status = QString::fromStdString(readFile("/proc/self/stat")).section(u')', -1);
+    return clockSeconds(CLOCK_BOOTTIME) - status.section(u' ', startField, startField).toDouble() /
+                                              static_cast<double>(sysconf(_SC_CLK_TCK));
+}
+
+// Follows the longest time for which the event loop could not serve a timer.
+class StallMeter {
+public:
+    StallMeter()
+    {
+        QObject::connect(&ticks_, &QTimer::timeout, [this] { tick(); });
+        ticks_.setTimerType(Qt::PreciseTimer);
+        ticks_.start(2);
+    }
+
+    void runUntil(const std::function<bool()>& done)
+    {
+        while (!done())
+            QApplication::processEvents(QEventLoop::WaitForMoreEvents);
+        QApplication::processEvents(); // paints the result
+        tick();
+    }
+
+    double longest = 0;
+    double longestOwn = 0; // counts only the time in which the thread was running
+
+private:
+    void tick()
+    {
+        const double used = clockSeconds(CLOCK_THREAD_CPUTIME_ID);
+        longest = std::max(longest, watch_.lap());
+        longestOwn = std::max(longestOwn, used - std::exchange(used_, used));
+    }
+
+    Stopwatch watch_;
+    double used_ = clockSeconds(CLOCK_THREAD_CPUTIME_ID);
+    QTimer ticks_;
+};
+
+// Until the workers have stopped: the slowest of several moments in the job.
+double secondsToCancel(ui::Page& page, double jobSeconds, StallMeter& meter)
+{
+    auto& bar = *page.findChild<ui::JobBar*>();
+    double slowest = 0;
+    for (const double share : {0.1, 0.3, 0.5, 0.7}) {
+        Stopwatch watch;
+        page.compute();
+        meter.runUntil([&] { return watch.seconds() > share * jobSeconds || !page.busy(); });
+        watch.lap();
+        bar.cancel();
+        meter.runUntil([&] { return !bar.working(); });
+        slowest = std::max(slowest, watch.seconds());
+    }
+    return slowest;
+}
+
+bool measurePage(ui::MainWindow& window, int index, const QDir& inputs)
+{
+    const QString name = ui::pageKinds()[index].name;
+    Stopwatch watch;
+    ui::Page& page = window.showPage(index);
+    QApplication::processEvents();
+    const double showing = watch.seconds();
+    const auto idle = [&] { return !page.busy(); };
+    StallMeter meter;
+    meter.runUntil(idle);
+
+    const QJsonValue heavy = QJsonDocument::fromJson(heavyStates)[name];
+    watch.lap();
+    if (heavy.isObject())
+        page.restore(heavy.toObject(), inputs);
+    else
+        page.compute();
+    meter.runUntil(idle);
+    const double job = watch.seconds();
+    if (!page.failure().isEmpty()) {
+        std::fprintf(stderr, "error: %s: %s\n", qPrintable(name), qPrintable(page.failure()));
+        return false;
+    }
+    const double cancelling = secondsToCancel(page, job, meter);
+    std::printf("%-10s %8.0f %8.0f %8.0f %10.0f %8.0f\n", qPrintable(name), 1e3 * showing, 1e3 * job,
+                1e3 * meter.longest, 1e3 * meter.longestOwn, 1e3 * cancelling);
+    std::fflush(stdout);
+    return true;
+}
+
+} // namespace
+
+int measureWindow(ui::MainWindow& window, std::optional<int> page)
+{
+    StallMeter().runUntil([&] { return window.windowHandle()->isExposed(); });
+    const double painted = secondsSinceLaunch();
+    StallMeter().runUntil([&] { return !window.page().busy(); });
+    std::printf("%s, %d cores; times in ms\nopen %.0f, first result %.0f\n\n", processorName().c_str(),
+                processorCount(), 1e3 * painted, 1e3 * secondsSinceLaunch());
+
+    const QTemporaryDir inputs;
+    std::printf("%-10s %8s %8s %8s %10s %8s\n", "page", "show", "job", "stall", "stall-cpu", "cancel");
+    bool measured = true;
+    for (int index = 0; index < std::ssize(ui::pageKinds()); ++index)
+        if (page.value_or(index) == index)
+            measured &= measurePage(window, index, inputs.path());
+    return measured ? 0 : 1;
+}
+
+} // namespace tessera::app
