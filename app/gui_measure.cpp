@@ -22,8 +22,9 @@ namespace {
 
 // A state for each page that keeps it busy for a second or more. A page without one computes its example.
 constexpr const char* heavyStates = R"json({
+  "taylor": {"random": {"count": 500000}, "order": 8, "formula": "volume * log(mgf(u))", "at": "0.5, 0.5"},
   "body": {"example": 3, "coefficient": 1, "order": 6},
-  "sparse": {"source": "poisson", "side": 400, "view": "factors"},
+  "sparse": {"source": "poisson", "side": 300, "view": "solution"},
   "arrays": {"script": "x = linspace(-4, 4, 3000)\nsort(sin(x[:, None] * x) * cos(x), axis=0)"},
   "fractal": {"iterations": 30000}
 })json";

@@ -180,7 +180,7 @@ private slots:
         QCOMPARE(label("words"), "42.0");
         QCOMPARE(page().model().outcome()->device.id, "reference");
         QCOMPARE(page().model().outcome()->value.dtype(), DType::F32);
-        for (const char* name : {"body", "sparse"}) {
+        for (const char* name : {"taylor", "body", "sparse", "benchmarks", "devices", "lessons"}) {
             QVERIFY(show(name));
             QCOMPARE(window_->page().failure(), "");
         }
@@ -214,7 +214,8 @@ private slots:
         const QJsonValue saved = jsonIn(folder_.path("moved/new/deep/two.tessera"));
         QCOMPARE(saved["pages"]["arrays"]["inputs"][0]["file"], "../../old/data/w.csv");
         QCOMPARE(saved["folders"].toObject().keys(),
-                 (QStringList{"body", "fractal", "of-a-later-release", "sparse"}));
+                 (QStringList{"benchmarks", "body", "devices", "fractal", "lessons", "of-a-later-release",
+                              "sparse"}));
     }
 
     void aMissingInputOrDeviceIsReportedAndKept()

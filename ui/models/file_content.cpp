@@ -1,6 +1,7 @@
 #include "ui/models/file_content.h"
 
 #include "core/base/text.h"
+#include "core/bench/run.h"
 #include "core/io/arrays.h"
 #include "core/io/json.h"
 #include "core/io/matrices.h"
@@ -63,7 +64,7 @@ Content contentOfJson(const QString& head)
 {
     const QString json = head.simplified().remove(u' ');
     if (json.startsWith(u'{'))
-        return json.contains("\"hardware\":") ? Content{{"benchmarks"}} : numberContent();
+        return numberContent();
     const qsizetype rank = std::ranges::find_if(json, [](QChar c) { return c != u'['; }) - json.begin();
     return contentOfShape(rank, json.section("]]", 0, 0).count(u']') + 1,
                           json.section(u']', 0, 0).count(u',') + 1);
@@ -112,6 +113,8 @@ Content contentOf(const QString& file)
     const std::filesystem::path path = file.toStdString();
     if (io::looksLikeMatrixFile(path))
         return {{"sparse"}};
+    if (bench::looksLikeRunFile(path))
+        return {{"benchmarks"}};
     if (io::looksLikeMeshFile(path))
         return {{"body"}};
     QFile start(file);

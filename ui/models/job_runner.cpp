@@ -13,24 +13,45 @@ JobRunner::JobRunner()
 
 JobRunner::~JobRunner()
 {
-    ++newest_;
-    pool_.clear();
+    dropJobs();
     pool_.waitForDone();
+    const std::scoped_lock lock(mutex_); // orders the workers' ends before the owner's
 }
 
 void JobRunner::start(Job job)
 {
-    const std::uint64_t number = ++newest_;
+    {
+        const std::scoped_lock lock(mutex_);
+        ++newest_;
+        waiting_.swap(job);
+    }
     pool_.clear();
-    pool_.start([this, job = std::move(job), number] { work(job, number); });
+    pool_.start([this] { takeJob(); });
     setBusy(true);
 }
 
 void JobRunner::cancel()
 {
-    ++newest_;
-    pool_.clear();
+    dropJobs();
     setBusy(false);
+}
+
+void JobRunner::dropJobs()
+{
+    const std::scoped_lock lock(mutex_);
+    ++newest_;
+    waiting_ = nullptr;
+}
+
+void JobRunner::takeJob()
+{
+    std::unique_lock lock(mutex_);
+    Job job = std::exchange(waiting_, nullptr);
+    const std::uint64_t number = newest_;
+    lock.unlock();
+    if (job)
+        work(std::exchange(job, nullptr), number);
+    lock.lock();
 }
 
 void JobRunner::setBusy(bool busy)
@@ -41,11 +62,21 @@ void JobRunner::setBusy(bool busy)
 
 void JobRunner::post(std::uint64_t number, std::function<void()> action)
 {
-    const auto ifCurrent = [this, number, action = std::move(action)] {
-        if (number == newest_)
-            action();
-    };
-    QMetaObject::invokeMethod(this, ifCurrent, Qt::QueuedConnection);
+    {
+        const std::scoped_lock lock(mutex_);
+        posted_.emplace_back(number, std::move(action));
+    }
+    QMetaObject::invokeMethod(this, "deliver", Qt::QueuedConnection);
+}
+
+void JobRunner::deliver()
+{
+    std::unique_lock lock(mutex_);
+    const auto [number, action] = std::move(posted_.front());
+    posted_.pop_front();
+    lock.unlock();
+    if (number == newest_)
+        action();
 }
 
 void JobRunner::work(const Job& job, std::uint64_t number)

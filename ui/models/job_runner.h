@@ -7,6 +7,8 @@
 #include <QThreadPool>
 
 #include <atomic>
+#include <deque>
+#include <mutex>
 #include <optional>
 
 namespace tessera::ui {
@@ -45,12 +47,20 @@ signals:
     void failed(const tessera::ui::Failure& failure);
 
 private:
+    void dropJobs();
+    void takeJob();
     void work(const Job& job, std::uint64_t number);
+    Q_INVOKABLE void deliver();
     void post(std::uint64_t number, std::function<void()> action);
     void setBusy(bool busy);
 
     std::atomic<std::uint64_t> newest_ = 0;
     bool busy_ = false;
+
+    // Qt only wakes the other side. All that crosses threads goes under this lock, which sanitizers can see.
+    std::mutex mutex_;
+    Job waiting_;
+    std::deque<std::pair<std::uint64_t, Delivery>> posted_;
     QThreadPool pool_;
 };
 

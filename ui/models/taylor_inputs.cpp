@@ -2,11 +2,12 @@
 
 #include "core/io/csv_writer.h"
 #include "core/taylor/settings_text.h"
+#include "ui/models/command_line.h"
+#include "ui/models/workspace.h"
 
 #include <QDir>
 #include <QJsonArray>
 #include <QJsonObject>
-#include <QStandardPaths>
 
 namespace tessera::ui {
 namespace {
@@ -38,15 +39,9 @@ QString fileForCommand(const TaylorInputs& inputs, const SimplexSet& simplices)
     constexpr std::size_t mostNumbers = 200'000; // that can be written without a pause
     if (simplices.coordinates.size() + simplices.parameters.size() * simplices.size() > mostNumbers)
         throw InputError("no file holds these simplices", "Choose “Save simplices…”, and open that file.");
-    const QDir folder(QStandardPaths::writableLocation(QStandardPaths::CacheLocation));
-    folder.mkpath(".");
-    const QString draft = folder.filePath("simplices.csv");
-    saveSimplexTable(simplices, inputs.moves, draft.toStdString());
-    // Under a name from its contents, so that a command that was copied earlier still means the same.
-    const QString name = QString::fromStdString(digest(readFile(draft.toStdString()))).left(12);
-    QString path = folder.filePath("simplices-" + name + ".csv");
-    std::filesystem::rename(draft.toStdString(), path.toStdString());
-    return path;
+    return inputForCommand("simplices.csv", [&](const std::filesystem::path& path) {
+        saveSimplexTable(simplices, inputs.moves, path);
+    });
 }
 
 } // namespace
@@ -223,18 +218,16 @@ Moves movesFrom(const QJsonObject& state)
 
 QJsonObject toJson(const TaylorInputs& inputs, const QDir& folder)
 {
-    const bool onDisk = inputs.fromFile() && !inputs.file.startsWith(":/");
-    QJsonObject state{
-        {"file", onDisk ? folder.relativeFilePath(QFileInfo(inputs.file).absoluteFilePath()) : inputs.file},
-        {"dimension", inputs.dimension},
-        {"formula", inputs.formula},
-        {"order", inputs.order},
-        {"at", inputs.at},
-        {"parameters", inputs.parameters},
-        {"derivatives", inputs.derivatives},
-        {"sum", inputs.sum},
-        {"device", inputs.device},
-        {"precision", inputs.precision == Type::F32 ? "f32" : "f64"}};
+    QJsonObject state{{"file", pathToStore(folder, inputs.file)},
+                      {"dimension", inputs.dimension},
+                      {"formula", inputs.formula},
+                      {"order", inputs.order},
+                      {"at", inputs.at},
+                      {"parameters", inputs.parameters},
+                      {"derivatives", inputs.derivatives},
+                      {"sum", inputs.sum},
+                      {"device", inputs.device},
+                      {"precision", inputs.precision == Type::F32 ? "f32" : "f64"}};
     if (!inputs.table.isEmpty())
         state["table"] = inputs.table;
     if (const RandomBatch& random = inputs.random; random.count > 0)
@@ -266,8 +259,7 @@ TaylorInputs taylorInputsFrom(const QJsonObject& state, const QDir& folder)
                         .sum = state["sum"].toBool(),
                         .device = state["device"].toString(usual.device),
                         .precision = state["precision"] == "f32" ? Type::F32 : Type::F64};
-    if (inputs.fromFile() && !inputs.file.startsWith(":/"))
-        inputs.file = QDir::cleanPath(folder.absoluteFilePath(inputs.file));
+    inputs.file = storedPath(folder, inputs.file);
     return inputs;
 }
 
@@ -295,12 +287,7 @@ QStringList taylorCommand(const TaylorInputs& inputs, const SimplexSet& simplice
         words << "--sum";
     if (onDisk && inputs.dimension != 0)
         words << "--dim" << QString::number(inputs.dimension);
-    if (inputs.device != "auto")
-        words << "--device" << inputs.device;
-    if (inputs.precision == Type::F32)
-        words << "--precision"
-              << "f32";
-    return words;
+    return words + deviceWords(inputs.device, inputs.precision);
 }
 
 } // namespace tessera::ui

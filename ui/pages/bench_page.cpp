@@ -3,6 +3,8 @@
 #include "core/base/files.h"
 #include "core/bench/report.h"
 #include "ui/models/bench_views.h"
+#include "ui/models/command_line.h"
+#include "ui/models/workspace.h"
 #include "ui/pages/bench_controls.h"
 #include "ui/pages/run_list.h"
 #include "ui/plots/plot_widget.h"
@@ -256,8 +258,10 @@ void BenchPage::openWithDialog()
 {
     const QStringList files = QFileDialog::getOpenFileNames(this, tr("Overlay saved runs"), {},
                                                             tr("Saved runs (*.json);;All files (*)"));
-    for (const QString& file : files)
+    for (const QString& file : files) {
         open(file);
+        emit fileChosen(file);
+    }
 }
 
 void BenchPage::saveRun(const QString& path)
@@ -288,10 +292,7 @@ QStringList BenchPage::command() const
         sizes.append(QString::number(size));
     if (!sizes.isEmpty())
         words += {"--sizes", sizes.join(u',')};
-    if (inputs.device != "auto")
-        words += {"--device", inputs.device};
-    if (inputs.precision == Type::F32)
-        words += {"--precision", "f32"};
+    words += deviceWords(inputs.device, inputs.precision);
     if (inputs.threads > 0)
         words += {"--threads", QString::number(inputs.threads)};
     return words;
@@ -305,7 +306,7 @@ QJsonObject BenchPage::state(const QDir& folder) const
         sizes[name] = text;
     QJsonArray files;
     for (const QString& file : model_.files())
-        files.append(folder.relativeFilePath(file));
+        files.append(pathToStore(folder, file));
     QStringList hidden = runs_->hidden().values();
     hidden.sort();
     return {{"benchmark", inputs.benchmark},
@@ -344,7 +345,7 @@ void BenchPage::restore(const QJsonObject& state, const QDir& folder)
 
     QStringList files = textsIn(state["files"]);
     for (QString& file : files)
-        file = QDir::cleanPath(folder.absoluteFilePath(file));
+        file = storedPath(folder, file);
     opening_ = measures_ = false;
     markDone();
     if (!files.isEmpty())

@@ -1,5 +1,6 @@
 #include "ui/pages/lessons_page.h"
 
+#include "ui/models/workspace.h"
 #include "ui/plots/plot_widget.h"
 #include "ui/views/lesson_text.h"
 #include "ui/views/simplex_view.h"
@@ -9,7 +10,6 @@
 #include "ui/widgets/job_bar.h"
 
 #include <QBoxLayout>
-#include <QFileDialog>
 #include <QJsonArray>
 #include <QListWidget>
 
@@ -156,10 +156,7 @@ void LessonsPage::report(const QString& problem)
 
 void LessonsPage::openWithDialog()
 {
-    const QString file = QFileDialog::getOpenFileName(this, tr("Open lesson"), {},
-                                                      tr("Markdown (*.md *.markdown);;All files (*)"));
-    if (!file.isEmpty())
-        open(file);
+    chooseAndOpen(tr("Open lesson"), tr("Markdown (*.md *.markdown);;All files (*)"));
 }
 
 void LessonsPage::compute()
@@ -239,10 +236,7 @@ QStringList LessonsPage::command() const
 
 QJsonObject LessonsPage::state(const QDir& folder) const
 {
-    const auto nameOf = [&](const Entry& entry) {
-        return entry.lesson.file.startsWith(":/") ? entry.lesson.file
-                                                  : folder.relativeFilePath(entry.lesson.file);
-    };
+    const auto nameOf = [&](const Entry& entry) { return pathToStore(folder, entry.lesson.file); };
     QJsonArray lessons;
     for (const Entry& entry : entries_) {
         QJsonObject values;
@@ -251,12 +245,18 @@ QJsonObject LessonsPage::state(const QDir& folder) const
         lessons.append(
             QJsonObject{{"file", nameOf(entry)}, {"values", values}, {"moves", toJson(entry.moves)}});
     }
+    for (const auto& [file, saved] : unread_.asKeyValueRange())
+        if (std::ranges::none_of(
+                entries_, [&absent = file](const Entry& entry) { return entry.lesson.file == absent; }))
+            lessons.append(QJsonObject{
+                {"file", pathToStore(folder, file)}, {"values", saved["values"]}, {"moves", saved["moves"]}});
     return {{"lessons", lessons}, {"current", nameOf(current())}};
 }
 
 void LessonsPage::restore(const QJsonObject& state, const QDir& folder)
 {
     listBuiltInLessons();
+    unread_.clear();
     int shown = 0;
     QStringList problems;
     for (const auto& item : state["lessons"].toArray()) {
@@ -265,13 +265,14 @@ void LessonsPage::restore(const QJsonObject& state, const QDir& folder)
         if (file.isEmpty())
             continue;
         try {
-            const int row = load(QDir::cleanPath(folder.absoluteFilePath(file)));
+            const int row = load(storedPath(folder, file));
             for (Dial& dial : entries_[row].lesson.dials)
                 keepValue(dial, saved["values"][dial.name].toDouble(dial.value));
             entries_[row].moves = movesFrom(saved["moves"].toObject());
             shown = state["current"] == file ? row : shown;
         } catch (const Error& error) {
             problems.append(QString::fromStdString(describe(error)));
+            unread_[storedPath(folder, file)] = saved;
         }
     }
     showLesson(shown);

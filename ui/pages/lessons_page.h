@@ -56,7 +56,8 @@ private:
 
     DeviceRegistry& devices_;
     std::vector<Entry> entries_;
-    QString problem_; // with a file, which stays in the banner until the reader goes on
+    QMap<QString, QJsonObject> unread_; // what a workspace holds of lessons whose files cannot be read
+    QString problem_;                   // with a file, which stays in the banner until the reader goes on
     bool hasPlot_ = false;
     QListWidget* list_;
     LessonText* text_;

@@ -43,15 +43,15 @@ public:
     virtual void chooseView(int /*view*/) {}
 
     /// All that the user has chosen, for a workspace. Paths are relative to `folder`.
-    virtual QJsonObject state(const QDir& /*folder*/) const { return {}; }
+    virtual QJsonObject state(const QDir& folder) const = 0;
 
     /// Takes what state() gave, in this release or an earlier one. A member that is absent or of the wrong
     /// type keeps its default, and a missing file is reported in the banner.
-    virtual void restore(const QJsonObject& /*state*/, const QDir& /*folder*/) {}
+    virtual void restore(const QJsonObject& state, const QDir& folder) = 0;
 
     /// The words of the terminal command that computes what the page shows, from "tessera" on. Throws
     /// tessera::Error, with a remedy, if there is none.
-    virtual QStringList command() const { return {}; }
+    virtual QStringList command() const = 0;
 
     /// The main plot. Throws tessera::Error if there is none.
     virtual Figure figure() const = 0;

@@ -17,7 +17,6 @@
 
 #include <QBoxLayout>
 #include <QClipboard>
-#include <QFileDialog>
 #include <QGuiApplication>
 #include <QKeyEvent>
 #include <QSplitter>
@@ -55,7 +54,8 @@ void TaylorPage::createActions()
         saveSimplices(askWhereToSave(this, tr("Save simplices"), QStringLiteral("simplices"),
                                      {{tr("CSV table"), "csv"}}));
     });
-    addAction(tr("Export &table…"), QKeySequence::Save, this, &TaylorPage::exportTableWithDialog);
+    addAction(tr("Export &table…"), Qt::CTRL | Qt::SHIFT | Qt::Key_E, this,
+              &TaylorPage::exportTableWithDialog);
 }
 
 QWidget* TaylorPage::createSimplexPane()
@@ -215,12 +215,9 @@ void TaylorPage::open(const QString& file)
 
 void TaylorPage::openWithDialog()
 {
-    const QString file =
-        QFileDialog::getOpenFileName(this, tr("Open simplices"), {},
-                                     tr("Simplices (*.csv *.tsv *.txt *.json *.npy *.obj *.stl *.ply *.off "
-                                        "*.msh *.vtk *.node *.ele *.mesh);;All files (*)"));
-    if (!file.isEmpty())
-        open(file);
+    chooseAndOpen(tr("Open simplices"),
+                  tr("Simplices (*.csv *.tsv *.txt *.json *.npy *.obj *.stl *.ply *.off "
+                     "*.msh *.vtk *.node *.ele *.mesh);;All files (*)"));
 }
 
 void TaylorPage::paste()
