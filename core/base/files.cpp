@@ -1,6 +1,8 @@
 #include "core/base/files.h"
 
 #include "core/base/error.h"
+#include "core/base/host.h"
+#include "core/base/limits.h"
 #include "core/base/text.h"
 #include "core/base/tuning.h"
 
@@ -71,20 +73,34 @@ std::string readFile(const fs::path& path, std::size_t maximumBytes)
 
     std::error_code unknownSize;
     const std::uintmax_t expected = fs::file_size(path, unknownSize);
-    std::size_t step = unknownSize ? 1 << 16 : std::min<std::uintmax_t>(expected, maximumBytes) + 1;
+    constexpr std::size_t alwaysFits = 16 << 20;
+    constexpr std::size_t piece = 1 << 16;
+    const std::size_t room =
+        unknownSize || expected > alwaysFits ? availableMemory() / limits::fileShare : std::string::npos;
+    if (std::error_code ignored; unknownSize && fs::is_character_file(path, ignored))
+        maximumBytes = std::min(maximumBytes, limits::deviceBytes);
+    const auto requireWithinLimits = [&](std::uintmax_t size) {
+        if (size > maximumBytes)
+            throw LimitError(fmt::format("the file is past the limit of {} bytes", maximumBytes),
+                             "Check that this is the right file.", path.string());
+        if (size > room)
+            throw LimitError(
+                fmt::format("the file is past the limit of {:.3g} GB, half of the free memory", 1e-9 * room),
+                "Check that this is the right file, or split it into parts.", path.string());
+    };
+    requireWithinLimits(unknownSize ? 0 : expected);
     std::string bytes;
+    std::size_t step = unknownSize ? piece : expected + 1;
     bytes.reserve(step);
     preferHugePages(bytes.data(), step);
-    for (;; step = std::max<std::size_t>(bytes.size(), 1 << 16)) {
+    for (;; step = piece) {
         const std::size_t had = bytes.size();
         bytes.resize(had + step);
         const std::size_t got = std::fread(bytes.data() + had, 1, step, file.get());
-        bytes.resize(had + got);
         if (std::ferror(file.get()))
             throw FileError(path, "cannot read: " + lastError(), "Name a readable file.");
-        if (bytes.size() > maximumBytes)
-            throw LimitError(fmt::format("the file is past the limit of {} bytes", maximumBytes),
-                             "Check that this is the right file.", path.string());
+        bytes.resize(had + got);
+        requireWithinLimits(bytes.size());
         if (got < step)
             return bytes;
     }

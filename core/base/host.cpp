@@ -32,6 +32,26 @@ std::string lookUp(const char* file, std::string_view key)
     return {};
 }
 
+// The least limit of this process's control group and those above it, as a container, Slurm or systemd sets.
+std::size_t groupMemoryLimit()
+{
+    std::size_t least = std::numeric_limits<std::size_t>::max();
+    std::ifstream groups("/proc/self/cgroup");
+    for (std::string line; std::getline(groups, line);) {
+        const bool unified = line.starts_with("0::");
+        if (!unified && line.find(":memory:") == std::string::npos)
+            continue;
+        std::string group = line.substr(line.find(':', line.find(':') + 1) + 1) + "/";
+        for (std::size_t end = 0; (end = group.rfind('/')) != std::string::npos;) {
+            group.resize(end);
+            const std::string file = unified ? "/sys/fs/cgroup" + group + "/memory.max"
+                                             : "/sys/fs/cgroup/memory" + group + "/memory.limit_in_bytes";
+            least = std::min(least, parseCount(lookUp(file.c_str(), "")).value_or(least));
+        }
+    }
+    return least;
+}
+
 // Linux can leave a thread that mostly sleeps on the core of the thread that wakes it, where it adds
 // nothing. This moves it once, and leaves it free to move again.
 void leaveCore(int core)
@@ -68,8 +88,8 @@ std::size_t availableMemory()
     constexpr std::size_t unknown = std::numeric_limits<std::size_t>::max();
     const std::string line = lookUp("/proc/meminfo", "MemAvailable");
     const auto kibibytes = parseCount(line.substr(0, line.find(' ')));
-    const auto groupLimit = parseCount(lookUp("/sys/fs/cgroup/memory.max", ""));
-    return std::min(kibibytes ? *kibibytes * 1024 : unknown, groupLimit.value_or(unknown));
+    static const std::size_t groupLimit = groupMemoryLimit();
+    return std::min(kibibytes ? *kibibytes * 1024 : unknown, groupLimit);
 }
 
 constexpr std::size_t hugePage = 2 << 20;

@@ -26,6 +26,13 @@ constexpr int nesting = 100;
 constexpr int recursion = 64;
 constexpr std::size_t scriptSteps = 1'000'000;
 
+constexpr std::size_t fileShare = 2;             // a file that is read whole takes 1/2 of free memory at most
+constexpr std::size_t unpackedShare = 3;         // and what an archive unpacks to, 1/3
+constexpr std::size_t unpackedRatio = 100;       // of a gzip file; matrices in text shrink 3 to 10 times
+constexpr std::size_t unpackedBytes = 256 << 20; // which any gzip file may reach
+constexpr std::size_t deviceBytes = 64 << 20;    // from a terminal or a device, which may never end
+constexpr int archiveNesting = 3;
+
 constexpr int threads = 1024;
 
 } // namespace tessera::limits

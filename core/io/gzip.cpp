@@ -1,6 +1,7 @@
 #include "core/io/archives.h"
 
 #include "core/base/host.h"
+#include "core/base/limits.h"
 
 #include <fmt/format.h>
 #define ZLIB_CONST
@@ -61,9 +62,8 @@ bool looksLikeGzip(std::string_view bytes)
 
 std::size_t unpackedLimit(std::size_t packedBytes)
 {
-    constexpr std::size_t forAnyFile = 256 << 20;
-    constexpr std::size_t ratio = 100; // matrices in text shrink 3 to 10 times
-    return std::min(std::max(forAnyFile, ratio * packedBytes), availableMemory() / 3);
+    return std::min(std::max(limits::unpackedBytes, limits::unpackedRatio * packedBytes),
+                    availableMemory() / limits::unpackedShare);
 }
 
 std::string gunzip(const std::filesystem::path& path, std::string_view bytes, std::size_t limit,
@@ -83,7 +83,7 @@ std::string inflateExactly(const std::filesystem::path& path, std::string_view b
                            const Progress& progress)
 {
     constexpr std::size_t alwaysFits = 16 << 20;
-    if (size > alwaysFits && size > availableMemory() / 3)
+    if (size > alwaysFits && size > availableMemory() / limits::unpackedShare)
         throw LimitError(fmt::format("it unpacks to {:.3g} GB, which is more than a third of the free memory",
                                      1e-9 * size),
                          "Check that this is the right file.", path.string());

@@ -1,6 +1,7 @@
 #include "core/io/matrices.h"
 
 #include "core/base/host.h"
+#include "core/base/limits.h"
 #include "core/base/text.h"
 #include "core/io/array_table.h"
 #include "core/io/harwell_boeing.h"
@@ -71,8 +72,7 @@ public:
 
     Found parse(const fs::path& path, std::string_view bytes)
     {
-        constexpr int deepest = 4;
-        if (++depth_ > deepest)
+        if (depth_++ > limits::archiveNesting)
             throw ParseError(path, 0, "archives are nested too deeply", "Unpack the matrix first.");
         if (looksLikeGzip(bytes))
             return parse(path, gunzip(path, bytes, unpackedLimit(bytes.size()), progress_));
@@ -189,16 +189,6 @@ private:
     int depth_ = 0;
 };
 
-std::string readWithinMemory(const fs::path& path)
-{
-    std::error_code irregular;
-    if (const std::uintmax_t size = fs::file_size(path, irregular); !irregular && size > availableMemory())
-        throw LimitError(
-            fmt::format("the file takes {:.3g} GB, which is more than the free memory", 1e-9 * size),
-            "Check that this is the right file.", path.string());
-    return readFile(path, availableMemory());
-}
-
 HostArray denseOf(const sparse::Matrix& matrix, Shape shape)
 {
     HostArray dense(matrix.values().dtype(), std::move(shape));
@@ -258,7 +248,7 @@ LoadedMatrix parseMatrix(const fs::path& path, std::string_view bytes, const Pro
 
 LoadedMatrix readMatrix(const fs::path& path, const Progress& progress, const TableOptions& options)
 {
-    return parseMatrix(path, readWithinMemory(path), progress, options);
+    return parseMatrix(path, readFile(path), progress, options);
 }
 
 LoadedMatrix parseTypedMatrix(std::string_view text)
@@ -297,7 +287,7 @@ bool looksLikeMatrixFile(const fs::path& path)
 LoadedArray readRightHandSide(const fs::path& path, const Progress& progress, const TableOptions& options)
 {
     MatrixFinder::Found found =
-        MatrixFinder(MatrixFinder::Purpose::Sides, progress, options).parse(path, readWithinMemory(path));
+        MatrixFinder(MatrixFinder::Purpose::Sides, progress, options).parse(path, readFile(path));
     if (auto* dense = std::get_if<LoadedArray>(&found))
         return std::move(*dense);
     auto& [matrix, notes] = std::get<LoadedMatrix>(found);
