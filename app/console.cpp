@@ -1,11 +1,14 @@
 #include "app/console.h"
 
+#include "app/process.h"
+
 #include <fmt/format.h>
 #include <unistd.h>
 
 #include <atomic>
 #include <csignal>
 #include <cstdio>
+#include <tuple>
 
 namespace tessera::app {
 namespace {
@@ -18,12 +21,28 @@ void die(int)
     std::raise(stopSignal);
 }
 
-// The job stops at its next chunk. One that is stuck in a compiler or on a pipe gets a second's grace.
+void giveUp(int)
+{
+    constexpr std::string_view clearing = "\r\033[K";
+    constexpr std::string_view words = "interrupted\n";
+    std::signal(SIGALRM, die); // should standard error be a pipe that nobody reads
+    sigset_t alarms;
+    ::sigemptyset(&alarms);
+    ::sigaddset(&alarms, SIGALRM);
+    ::pthread_sigmask(SIG_UNBLOCK, &alarms, nullptr);
+    ::alarm(1);
+    std::ignore = ::write(STDERR_FILENO, clearing.data(), ::isatty(STDERR_FILENO) ? clearing.size() : 0);
+    std::ignore = ::write(STDERR_FILENO, words.data(), words.size());
+    die(0);
+}
+
+// The job stops at its next chunk. One that is stuck in a compiler, in a factorisation or on a pipe gets a
+// second's grace.
 void requestStop(int signal)
 {
     stopSignal = signal;
     std::signal(signal, SIG_DFL);
-    std::signal(SIGALRM, die);
+    std::signal(SIGALRM, giveUp);
     ::alarm(1);
 }
 
@@ -39,7 +58,7 @@ Console::Console() : out_(STDOUT_FILENO, "standard output")
     for (const int signal : {SIGINT, SIGTERM, SIGHUP})
         if (std::signal(signal, requestStop) == SIG_IGN && signal == SIGHUP)
             std::signal(signal, SIG_IGN); // under nohup
-    std::signal(SIGXFSZ, SIG_IGN);        // the write then fails, with a message
+    prepareForFailedWrites();
 }
 
 void Console::deliver(const std::string& file, std::string_view text)

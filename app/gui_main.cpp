@@ -1,6 +1,7 @@
 // The command line of `tessera-gui`.
 
 #include "app/gui_measure.h"
+#include "app/process.h"
 #include "core/base/files.h"
 #include "core/base/host.h"
 #include "core/device/registry.h"
@@ -212,6 +213,7 @@ int runWindow(const Options& options)
 int main(int argc, char** argv)
 {
     using namespace tessera;
+    app::prepareForFailedWrites();
     std::optional<app::Options> options;
     try {
         options = app::parseOptions(QStringList(argv, argv + argc));

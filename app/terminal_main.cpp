@@ -103,6 +103,7 @@ public:
     int run(Console& console)
     {
         const Stopwatch watch;
+        requireWritableOutput();
         Timings timings;
         const int status = *taylor_    ? runTaylor(common_, taylorOptions_, console, timings)
                            : *moments_ ? runMoments(common_, momentsOptions_, console, timings)
@@ -123,6 +124,19 @@ public:
     }
 
 private:
+    // Before the work, which may be long. A pipe's reader would take a trial for the end, and --factors may
+    // yet make the folder.
+    void requireWritableOutput() const
+    {
+        const std::filesystem::path file = common_.output;
+        std::error_code ignored;
+        if (file.empty() || std::filesystem::is_other(file, ignored) ||
+            (!solveOptions_.factors.empty() && file.has_parent_path() &&
+             !std::filesystem::exists(file.parent_path(), ignored)))
+            return;
+        const AtomicFile trial(file);
+    }
+
     // Last first, as CLI11 takes them. A script such as -x^2 would pass for an option, so it goes after --.
     std::vector<std::string> wordsOf(int argc, char** argv) const
     {
