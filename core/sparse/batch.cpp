@@ -216,13 +216,13 @@ private:
             const auto start = [&](std::size_t k) {
                 return rowAt(arrays[k].first, arrays[k].second ? first : 0);
             };
-            for (std::size_t k = 0; k < buffers.size(); ++k) {
-                if (shared)
-                    buffers[k] = Buffer::borrow(start(k), bytesOf(k, count));
-                else if (k < inputs && (arrays[k].second || first == 0))
-                    queue_->upload(std::get<Buffer>(buffers[k]), start(k), bytesOf(k, count));
-            }
             try {
+                for (std::size_t k = 0; k < buffers.size(); ++k) {
+                    if (shared)
+                        buffers[k] = Buffer::borrow(start(k), bytesOf(k, count));
+                    else if (k < inputs && (arrays[k].second || first == 0))
+                        queue_->upload(std::get<Buffer>(buffers[k]), start(k), bytesOf(k, count));
+                }
                 queue_->launch(compiled_, count, buffers);
                 for (std::size_t k = inputs; k < buffers.size() && !shared; ++k)
                     queue_->download(start(k), std::get<Buffer>(buffers[k]), bytesOf(k, count));
@@ -280,6 +280,10 @@ private:
             const Solution solution = solveMember(solver, batch, member, false, result);
             result.method = solution.method;
             result.device = solution.device;
+            if (result.warnings.empty())
+                for (const std::string& warning : solution.warnings)
+                    result.warnings.push_back(
+                        fmt::format("member {} is the first for which {}", member, warning));
             progress_.report(static_cast<double>(member + 1) / static_cast<double>(batch.size));
         }
     }

@@ -97,6 +97,7 @@ Residual residualOf(const Matrix& a, const Vector& x, const Vector& b)
                 rowNorm += size;
                 scale += size * std::abs(sizes[j]);
             }
+            rowNorm = std::min(rowNorm, std::numeric_limits<double>::max()); // infinity would excuse any x
             scale += rowErrorFloor * rowNorm * largestX;
             if (!(r <= result.rowError * scale))
                 result.rowError = larger(result.rowError, r / scale);

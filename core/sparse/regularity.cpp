@@ -209,9 +209,12 @@ Regularity probe(const Matrix& a, Factorization& factors)
             return firstResidual > stable * size ? Regularity::Unknown : Regularity::Singular;
         std::ranges::transform(x, correction, x.begin(), std::plus());
     }
-    if (balance.sizeOfUnknowns(x) > suspiciousGrowth && factors.solvesAdjoint() &&
-        distanceToSingular(a, factors, balance, x, b) <= entryRounding)
-        return Regularity::Singular;
+    if (balance.sizeOfUnknowns(x) > suspiciousGrowth) {
+        if (!factors.solvesAdjoint())
+            return Regularity::Unknown;
+        if (distanceToSingular(a, factors, balance, x, b) <= entryRounding)
+            return Regularity::Singular;
+    }
     return steps == 1 ? Regularity::Regular : Regularity::Marginal;
 }
 

@@ -12,7 +12,7 @@ enum class Regularity {
     Regular,
     Marginal, // regular, but these factors are only just accurate enough to show it
     Singular, // or within the rounding of its entries of a singular matrix
-    Unknown,  // the factors are far from the matrix
+    Unknown,  // the factors are far from the matrix, or lack the adjoint solve that would tell
 };
 
 /// Tells a singular square matrix from a badly scaled one, which neither a pivot, a backward error nor a

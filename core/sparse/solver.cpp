@@ -76,9 +76,9 @@ public:
             requireUsable(a);
         a_ = a;
         // cuSOLVER's QR has no transposed solve, so the host's LU tests the matrix for it.
-        const bool qrOnDevice = options_.method == Method::Qr && accelerator() &&
-                                accelerator()->createQrSolver(a.pattern()) != nullptr;
-        host_.emplace(a.pattern(), qrOnDevice ? Method::Auto : options_.method, phases_, progress_);
+        hostOnlyTests_ = options_.method == Method::Qr && accelerator() &&
+                         accelerator()->createQrSolver(a.pattern()) != nullptr;
+        host_.emplace(a.pattern(), hostOnlyTests_ ? Method::Auto : options_.method, phases_, progress_);
     }
 
     void factor(const Matrix& a)
@@ -104,7 +104,7 @@ public:
         progress_.check();
         a_ = a;
         condition_.reset();
-        if (options_.method == Method::Qr && accelerator()) {
+        if (options_.method == Method::Qr && (accelerator() || onDevice_)) {
             repivoted_ = false;
             return pivotAfresh();
         }
@@ -202,6 +202,19 @@ private:
         deviceFailed_ = true;
     }
 
+    // QR was asked for, so the LU that has tested the matrix does not stand in for the device.
+    void takeOverQr()
+    {
+        if (!hostOnlyTests_ || onDevice_)
+            return;
+        ready_ = hostOnlyTests_ = false;
+        condition_.reset();
+        host_->collectSeconds();
+        host_.emplace(a_.pattern(), Method::Qr, phases_, progress_);
+        host_->factor(a_);
+        ready_ = true;
+    }
+
     void pivotAfresh()
     {
         ready_ = stale_ = deviceFailed_ = false;
@@ -210,6 +223,7 @@ private:
         host_->factor(a_);
         hostIsCurrent_ = true;
         moveToDevice();
+        takeOverQr();
         ready_ = true;
     }
 
@@ -257,6 +271,7 @@ private:
                 pivotAfresh();
             } else if (onDevice_) {
                 abandonDevice();
+                takeOverQr();
             } else {
                 ready_ = false;
                 condition_.reset();
@@ -313,6 +328,7 @@ private:
     bool stale_ = false; // the pivots were chosen for other values
     bool repivoted_ = false;
     bool hostIsCurrent_ = false;
+    bool hostOnlyTests_ = false; // with LU, for a QR on the device
     bool deviceFailed_ = false;
 };
 

@@ -5,6 +5,7 @@
 #include "tests/support/support.h"
 
 #include "core/sparse/accelerator.h"
+#include "core/sparse/batch.h"
 #include "core/sparse/examples.h"
 #include "core/sparse/solver.h"
 #include "tests/support/stand_in_machine.h"
@@ -289,6 +290,57 @@ private slots:
         QVERIFY(qr->load(Numbers{1, 0, 2, 0}) && !qr->solve(b));
         QVERIFY(qr->load(Numbers{1, 0, 0, 0x1p-200}) && qr->solve(b)); // only badly scaled
         QVERIFY(b == Numbers({1, 0x1p200}));
+    }
+
+    void aMatrixWithinRoundingOfASingularOneIsRefusedAsOnTheHost()
+    {
+        DeviceRegistry registry("");
+        for (const char* device : {"cpu", "cuda"}) {
+            Solver solver(registry, {sparse::Method::Lu, device});
+            solver.factor(full({4, 1, 1, 3}));
+            VERIFY_CONTAINS(test::errorOf([&] {
+                                solver.refactor(full({1, 1, 1, 1 + 0x1p-52}));
+                            }),
+                            "singular");
+        }
+    }
+
+    void qrStaysQrOnTheHost()
+    {
+        DeviceRegistry registry("");
+        Solver solver(registry, {sparse::Method::Qr, "cuda"});
+        solver.factor(full({0x1p-1023, 0, 0, 1})); // below cuSOLVER's tolerance
+        const Solution failed = solver.solve(HostArray::of(Numbers{0x1p-1022, 3}));
+        QVERIFY(failed.deviceFailed);
+        QCOMPARE(failed.method, "qr (SPQR) on the host");
+        QVERIFY(numbersIn(failed.x) == Numbers({2, 3}));
+
+        const Matrix real = full({4, 1, 1, 3});
+        solver.analyse(real);
+        solver.factor(real);
+        QCOMPARE(solver.solve(ones(2)).method, "qr (cuSOLVER)");
+        solver.refactor(real.withValues(HostArray::of(std::vector<std::complex<double>>{{0, 2}, 0, 0, 4})));
+        const Solution complex = solver.solve(ones(2));
+        QCOMPARE(complex.method, "qr (SPQR) on the host");
+        QVERIFY(!complex.accuracy.repivoted);
+        VERIFY_AT_MOST(std::abs(complex.x.at(0) - std::complex(0.0, -0.5)), 1e-15);
+    }
+
+    void aBatchOutlivesTheFailureOfEachCall()
+    {
+        DeviceRegistry registry("");
+        BatchSolver solver(full({4, 1, 1, 3}), registry, {.device = "cuda"});
+        const HostArray values = HostArray::of(Numbers{2, 0, 0, 4, 8, 0, 0, 1}, {2, 4});
+        int failures = 0;
+        for (;; ++failures) {
+            QVERIFY(numbersIn(solver.solve(values, ones(2)).x) == Numbers({0.5, 0.25, 0.125, 1}));
+            driver_.failAfter = failures;
+            const std::string error = test::errorOf([&] { solver.solve(values, ones(2)); });
+            if (std::exchange(driver_.failAfter, -1) >= 0)
+                break;
+            VERIFY_CONTAINS(error, "out of memory");
+        }
+        QVERIFY(failures > 20);
     }
 
     void theHostStepsInForAnAbsentLibrary_data()
