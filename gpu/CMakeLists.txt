@@ -7,7 +7,8 @@ function(tessera_add_backend name)
         PREFIX "" OUTPUT_NAME ${name} LIBRARY_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/tessera)
     target_link_libraries(tessera_${name} PRIVATE tessera_core)
     target_link_options(tessera_${name} PRIVATE
-        LINKER:--version-script=${PROJECT_SOURCE_DIR}/gpu/exports.map LINKER:--gc-sections LINKER:--as-needed)
+        LINKER:--version-script=${PROJECT_SOURCE_DIR}/gpu/exports.map LINKER:--gc-sections LINKER:--as-needed
+        LINKER:-z,now) # a missing function is then an error when loading, and does not end the process later
     add_dependencies(tessera_backends tessera_${name})
     tessera_unify(tessera_${name})
 endfunction()

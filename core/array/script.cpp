@@ -64,7 +64,14 @@ Outcome run(const Script& script, DeviceRegistry& devices, const Progress& progr
         outcome =
             run(script, Engine::create(devices.open(script.device, {script.precision, false}), options));
     } catch (const Outgrown& outgrown) {
-        outcome = run(script, Engine::create(outgrown.better, {script.threads, script.precision, progress}));
+        options.becameLarge = {};
+        try {
+            outcome = run(script, Engine::create(outgrown.better, options));
+        } catch (const DeviceError&) {
+            if (outgrown.better->info().supportsF64) // else a script in f32 may have asked for some f64
+                throw;
+            outcome = run(script, Engine::create(devices.open("cpu"), options));
+        }
     }
     outcome.timings.compile += std::max(0.0, watch.seconds() - outcome.timings.total()); // opening the device
     return outcome;

@@ -208,7 +208,15 @@ private:
     // The offset stands apart so that it becomes part of the address mode.
     std::string slot(const Instruction& i) const
     {
-        return fmt::format("(slots + {} * {})[{}]", name(i.operands[0]), groupSize_, i.offset * groupSize_);
+        return fmt::format("(slots + {} * {})[{}]", name(i.operands[0]), stride(), i.offset * groupSize_);
+    }
+
+    // From one of an item's slots to the next. It is an int, which costs a GPU less, unless that could
+    // overflow.
+    std::string stride() const
+    {
+        const bool wide = kernel_.scratchSize * groupSize_ > std::numeric_limits<int>::max();
+        return wide ? fmt::format("({}){}", spelling_.i64, groupSize_) : std::to_string(groupSize_);
     }
 
     void emit(Value value, const Instruction& i)
@@ -314,8 +322,7 @@ private:
         for (std::size_t k = 0; k < i.operands.size(); ++k)
             line("{}{}] = {};", row, k, name(i.operands[k]));
         if (i.op == Op::StoreScratchRow)
-            line("for (int k = 0; k < {}; ++k) {}k] = slots[({} + k) * {}];", width, row, i.offset,
-                 groupSize_);
+            line("for (int k = 0; k < {}; ++k) {}k] = slots[({} + k) * {}];", width, row, i.offset, stride());
         close();
     }
 
@@ -334,7 +341,7 @@ private:
         } else {
             open(fmt::format("for (int column = 0; column < {}; column += {})", width, tileColumns));
             line("for (int k = 0; k < {} && column + k < {}; ++k)", tileColumns, width);
-            line("    {}k] = slots[({} + column + k) * {}];", tile, i.offset, groupSize_);
+            line("    {}k] = slots[({} + column + k) * {}];", tile, i.offset, stride());
             flushTile(i, "column", tileColumns,
                       fmt::format("if (column + k % {} < {}) ", tileColumns, width));
             close();

@@ -180,6 +180,8 @@ Hardware probe(const Driver& driver, const Compiler& compiler, int index)
         driver.deviceAttribute(&minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, hardware.handle), doing);
     driver.check(driver.deviceMemory(&hardware.memory, hardware.handle), doing);
     driver.check(driver.version(&driverVersion), doing);
+    int mode = CU_COMPUTEMODE_DEFAULT;
+    driver.check(driver.deviceAttribute(&mode, CU_DEVICE_ATTRIBUTE_COMPUTE_MODE, hardware.handle), doing);
     hardware.architecture = 10 * major + minor;
 
     DeviceInfo& info = hardware.info;
@@ -194,8 +196,25 @@ Hardware probe(const Driver& driver, const Compiler& compiler, int index)
             minor);
     else if (driverVersion / 1000 < compiler.version() / 1000)
         info.reason = fmt::format("the driver is older than CUDA {}. Update it.", compiler.version() / 1000);
+    else if (mode == CU_COMPUTEMODE_PROHIBITED)
+        info.reason = "its compute mode prohibits all work. Change that with nvidia-smi -c.";
     info.usable = info.reason.empty();
     return hardware;
+}
+
+// A card that has failed leaves the others usable.
+Hardware probeOrExcuse(const Driver& driver, const Compiler& compiler, int index)
+{
+    try {
+        return probe(driver, compiler, index);
+    } catch (const DeviceError& error) {
+        return {.handle = -1,
+                .info = {.id = fmt::format("cuda:{}", index),
+                         .name = "unknown",
+                         .usable = false,
+                         .reason = error.what(),
+                         .gpu = true}};
+    }
 }
 
 class CudaDevice : public Device, public Described, public sparse::Accelerator {
@@ -308,7 +327,8 @@ std::vector<std::shared_ptr<Device>> findDevices()
     const auto compiler = std::make_shared<const Compiler>();
     std::vector<std::shared_ptr<Device>> devices(count);
     for (int index = 0; index < count; ++index)
-        devices[index] = std::make_shared<CudaDevice>(driver, compiler, probe(*driver, *compiler, index));
+        devices[index] =
+            std::make_shared<CudaDevice>(driver, compiler, probeOrExcuse(*driver, *compiler, index));
     return devices;
 }
 

@@ -10,6 +10,33 @@
 #define TESSERA_SYMBOL(name) TESSERA_TEXT(name)
 
 namespace tessera::cuda {
+namespace {
+
+const char* remedyFor(CUresult status)
+{
+    switch (status) {
+    case CUDA_ERROR_OUT_OF_MEMORY: return "Free some GPU memory, make the job smaller, or use --device cpu.";
+    // After these, says cuda.h, all further calls fail until the process ends.
+    case CUDA_ERROR_LAUNCH_TIMEOUT:
+        return "A GPU that drives a display limits a kernel's time. It is lost until Tessera is started "
+               "again, "
+               "so use --device cpu.";
+    case CUDA_ERROR_ECC_UNCORRECTABLE:
+    case CUDA_ERROR_ILLEGAL_ADDRESS:
+    case CUDA_ERROR_ASSERT:
+    case CUDA_ERROR_HARDWARE_STACK_ERROR:
+    case CUDA_ERROR_ILLEGAL_INSTRUCTION:
+    case CUDA_ERROR_MISALIGNED_ADDRESS:
+    case CUDA_ERROR_INVALID_ADDRESS_SPACE:
+    case CUDA_ERROR_INVALID_PC:
+    case CUDA_ERROR_LAUNCH_FAILED:
+        return "The GPU is lost until Tessera is started again. Check it with nvidia-smi, or use --device "
+               "cpu.";
+    default: return "Check the GPU with nvidia-smi, or use --device cpu.";
+    }
+}
+
+} // namespace
 
 Driver::Driver()
 {
@@ -62,9 +89,7 @@ void Driver::check(CUresult status, const char* doing) const
         text = "unknown error";
     throw DeviceError(
         fmt::format("CUDA failed while {}: {} (error {})", doing, text, static_cast<int>(status)),
-        status == CUDA_ERROR_OUT_OF_MEMORY
-            ? "Free some GPU memory, make the job smaller, or use --device cpu."
-            : "Check the GPU with nvidia-smi, or use --device cpu.");
+        remedyFor(status));
 }
 
 Context::Context(std::shared_ptr<const Driver> driver, CUdevice device)

@@ -63,6 +63,7 @@ public:
     ~Context();
 
     const Driver& driver() const { return *driver_; }
+    CUdevice device() const { return device_; }
 
     /// Makes the context current for its lifetime, as NVIDIA's libraries need.
     class Scope {

@@ -21,7 +21,7 @@ public:
 
     Method sort(Lines lines, const Buffer& values) override
     {
-        if (!installed<Thrust>())
+        if (!hasThrust())
             return Handover::sort(lines, values);
         return byThrust(
             lines, [&](const ThrustCall& call) { installed<Thrust>()->sort(call, memoryOf(values, lines)); });
@@ -29,7 +29,7 @@ public:
 
     Method argsort(Lines lines, const Buffer& values, const Buffer& positions) override
     {
-        if (!installed<Thrust>())
+        if (!hasThrust())
             return Handover::argsort(lines, values, positions);
         return byThrust(lines, [&](const ThrustCall& call) {
             installed<Thrust>()->argsort(call, memoryOf(values, lines),
@@ -39,7 +39,7 @@ public:
 
     Method scan(Scan scan, Lines lines, const Buffer& values) override
     {
-        if (!installed<Thrust>())
+        if (!hasThrust())
             return Handover::scan(scan, lines, values);
         return byThrust(lines, [&](const ThrustCall& call) {
             installed<Thrust>()->scan(call, scan == Scan::Product, memoryOf(values, lines));
@@ -113,6 +113,28 @@ public:
 
 private:
     static bool takes(Matrices a) { return Dense::fits(a) && installed<Blas>() && installed<Solver>(); }
+
+    // gpu/thrust has machine code for 7.5 and 9.0. For a later card the driver compiles its PTX, unless that
+    // is newer than the driver, and for an earlier one there is nothing.
+    bool hasThrust() const
+    {
+        const Context& context = session_.context();
+        const Driver& driver = context.driver();
+        constexpr const char* doing = "describing the device";
+        int major = 0;
+        int minor = 0;
+        int version = 0;
+        driver.check(
+            driver.deviceAttribute(&major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, context.device()),
+            doing);
+        driver.check(
+            driver.deviceAttribute(&minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, context.device()),
+            doing);
+        driver.check(driver.version(&version), doing);
+        const int architecture = 10 * major + minor;
+        return (architecture == 75 || major == 9 || (architecture > 75 && version >= CUDA_VERSION)) &&
+               installed<Thrust>();
+    }
 
     Method run(const char* library, const std::function<void()>& work)
     {

@@ -32,13 +32,15 @@ public:
         check(function(arguments...));
     }
 
-    /// Owns a library's handle, which is destroyed with the context current.
+    /// Owns a library's handle, which is destroyed with the context current. Once the driver has shut down,
+    /// as it may have at exit, the libraries crash on that.
     template <class Handle, class Destroy>
     std::shared_ptr<const Handle> own(Handle handle, Destroy destroy) const
     {
         return {new Handle(handle), [context = context_, destroy](const Handle* ending) {
                     const Context::Scope scope(*context, std::nothrow);
-                    destroy(*ending);
+                    if (scope.status() == CUDA_SUCCESS)
+                        destroy(*ending);
                     delete ending;
                 }};
     }

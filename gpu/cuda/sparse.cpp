@@ -134,7 +134,8 @@ protected:
     {
         return {handle, [context = context_, destroy](T* ending) {
                     const Context::Scope scope(*context, std::nothrow);
-                    destroy(ending);
+                    if (scope.status() == CUDA_SUCCESS)
+                        destroy(ending);
                 }};
     }
 

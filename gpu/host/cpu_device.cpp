@@ -16,6 +16,7 @@
 #include <llvm/ExecutionEngine/Orc/ObjectLinkingLayer.h>
 #include <llvm/IR/Verifier.h>
 #include <llvm/Support/CommandLine.h>
+#include <llvm/Support/ErrorHandling.h>
 #include <llvm/Support/TargetSelect.h>
 #include <sleef.h>
 
@@ -40,6 +41,11 @@ T check(llvm::Expected<T> result)
 void initializeLlvm()
 {
     static const bool done = [] {
+        // Without these, LLVM ends the process. What it holds at that moment is leaked.
+        llvm::install_bad_alloc_error_handler([](void*, const char*, bool) { throw std::bad_alloc(); });
+        llvm::install_fatal_error_handler([](void*, const char* reason, bool) {
+            throw DeviceError(std::string("LLVM failed: ") + reason, "Try --device reference.");
+        });
         llvm::InitializeNativeTarget();
         llvm::InitializeNativeTargetAsmPrinter();
         // This LLVM is private to the module. Kernels arrive already scheduled and cut into blocks, and

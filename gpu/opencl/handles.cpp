@@ -12,6 +12,9 @@ void check(cl_int status, const char* call)
         status == CL_INVALID_BUFFER_SIZE)
         throw DeviceError(fmt::format("the OpenCL device is out of memory in {}", call),
                           "Make the job smaller, or use --device cpu.");
+    if (status == CL_OUT_OF_RESOURCES) // also how drivers report a kernel that crashed or took too long
+        throw DeviceError(fmt::format("the OpenCL device is out of resources, or was lost, in {}", call),
+                          "Make the job smaller, start Tessera again, or use --device cpu.");
     if (status != CL_SUCCESS)
         throw DeviceError(fmt::format("OpenCL failed with error {} in {}", status, call),
                           "Try --device cpu.");

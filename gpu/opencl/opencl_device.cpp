@@ -161,6 +161,20 @@ private:
     std::unique_ptr<Routines> routines_;
 };
 
+std::string whyUnusable(cl_device_id device)
+{
+    if (!query<cl_bool>(device, CL_DEVICE_AVAILABLE) || !query<cl_bool>(device, CL_DEVICE_COMPILER_AVAILABLE))
+        return "its driver reports it as busy, or has no compiler. Install the vendor's full driver.";
+    // The loader would jump through a null pointer for a function that such a driver lacks.
+    if (const std::string version = queryText(clGetDeviceInfo, device, CL_DEVICE_VERSION);
+        version.starts_with("OpenCL 1.0") || version.starts_with("OpenCL 1.1"))
+        return "its driver is older than OpenCL 1.2. Install a newer one.";
+    if (queryText(clGetDeviceInfo, device, CL_DEVICE_PROFILE) == "EMBEDDED_PROFILE" &&
+        queryText(clGetDeviceInfo, device, CL_DEVICE_EXTENSIONS).find("cles_khr_int64") == std::string::npos)
+        return "it has no 64-bit integers. Use another device.";
+    return {};
+}
+
 DeviceInfo describe(cl_device_id device, std::size_t index)
 {
     DeviceInfo info{fmt::format("opencl:{}", index),
@@ -169,12 +183,10 @@ DeviceInfo describe(cl_device_id device, std::size_t index)
                 (CL_DEVICE_TYPE_GPU | CL_DEVICE_TYPE_ACCELERATOR)) != 0;
     info.supportsF64 =
         queryText(clGetDeviceInfo, device, CL_DEVICE_EXTENSIONS).find("cl_khr_fp64") != std::string::npos;
-    info.usable =
-        query<cl_bool>(device, CL_DEVICE_AVAILABLE) && query<cl_bool>(device, CL_DEVICE_COMPILER_AVAILABLE);
     info.dialect = kernel::Dialect::OpenCl;
     info.memory = query<cl_ulong>(device, CL_DEVICE_MAX_MEM_ALLOC_SIZE);
-    if (!info.usable)
-        info.reason = "its driver reports it as busy, or has no compiler. Install the vendor's full driver.";
+    info.reason = whyUnusable(device);
+    info.usable = info.reason.empty();
     if (!info.gpu)
         info.budget = {.unrolled = 1200, .block = 100, .blocks = 1200}; // PoCL's compile time grows steeply
     return info;
@@ -195,6 +207,10 @@ public:
             info().gpu
                 ? std::min<cl_ulong>(query<cl_ulong>(device, CL_DEVICE_MAX_MEM_ALLOC_SIZE) / 4, 1 << 30)
                 : 32 << 20;
+        // By default these may be 2.5 and 3 units off in f32, so that floor(6 / 3) could be 1.
+        if (query<cl_device_fp_config>(device, CL_DEVICE_SINGLE_FP_CONFIG) &
+            CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT)
+            options_ += " -cl-fp32-correctly-rounded-divide-sqrt";
     }
 
     std::vector<Fact> facts() const override { return factsOf(device_); }
@@ -244,7 +260,8 @@ private:
 
     void buildProgram(cl_program program, const char* options, const char* remedy) const
     {
-        const cl_int status = clBuildProgram(program, 1, &device_, options, nullptr, nullptr);
+        const cl_int status =
+            clBuildProgram(program, 1, &device_, (options_ + options).c_str(), nullptr, nullptr);
         if (status == CL_BUILD_PROGRAM_FAILURE)
             throw DeviceError("the OpenCL compiler refused the kernel: " +
                                   queryText(clGetProgramBuildInfo, program, device_, CL_PROGRAM_BUILD_LOG),
@@ -279,7 +296,7 @@ private:
         const auto* bytes = reinterpret_cast<const unsigned char*>(code.data());
         const ProgramHandle program(create("clCreateProgramWithBinary", clCreateProgramWithBinary, context(),
                                            1, &device_, &size, &bytes, nullptr));
-        buildProgram(program.get(), "-w", "Try --device cpu.");
+        buildProgram(program.get(), "", "Try --device cpu.");
         auto loaded = std::make_shared<OpenClProgram>();
         loaded->kernel.reset(create("clCreateKernel", clCreateKernel, program.get(), entryPoint));
         return loaded;
@@ -287,7 +304,7 @@ private:
 
     std::string translateSource(const SourceKernel& source) override
     {
-        const ProgramHandle program = buildText(source.text, "-w -cl-kernel-arg-info", "Correct its source.");
+        const ProgramHandle program = buildText(source.text, " -cl-kernel-arg-info", "Correct its source.");
         checkSignature(program.get(), device_, source);
         return binaryOf(program);
     }
@@ -300,7 +317,7 @@ private:
     std::string translate(const kernel::Kernel& kernel) override
     {
         return binaryOf(
-            buildText(emitSource(kernel, kernel::Dialect::OpenCl, grouping_), "-w", "Try --device cpu."));
+            buildText(emitSource(kernel, kernel::Dialect::OpenCl, grouping_), "", "Try --device cpu."));
     }
 
     std::shared_ptr<Program> load(const kernel::Kernel& kernel, const std::string& code) override
@@ -315,6 +332,7 @@ private:
     cl_device_id device_;
     kernel::Grouping grouping_;
     std::size_t scratchBudget_;
+    std::string options_ = "-w";
     std::mutex contextMutex_;
     Context context_;
 };
@@ -335,11 +353,19 @@ std::vector<std::shared_ptr<Device>> findDevices()
 {
     // GPUs come first, so that "opencl" means one where there is one.
     std::vector<std::shared_ptr<Device>> devices;
+    std::exception_ptr failure; // of one driver, which leaves the others usable
     for (const bool cpus : {false, true})
         for (cl_platform_id platform : listOf<cl_platform_id>(clGetPlatformIDs))
-            for (cl_device_id device : listOf<cl_device_id>(clGetDeviceIDs, platform, CL_DEVICE_TYPE_ALL))
-                if (describe(device, 0).gpu != cpus)
-                    devices.push_back(std::make_shared<OpenClDevice>(device, devices.size()));
+            for (cl_device_id device : listOf<cl_device_id>(clGetDeviceIDs, platform, CL_DEVICE_TYPE_ALL)) {
+                try {
+                    if (describe(device, 0).gpu != cpus)
+                        devices.push_back(std::make_shared<OpenClDevice>(device, devices.size()));
+                } catch (const DeviceError&) {
+                    failure = std::current_exception();
+                }
+            }
+    if (devices.empty() && failure)
+        std::rethrow_exception(failure);
     if (devices.empty())
         throw DeviceError("no OpenCL driver offers a device",
                           "Install your GPU's driver, or pocl-opencl-icd for the CPU.");

@@ -6,14 +6,20 @@ namespace tessera::test {
 
 /// What a test can see and set in the stand-in CUDA driver, which exports this as `tesseraStandIn`.
 struct StandIn {
-    int failAfter = -1;       // calls that succeed before one fails; never if negative
+    int failAfter =
+        -1; // calls that succeed before one fails; never if negative; also $TESSERA_STAND_IN_FAIL_AFTER
     bool corrupt = false;     // downloads come back wrong; also set by $TESSERA_STAND_IN_CORRUPT
     bool diverge = false;     // singular values and eigenvalues do not converge
     bool refusePlans = false; // cuFFT has none
-    int violations = 0;       // of the driver's rules
-    int silentBreaches = 0;   // of rules that cusolverRf answers with success and wrong numbers
-    int liveObjects = 0;      // memory, streams, events, modules, handles and plans
-    int currentContexts = 0;  // on all threads
+    int loseAfter = -1;       // calls that succeed before all fail; also $TESSERA_STAND_IN_LOSE_AFTER
+    int architecture = 90;    // of device 0
+    bool olderDriver = false; // than the toolkit, once the devices have been found
+    bool secondCardFails = false;
+    bool prohibited = false; // the compute mode
+    int violations = 0;      // of the driver's rules
+    int silentBreaches = 0;  // of rules that cusolverRf answers with success and wrong numbers
+    int liveObjects = 0;     // memory, streams, events, modules, handles and plans
+    int currentContexts = 0; // on all threads
     int launches = 0;
     int refactorisations = 0;
     int zeroPivots = 0;

@@ -20,8 +20,16 @@
 using tessera::test::HostKernel;
 using namespace tessera::test::stand_in;
 
+static int countIn(const char* variable)
+{
+    const char* text = std::getenv(variable);
+    return text ? std::atoi(text) : -1;
+}
+
 extern "C" {
-tessera::test::StandIn tesseraStandIn{.corrupt = std::getenv("TESSERA_STAND_IN_CORRUPT") != nullptr};
+tessera::test::StandIn tesseraStandIn{.failAfter = countIn("TESSERA_STAND_IN_FAIL_AFTER"),
+                                      .corrupt = std::getenv("TESSERA_STAND_IN_CORRUPT") != nullptr,
+                                      .loseAfter = countIn("TESSERA_STAND_IN_LOSE_AFTER")};
 }
 
 namespace {
@@ -118,6 +126,9 @@ CUresult call(Needs needs, const std::function<void()>& body)
         require(needs == Needs::Init || currentContexts > 0, "a call without a current context");
         if (needs == Needs::Context && state.failAfter >= 0 && state.failAfter-- == 0)
             return CUDA_ERROR_OUT_OF_MEMORY;
+        if (needs == Needs::Context && state.loseAfter == 0)
+            return CUDA_ERROR_LAUNCH_FAILED;
+        state.loseAfter -= needs == Needs::Context && state.loseAfter > 0;
         body();
         return CUDA_SUCCESS;
     } catch (const std::exception& error) {
@@ -156,13 +167,15 @@ CUresult cuInit(unsigned flags)
 
 CUresult cuGetErrorString(CUresult error, const char** text)
 {
-    *text = error == CUDA_ERROR_OUT_OF_MEMORY ? "out of memory" : "invalid argument";
+    *text = error == CUDA_ERROR_OUT_OF_MEMORY   ? "out of memory"
+            : error == CUDA_ERROR_LAUNCH_FAILED ? "unspecified launch failure"
+                                                : "invalid argument";
     return CUDA_SUCCESS;
 }
 
 CUresult cuDriverGetVersion(int* version)
 {
-    return call(Needs::Init, [&] { *version = CUDA_VERSION; });
+    return call(Needs::Init, [&] { *version = CUDA_VERSION - 10 * state.olderDriver; });
 }
 
 // Device 1 is too old to use.
@@ -179,8 +192,10 @@ CUresult cuDeviceTotalMem(std::size_t* bytes, CUdevice)
     return call(Needs::Init, [&] { *bytes = deviceMemory; });
 }
 
-CUresult cuDeviceGetName(char* name, int length, CUdevice)
+CUresult cuDeviceGetName(char* name, int length, CUdevice device)
 {
+    if (state.secondCardFails && device == 101)
+        return CUDA_ERROR_UNKNOWN;
     return call(Needs::Init, [&] { std::snprintf(name, length, "Stand-in, not a GPU"); });
 }
 
