@@ -52,9 +52,8 @@ Builder::Builder(Type scratchType) : open_{{0, {}}}
 
 BufferId Builder::declare(Parameter parameter)
 {
-    const bool plainBuffer =
-        parameter.rowWidth == 0 &&
-        (parameter.kind == Parameter::Kind::Input || parameter.kind == Parameter::Kind::Output);
+    const bool plainBuffer = parameter.rowWidth == 0 && (parameter.kind == Parameter::Kind::Input ||
+                                                         parameter.kind == Parameter::Kind::Output);
     require(parameter.type != Type::Bool || plainBuffer, "scalars, tables and rows hold numbers");
     kernel_.parameters.push_back(std::move(parameter));
     return {static_cast<int>(kernel_.parameters.size()) - 1};
@@ -254,7 +253,8 @@ std::optional<Value> Builder::identity(Op op, Value a, Value b)
     const Type type = typeOf(a);
     for (const auto& [fixed, other] : {std::pair{b, a}, {a, b}}) {
         const std::optional<double> x = constantOf(fixed);
-        if (x == 1.0 && (op == Op::Mul || (op == Op::Div && fixed == b) || (op == Op::And && type == Type::Bool)))
+        if (x == 1.0 &&
+            (op == Op::Mul || (op == Op::Div && fixed == b) || (op == Op::And && type == Type::Bool)))
             return other;
         if (x != 0.0 || isReal(type))
             continue;
@@ -271,7 +271,8 @@ std::optional<Value> Builder::identity(Op op, Value a, Value b)
 bool Builder::isChoiceOfUniforms(Value value) const
 {
     const Instruction& i = kernel_[value];
-    return i.op == Op::Select && !i.uniform && kernel_[i.operands[1]].uniform && kernel_[i.operands[2]].uniform;
+    return i.op == Op::Select && !i.uniform && kernel_[i.operands[1]].uniform &&
+           kernel_[i.operands[2]].uniform;
 }
 
 Value Builder::mapChoice(Value choice, const std::function<Value(Value)>& function)
@@ -285,7 +286,8 @@ Value Builder::apply(Op op, Value a, Value b, Value c)
 {
     std::vector<Value> operands{a, b, c};
     std::erase(operands, Value{});
-    require(isArithmetic(op) && op != Op::Convert && op != Op::Reinterpret && std::cmp_equal(operands.size(), arityOf(op)),
+    require(isArithmetic(op) && op != Op::Convert && op != Op::Reinterpret &&
+                std::cmp_equal(operands.size(), arityOf(op)),
             "wrong number of operands");
     const Type type = typeOf(operands.back());
     require(accepts(op, type) && typeOf(a) == (op == Op::Select ? Type::Bool : type) &&

@@ -51,7 +51,7 @@ private:
         case Op::StoreScratchRow:
             for (int k = 0; k < width(); ++k)
                 writeCell(i.type, buffer(), item_ * width() + k,
-                      i.op == Op::StoreRow ? operand(k) : scratch_.at(i.offset + k));
+                          i.op == Op::StoreRow ? operand(k) : scratch_.at(i.offset + k));
             break;
         case Op::ScratchLoad: result = scratch_.at(operand(0).integer + i.offset); break;
         case Op::ScratchStore: scratch_.at(operand(0).integer + i.offset) = operand(1); break;

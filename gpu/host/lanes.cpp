@@ -158,7 +158,8 @@ llvm::Value* lowerArithmetic(llvm::IRBuilder<>& b, const VectorUnit& unit, const
     case Op::Trunc: return b.CreateUnaryIntrinsic(llvm::Intrinsic::trunc, x[0]);
     case Op::Rint: return b.CreateUnaryIntrinsic(llvm::Intrinsic::rint, x[0]);
     case Op::Fmod: return b.CreateFRem(x[0], x[1]); // SLEEF's gives NaN where the quotient overflows
-    case Op::Exp: return i.type == Type::F64 && unit.fuses() ? exponential(b, x[0]) : callSleef(b, unit, i, x);
+    case Op::Exp:
+        return i.type == Type::F64 && unit.fuses() ? exponential(b, x[0]) : callSleef(b, unit, i, x);
     default: return callSleef(b, unit, i, x);
     }
 }

@@ -101,22 +101,21 @@ private:
     {
         if (i_.uniform)
             return step_.set(value_, 0, fromStored(b_.CreateLoad(element_, address(first()))));
-        const Vectors results =
-            byCourse([&](int way) {
+        const Vectors results = byCourse(
+            [&](int way) {
                 if (way * step_.lanes * sizeOf(i_.type) % cacheLine == 0)
                     prefetch(startOf(way), readAhead, false);
                 return b_.CreateAlignedLoad(vector_, startOf(way), alignment_);
             },
-                     [&](int way) {
-                         llvm::Value* last =
-                             b_.CreateLoad(element_, address(b_.CreateAdd(first(), step_.later())));
-                         return b_.CreateMaskedLoad(vector_, startOf(way), alignment_, ownLanes(way),
-                                                    b_.CreateVectorSplat(step_.lanes, last));
-                     },
-                     [&](int way) {
-                         return b_.CreateMaskedGather(vector_, addresses(way), alignment_, step_.masks[way],
-                                                      llvm::Constant::getNullValue(vector_));
-                     });
+            [&](int way) {
+                llvm::Value* last = b_.CreateLoad(element_, address(b_.CreateAdd(first(), step_.later())));
+                return b_.CreateMaskedLoad(vector_, startOf(way), alignment_, ownLanes(way),
+                                           b_.CreateVectorSplat(step_.lanes, last));
+            },
+            [&](int way) {
+                return b_.CreateMaskedGather(vector_, addresses(way), alignment_, step_.masks[way],
+                                             llvm::Constant::getNullValue(vector_));
+            });
         forEachWay([&](int way) { step_.set(value_, way, fromStored(results[way])); });
     }
 

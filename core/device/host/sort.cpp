@@ -128,8 +128,9 @@ void sort(Workers& workers, Lines lines, void* values)
         2 * length * sizeof(std::int64_t) < availableMemory()) {
         for (std::int64_t line = 0; line < lines.count; ++line)
             spreadSort(workers, {static_cast<std::int64_t*>(values) + line * lines.length, length},
-                       lines.type == DType::F64,
-                       [](std::span<std::int64_t> keys) { sortKeys(hwy::Sorter(), keys.data(), keys.size()); });
+                       lines.type == DType::F64, [](std::span<std::int64_t> keys) {
+                           sortKeys(hwy::Sorter(), keys.data(), keys.size());
+                       });
         return;
     }
     withOrderedType(lines.type, [&]<class T>(T) {
