@@ -24,6 +24,12 @@ Element scaled(Element large, Element factor)
     return select(factor == 0, factor, large * factor);
 }
 
+// The sign may be that of a zero.
+Element copySign(Element x, Element sign)
+{
+    return select(reinterpret(sign) < 0, -magnitude(x), magnitude(x));
+}
+
 Element complexSqrt(Element z)
 {
     const Element x = z.realPart();
@@ -110,11 +116,6 @@ Element power(Element x, Element y)
         return call(Op::Pow, x, y);
     const Element general = function(Op::Exp, y * function(Op::Log, x));
     return select(y == 0, x.like(1), select((x == 0) & (y.realPart() > 0), x.like(0), general));
-}
-
-Element copySign(Element x, Element sign)
-{
-    return select(reinterpret(sign) < 0, -magnitude(x), magnitude(x));
 }
 
 } // namespace tessera::array

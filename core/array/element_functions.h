@@ -13,7 +13,4 @@ Element function(kernel::Op op, Element x);
 /// For reals and complex numbers.
 Element power(Element x, Element y);
 
-/// x with the sign of `sign`, which may be that of a zero.
-Element copySign(Element x, Element sign);
-
 } // namespace tessera::array

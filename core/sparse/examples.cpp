@@ -75,11 +75,6 @@ Matrix resistorNetwork(int nodes, unsigned seed)
     return assemble(triplets);
 }
 
-Matrix smallSystem(double c)
-{
-    return Matrix::fromDense(HostArray::of(std::vector<double>{2, 1, 0, c, 2, 1, 0, c, 2}, {3, 3}));
-}
-
 HostArray perturbedValues(const Matrix& a, int count, double spread, unsigned seed)
 {
     HostArray result(a.values().dtype(), {count, a.entries()});

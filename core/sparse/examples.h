@@ -12,9 +12,6 @@ Matrix poissonGrid(int side);
 /// source for about each fifty nodes. The sources put zeros on the diagonal, so it needs pivoting.
 Matrix resistorNetwork(int nodes, unsigned seed = 1);
 
-/// [2 1 0; c 2 1; 0 c 2].
-Matrix smallSystem(double c);
-
 /// Values of shape (count, entries): each is a's, times a random factor within `spread` of 1.
 HostArray perturbedValues(const Matrix& a, int count, double spread, unsigned seed = 1);
 

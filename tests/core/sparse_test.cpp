@@ -1,6 +1,7 @@
 #include "core/sparse/batch.h"
 #include "core/sparse/eigen.h"
 #include "core/sparse/examples.h"
+#include "tests/support/small_system.h"
 #include "tests/support/support.h"
 
 #include <random>

@@ -8,6 +8,7 @@
 #include "core/sparse/batch.h"
 #include "core/sparse/examples.h"
 #include "core/sparse/solver.h"
+#include "tests/support/small_system.h"
 #include "tests/support/stand_in_machine.h"
 
 #include <cusolverRf.h>

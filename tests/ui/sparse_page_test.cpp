@@ -5,6 +5,7 @@
 #include "core/io/arrays.h"
 #include "core/io/matrices.h"
 #include "core/sparse/examples.h"
+#include "tests/support/small_system.h"
 #include "ui/models/sparse_picture.h"
 #include "ui/pages/sparse_page.h"
 #include "ui/pages/sparse_views.h"

@@ -8,6 +8,16 @@ namespace {
 
 constexpr std::size_t mostLines = 16; // that a legend has room for
 
+// Such as "12.3 µs".
+QString briefTime(double seconds)
+{
+    constexpr const char* units[] = {"s", "ms", "µs", "ns"};
+    std::size_t unit = 0;
+    for (; seconds > 0 && seconds < 0.9995 && unit + 1 < std::size(units); ++unit)
+        seconds *= 1000;
+    return QString::number(seconds, 'f', seconds < 9.995 ? 2 : seconds < 99.95 ? 1 : 0) + u' ' + units[unit];
+}
+
 TableCell timeCell(double seconds)
 {
     return {seconds > 0 ? briefTime(seconds) : QStringLiteral("–"), seconds};
@@ -26,15 +36,6 @@ TableCell speedUpCell(std::optional<double> factor)
 }
 
 } // namespace
-
-QString briefTime(double seconds)
-{
-    constexpr const char* units[] = {"s", "ms", "µs", "ns"};
-    std::size_t unit = 0;
-    for (; seconds > 0 && seconds < 0.9995 && unit + 1 < std::size(units); ++unit)
-        seconds *= 1000;
-    return QString::number(seconds, 'f', seconds < 9.995 ? 2 : seconds < 99.95 ? 1 : 0) + u' ' + units[unit];
-}
 
 QString contestantKey(const ShownRun& run, const std::string& contestant)
 {

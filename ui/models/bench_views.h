@@ -9,9 +9,6 @@
 
 namespace tessera::ui {
 
-/// Such as "12.3 µs".
-QString briefTime(double seconds);
-
 /// What names a contestant among those that are hidden.
 QString contestantKey(const ShownRun& run, const std::string& contestant);
 

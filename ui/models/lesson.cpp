@@ -189,11 +189,6 @@ QString builtInLessonFile(const QString& name)
     return ":/lessons/" + name + ".md";
 }
 
-Lesson parseLesson(const QString& file, const QString& text)
-{
-    return LessonParser(file, text).run();
-}
-
 Lesson readLesson(const QString& file)
 {
     constexpr std::size_t mostBytes = 64 << 10;
@@ -205,7 +200,7 @@ Lesson readLesson(const QString& file)
     const QString text = decoder(bytes);
     if (decoder.hasError() || text.contains(QChar::Null))
         throw ParseError(file.toStdString(), 0, "this is not UTF-8 text", "Save the lesson as UTF-8.");
-    return parseLesson(file, text);
+    return LessonParser(file, text).run();
 }
 
 } // namespace tessera::ui

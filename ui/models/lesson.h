@@ -38,9 +38,6 @@ struct Lesson {
 QStringList builtInLessonNames();
 QString builtInLessonFile(const QString& name);
 
-/// Throws ParseError.
-Lesson parseLesson(const QString& file, const QString& text);
-
 /// From the disk or from a Qt resource. Throws tessera::Error.
 Lesson readLesson(const QString& file);
 
