@@ -15,6 +15,10 @@ public:
     /// Whether the libraries' 32-bit sizes can describe one such matrix.
     static bool fits(Matrices a);
 
+    /// Whether gesvd's workspace does too. It counts a square U even for a thin one, and has given wrong
+    /// values without a word from 19,000 columns on, where 6 n^2 overflows.
+    static bool fitsSvd(Matrices a) { return a.rows <= 32'768 && a.columns <= 18'000; }
+
     /// Whether one call takes many matrices at once, which pays if they are small.
     static bool batchesLu(Matrices a) { return a.count > 1 && a.rows <= 128; }
     static bool batchesSolve(Matrices b) { return batchesLu(b) && b.columns <= mostInCall; }

@@ -32,11 +32,11 @@ static __device__ Number operator*(Number a, Number b)
 struct Operand {
     const char* name;
     const void* address;
-    bool flags = false;
+    std::optional<Type> type{}; // unless it is Real
 };
 
 // Runs `body` for each `item`. It sees the matrices' shape as m by n.
-void forEach(Session& session, Matrices a, std::int64_t items, const char* body,
+void forEach(Session& session, Matrices a, std::int64_t items, const std::string& body,
              const std::vector<Operand>& operands)
 {
     const Type real = partOf(a.type);
@@ -47,9 +47,9 @@ void forEach(Session& session, Matrices a, std::int64_t items, const char* body,
     for (const char* name : {"items", "m", "n"})
         source.parameters.push_back({name, Parameter::Kind::Scalar, Type::I64});
     std::vector<Argument> arguments{items, a.rows, a.columns};
-    for (const auto& [name, address, flags] : operands) {
-        source.text += fmt::format(", {}* {}", flags ? "int" : "Real", name);
-        source.parameters.push_back({name, Parameter::Kind::Output, flags ? Type::I32 : real});
+    for (const auto& [name, address, type] : operands) {
+        source.text += fmt::format(", {}* {}", !type ? "Real" : type == Type::I32 ? "int" : "double", name);
+        source.parameters.push_back({name, Parameter::Kind::Output, type.value_or(real)});
         arguments.emplace_back(Buffer::borrow(address, 0));
     }
     source.text +=
@@ -63,12 +63,11 @@ void forEach(Session& session, Matrices a, std::int64_t items, const char* body,
 
 void flagNonFinite(Session& session, Matrices a, const void* values, int* flags)
 {
-    session.context().call("clearing memory", &Driver::fill, addressOf(flags), 0, a.count, session.stream());
     forEach(session, a, a.count * a.rows * a.columns, R"(
     const Number z = get(values, item);
     if (z.re - z.re != 0 || z.im - z.im != 0)
         flags[item / (m * n)] = 1;)",
-            {{"values", values}, {"flags", flags, true}});
+            {{"values", values}, {"flags", flags, Type::I32}});
 }
 
 void flagNaNOnDiagonal(Session& session, Matrices a, const void* values, int* flags)
@@ -77,7 +76,43 @@ void flagNaNOnDiagonal(Session& session, Matrices a, const void* values, int* fl
     const Number z = get(values, item * n + item % n);
     if (z.re != z.re)
         flags[item / n] = 1;)",
-            {{"values", values}, {"flags", flags, true}});
+            {{"values", values}, {"flags", flags, Type::I32}});
+}
+
+// An item takes a share of one matrix, and the norms of the shares are then a shorter matrix.
+const double* normsOf(Session& session, Matrices a, Entries entries, const void* values)
+{
+    constexpr std::int64_t share = 256;
+    const std::int64_t shares = (a.rows * a.columns + share - 1) / share;
+    const char* size = entries == Entries::All ? "modulus"
+                       : entries == Entries::Upper
+                           ? "at % m <= at / m ? modulus : 0.0"
+                           : "at % m < at / m ? 0.0 : at % m == at / m ? (double)z.re "
+                             ": sqrt(2.0) * modulus";
+    auto* norms = session.temporaryOf<double>(a.count * shares);
+    forEach(session, a, a.count * shares,
+            fmt::format(R"(
+    const long long shares = (m * n - 1) / {} + 1;
+    double norm = 0;
+    for (long long at = item % shares; at < m * n; at += shares) {{
+        const Number z = get(values, item / shares * m * n + at);
+        const double modulus = hypot((double)z.re, (double)z.im);
+        norm = hypot(norm, {});
+    }}
+    norms[item] = norm;)",
+                        share, size),
+            {{"values", values}, {"norms", norms, Type::F64}});
+    return shares == 1 ? norms : normsOf(session, {DType::F64, a.count, shares, 1}, Entries::All, norms);
+}
+
+void flagByNorms(Session& session, Matrices a, const double* before, const double* after, int* flags)
+{
+    forEach(session, a, a.count, R"(
+    const double tolerance = sizeof(Real) == 4 ? 1e-3 : 1e-8, range = sizeof(Real) == 4 ? 1e15 : 1e144;
+    const double norm = before[item];
+    if (!(fabs(after[item] - norm) <= tolerance * norm) || norm > range || (norm > 0 && norm * range < 1))
+        flags[item] = 1;)",
+            {{"before", before, Type::F64}, {"after", after, Type::F64}, {"flags", flags, Type::I32}});
 }
 
 // Column j of Q is H_0 ... H_j e_j, with H_i = 1 - tau_i v_i v_i^H, where v_i is 1 in row i and stored below

@@ -63,13 +63,15 @@ public:
         return run("cuBLAS", [&] { dense_.multiply(product, a, b, c); });
     }
 
-    // The libraries can turn a singular matrix into NaN, and a NaN into finite factors.
+    // The libraries can turn a singular matrix or a subnormal pivot into NaN, and a NaN into finite factors.
     Method lu(Matrices a, const Buffer& values, const Buffer& swaps) override
     {
         const auto method = attempt(Dense::batchesLu(a) ? "cuBLAS" : "cuSOLVER", a, values, [&](int* info) {
             flagNonFinite(session_, a, values.memory.get(), info);
-            if (!session_.anySet(info, a.count))
-                dense_.lu(a, values, swaps, info);
+            if (session_.anySet(info, a.count))
+                return;
+            dense_.lu(a, values, swaps, info);
+            flagNonFinite(session_, a, values.memory.get(), info);
         });
         return method ? *method : Handover::lu(a, values, swaps);
     }
@@ -82,11 +84,17 @@ public:
                    [&] { dense_.solveLu(b, factors, swaps, values); });
     }
 
+    // Here and in svd() and eigh(), the result must have the matrix's norm. The libraries have reported
+    // success with wrong numbers, and do not promise to scale a matrix whose squares are out of range.
     Method qr(Matrices a, const Buffer& values, const Buffer& q) override
     {
-        if (!takes(a))
-            return Handover::qr(a, values, q);
-        return run(Dense::batches(a) ? "cuBLAS" : "cuSOLVER", [&] { dense_.qr(a, values, q); });
+        const auto method = attempt(Dense::batches(a) ? "cuBLAS" : "cuSOLVER", a, values, [&](int* info) {
+            const double* before = normsOf(session_, a, Entries::All, values.memory.get());
+            dense_.qr(a, values, q);
+            flagByNorms(session_, a, before, normsOf(session_, a, Entries::Upper, values.memory.get()), info);
+            flagNonFinite(session_, qOf(a), q.memory.get(), info);
+        });
+        return method ? *method : Handover::qr(a, values, q);
     }
 
     Method cholesky(Matrices a, const Buffer& values, const Buffer& failed) override
@@ -99,20 +107,34 @@ public:
     Method svd(Matrices a, const Buffer& values, const Buffer& singular,
                const std::optional<SingularVectors>& vectors) override
     {
-        const auto method = attempt("cuSOLVER", a, values,
-                                    [&](int* info) { dense_.svd(a, values, singular, vectors, info); });
+        if (!Dense::fitsSvd(a))
+            return Handover::svd(a, values, singular, vectors);
+        const auto method = attempt("cuSOLVER", a, values, [&](int* info) {
+            const double* before = normsOf(session_, a, Entries::All, values.memory.get());
+            dense_.svd(a, values, singular, vectors, info);
+            flagByNorms(session_, a, before, normsOfSpectra(a, singular), info);
+        });
         return method ? *method : Handover::svd(a, values, singular, vectors);
     }
 
     Method eigh(Matrices a, const Buffer& values, const Buffer& eigenvalues, bool vectors) override
     {
-        const auto method = attempt("cuSOLVER", a, values,
-                                    [&](int* info) { dense_.eigh(a, values, eigenvalues, vectors, info); });
+        const auto method = attempt("cuSOLVER", a, values, [&](int* info) {
+            const double* before = normsOf(session_, a, Entries::Hermitian, values.memory.get());
+            dense_.eigh(a, values, eigenvalues, vectors, info);
+            flagByNorms(session_, a, before, normsOfSpectra(a, eigenvalues), info);
+        });
         return method ? *method : Handover::eigh(a, values, eigenvalues, vectors);
     }
 
 private:
     static bool takes(Matrices a) { return Dense::fits(a) && installed<Blas>() && installed<Solver>(); }
+
+    const double* normsOfSpectra(Matrices a, const Buffer& spectra)
+    {
+        return normsOf(session_, {spectraOf(a).type, a.count, a.columns, 1}, Entries::All,
+                       spectra.memory.get());
+    }
 
     // gpu/thrust has machine code for 7.5 and 9.0. For a later card the driver compiles its PTX, unless that
     // is newer than the driver, and for an earlier one there is nothing.
@@ -171,6 +193,8 @@ private:
             const Buffer original = session_.temporary(bytesOf(a));
             int* info = session_.temporaryOf<int>(a.count);
             session_.copy(original.memory.get(), memoryOf(values, a), bytesOf(a));
+            session_.context().call("clearing memory", &Driver::fill, addressOf(info), 0, a.count,
+                                    session_.stream());
             work(info);
             trouble = session_.anySet(info, a.count);
             if (trouble)

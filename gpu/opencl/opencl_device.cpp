@@ -51,9 +51,10 @@ public:
 private:
     Timings drain() override
     {
+        const auto events = std::exchange(events_, {}); // so that a failure is reported once
         check(clFinish(queue_.get()), "clFinish");
         Timings spent;
-        for (const auto& [event, phase] : std::exchange(events_, {})) {
+        for (const auto& [event, phase] : events) {
             cl_int status = CL_COMPLETE;
             check(clGetEventInfo(event.get(), CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status,
                                  nullptr),
@@ -79,7 +80,10 @@ private:
         cl_event event = nullptr;
         check(function(queue_.get(), arguments..., 0, nullptr, &event), call);
         events_.emplace_back(event, phase);
-        check(clFlush(queue_.get()), "clFlush");
+        if (const cl_int status = clFlush(queue_.get()); status != CL_SUCCESS) {
+            clFinish(queue_.get()); // the caller will free what the command uses
+            check(status, "clFlush");
+        }
     }
 
     void copyIn(const Buffer& to, const void* from, std::size_t bytes) override

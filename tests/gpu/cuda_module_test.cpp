@@ -5,16 +5,14 @@
 #include "core/array/script.h"
 #include "core/bench/bandwidth.h"
 #include "core/device/monitor.h"
-#include "core/device/shared_library.h"
-#include "tests/support/stand_in.h"
+#include "tests/gpu/stand_in_fixture.h"
 
 using namespace tessera;
 
 class CudaModuleTest : public QObject {
     Q_OBJECT
 
-    test::StandIn& driver_ =
-        *static_cast<test::StandIn*>(SharedLibrary({"libcuda.so.1"}, "").find("tesseraStandIn"));
+    test::StandIn& driver_ = test::loadStandIn();
 
     static RowTable onCuda(DeviceRegistry& registry, const taylor::Expansion& expansion,
                            const SimplexSet& simplices, const Progress& progress = {})
@@ -26,13 +24,7 @@ class CudaModuleTest : public QObject {
 
 private slots:
     void init() { driver_ = {}; }
-
-    void cleanup()
-    {
-        QCOMPARE(driver_.violations, 0);
-        QCOMPARE(driver_.liveObjects, 0);
-        QCOMPARE(driver_.currentContexts, 0);
-    }
+    void cleanup() { test::verifyLeftClean(driver_); }
 
     void devicesAreChosenAndRefused()
     {
@@ -42,6 +34,18 @@ private slots:
         VERIFY_CONTAINS(test::errorOf([&] { registry.open("cuda:2"); }), "has 2 cuda devices");
         RowTable table;
         QCOMPARE(taylor::run({{.order = 7}}, test::triangle(), registry, table).device.id, "cpu");
+    }
+
+    void anUnfitCardSaysWhyAndLeavesTheOthers()
+    {
+        const auto refusalOf = [](const char* name) {
+            return test::errorOf([&] { DeviceRegistry("").open(name); });
+        };
+        driver_.secondCardFails = true;
+        QCOMPARE(refusalOf("cuda:0"), "no error");
+        VERIFY_CONTAINS(refusalOf("cuda:1"), "CUDA failed while describing the device");
+        driver_.prohibited = true;
+        VERIFY_CONTAINS(refusalOf("cuda:0"), "its compute mode prohibits all work");
     }
 
     void factsComeFromTheDriverAndReadingsFromNvml()

@@ -3,8 +3,7 @@
 #include "tests/support/support.h"
 
 #include "core/device/routines.h"
-#include "core/device/shared_library.h"
-#include "tests/support/stand_in.h"
+#include "tests/gpu/stand_in_fixture.h"
 
 #include <numeric>
 
@@ -76,18 +75,11 @@ std::string runAll(DeviceRegistry& registry, std::int64_t count)
 class CudaRoutinesTest : public QObject {
     Q_OBJECT
 
-    test::StandIn& driver_ =
-        *static_cast<test::StandIn*>(SharedLibrary({"libcuda.so.1"}, "").find("tesseraStandIn"));
+    test::StandIn& driver_ = test::loadStandIn();
 
 private slots:
     void init() { driver_ = {}; }
-
-    void cleanup()
-    {
-        QCOMPARE(driver_.violations, 0);
-        QCOMPARE(driver_.liveObjects, 0);
-        QCOMPARE(driver_.currentContexts, 0);
-    }
+    void cleanup() { test::verifyLeftClean(driver_); }
 
     void dataStaysOnTheDevice()
     {
@@ -164,6 +156,9 @@ private slots:
         const Operands spoilt(registry, {1, 2, NAN, 4});
         QVERIFY(spoilt->lu({DType::F64, 1, 2, 2}, spoilt.a, spoilt.b).handedToHost);
         QVERIFY(std::isnan(spoilt.read(spoilt.a, 4)[3]));
+        const Operands subnormal(registry, {1, 0, 0, 0x1p-1030});
+        QVERIFY(subnormal->lu({DType::F64, 1, 2, 2}, subnormal.a, subnormal.b).handedToHost);
+        QVERIFY(subnormal.read(subnormal.a, 4) == subnormal.start);
     }
 
     void theHostTakesOverWhenALibraryGivesUp()
@@ -179,6 +174,66 @@ private slots:
             QCOMPARE(on.read(on.b, 1)[0], 1.0);
             QVERIFY(on->fft({DType::C128, count, 2}, false, on.a).handedToHost);
             QVERIFY(on.read(on.a, 4) == std::vector<double>({3, 3, 1, -1}));
+        }
+    }
+
+    void aWrongResultIsNoticedThoughTheLibraryReportsSuccess()
+    {
+        DeviceRegistry registry("");
+        driver_.mislead = true;
+        for (const int count : {1, 2}) {
+            const Matrices shape{DType::F64, count, 2, 2};
+            const Operands on(registry, {2, 1, 1, 2, 2, 1, 1, 2});
+            QVERIFY(on->svd(shape, on.a, on.b, std::nullopt).handedToHost);
+            QCOMPARE(on.read(on.b, 1)[0], 3.0);
+            QVERIFY(on->eigh(shape, on.a, on.b, false).handedToHost);
+            QCOMPARE(on.read(on.b, 1)[0], 1.0);
+            QVERIFY(on->qr(shape, on.a, on.b).handedToHost);
+            QCOMPARE(std::abs(on.read(on.b, 1)[0]), 2 / std::sqrt(5.0));
+        }
+    }
+
+    // Complex, not symmetric, and large enough for a norm to take two passes.
+    void onlyMatricesOutOfRangeGoToTheHost()
+    {
+        DeviceRegistry registry("");
+        const Matrices shape{DType::C128, 2, 20, 20};
+        for (const int exponent : {-600, -400, 0, 400, 600}) {
+            std::vector<double> values(2UL * 2 * 20 * 20);
+            for (std::size_t k = 0; k < values.size(); ++k)
+                values[k] = std::ldexp(std::sin(k * k), k < values.size() / 2 ? 0 : exponent);
+            const auto isHandedOver = [&](const auto& routine) {
+                return routine(Operands(registry, values)).handedToHost;
+            };
+            const bool outOfRange = std::abs(exponent) == 600;
+            QCOMPARE(isHandedOver([&](const Operands& on) { return on->qr(shape, on.a, on.b); }), outOfRange);
+            QCOMPARE(
+                isHandedOver([&](const Operands& on) { return on->svd(shape, on.a, on.b, std::nullopt); }),
+                outOfRange);
+            QCOMPARE(isHandedOver([&](const Operands& on) { return on->eigh(shape, on.a, on.b, true); }),
+                     outOfRange);
+        }
+    }
+
+    void aTallMatrixHasSingularValues()
+    {
+        DeviceRegistry registry("");
+        const Operands on(registry, std::vector<double>(250UL * 250, 2));
+        QVERIFY(on->svd({DType::F64, 1, std::ssize(on.start), 1}, on.a, on.b, std::nullopt).handedToHost);
+        QCOMPARE(on.read(on.b, 1)[0], 500.0);
+    }
+
+    void thrustIsUsedOnlyWhereItHasCode()
+    {
+        for (const auto& [architecture, older, handed] :
+             {std::tuple{86, false, false}, {86, true, true}, {75, true, false}, {90, true, false}}) {
+            driver_.architecture = architecture;
+            driver_.olderDriver = false;
+            DeviceRegistry registry("");
+            const Operands on(registry, {2, 1});
+            driver_.olderDriver = older;
+            QCOMPARE(on->sort({DType::F64, 1, 2}, on.a).handedToHost, handed);
+            QVERIFY(on.read(on.a, 2) == std::vector<double>({1, 2}));
         }
     }
 

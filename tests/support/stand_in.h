@@ -10,6 +10,7 @@ struct StandIn {
         -1; // calls that succeed before one fails; never if negative; also $TESSERA_STAND_IN_FAIL_AFTER
     bool corrupt = false;     // downloads come back wrong; also set by $TESSERA_STAND_IN_CORRUPT
     bool diverge = false;     // singular values and eigenvalues do not converge
+    bool mislead = false;     // QR, singular values and eigenvalues are wrong, and report success
     bool refusePlans = false; // cuFFT has none
     int loseAfter = -1;       // calls that succeed before all fail; also $TESSERA_STAND_IN_LOSE_AFTER
     int architecture = 90;    // of device 0

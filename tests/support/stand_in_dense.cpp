@@ -1,7 +1,7 @@
 // Stand-ins for cuBLAS and cuSOLVER, which check each call and have LAPACK do the arithmetic.
 //
-// They have the faults that users report of the real ones: potrf takes NaN for positive, and getrf loses a
-// NaN and can fill a singular matrix with them.
+// They have the faults that users report of the real ones: potrf takes NaN for positive, getrf loses a
+// NaN and fills a matrix with them if a pivot is zero or subnormal, and gesvd refuses a tall matrix.
 
 #include "tests/support/stand_in_machine.h"
 
@@ -150,7 +150,10 @@ void factorLu(int n, T* address, int lda, int* pivots, int* info)
     std::ranges::replace_if(
         partsOf(a, n * n), [](auto x) { return std::isnan(x); }, 0);
     lapack<T>("getrf", n, n, a, lda, behind(pivots, n), behind(info, 1));
-    if (*behind(info, 1) > 0)
+    bool lost = *behind(info, 1) > 0;
+    for (int k = 0; k < n; ++k)
+        lost = lost || std::fpclassify(partsOf(a + k * (lda + 1), 1)[0]) == FP_SUBNORMAL;
+    if (lost)
         spoil(a, n * n);
 }
 
@@ -170,6 +173,8 @@ void factorQr(int m, int n, T* a, int lda, T* tau)
     auto work = scratch<T>(m, n);
     lapack<T>("geqrf", m, n, matrix(a, m, n, lda), lda, behind(tau, std::min(m, n)), work.data(),
               int(work.size()), 0);
+    if (tesseraStandIn.mislead)
+        spoil(behind(tau, 1), 1);
 }
 
 template <class T>
@@ -207,6 +212,8 @@ void factorSvd(char job, int m, int n, T* address, int lda, RealOf<T>* s, T* u, 
                   int(work.size()), behind(info, 1));
     spoil(a, m * n);
     failIfAsked(behind(s, n), n, behind(info, 1));
+    if (tesseraStandIn.mislead)
+        behind(s, n)[0] /= 2;
 }
 
 template <class T>
@@ -224,6 +231,8 @@ void factorEigen(cusolverEigMode_t mode, cublasFillMode_t half, int n, T* addres
     else
         lapack<T>("syev", job, uplo, n, a, lda, behind(w, n), work.data(), int(work.size()), behind(info, 1));
     failIfAsked(a, n * n, behind(info, 1));
+    if (tesseraStandIn.mislead)
+        behind(w, n)[0] /= 2;
 }
 
 template <class T>
@@ -359,6 +368,8 @@ cusolverStatus_t potrfBatched(cusolverDnHandle_t handle, cublasFillMode_t half, 
 
 cusolverStatus_t gesvdSize(cusolverDnHandle_t handle, int m, int n, int* size)
 {
+    if (m > 46'340) // whose square is past an int
+        return CUSOLVER_STATUS_INVALID_VALUE;
     return answer(handle, size, workSize(Gesvd, m, n));
 }
 

@@ -205,7 +205,15 @@ CUresult cuDeviceGetAttribute(int* value, CUdevice_attribute attribute, CUdevice
         return CUDA_ERROR_INVALID_VALUE;
     return call(Needs::Init, [&] {
         switch (attribute) {
-        case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR: *value = device == 100 ? 9 : 6; break;
+        case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR:
+            *value = device == 100 ? state.architecture / 10 : 6;
+            break;
+        case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR:
+            *value = device == 100 ? state.architecture % 10 : 0;
+            break;
+        case CU_DEVICE_ATTRIBUTE_COMPUTE_MODE:
+            *value = state.prohibited ? CU_COMPUTEMODE_PROHIBITED : CU_COMPUTEMODE_DEFAULT;
+            break;
         case CU_DEVICE_ATTRIBUTE_PCI_BUS_ID: *value = device == 100 ? 0x3b : 0x17; break;
         case CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT: *value = 132; break;
         case CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE: *value = 2'500'000; break;
