@@ -37,7 +37,7 @@ void Document::review()
     }
     Workspace now = pages_.workspace(recovery_->folder());
     now.origin = file_;
-    if (now != copied_)
+    if (now != copied_ || recovery_->failing()) // a full disk may have room again
         recovery_->keep(copied_.emplace(now));
 }
 

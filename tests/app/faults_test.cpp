@@ -338,6 +338,20 @@ private slots:
         }
     }
 
+    // Eigen would take minutes over each, in one call.
+    void anInterruptEndsALongDenseRoutine()
+    {
+        for (const char* routine : {"svd", "eigh"}) {
+            const Outcome outcome =
+                shell(fmt::format("timeout --foreground -s INT -k 20 1 \"$T\" eval 'sum({}(rand([4000, "
+                                  "4000]))[1])' --device cpu -o results/out.csv",
+                                  routine));
+            QCOMPARE(outcome.err, "interrupted\n");
+            QCOMPARE(outcome.status, 124);
+            QVERIFY(contentsOf(results()) == old_);
+        }
+    }
+
     void anInputPastTheLimitIsNotRead()
     {
         fs::resize_file(folder_.write("huge.csv", "1,2\n"),

@@ -2,8 +2,11 @@
 
 #include "tests/ui/driver.h"
 
+#include "tests/gpu/stand_in_fixture.h"
+#include "tests/ui/dialogs.h"
 #include "ui/pages/taylor_page.h"
 #include "ui/plots/plot_widget.h"
+#include "ui/widgets/choosers.h"
 
 #include <QClipboard>
 #include <QMenuBar>
@@ -12,11 +15,33 @@
 #include <QPushButton>
 #include <QTabBar>
 #include <QTableView>
+#include <sys/resource.h>
 
 #include <clocale>
+#include <csignal>
 
 using namespace tessera;
 using namespace tessera::ui;
+
+namespace {
+
+// While it lasts, no file of this process grows past a few bytes.
+auto fillTheDisk()
+{
+    std::signal(SIGXFSZ, SIG_IGN);
+    rlimit before{};
+    ::getrlimit(RLIMIT_FSIZE, &before);
+    const rlimit full{20, before.rlim_max};
+    ::setrlimit(RLIMIT_FSIZE, &full);
+    return qScopeGuard([before] { ::setrlimit(RLIMIT_FSIZE, &before); });
+}
+
+QString scriptIn(const QString& workspace)
+{
+    return readWorkspace(workspace).pages["arrays"].state["script"].toString();
+}
+
+} // namespace
 
 class WindowTest : public QObject, test::Driver<TaylorPage> {
     Q_OBJECT
@@ -26,6 +51,29 @@ class WindowTest : public QObject, test::Driver<TaylorPage> {
     {
         return table()->model()->index(row, column).data(CoefficientTable::exactRole).toString();
     }
+
+    bool openArrays(DeviceRegistry& devices, const Storage& storage = {})
+    {
+        window_ = std::make_unique<MainWindow>(PageContext{devices, false}, pageNamed("arrays"), QString(),
+                                               storage);
+        window_->show();
+        window_->activateWindow();
+        return QTest::qWaitForWindowActive(window_.get()) && settle();
+    }
+
+    // The script, which has failed, can be saved and gives its answer on another device.
+    void verifyWorkIsKept()
+    {
+        const QString file = folder_.path("kept.tessera").c_str();
+        QFile::remove(file);
+        QVERIFY(window_->document().saveAs(file));
+        QCOMPARE(scriptIn(file), "sum(arange(7)) * 2");
+        QVERIFY(chooseReferenceDevice() && settle());
+        QCOMPARE(window_->page().failure(), "");
+        QCOMPARE(label("words"), "42");
+    }
+
+    std::unique_ptr<DeviceRegistry> faulty_;
 
 private slots:
     void initTestCase()
@@ -197,6 +245,71 @@ private slots:
         QVERIFY(window_->page().inherits("tessera::ui::ArraysPage"));
         QVERIFY(settle());
         QCOMPARE(label("words"), "5050");
+    }
+
+    void aFullDiskLosesNoWork()
+    {
+        const QString file = folder_.path("full.tessera").c_str();
+        const QDir recovery(folder_.path("recovery").c_str());
+        QVERIFY(openArrays(test::devices(), {{}, recovery.path()}) && chooseReferenceDevice());
+        QVERIFY(run("arange(40) * 2") && window_->document().saveAs(file));
+        const std::string plots[] = {folder_.write("full.png", "old"), folder_.write("full.svg", "old"),
+                                     folder_.write("full.pdf", "old"), folder_.write("full.csv", "old")};
+        {
+            const auto full = fillTheDisk();
+            QVERIFY(run("arange(40) * 3"));
+            QTRY_VERIFY(window_->failure().contains("would not survive a crash"));
+            test::answer(QMessageBox::Save);
+            QVERIFY(!window_->close());
+            VERIFY_CONTAINS(window_->failure().toStdString(), "full.tessera: cannot write");
+            for (const std::string& plot : plots) {
+                window_->page().exportPlot(plot.c_str());
+                QVERIFY(settle());
+                VERIFY_CONTAINS(message().toStdString(), plot + ": cannot write");
+                QCOMPARE(readFile(plot), "old");
+            }
+        }
+        QCOMPARE(scriptIn(file), "arange(40) * 2");
+
+        // Once there is room, the copy is made without a further change.
+        const auto copies = [&] { return QDir(recovery.path()).entryInfoList({"*.tessera"}); };
+        QTRY_COMPARE(copies().size(), 1);
+        QCOMPARE(scriptIn(copies().value(0).filePath()), "arange(40) * 3");
+        QVERIFY(window_->document().save());
+        QCOMPARE(scriptIn(file), "arange(40) * 3");
+    }
+
+    void aBackEndThatFailsToLoadLosesNoWork()
+    {
+        folder_.write("cpu.so", "not a library");
+        faulty_ = std::make_unique<DeviceRegistry>("", folder_.path());
+        QVERIFY(openArrays(*faulty_) && run("sum(arange(7)) * 2"));
+        for (const char* name : {"taylor", "fractal", "arrays"}) {
+            window_->showPage(pageNamed(name));
+            QVERIFY(settle());
+            VERIFY_CONTAINS(window_->page().failure().toStdString(), "cpu.so");
+        }
+        verifyWorkIsKept();
+    }
+
+    // The GPU is a stand-in. Its libraries, once loaded, answer to the names of NVIDIA's.
+    void aLostDeviceLosesNoWork()
+    {
+        const QDir standIns(TESSERA_BUILD_DIR "/tests/stand-ins");
+        if (!standIns.exists("libcuda.so.1") ||
+            !test::errorOf([] { SharedLibrary({"libcuda.so.1"}, ""); }).starts_with("libcuda"))
+            QSKIP("There is no CUDA Toolkit, or a real driver is in the way.");
+        for (const QFileInfo& library : standIns.entryInfoList({"libcuda.so.1", "libnvrtc.so.*"}))
+            SharedLibrary({library.filePath().toStdString()}, "");
+        faulty_ = std::make_unique<DeviceRegistry>("");
+        QVERIFY(openArrays(*faulty_) && run("sum(arange(7))"));
+        find<DeviceChooser>("device")->setDevice("cuda:0");
+        QVERIFY(run("sum(arange(7))"));
+        QCOMPARE(label("words"), "21");
+        test::loadStandIn().loseAfter = 3;
+        QVERIFY(run("sum(arange(7)) * 2"));
+        VERIFY_CONTAINS(message().toStdString(), "lost until Tessera is started again");
+        verifyWorkIsKept();
     }
 
     void theProgramExportsAndExits()

@@ -4,6 +4,7 @@
 
 #include "core/io/arrays.h"
 #include "core/taylor/moments_text.h"
+#include "tests/ui/dialogs.h"
 #include "ui/models/command_line.h"
 #include "ui/models/file_content.h"
 #include "ui/models/scripts.h"
@@ -33,6 +34,9 @@
 
 using namespace tessera;
 using namespace tessera::ui;
+using test::answer;
+using test::chooseFile;
+using test::whenAsked;
 
 namespace {
 
@@ -42,36 +46,6 @@ constexpr const char* versionOne = TESSERA_SOURCE_DIR "/tests/ui/version_1.tesse
 QJsonObject jsonIn(const std::string& path)
 {
     return QJsonDocument::fromJson(QByteArray::fromStdString(readFile(path))).object();
-}
-
-// Acts on the next modal dialog.
-template <class Dialog>
-void whenAsked(const std::function<void(Dialog&)>& act)
-{
-    auto* poll = new QTimer;
-    QObject::connect(poll, &QTimer::timeout, [poll, act] {
-        if (auto* dialog = qobject_cast<Dialog*>(QApplication::activeModalWidget())) {
-            poll->stop();
-            poll->deleteLater();
-            act(*dialog);
-        }
-    });
-    poll->start(5);
-}
-
-void answer(QMessageBox::StandardButton choice)
-{
-    whenAsked<QMessageBox>(
-        [choice](QMessageBox& box) { QTest::mouseClick(box.button(choice), Qt::LeftButton); });
-}
-
-void chooseFile(const std::string& path)
-{
-    whenAsked<QFileDialog>([path](QFileDialog& dialog) {
-        auto* name = dialog.findChild<QLineEdit*>("fileNameEdit");
-        name->setText(path.c_str());
-        QTest::keyClick(name, Qt::Key_Return);
-    });
 }
 
 QPushButton* buttonSaying(const QWidget& window, const QString& text)
@@ -251,6 +225,9 @@ private slots:
             VERIFY_CONTAINS(notice().toStdString(), complaint);
             QCOMPARE(script(), "6 * 7");
         }
+        std::filesystem::resize_file(folder_.path("bad.tessera"), (64 << 20) + 1);
+        window_->open(path("bad.tessera"));
+        VERIFY_CONTAINS(notice().toStdString(), "past the limit of 67108864 bytes");
         QVERIFY(!window_->document().saveAs(path("nowhere/a.tessera")));
         VERIFY_CONTAINS(notice().toStdString(), "nowhere/a.tessera");
         QTRY_VERIFY(window_->isWindowModified());

@@ -38,7 +38,7 @@ void Recovery::keep(const Workspace& workspace)
             writeWorkspace(file_, workspace);
             failing_ = false;
         } catch (const std::exception& error) {
-            if (!std::exchange(failing_, true))
+            if (!failing_.exchange(true))
                 emit failed(QString::fromStdString(describe(error)));
         }
     });

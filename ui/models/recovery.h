@@ -7,6 +7,7 @@
 #include <QObject>
 #include <QThreadPool>
 
+#include <atomic>
 #include <memory>
 
 namespace tessera::ui {
@@ -36,6 +37,9 @@ public:
     void keep(const Workspace& workspace);
     void clear();
 
+    /// Whether the last keep() that has ended has failed.
+    bool failing() const { return failing_; }
+
     /// Removes another window's copy, unless the last keep() has failed.
     void replace(const Orphan& orphan);
 
@@ -49,7 +53,7 @@ signals:
 private:
     QString file_;
     std::shared_ptr<QLockFile> lock_; // the writer's
-    bool failing_ = false;            // the writer's
+    std::atomic<bool> failing_ = false;
     QThreadPool writer_;
 };
 
