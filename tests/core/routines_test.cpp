@@ -2,7 +2,7 @@
 
 #include "tests/support/support.h"
 
-#include "core/device/routines.h"
+#include "tests/support/rig.h"
 
 #include <algorithm>
 #include <future>
@@ -11,10 +11,11 @@
 #include <random>
 
 using namespace tessera;
+using namespace tessera::test::plain;
+using test::Rig;
 
 namespace {
 
-using Complex = std::complex<double>;
 using Integers = std::vector<std::int64_t>;
 
 constexpr DType inexactTypes[] = {DType::F32, DType::F64, DType::C64, DType::C128};
@@ -23,121 +24,6 @@ constexpr double notANumber = std::numeric_limits<double>::quiet_NaN();
 double epsilonOf(DType type)
 {
     return partOf(type) == Type::F32 ? 0x1p-23 : 0x1p-52;
-}
-
-// A NaN is worse than any number.
-double worse(double a, double b)
-{
-    return std::isnan(a) || a > b ? a : b;
-}
-
-// Column-major.
-struct Matrix {
-    std::int64_t rows = 0;
-    std::int64_t columns = 0;
-    std::vector<Complex> entries = std::vector<Complex>(rows * columns);
-
-    Complex& operator()(std::int64_t i, std::int64_t j) { return entries[i + j * rows]; }
-    Complex operator()(std::int64_t i, std::int64_t j) const { return entries[i + j * rows]; }
-};
-
-using Batch = std::vector<Matrix>;
-
-template <class Entry>
-Matrix tabulate(std::int64_t rows, std::int64_t columns, Entry entry)
-{
-    Matrix result{rows, columns};
-    for (std::int64_t j = 0; j < columns; ++j)
-        for (std::int64_t i = 0; i < rows; ++i)
-            result(i, j) = entry(i, j);
-    return result;
-}
-
-Matrix operator*(const Matrix& a, const Matrix& b)
-{
-    return tabulate(a.rows, b.columns, [&](auto i, auto j) {
-        Complex sum = 0;
-        for (std::int64_t k = 0; k < a.columns; ++k)
-            sum += a(i, k) * b(k, j);
-        return sum;
-    });
-}
-
-Matrix operator*(double factor, const Matrix& a)
-{
-    return tabulate(a.rows, a.columns, [&](auto i, auto j) { return factor * a(i, j); });
-}
-
-Matrix adjoint(const Matrix& a)
-{
-    return tabulate(a.columns, a.rows, [&](auto i, auto j) { return std::conj(a(j, i)); });
-}
-
-Matrix identity(std::int64_t n)
-{
-    return tabulate(n, n, [](auto i, auto j) { return i == j; });
-}
-
-Matrix diagonal(const Matrix& column)
-{
-    return tabulate(column.rows, column.rows, [&](auto i, auto j) { return i == j ? column(i, 0) : 0; });
-}
-
-Matrix upper(const Matrix& a)
-{
-    return tabulate(std::min(a.rows, a.columns), a.columns,
-                    [&](auto i, auto j) { return i <= j ? a(i, j) : 0; });
-}
-
-// With `filling` above the diagonal.
-Matrix lower(const Matrix& a, Complex filling = 0)
-{
-    return tabulate(a.rows, a.columns, [&](auto i, auto j) { return i >= j ? a(i, j) : filling; });
-}
-
-double largest(const Matrix& a)
-{
-    double most = 0;
-    for (const Complex& entry : a.entries)
-        most = worse(most, std::abs(entry));
-    return most;
-}
-
-// The largest difference, relative to the largest expected entry unless that is 0.
-double distance(const Matrix& actual, const Matrix& expected)
-{
-    const double scale = largest(expected);
-    return largest(tabulate(expected.rows, expected.columns,
-                            [&](auto i, auto j) { return actual(i, j) - expected(i, j); })) /
-           (scale == 0 ? 1 : scale);
-}
-
-// Every type holds the entries exactly.
-Batch randomBatch(Matrices shape, unsigned seed = 1)
-{
-    std::mt19937 engine(seed);
-    const auto part = [&] { return static_cast<int>(engine() % 255 - 127) / 128.0; };
-    Batch batch(shape.count);
-    for (Matrix& matrix : batch)
-        matrix = tabulate(shape.rows, shape.columns, [&](auto, auto) {
-            return Complex{part(), isComplex(shape.type) ? part() : 0};
-        });
-    return batch;
-}
-
-// Random matrices, and then others of that shape that are hard on a factorisation.
-Batch awkwardBatch(DType type, std::int64_t rows, std::int64_t columns)
-{
-    Batch batch = randomBatch({type, 2, rows, columns});
-    const Matrix a = batch[0];
-    const double huge = partOf(type) == Type::F32 ? 0x1p40 : 0x1p400;
-    batch.push_back(huge * a);
-    batch.push_back(1 / huge * a);
-    batch.push_back(0 * a);
-    batch.push_back(tabulate(rows, columns, [](auto, auto) { return 1; }));
-    batch.push_back(tabulate(rows, columns, [&](auto i, auto j) { return (i + 1) % rows == j; }));
-    batch.push_back(tabulate(rows, columns, [&](auto i, auto j) { return a(i, j % 2); }));
-    return batch;
 }
 
 template <class T>
@@ -174,79 +60,6 @@ std::vector<T> awkwardValues(std::int64_t count)
         }
     return values;
 }
-
-// A queue, and ways to fill and read its device's buffers.
-class Rig {
-public:
-    explicit Rig(const std::string& name = test::currentDevice(), int threads = 0,
-                 DeviceRegistry& registry = test::devices())
-        : device_(registry.open(name == "thrust" ? "reference" : name)),
-          queue_(device_->createQueue(threads)),
-          thrust_(name == "thrust" ? registry.hostThrust(threads) : nullptr)
-    {
-    }
-
-    Queue& queue() { return *queue_; }
-    Routines* operator->() { return &queue_->routines(); }
-    LineRoutines& lines() { return thrust_ ? *thrust_ : queue_->routines(); }
-
-    template <class T>
-    Buffer put(const std::vector<T>& values)
-    {
-        Buffer buffer = device_->allocate(values.size() * sizeof(T));
-        queue_->upload(buffer, values.data(), buffer.bytes);
-        queue_->wait();
-        return buffer;
-    }
-
-    template <class T>
-    std::vector<T> get(const Buffer& buffer)
-    {
-        std::vector<T> values(buffer.bytes / sizeof(T));
-        queue_->download(values.data(), buffer, buffer.bytes);
-        queue_->wait();
-        return values;
-    }
-
-    Buffer put(DType type, const Batch& batch)
-    {
-        return withRealType(partOf(type), [&]<class Real>(Real) {
-            std::vector<Real> parts;
-            for (const Matrix& matrix : batch)
-                for (const Complex& entry : matrix.entries) {
-                    parts.push_back(static_cast<Real>(entry.real()));
-                    if (isComplex(type))
-                        parts.push_back(static_cast<Real>(entry.imag()));
-                }
-            return put(parts);
-        });
-    }
-
-    Batch get(Matrices shape, const Buffer& buffer)
-    {
-        return withRealType(partOf(shape.type), [&]<class Real>(Real) {
-            const std::vector<Real> parts = get<Real>(buffer);
-            auto next = parts.begin();
-            Batch batch(shape.count);
-            for (Matrix& matrix : batch)
-                matrix = tabulate(shape.rows, shape.columns, [&](auto, auto) {
-                    return Complex{*next++, isComplex(shape.type) ? *next++ : 0};
-                });
-            return batch;
-        });
-    }
-
-    /// Full of NaN, which a routine must not read.
-    Buffer room(Matrices shape)
-    {
-        return put(std::vector<char>(shape.count * shape.rows * shape.columns * sizeOf(shape.type), -1));
-    }
-
-private:
-    std::shared_ptr<Device> device_;
-    std::unique_ptr<Queue> queue_;
-    std::unique_ptr<LineRoutines> thrust_;
-};
 
 template <class T>
 void checkOrder(Rig& rig, const std::vector<T>& values, std::int64_t length)

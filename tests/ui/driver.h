@@ -110,6 +110,15 @@ protected:
         return settle();
     }
 
+    /// What the terminal prints for the page's command.
+    std::string runCommand() const
+    {
+        std::vector<std::string> arguments;
+        for (const QString& word : page().command().mid(1))
+            arguments.push_back(word.toStdString());
+        return runProgram(TESSERA_PROGRAM, arguments).out;
+    }
+
     /// The last in the list, once the search has filled that.
     bool chooseReferenceDevice() const
     {

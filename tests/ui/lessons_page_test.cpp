@@ -41,14 +41,6 @@ class LessonsPageTest : public QObject, test::Driver<LessonsPage> {
         return std::distance(begin(files), end(files));
     }
 
-    std::string runCommand() const
-    {
-        std::vector<std::string> arguments;
-        for (const QString& word : page().command().mid(1))
-            arguments.push_back(word.toStdString());
-        return test::runProgram(TESSERA_PROGRAM, arguments).out;
-    }
-
 private slots:
     void initTestCase()
     {

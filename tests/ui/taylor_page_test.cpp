@@ -74,14 +74,6 @@ class TaylorPageTest : public QObject, test::Driver<TaylorPage> {
         return count;
     }
 
-    std::string runCommand() const
-    {
-        std::vector<std::string> arguments;
-        for (const QString& word : page().command().mid(1))
-            arguments.push_back(word.toStdString());
-        return test::runProgram(TESSERA_PROGRAM, arguments).out;
-    }
-
 private slots:
     void initTestCase()
     {

@@ -8,13 +8,13 @@
 #include "ui/widgets/forms.h"
 #include "ui/widgets/number_table.h"
 #include "ui/widgets/view_bar.h"
+#include "ui/widgets/view_buttons.h"
 
 #include <QBoxLayout>
 #include <QButtonGroup>
 #include <QCheckBox>
 #include <QSpinBox>
 #include <QStackedWidget>
-#include <QToolButton>
 
 namespace tessera::ui {
 namespace {
@@ -73,17 +73,8 @@ QLayout* ResultView::createViewButtons()
 {
     const QStringList titles{tr("Table"),     tr("Line"),     tr("Scatter"),
                              tr("Histogram"), tr("Heat map"), tr("Surface")};
-    auto* row = new QHBoxLayout;
-    row->setSpacing(2);
-    for (int view = 0; view < titles.size(); ++view) {
-        auto* choice = named<QToolButton>(qPrintable(viewNames()[view]), tr("Alt+%1").arg(view + 1));
-        choice->setText(titles[view]);
-        choice->setShortcut(Qt::ALT | static_cast<Qt::Key>(Qt::Key_1 + view));
-        choice->setCheckable(true);
-        choice->setMinimumWidth(fontMetrics().horizontalAdvance(tr("Histogram")) + 20);
-        views_->addButton(choice, view);
-        row->addWidget(choice);
-    }
+    QHBoxLayout* row =
+        viewButtons(*views_, viewNames(), titles, fontMetrics().horizontalAdvance(tr("Histogram")) + 20);
     views_->button(0)->setChecked(true);
     connect(views_, &QButtonGroup::idClicked, this,
             [this](int view) { chooseView(static_cast<View>(view)); });

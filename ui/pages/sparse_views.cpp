@@ -7,11 +7,11 @@
 #include "ui/plots/plot_widget.h"
 #include "ui/widgets/forms.h"
 #include "ui/widgets/view_bar.h"
+#include "ui/widgets/view_buttons.h"
 
 #include <QBoxLayout>
 #include <QButtonGroup>
 #include <QStackedWidget>
-#include <QToolButton>
 
 namespace tessera::ui {
 namespace {
@@ -46,17 +46,8 @@ QLayout* SparseViews::createButtons()
 {
     const QStringList titles{tr("A"),        tr("P A Q"),   tr("L + U"), tr("Solution"),
                              tr("Residual"), tr("Numbers"), tr("Times"), tr("Refactor")};
-    auto* row = new QHBoxLayout;
-    row->setSpacing(2);
-    for (int view = 0; view < titles.size(); ++view) {
-        auto* choice = named<QToolButton>(qPrintable(sparseViewNames()[view]), tr("Alt+%1").arg(view + 1));
-        choice->setText(titles[view]);
-        choice->setShortcut(Qt::ALT | static_cast<Qt::Key>(Qt::Key_1 + view));
-        choice->setCheckable(true);
-        choice->setMinimumWidth(fontMetrics().horizontalAdvance(tr("Numbers")) + 20);
-        buttons_->addButton(choice, view);
-        row->addWidget(choice);
-    }
+    QHBoxLayout* row = viewButtons(*buttons_, sparseViewNames(), titles,
+                                   fontMetrics().horizontalAdvance(tr("Numbers")) + 20);
     row->addStretch();
     connect(buttons_, &QButtonGroup::idClicked, this,
             [this](int view) { emit chosen(static_cast<SparseView>(view)); });
