@@ -343,7 +343,7 @@ private slots:
     {
         for (const char* routine : {"svd", "eigh"}) {
             const Outcome outcome =
-                shell(fmt::format("timeout --foreground -s INT -k 20 1 \"$T\" eval 'sum({}(rand([4000, "
+                shell(fmt::format("timeout --foreground -s INT -k 20 2 \"$T\" eval 'sum({}(rand([4000, "
                                   "4000]))[1])' --device cpu -o results/out.csv",
                                   routine));
             QCOMPARE(outcome.err, "interrupted\n");

@@ -101,6 +101,7 @@ private slots:
         add(good, "--order 2 --param a", 2, "name=value");
         add(good, "--order 2 --shard 2/2", 2, "not a shard");
         add(good, "--order 2 --threads 0", 2, "--threads");
+        add(good, "--order 2 --threads 1025", 2, "past the limit of 1024");
         add(good, "--order 2 --formula 1 --formula-file f", 2, "excludes");
         add(good, "--order 2 --unheard-of", 2, "--unheard-of");
     }

@@ -195,6 +195,10 @@ private slots:
         VERIFY_CONTAINS(refusal({.order = 170}, 32), "The highest order in 32 dimensions is 3");
         VERIFY_CONTAINS(refusal({}, 33), "dimension 33 is past the limit");
         VERIFY_CONTAINS(refusal({{"sin(cos(mgf(u)))"}, 64}, 3), "multiply-adds");
+        VERIFY_CONTAINS(
+            refusal({{"a = mgf(u) * (v[0, 0] + arange(90))\nsum(a) + sum(a * (v[0, 1] + arange(90)))"}, 64},
+                    3),
+            "limit of 4000000 numbers");
         VERIFY_CONTAINS(refusal({{"x = v[0, 0]\nfor i in range(50000): x = sin(x)\nx"}}, 1),
                         "compiled operations");
         VERIFY_CONTAINS(refusal({.at = {1, 2, 3}}, 2),

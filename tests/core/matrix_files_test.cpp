@@ -272,6 +272,7 @@ private slots:
         add("few in an array", market("array real general\n100000 100000\n1\n"), "too few entries");
         add("many in an array", market("array real general\n1 1\n1 2\n"), "too many entries");
         add("huge", real("9 9 1000000000000000\n"), "memory");
+        add("past 32 bits", real("2147483647 9 1\n1 1 1"), "a matrix of 2147483647 by 9");
         add("vast", real("99999999999999999999 9 1\n1 1 1"), "memory");
         add("negative size", real("-2 2 0\n"), "not a count");
         add("past the end", real("2 2 1\n1 3 1\n"), "a:3: column index 3 is out of range");
@@ -338,6 +339,16 @@ private slots:
         const std::string packed = deflated(std::string(5000, '0'));
         QCOMPARE(io::gunzip("a", packed, 5000, {}).size(), 5000U);
         QVERIFY_THROWS_EXCEPTION(LimitError, io::gunzip("a", packed, 4999, {}));
+
+        const std::string mebibyte = deflated(std::string(1 << 20, '0'));
+        std::string bomb;
+        for (int k = 0; k < 257; ++k)
+            bomb += mebibyte;
+        const test::Folder folder;
+        VERIFY_CONTAINS(test::errorOf([&] { io::readMatrix(folder.write("a.mtx.gz", bomb)); }),
+                        "unpacks to more than the limit");
+        VERIFY_CONTAINS(test::errorOf([&] { io::inflateExactly("a", packed, 1ULL << 50, {}); }),
+                        "a third of the free memory");
     }
 
     void formatsRepeatFromTheirLastGroup()
