@@ -147,12 +147,12 @@ private slots:
         VERIFY_CONTAINS(errorIn(changed("0.125", "9")), "result 5: 'median' must lie between");
         VERIFY_CONTAINS(errorIn(changed("baseline", std::string(999, 'x'))), "result 1: 'contestant'");
         VERIFY_CONTAINS(errorIn(std::string(1'000'000, '[')), "at most 5000 results");
-        std::string names;
+        const QString result = R"({"name": "n%1", "size": 1, "contestant": "cpu", "median": 1, "min": 1, )"
+                               R"("max": 1, "compile": 0, "upload": 0, "download": 0},)";
+        std::string results = R"("results": [)";
         for (int k = 0; k < 64; ++k)
-            names +=
-                R"({"name": "n)" + std::to_string(k) +
-                R"(", "size": 1, "contestant": "cpu", "median": 1, "min": 1, "max": 1, "compile": 0, "upload": 0, "download": 0},)";
-        VERIFY_CONTAINS(errorIn(changed("\"results\": [", "\"results\": [" + names)), "64 each of");
+            results += result.arg(k).toStdString();
+        VERIFY_CONTAINS(errorIn(changed(R"("results": [)", results)), "64 each of");
         VERIFY_CONTAINS(errorIn(std::string(5'000'000, ' ')), "past the limit");
     }
 

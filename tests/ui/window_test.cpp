@@ -297,10 +297,10 @@ private slots:
     {
         const QDir standIns(TESSERA_BUILD_DIR "/tests/stand-ins");
         if (!standIns.exists("libcuda.so.1") ||
-            !test::errorOf([] { SharedLibrary({"libcuda.so.1"}, ""); }).starts_with("libcuda"))
+            !test::errorOf([] { const SharedLibrary real({"libcuda.so.1"}, ""); }).starts_with("libcuda"))
             QSKIP("There is no CUDA Toolkit, or a real driver is in the way.");
         for (const QFileInfo& library : standIns.entryInfoList({"libcuda.so.1", "libnvrtc.so.*"}))
-            SharedLibrary({library.filePath().toStdString()}, "");
+            const SharedLibrary loaded({library.filePath().toStdString()}, "");
         faulty_ = std::make_unique<DeviceRegistry>("");
         QVERIFY(openArrays(*faulty_) && run("sum(arange(7))"));
         find<DeviceChooser>("device")->setDevice("cuda:0");
