@@ -58,9 +58,11 @@ private:
             const int count = number(1);
             if (take('p')) {
                 scale_ = count;
-            } else if (count < 1) {
+                continue;
+            }
+            if (count < 1)
                 return false;
-            } else if (take('x')) {
+            if (take('x')) {
                 column_ += count;
             } else if (take('(')) {
                 lastGroup_ = depth == 0 ? start : lastGroup_;

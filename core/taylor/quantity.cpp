@@ -124,7 +124,7 @@ Quantity QuantityAlgebra::determinant(std::span<const Quantity> entries, int n)
     minors[0] = constant(1);
     for (unsigned columns = 1; columns < minors.size(); ++columns) {
         const int row = std::popcount(columns) - 1;
-        for (int j = n - 1; j >= 0; --j)
+        for (int j = static_cast<int>(std::bit_width(columns)) - 1; j >= 0; --j)
             if (columns >> j & 1)
                 minors[columns] = apply(std::popcount(columns >> j) % 2 ? Op::Add : Op::Sub, minors[columns],
                                         multiply(entries[row * n + j], minors[columns ^ 1U << j]));
