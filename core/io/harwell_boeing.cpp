@@ -130,10 +130,10 @@ private:
     {
         for (std::size_t k = 0; k < fields.size(); ++k) {
             std::string_view word = takeWord(text);
-            const auto* letter = std::ranges::find_if(word, [](char c) { return c > '9'; });
-            const auto* sign = std::find(std::min(letter + 2, word.end()), word.end(), '-');
-            text = {sign, text.end()};
-            word = {word.begin(), sign};
+            const std::size_t letter =
+                std::ranges::find_if(word, [](char c) { return c > '9'; }) - word.begin();
+            word = word.substr(0, word.find('-', letter + 2));
+            text = {word.end(), text.end()};
             const std::optional<double> x =
                 word.size() <= fields[k].width ? fields[k].read(word) : std::nullopt;
             if (!x)
