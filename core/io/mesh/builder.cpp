@@ -49,6 +49,8 @@ void Builder::setDimension(std::int64_t dimension)
                   "A mesh has 2 or 3; give other simplices as a table or a .npy file.");
     if (!points_.empty() && dimension != dimension_)
         in_->fail("the dimension changes after the vertices", "State it before them.");
+    if (dimension < cellDimension_)
+        in_->fail("the vertices have 2 coordinates, but there is a solid cell", "Correct the dimension.");
     dimension_ = static_cast<int>(dimension);
 }
 
