@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <optional>
+#include <set>
 
 namespace tessera::lang {
 namespace {
@@ -156,11 +157,12 @@ private:
         Expression head = name();
         expect("(");
         head = call(std::move(head));
-        for (auto p = head.children.begin(); p != head.children.end(); ++p) {
-            if (p->kind != Kind::Name && p->kind != Kind::Keyword)
-                fail(p->span, "a parameter must be a name", "Write def f(x, y=1):");
-            if (std::any_of(head.children.begin(), p, [&](const Expression& q) { return q.text == p->text; }))
-                fail(p->span, "parameter " + quote(p->text) + " appears twice", "Rename one.");
+        std::set<std::string_view> seen;
+        for (const Expression& p : head.children) {
+            if (p.kind != Kind::Name && p.kind != Kind::Keyword)
+                fail(p.span, "a parameter must be a name", "Write def f(x, y=1):");
+            if (!seen.insert(p.text).second)
+                fail(p.span, "parameter " + quote(p.text) + " appears twice", "Rename one.");
         }
         ++functionDepth_;
         Statement result{Statement::Kind::Define, std::move(head), {}, suite()};
