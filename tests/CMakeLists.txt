@@ -71,4 +71,5 @@ endif()
 
 if(TESSERA_GUI)
     include(ui/tests.cmake)
+    include(fuzz/tests.cmake)
 endif()
