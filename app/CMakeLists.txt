@@ -13,9 +13,13 @@ add_executable(tessera
 target_link_libraries(tessera PRIVATE tessera_core CLI11::CLI11)
 add_dependencies(tessera tessera_backends)
 tessera_unify(tessera)
+# The program finds its examples in a build tree where it does when installed.
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/tessera)
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/resources/examples ${PROJECT_BINARY_DIR}/share/tessera/examples SYMBOLIC)
 
 add_custom_command(OUTPUT ${PROJECT_BINARY_DIR}/tessera-bundle.tar.gz
     COMMAND ${CMAKE_COMMAND} -DBUILD=${PROJECT_BINARY_DIR} -DSTRIP=${CMAKE_STRIP} -DCC=${CMAKE_C_COMPILER}
+        -DLIBRARY=$<TARGET_FILE:tessera_core>
         -DSYSTEM=/usr/lib/${CMAKE_LIBRARY_ARCHITECTURE} -P ${CMAKE_CURRENT_SOURCE_DIR}/bundle.cmake
     DEPENDS bundle.cmake tessera tessera_core tessera_cpu tessera_suitesparse $<TARGET_NAME_IF_EXISTS:tessera_avx2>
         $<TARGET_NAME_IF_EXISTS:tessera_cuda> $<TARGET_NAME_IF_EXISTS:tessera_cuda_thrust>

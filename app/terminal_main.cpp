@@ -49,12 +49,23 @@ int wholeNumber(const std::string& text, int lowest, int highest = std::numeric_
     return n;
 }
 
+// Where this copy's examples are, for the end of the help. A bundle has none.
+std::string examplesNote()
+{
+    std::error_code ignored;
+    const std::filesystem::path folder =
+        std::filesystem::read_symlink("/proc/self/exe", ignored).parent_path().parent_path() /
+        "share/tessera/examples";
+    return std::filesystem::is_directory(folder, ignored) ? "Examples are in " + folder.string() : "";
+}
+
 class CommandLine {
 public:
     CommandLine()
     {
         program_.set_version_flag("--version", "tessera " + std::string(version()));
         program_.require_subcommand(1);
+        program_.footer(examplesNote);
         addTaylor();
         addMoments();
         addEval();

@@ -10,9 +10,9 @@ foreach(folder base lang kernel device mesh taylor array sparse io bench)
 endforeach()
 tessera_unify(tessera_core)
 set_target_properties(tessera_core PROPERTIES OUTPUT_NAME tessera BUILD_RPATH $ORIGIN)
-target_include_directories(tessera_core PUBLIC ${PROJECT_SOURCE_DIR} PRIVATE ${XXHASH_INCLUDE_DIR})
+target_include_directories(tessera_core PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}> PRIVATE ${XXHASH_INCLUDE_DIR})
 target_compile_options(tessera_core PRIVATE -fno-semantic-interposition)
 set_source_files_properties(base/host.cpp PROPERTIES COMPILE_DEFINITIONS TESSERA_VERSION="${PROJECT_VERSION}")
 target_link_libraries(tessera_core
-    PUBLIC fmt::fmt
+    PUBLIC $<BUILD_INTERFACE:fmt::fmt>
     PRIVATE TBB::tbb FastFloat::fast_float nlohmann_json::nlohmann_json ${XXHASH_LIBRARY} ${CMAKE_DL_LIBS})
