@@ -1,7 +1,8 @@
 # Tessera::tessera, which other projects link. It shows them the same headers from a build as when installed:
 # the public ones, in include/tessera, and `supporting_headers`, which those include.
 
-file(GLOB pending RELATIVE ${PROJECT_SOURCE_DIR} CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/include/tessera/*.h)
+set(pending array.h eigen.h io.h sparse.h taylor.h)
+list(TRANSFORM pending PREPEND include/tessera/)
 set(supporting_headers)
 while(pending)
     list(POP_FRONT pending header)
