@@ -1,7 +1,6 @@
 """The README's two commands and the .deb, each in a minimal Debian 12 root, to prove their package lists.
 
-TESSERA_DEBIAN_MIRROR replaces debootstrap's mirror, and TESSERA_FRESH_TESTS holds arguments for `./run test`.
-If CCACHE_DIR is set, the root gets ccache and that cache.
+docs/install.md lists the variables that it reads.
 """
 
 import os
@@ -53,6 +52,9 @@ class FreshRootTest(Case):
         cls.base = cls.folder / "base"
         mirror = os.environ.get("TESSERA_DEBIAN_MIRROR", "").split()
         run("/usr/sbin/debootstrap", "--variant=minbase", "bookworm", cls.base, *mirror)
+        if sources := os.environ.get("TESSERA_APT_SOURCES"):
+            (cls.base / "etc/apt/sources.list").unlink()
+            shutil.copy(sources, cls.base / "etc/apt/sources.list.d")
         shutil.copy("/etc/hosts", cls.base / "etc")
         shutil.copy(os.environ["XAUTHORITY"], cls.base / "root/.Xauthority")  # the display is outside
         (cls.base / "etc/dpkg/dpkg.cfg.d/quick").write_text("force-unsafe-io\n")
