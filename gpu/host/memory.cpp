@@ -35,7 +35,7 @@ public:
 
 private:
     static constexpr int cacheLine = 64;
-    static constexpr int readAhead = 512; // bytes; the hardware alone falls a sixth short of the bandwidth
+    static constexpr int readAhead = 8192; // bytes; the hardware alone falls a quarter short of the bandwidth
 
     using Vectors = std::vector<llvm::Value*>;
     using WayAccess = std::function<llvm::Value*(int way)>;
