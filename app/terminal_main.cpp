@@ -135,15 +135,24 @@ public:
     }
 
 private:
+    bool isMadeForFactors(const std::filesystem::path& folder) const
+    {
+        std::error_code ignored;
+        const auto spelt = [&](const std::filesystem::path& path) {
+            return (std::filesystem::absolute(path, ignored) / "").lexically_normal().string();
+        };
+        return !solveOptions_.factors.empty() && !folder.empty() &&
+               !std::filesystem::exists(folder, ignored) &&
+               spelt(solveOptions_.factors).starts_with(spelt(folder));
+    }
+
     // Before the work, which may be long. A pipe's reader would take a trial for the end, and --factors may
     // yet make the folder.
     void requireWritableOutput() const
     {
         const std::filesystem::path file = common_.output;
         std::error_code ignored;
-        if (file.empty() || std::filesystem::is_other(file, ignored) ||
-            (!solveOptions_.factors.empty() && file.has_parent_path() &&
-             !std::filesystem::exists(file.parent_path(), ignored)))
+        if (file.empty() || std::filesystem::is_other(file, ignored) || isMadeForFactors(file.parent_path()))
             return;
         const AtomicFile trial(file);
     }
