@@ -79,19 +79,26 @@ private:
     QTimer ticks_;
 };
 
-// Until the workers have stopped: the slowest of several moments in the job.
-double secondsToCancel(ui::Page& page, double jobSeconds, StallMeter& meter)
+struct Cancelling {
+    double idle = 0;    // until the page is painted as ready for another job
+    double stopped = 0; // until its workers have stopped too
+};
+
+// The slowest of several moments in the job.
+Cancelling secondsToCancel(ui::Page& page, double jobSeconds, StallMeter& meter)
 {
     auto& bar = *page.findChild<ui::JobBar*>();
-    double slowest = 0;
+    Cancelling slowest;
     for (const double share : {0.1, 0.3, 0.5, 0.7}) {
         Stopwatch watch;
         page.compute();
         meter.runUntil([&] { return watch.seconds() > share * jobSeconds || !page.busy(); });
         watch.lap();
         bar.cancel();
+        meter.runUntil([&] { return !page.busy(); });
+        slowest.idle = std::max(slowest.idle, watch.seconds());
         meter.runUntil([&] { return !bar.working(); });
-        slowest = std::max(slowest, watch.seconds());
+        slowest.stopped = std::max(slowest.stopped, watch.seconds());
     }
     return slowest;
 }
@@ -119,9 +126,9 @@ bool measurePage(ui::MainWindow& window, int index, const QDir& inputs)
         std::fprintf(stderr, "error: %s: %s\n", qPrintable(name), qPrintable(page.failure()));
         return false;
     }
-    const double cancelling = secondsToCancel(page, job, meter);
-    std::printf("%-10s %8.0f %8.0f %8.0f %10.0f %8.0f\n", qPrintable(name), 1e3 * showing, 1e3 * job,
-                1e3 * meter.longest, 1e3 * meter.longestOwn, 1e3 * cancelling);
+    const Cancelling cancelling = secondsToCancel(page, job, meter);
+    std::printf("%-10s %8.0f %8.0f %8.0f %10.0f %8.0f %8.0f\n", qPrintable(name), 1e3 * showing, 1e3 * job,
+                1e3 * meter.longest, 1e3 * meter.longestOwn, 1e3 * cancelling.idle, 1e3 * cancelling.stopped);
     std::fflush(stdout);
     return true;
 }
@@ -137,7 +144,8 @@ int measureWindow(ui::MainWindow& window, std::optional<int> page)
                 processorCount(), 1e3 * painted, 1e3 * secondsSinceLaunch());
 
     const QTemporaryDir inputs;
-    std::printf("%-10s %8s %8s %8s %10s %8s\n", "page", "show", "job", "stall", "stall-cpu", "cancel");
+    std::printf("%-10s %8s %8s %8s %10s %8s %8s\n", "page", "show", "job", "stall", "stall-cpu", "cancel",
+                "stopped");
     bool measured = true;
     for (int index = 0; index < std::ssize(ui::pageKinds()); ++index)
         if (page.value_or(index) == index)

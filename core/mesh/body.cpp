@@ -146,7 +146,9 @@ std::vector<double> measureSimplices(const Mesh& mesh, const Extent& extent, Bod
 
 Body analyse(const Mesh& mesh, Treatment treatment, const Progress& progress)
 {
+    progress.check();
     validateMesh(mesh, treatment);
+    progress.check();
     const Extent extent(mesh);
     if (!std::isfinite(extent.diagonal))
         throw InputError("the body's size overflows f64", "Use a larger unit of length.");

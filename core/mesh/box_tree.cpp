@@ -13,8 +13,11 @@ BoxTree::BoxTree(const std::vector<Box>& boxes, const Progress& progress)
     : nodes_(2 * std::bit_ceil(boxes.size() / boxesInLeaf + 1))
 {
     items_.reserve(boxes.size());
-    for (const Box& box : boxes)
+    for (const Box& box : boxes) {
+        if (items_.size() % 4096 == 0)
+            progress.check();
         items_.push_back({box, static_cast<std::uint32_t>(items_.size())});
+    }
     build(0, 0, items_.size(), progress);
 }
 

@@ -14,17 +14,21 @@ void forEachEqualSet(std::vector<std::uint32_t> rows, int width, std::size_t poi
     // A counting sort by the lowest point leaves a few rows in each bucket.
     std::vector<std::uint32_t> ends(points + 1);
     for (std::size_t k = 0; k < count; ++k) {
+        if (k % 4096 == 0)
+            progress.check();
         std::uint32_t* v = row(k);
         for (int i = 1; i < width; ++i)
             for (int j = i; j > 0 && v[j] < v[j - 1]; --j)
                 std::swap(v[j], v[j - 1]);
         ++ends[v[0] + 1];
     }
-    progress.check();
     std::partial_sum(ends.begin(), ends.end(), ends.begin());
     std::vector<std::uint32_t> order(count);
-    for (std::uint32_t k = 0; k < count; ++k)
+    for (std::uint32_t k = 0; k < count; ++k) {
+        if (k % 4096 == 0)
+            progress.check();
         order[ends[*row(k)]++] = k;
+    }
 
     const auto compare = [&](std::uint32_t a, std::uint32_t b) {
         return std::lexicographical_compare_three_way(row(a) + 1, row(a) + width, row(b) + 1, row(b) + width);

@@ -17,7 +17,8 @@ public:
     };
 
     RayCaster(const Mesh& mesh, const Shell& shell, double scale, const Progress& progress)
-        : mesh_(mesh), shell_(shell), origin_(shell.box.centre()), scale_(scale), tree_(shadows(), progress)
+        : mesh_(mesh), shell_(shell), origin_(shell.box.centre()), scale_(scale),
+          tree_(shadows(progress), progress)
     {
     }
 
@@ -53,14 +54,19 @@ private:
         return {p.x - 0.0731416 * p.z, p.y - 0.0427183 * p.z, p.z};
     }
 
-    std::vector<Box> shadows() const
+    std::vector<Box> shadows(const Progress& progress) const
     {
-        std::vector<Box> boxes(shell_.triangles.size());
-        for (std::size_t k = 0; k < boxes.size(); ++k)
-            for (const Vector& corner : cornersOf(mesh_, shell_.triangles[k])) {
+        std::vector<Box> boxes;
+        boxes.reserve(shell_.triangles.size());
+        for (const std::uint32_t triangle : shell_.triangles) {
+            if (boxes.size() % 4096 == 0)
+                progress.check();
+            Box& box = boxes.emplace_back();
+            for (const Vector& corner : cornersOf(mesh_, triangle)) {
                 const Vector p = sheared(corner);
-                boxes[k].add(Vector{p.x, p.y, 0});
+                box.add(Vector{p.x, p.y, 0});
             }
+        }
         return boxes;
     }
 

@@ -106,10 +106,12 @@ BodyScene::BodyScene(const mesh::Mesh& mesh, const mesh::Body& body, const Progr
     // A heap of simplices that covers the screen a thousand times over would take minutes a frame.
     thinned = thinOut(fine.facets, SIZE_MAX, 1500);
     thinned |= thinOut(fine.strokes, SIZE_MAX, 1500);
+    progress.check();
     thinOut(openEdges, mostMarks, 60);
     thinOut(flatEdges, mostMarks, 60);
     if (thinned || fine.facets.size() + fine.strokes.size() > 2 * mostWhileMoving) {
         coarse = {clustered(fine.facets, 96), fine.strokes};
+        progress.check();
         if (coarse->facets.size() > mostWhileMoving)
             coarse->facets = clustered(fine.facets, 48);
         thinOut(coarse->facets, 2 * mostWhileMoving, 150);
@@ -122,6 +124,8 @@ void BodyScene::addPieces(const mesh::Body& body, const Progress& progress)
     const mesh::Mesh& pieces = body.pieces;
     const std::size_t n = pieces.shape.vertices;
     const auto corner = [&](std::size_t piece, std::size_t k) {
+        if (piece % 4096 == 0)
+            progress.check();
         return place(pointOf(pieces, pieces.cells[n * piece + k % n]));
     };
     const auto addFacet = [&](std::size_t piece, std::size_t first) {
