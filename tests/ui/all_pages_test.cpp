@@ -266,9 +266,9 @@ private slots:
         };
         const QList<double> usual = sizes();
         QTest::keyClick(window_.get(), Qt::Key_F5);
-        QCOMPARE(sizes(), (QList{1.5 * usual[0], 1.5 * usual[1], 1.5 * usual[2]}));
+        QTRY_COMPARE(sizes(), (QList{1.5 * usual[0], 1.5 * usual[1], 1.5 * usual[2]}));
         QTest::keyClick(window_.get(), Qt::Key_F5);
-        QCOMPARE(sizes(), usual);
+        QTRY_COMPARE(sizes(), usual);
     }
 
     void theEditMenuActsOnTheFocus()

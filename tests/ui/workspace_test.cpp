@@ -69,7 +69,10 @@ private slots:
         QTest::keyClick(window_.get(), Qt::Key_S, Qt::ControlModifier);
         QJsonObject expected = jsonIn(versionOne);
         expected["page"] = "fractal";
-        QCOMPARE(jsonIn(file.toStdString()), expected);
+        const QJsonObject saved = jsonIn(file.toStdString());
+        for (const QString& name : expected["pages"].toObject().keys())
+            QCOMPARE(saved["pages"][name], std::as_const(expected)["pages"][name]);
+        QCOMPARE(saved, expected);
         QVERIFY(window_->close()); // without a question
     }
 

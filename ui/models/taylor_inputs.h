@@ -79,7 +79,7 @@ TaylorInputs taylorInputsFrom(const QJsonObject& state, const QDir& folder);
 QJsonObject toJson(const Moves& moves);
 Moves movesFrom(const QJsonObject& state);
 
-/// The words of `tessera taylor`. Simplices that no file holds are saved in the cache folder for it.
+/// The words of `tessera taylor`. Simplices that no file holds are saved by inputForCommand().
 /// `simplices` are those that loadSimplices() gave.
 QStringList taylorCommand(const TaylorInputs& inputs, const SimplexSet& simplices);
 

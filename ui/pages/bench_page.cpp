@@ -79,7 +79,7 @@ QLayout* BenchPage::createResults()
     top->addWidget(phaseSize_);
 
     auto* tables = named<QTabWidget>("tables");
-    tables->setAccessibleName(tr("Tables"));
+    tables->tabBar()->setAccessibleName(tr("Tables"));
     for (const auto& [table, name, title] : {std::tuple{&results_, "results", tr("Results")},
                                              {&overtakings_, "overtakings", tr("Who overtakes whom")}}) {
         auto* view = new CellView(*table, name, title);

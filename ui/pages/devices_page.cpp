@@ -12,6 +12,7 @@
 #include <QListWidget>
 #include <QSplitter>
 #include <QStackedWidget>
+#include <QTabBar>
 #include <QTabWidget>
 
 namespace tessera::ui {
@@ -128,7 +129,7 @@ QWidget* DevicesPage::createTables()
     about->setText(
         tr("“On the device” counts the bytes that a kernel reads and writes. Only a GPU has pinned "
            "transfers."));
-    tables_->setAccessibleName(tr("Tables"));
+    tables_->tabBar()->setAccessibleName(tr("Tables"));
     tables_->addTab(captioned(about, new CellView(bandwidths_, "bandwidths", tr("Bandwidth"))),
                     tr("Bandwidth"));
     tables_->addTab(captioned(checkSummary_, new CellView(checks_, "checks", tr("Verdicts of the check"))),
