@@ -220,7 +220,7 @@ Array lfilter(const Array& b, const Array& a, const Array& x, std::int64_t axis)
         throw InputError("lfilter takes two vectors of coefficients, with a[0] not 0, and then the signal");
     const DType type = inexactType({asarray(b), asarray(a), x});
     const Array lead = ravel(a)[0];
-    const Array signal = astype(x, type);
+    Array signal = astype(x, type);
     const int along = axisOf(axis, x.rank());
     if (x.size() == 0)
         return signal;

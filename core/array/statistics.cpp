@@ -126,7 +126,7 @@ Array corrcoef(const Array& x)
 {
     const Array c = cov(x);
     if (c.rank() == 0)
-        return c / c;
+        return c / c; // NOLINT(misc-redundant-expression): NaN for a constant, as in NumPy
     const Array spread = sqrt(real(diagonal(c)));
     const Array r = c / expandDims(spread, 1) / spread;
     return isComplex(r.dtype()) ? r : clip(r, -1, 1);
