@@ -24,7 +24,8 @@ exec chroot "$root" env -i "$@"
 
 
 def command_in(root, *command):
-    passed = ("CCACHE_", "DISPLAY", "TESSERA_CMAKE_OPTIONS", "http_proxy")
+    # The locale is part of ccache's keys.
+    passed = ("CCACHE_", "DISPLAY", "LANG", "LC_", "TESSERA_CMAKE_OPTIONS", "http_proxy")
     variables = [f"{name}={value}" for name, value in os.environ.items() if name.startswith(passed)]
     variables += [
         "PATH=/usr/sbin:/usr/bin",
