@@ -53,6 +53,7 @@ tessera_add_test(core/sparse_reference)
 tessera_add_test(app/solve)
 set_tests_properties(sparse_reference PROPERTIES SKIP_REGULAR_EXPRESSION "SKIP  ")
 
+include(release/tests.cmake)
 include(gpu/tests.cmake)
 
 add_library(stand_in_faults MODULE support/stand_in_kill.cpp)
@@ -73,3 +74,4 @@ if(TESSERA_GUI)
     include(ui/tests.cmake)
     include(fuzz/tests.cmake)
 endif()
+include(sanitizers.cmake)

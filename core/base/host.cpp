@@ -14,6 +14,7 @@
 #include <atomic>
 #include <cstdlib>
 #include <fstream>
+#include <future>
 #include <limits>
 #include <new>
 #include <thread>
@@ -155,7 +156,16 @@ void Workers::run(std::size_t tasks, const std::function<void(std::size_t, int)>
             std::this_thread::yield(); // lets such a thread run, and so leave
         drain(worker);
     };
+#ifdef __SANITIZE_THREAD__ // which cannot see how Debian's oneTBB orders its threads
+    std::vector<std::future<void>> others;
+    for (int worker = 1; worker < needed; ++worker)
+        others.push_back(std::async(std::launch::async, join, worker));
+    join(0);
+    for (std::future<void>& other : others)
+        other.get();
+#else
     arena_->execute([&] { tbb::parallel_for(0, needed, join, tbb::simple_partitioner()); });
+#endif
 }
 
 } // namespace tessera

@@ -1,0 +1,22 @@
+# What the dev-asan and dev-tsan presets need beyond their compiler flags.
+
+# These check the sizes and files of a release, or run only NVIDIA's compiler.
+get_directory_property(tests TESTS)
+list(FILTER tests INCLUDE REGEX "^(bundle|nvrtc|includes)$")
+set_tests_properties(${tests} PROPERTIES LABELS unsanitized)
+
+# It is a target in every build, so that clang-tidy finds it.
+add_library(tsan_bridge OBJECT EXCLUDE_FROM_ALL support/tsan_bridge.cpp)
+target_link_libraries(tsan_bridge PRIVATE Qt6::Core)
+target_compile_options(tsan_bridge PRIVATE -fno-sanitize=thread)
+
+if(CMAKE_CXX_FLAGS MATCHES "-fsanitize=thread")
+    if(TESSERA_GUI)
+        target_link_libraries(tessera_models INTERFACE $<TARGET_OBJECTS:tsan_bridge>)
+        add_dependencies(tessera_models tsan_bridge)
+    endif()
+    if(TARGET tessera_thrust) # its threads are oneTBB's, whose order the sanitizer cannot see either
+        target_compile_options(tessera_thrust PRIVATE -fno-sanitize=thread)
+        target_compile_options(tessera_thrust_on_host PRIVATE -fno-sanitize=thread)
+    endif()
+endif()
