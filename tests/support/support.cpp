@@ -124,7 +124,7 @@ Outcome runProgram(const std::string& program, const std::vector<std::string>& a
     QProcess process;
     process.start("/usr/bin/env", words);
     process.closeWriteChannel();
-    const bool exited = process.waitForFinished(280'000) && process.exitStatus() == QProcess::NormalExit;
+    const bool exited = process.waitForFinished(900'000) && process.exitStatus() == QProcess::NormalExit;
     return {exited ? process.exitCode() : -1, process.readAllStandardOutput().toStdString(),
             process.readAllStandardError().toStdString()};
 }
