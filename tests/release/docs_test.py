@@ -20,7 +20,7 @@ LEFT_OUT = [
     r"julia |Rscript ",  # tools_test
 ]
 
-# These run with options that make them short.
+# These run with options that make them short, in place of their own.
 SHORTENED = {" bench": " --device cpu --sizes 16", " check": " --device cpu"}
 
 CORNERS = ["0 0 0", "1 0 0", "0 1 0", "0 0 1"]
@@ -66,6 +66,7 @@ class DocsTest(Case):
         (cls.folder / "run").symlink_to(BUILD / "bin/tessera")
         (cls.folder / "part.msh").write_text(gmsh_tetrahedron())
         (cls.folder / "part.stl").write_text(stl_tetrahedron())
+        (cls.folder / "matrix.mtx").write_text("%%MatrixMarket matrix array real general\n2 2\n2\n1\n1\n2\n")
         np.save(cls.folder / "in.npy", np.random.default_rng(1).random((100, 3, 2)))
         cls.env = WITH_PROGRAMS | {"HOME": str(cls.folder)}
 
@@ -80,7 +81,7 @@ class DocsTest(Case):
             with self.subTest(page=page, command=command):
                 words = shlex.join(shlex.split(command, comments=True))
                 more = "".join(options for word, options in SHORTENED.items() if word in words)
-                self.shell(words + more if more else command)
+                self.shell(re.sub(r" --(device|sizes) \S+", "", words) + more if more else command)
 
     def test_transcripts_show_what_is_printed(self):
         """A line of three dots stands for any lines."""
