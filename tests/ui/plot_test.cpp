@@ -100,6 +100,16 @@ private slots:
         QVERIFY(test::textsOfSvg(folder_.path("a.svg")).contains("Error, in units of 1e-16"));
     }
 
+    void zeroHasNoSign()
+    {
+        for (const double low : {-0.3, -0.7, -1.0, -1.3, -1.9}) {
+            plot_->setData({"", "x", "y", {{"", PlotSeries::Style::Circles, {{low, 5}, {0, 6}}}}});
+            exportTo("a.svg");
+            const QStringList texts = test::textsOfSvg(folder_.path("a.svg"));
+            QCOMPARE(texts.filter(QRegularExpression("^0\\.0+$")).size(), 1);
+        }
+    }
+
     void pngHoldsTheMarkers()
     {
         exportTo("a.png");

@@ -86,7 +86,7 @@ void BodyControls::addSource(QFormLayout& form)
     form.addRow(fileName_);
     form.addRow(contents_);
     form.addRow(buttons);
-    form.addRow(tr("&Take as"), treatment_);
+    form.addRow(tr("Ta&ke as"), treatment_);
     form.addRow(tr("Di&mension"), dimension_);
 }
 

@@ -48,17 +48,27 @@ struct Reading {
     double unit = 1;
 };
 
+/// Qt Charts adds up steps, and would label zero -0.0 or 1e-17. Sums of a step without its last bits are
+/// exact.
+double withoutLastBits(double step)
+{
+    constexpr int keptBits = 44;
+    const int shift = keptBits - std::ilogb(step);
+    return std::ldexp(std::trunc(std::ldexp(step, shift)), -shift);
+}
+
 void setRange(QValueAxis& axis, double low, double high, double ticks, bool whole)
 {
     const double step = tickStep(low, high, ticks, whole);
     const double size = std::max(std::fabs(low), std::fabs(high));
     const int decimals = std::max(0, -static_cast<int>(std::floor(std::log10(step))));
     const int digits = std::max(1, static_cast<int>(std::ceil(std::log10(size / step))) + 1);
+    const double interval = low <= 0 && high >= 0 ? withoutLastBits(step) : step;
 
     axis.setTickType(QValueAxis::TicksFixed); // the old step over the new range could make endless ticks
     axis.setRange(low, high);
-    axis.setTickInterval(step);
-    axis.setTickAnchor(step * std::ceil(low / step) + 0.0);
+    axis.setTickInterval(interval);
+    axis.setTickAnchor(interval * std::ceil(low / interval) + 0.0);
     axis.setLabelFormat(size < 1e7 && decimals < 9 ? QStringLiteral("%.%1f").arg(decimals)
                                                    : QStringLiteral("%.%1g").arg(digits));
     axis.setTickType(QValueAxis::TicksDynamic);
