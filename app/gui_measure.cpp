@@ -13,6 +13,7 @@
 #include <QTemporaryDir>
 #include <QWindow>
 
+#include <cmath>
 #include <cstdio>
 #include <ctime>
 #include <unistd.h>
@@ -84,18 +85,27 @@ struct Cancelling {
     double stopped = 0; // until its workers have stopped too
 };
 
-// The slowest of several moments in the job.
-Cancelling secondsToCancel(ui::Page& page, double jobSeconds, StallMeter& meter)
+// The slowest of several moments while Cancel is offered. A view that redraws on its own thread holds up
+// no job, and is not waited for.
+Cancelling secondsToCancel(ui::Page& page, StallMeter& meter)
 {
     auto& bar = *page.findChild<ui::JobBar*>();
-    Cancelling slowest;
-    for (const double share : {0.1, 0.3, 0.5, 0.7}) {
-        Stopwatch watch;
-        page.compute();
-        meter.runUntil([&] { return watch.seconds() > share * jobSeconds || !page.busy(); });
-        watch.lap();
-        bar.cancel();
+    Stopwatch watch;
+    const auto runFor = [&](double seconds) {
         meter.runUntil([&] { return !page.busy(); });
+        watch.lap();
+        page.compute();
+        meter.runUntil([&] { return watch.seconds() > seconds || !bar.busy(); });
+        return watch.lap();
+    };
+    const double jobSeconds = runFor(INFINITY);
+    Cancelling slowest;
+    for (const double share : {0.1, 0.3, 0.5, 0.7, 0.9}) {
+        runFor(share * jobSeconds);
+        if (!bar.busy())
+            continue;
+        bar.cancel();
+        meter.runUntil([&] { return !bar.busy(); });
         slowest.idle = std::max(slowest.idle, watch.seconds());
         meter.runUntil([&] { return !bar.working(); });
         slowest.stopped = std::max(slowest.stopped, watch.seconds());
@@ -126,7 +136,7 @@ bool measurePage(ui::MainWindow& window, int index, const QDir& inputs)
         std::fprintf(stderr, "error: %s: %s\n", qPrintable(name), qPrintable(page.failure()));
         return false;
     }
-    const Cancelling cancelling = secondsToCancel(page, job, meter);
+    const Cancelling cancelling = secondsToCancel(page, meter);
     std::printf("%-10s %8.0f %8.0f %8.0f %10.0f %8.0f %8.0f\n", qPrintable(name), 1e3 * showing, 1e3 * job,
                 1e3 * meter.longest, 1e3 * meter.longestOwn, 1e3 * cancelling.idle, 1e3 * cancelling.stopped);
     std::fflush(stdout);
