@@ -48,7 +48,7 @@ class FaultsTest : public QObject {
         const char* sanitizer = std::getenv("ASAN_OPTIONS");
         return test::runProgram(
             "sh", {"-c", "cd \"$0\" && " + line, folder_.path()},
-            {"T=" TESSERA_PROGRAM, "FAULTS=" TESSERA_FAULTS_LIBRARY,
+            {std::string("T=") + TESSERA_PROGRAM, std::string("FAULTS=") + TESSERA_FAULTS_LIBRARY,
              "TESSERA_CACHE_DIR=" + folder_.path("cache"), "TESSERA_DUMP_KERNELS=",
              fmt::format("ASAN_OPTIONS={}:verify_asan_link_order=0", sanitizer ? sanitizer : "")});
     }

@@ -50,7 +50,7 @@ private slots:
                         kernels.insert(taylor::makePlan(expansion, simplices).kernel.serialize());
                         actual = test::expand(expansion, simplices, test::currentDevice());
                     });
-                    QVERIFY2((error == "no error") == defined, (name + ": " + error).c_str());
+                    QVERIFY2((error == "no error") == defined, fmt::format("{}: {}", name, error).c_str());
                     const double difference = defined ? test::difference(actual, expected, 2) : 0;
                     QVERIFY2(difference <= 1e-11, fmt::format("{}: {}", name, difference).c_str());
                 }

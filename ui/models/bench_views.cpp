@@ -225,12 +225,13 @@ Cells BenchViews::results() const
                  QObject::tr("Fastest"), QObject::tr("Slowest"), QObject::tr("Upload"),
                  QObject::tr("Download"), QObject::tr("Compile"), QObject::tr("Speed-up"),
                  QObject::tr("…with transfers")}};
-    const std::vector<std::size_t> all = sizes();
-    for (auto size = all.rbegin(); size != all.rend(); ++size)
+    std::vector<std::size_t> largestFirst = sizes();
+    std::ranges::reverse(largestFirst);
+    for (const std::size_t size : largestFirst)
         for (const Entry& entry : entries_)
-            if (const bench::Result* r = entry.curve->at(*size); r && !entry.curve->withTransfers)
+            if (const bench::Result* r = entry.curve->at(size); r && !entry.curve->withTransfers)
                 cells.rows.append({{nameOf(entry)},
-                                   {groupedSize(*size), *size},
+                                   {groupedSize(size), size},
                                    timeCell(r->median),
                                    timeCell(r->min),
                                    timeCell(r->max),

@@ -59,9 +59,9 @@ public:
 
     void paintAxes()
     {
-        for (std::size_t i = 0; i < arms_.size(); ++i) {
-            QPainterPath line(centre_ - arms_[i]);
-            line.lineTo(centre_ + arms_[i]);
+        for (const QPointF& arm : arms_) {
+            QPainterPath line(centre_ - arm);
+            line.lineTo(centre_ + arm);
             stroke(line, {frame_.inks.text, 1.4});
         }
         for (std::size_t i = 0; i < arms_.size(); ++i) {
