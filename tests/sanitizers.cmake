@@ -5,12 +5,15 @@ get_directory_property(tests TESTS)
 list(FILTER tests INCLUDE REGEX "^(bundle|nvrtc|includes)$")
 set_tests_properties(${tests} PROPERTIES LABELS unsanitized)
 
-# It is a target in every build, so that clang-tidy finds it.
+# These are targets in every build, so that clang-tidy finds them.
+add_library(tsan_clone OBJECT EXCLUDE_FROM_ALL support/tsan_clone.cpp)
 add_library(tsan_bridge OBJECT EXCLUDE_FROM_ALL support/tsan_bridge.cpp)
 target_link_libraries(tsan_bridge PRIVATE Qt6::Core)
 target_compile_options(tsan_bridge PRIVATE -fno-sanitize=thread)
 
 if(CMAKE_CXX_FLAGS MATCHES "-fsanitize=thread")
+    target_link_libraries(tessera_test_support INTERFACE $<TARGET_OBJECTS:tsan_clone>)
+    add_dependencies(tessera_test_support tsan_clone)
     if(TESSERA_GUI)
         target_link_libraries(tessera_models INTERFACE $<TARGET_OBJECTS:tsan_bridge>)
         add_dependencies(tessera_models tsan_bridge)
