@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include <atomic>
+#include <cerrno>
 #include <csignal>
 #include <cstdio>
 #include <tuple>
@@ -25,6 +26,7 @@ void giveUp(int)
 {
     constexpr std::string_view clearing = "\r\033[K";
     constexpr std::string_view words = "interrupted\n";
+    const int savedErrno = errno;
     std::signal(SIGALRM, die); // should standard error be a pipe that nobody reads
     sigset_t alarms;
     ::sigemptyset(&alarms);
@@ -34,6 +36,7 @@ void giveUp(int)
     std::ignore = ::write(STDERR_FILENO, clearing.data(), ::isatty(STDERR_FILENO) ? clearing.size() : 0);
     std::ignore = ::write(STDERR_FILENO, words.data(), words.size());
     die(0);
+    errno = savedErrno; // for a thread that has the signal blocked, and so goes on a moment
 }
 
 // The job stops at its next chunk. One that is stuck in a compiler, in a factorisation or on a pipe gets a

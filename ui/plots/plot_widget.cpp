@@ -114,7 +114,8 @@ QPointF PlotWidget::valueAt(QPointF position) const
 
 void PlotWidget::zoom(double factor, QPointF centre)
 {
-    moveView({centre + (view_.topLeft() - centre) / factor, view_.size() / factor});
+    const double scale = 1 / factor; // Qt asserts on a tiny divisor
+    moveView({centre + (view_.topLeft() - centre) * scale, view_.size() * scale});
 }
 
 bool PlotWidget::handleKey(int key)
