@@ -11,6 +11,12 @@ add_library(tsan_bridge OBJECT EXCLUDE_FROM_ALL support/tsan_bridge.cpp)
 target_link_libraries(tsan_bridge PRIVATE Qt6::Core)
 target_compile_options(tsan_bridge PRIVATE -fno-sanitize=thread)
 
+# Thrust's headers bind references to null pointers, as tags that are never read.
+if(CMAKE_CXX_FLAGS MATCHES "-fsanitize=[a-z,]*undefined" AND TARGET tessera_thrust)
+    target_compile_options(tessera_thrust PRIVATE -fno-sanitize=null)
+    target_compile_options(tessera_thrust_on_host PRIVATE -fno-sanitize=null)
+endif()
+
 if(CMAKE_CXX_FLAGS MATCHES "-fsanitize=thread")
     target_link_libraries(tessera_test_support INTERFACE $<TARGET_OBJECTS:tsan_clone>)
     add_dependencies(tessera_test_support tsan_clone)

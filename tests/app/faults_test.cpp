@@ -27,6 +27,13 @@ namespace fs = std::filesystem;
         QVERIFY(contentsOf(results()) == old_);                                                              \
     } while (false)
 
+#ifdef __SANITIZE_THREAD__
+constexpr const char* signalsWait =
+    "ThreadSanitizer holds a signal back until the next call to the C library.";
+#else
+constexpr const char* signalsWait = nullptr;
+#endif
+
 class FaultsTest : public QObject {
     Q_OBJECT
 
@@ -317,6 +324,8 @@ private slots:
     // These have so much fill that each library would take minutes, in one call.
     void anInterruptEndsALongFactorisation()
     {
+        if (signalsWait)
+            QSKIP(signalsWait);
         constexpr int order = 20'000;
         std::mt19937 random(1);
         std::string matrix =
@@ -341,6 +350,8 @@ private slots:
     // Eigen would take minutes over each, in one call.
     void anInterruptEndsALongDenseRoutine()
     {
+        if (signalsWait)
+            QSKIP(signalsWait);
         for (const char* routine : {"svd", "eigh"}) {
             const Outcome outcome =
                 shell(fmt::format("timeout --foreground -s INT -k 20 2 \"$T\" eval 'sum({}(rand([4000, "
