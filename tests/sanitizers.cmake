@@ -6,10 +6,16 @@ list(FILTER tests INCLUDE REGEX "^(bundle|nvrtc|includes)$")
 set_tests_properties(${tests} PROPERTIES LABELS unsanitized)
 
 # These are targets in every build, so that clang-tidy finds them.
+add_library(asan_bridge OBJECT EXCLUDE_FROM_ALL support/asan_bridge.cpp)
 add_library(tsan_clone OBJECT EXCLUDE_FROM_ALL support/tsan_clone.cpp)
 add_library(tsan_bridge OBJECT EXCLUDE_FROM_ALL support/tsan_bridge.cpp)
 target_link_libraries(tsan_bridge PRIVATE Qt6::Core)
 target_compile_options(tsan_bridge PRIVATE -fno-sanitize=thread)
+
+if(CMAKE_CXX_FLAGS MATCHES "-fsanitize=address" AND TESSERA_GUI)
+    target_link_libraries(tessera_models INTERFACE $<TARGET_OBJECTS:asan_bridge>)
+    add_dependencies(tessera_models asan_bridge)
+endif()
 
 # Thrust's headers bind references to null pointers, as tags that are never read.
 if(CMAKE_CXX_FLAGS MATCHES "-fsanitize=[a-z,]*undefined" AND TARGET tessera_thrust)
