@@ -40,6 +40,28 @@ private:
     QThreadPool* pool_;
 };
 
+// The sender and the receiver share a queued function, and the last to let go of it destroys it.
+class OrderedCall : public QtPrivate::QSlotObjectBase {
+public:
+    explicit OrderedCall(QSlotObjectBase* function) : QSlotObjectBase(perform), function_(function) {}
+
+private:
+    static void perform(int operation, QSlotObjectBase* base, QObject* receiver, void** arguments, bool*)
+    {
+        auto* self = static_cast<OrderedCall*>(base);
+        __tsan_acquire(self);
+        if (operation == Call) {
+            self->function_->call(receiver, arguments);
+            __tsan_release(self);
+        } else if (operation == Destroy) {
+            self->function_->destroyIfLastRef();
+            delete self;
+        }
+    }
+
+    QSlotObjectBase* function_;
+};
+
 bool beforeEvent(void** arguments)
 {
     if (static_cast<QEvent*>(arguments[1])->type() == QEvent::MetaCall)
@@ -67,8 +89,10 @@ bool QThreadPool::waitForDone(int msecs)
 bool QMetaObject::invokeMethodImpl(QObject* object, QtPrivate::QSlotObjectBase* slot, Qt::ConnectionType type,
                                    void* ret)
 {
+    auto* call = new OrderedCall(slot);
+    __tsan_release(call);
     __tsan_release(object);
     return inQt<bool(QObject*, QtPrivate::QSlotObjectBase*, Qt::ConnectionType, void*)>(
         "_ZN11QMetaObject16invokeMethodImplEP7QObjectPN9QtPrivate15QSlotObjectBaseEN2Qt14ConnectionTypeEPv")(
-        object, slot, type, ret);
+        object, call, type, ret);
 }
