@@ -18,6 +18,7 @@ from support import SOURCE, Case, make_package, run
 ENTER = """root=$0
 mount -t proc proc "$root/proc"
 mount -t sysfs -o ro sysfs "$root/sys"
+mount -t devpts -o newinstance,ptmxmode=666 devpts "$root/dev/pts"
 [ -z "${CCACHE_DIR:-}" ] || mount --bind "$CCACHE_DIR" "$root/ccache"
 exec chroot "$root" env -i "$@"
 """
