@@ -16,6 +16,9 @@ struct LoadedMesh {
 /// Whether the extension or the first bytes are those of a mesh format. Never throws.
 bool looksLikeMeshFile(const std::filesystem::path& path);
 
+/// The other files that reading this one reads, such as TetGen's second file; those that exist. Never throws.
+std::vector<std::filesystem::path> companionsOf(const std::filesystem::path& path);
+
 /// Reads a mesh file's cells of the highest dimension, split into simplices, or else whatever
 /// readSimplices() takes, to which `dimension` and `options` are passed. There is a simplex or more, every
 /// coordinate is finite, and nothing is welded. Throws FileError or ParseError.

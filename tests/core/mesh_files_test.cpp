@@ -361,6 +361,9 @@ private slots:
             folder_.write("t.1.NODE", "# note\n4 3 1 0\n0 0 0 1 9\n1 2 0 1 9\n2 2 3 1.5 9\n3 0 3 1 9\n");
         VERIFY_CONTAINS(test::errorOf([&] { io::readMesh(nodes); }), "'t.1.ele', which is missing");
         const std::string cells = folder_.write("t.1.ele", "1 4 1\n0 0 1 2 3 7\n");
+        QVERIFY(io::companionsOf(nodes) == std::vector<std::filesystem::path>{cells});
+        QVERIFY(io::companionsOf(cells) == std::vector<std::filesystem::path>{nodes});
+        QVERIFY(io::companionsOf(folder_.path("t.1.obj")).empty());
         QCOMPARE(io::readSimplices(nodes).simplices.coordinates, corners);
         QCOMPARE(io::readSimplices(cells).simplices.coordinates, corners);
         folder_.write("t.1.ele", "1 4 0\n1 1 2 3 4\n");

@@ -10,9 +10,15 @@
 namespace tessera::io::meshfile {
 namespace {
 
-// The extension may be in any letter case.
-std::filesystem::path tetgenPartner(const std::filesystem::path& path, const std::string& extension)
+std::string partnerExtension(const std::filesystem::path& path)
 {
+    return extensionOf(path) == ".node" ? "ele" : "node";
+}
+
+// The extension may be in any letter case.
+std::optional<std::filesystem::path> findPartner(const std::filesystem::path& path)
+{
+    const std::string extension = partnerExtension(path);
     for (unsigned capitals = 0; capitals < 1U << extension.size(); ++capitals) {
         std::string spelling = extension;
         for (std::size_t k = 0; k < spelling.size(); ++k)
@@ -21,6 +27,14 @@ std::filesystem::path tetgenPartner(const std::filesystem::path& path, const std
         if (std::error_code unknown; std::filesystem::exists(partner, unknown))
             return partner;
     }
+    return std::nullopt;
+}
+
+std::filesystem::path tetgenPartner(const std::filesystem::path& path)
+{
+    if (const std::optional<std::filesystem::path> partner = findPartner(path))
+        return *partner;
+    const std::string extension = partnerExtension(path);
     throw FileError(path,
                     fmt::format("its {} are in {}, which is missing",
                                 extension == "node" ? "points" : "cells",
@@ -77,7 +91,7 @@ void readTetgenCells(Scanner& in, Builder& builder)
 LoadedMesh readTetgen(Scanner& in)
 {
     const bool nodesNamed = extensionOf(in.path()) == ".node";
-    const std::filesystem::path path = tetgenPartner(in.path(), nodesNamed ? "ele" : "node");
+    const std::filesystem::path path = tetgenPartner(in.path());
     const std::string bytes = readFile(path);
     const Progress unreported{in.progress().cancelled, {}};
     Scanner partner(path, bytes, unreported);
@@ -91,3 +105,16 @@ LoadedMesh readTetgen(Scanner& in)
 }
 
 } // namespace tessera::io::meshfile
+
+namespace tessera::io {
+
+std::vector<std::filesystem::path> companionsOf(const std::filesystem::path& path)
+{
+    if (const std::string extension = extensionOf(path); extension != ".node" && extension != ".ele")
+        return {};
+    if (const std::optional<std::filesystem::path> partner = meshfile::findPartner(path))
+        return {*partner};
+    return {};
+}
+
+} // namespace tessera::io
