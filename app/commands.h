@@ -33,7 +33,8 @@ struct TaylorOptions {
 struct MomentsOptions {
     std::string input;
     int order = 2;
-    std::string treatment; // solid, surface, or empty to let the mesh decide
+    std::string treatment;          // solid, surface, or empty to let the mesh decide
+    std::string overlaps = "union"; // or add, to count shared space for each part
     int dimension = 0;
 };
 
@@ -42,6 +43,7 @@ struct EvalOptions {
     std::string file;
     std::map<std::string, std::string> inputs; // files, by the names that they get
     std::map<std::string, double> parameters;
+    std::vector<std::string> parameterTexts; // as typed, since 20 is whole and 20.0 is real
     std::string emit;
 };
 

@@ -280,6 +280,11 @@ private:
         command.add_option("--as", options.treatment, "Default: a closed surface is a solid")
             ->type_name("")
             ->check(CLI::IsMember({"solid", "surface"}));
+        command
+            .add_option("--overlaps", options.overlaps,
+                        "Count shared space once (the default), or for each part")
+            ->type_name("")
+            ->check(CLI::IsMember({"union", "add"}));
         addOption(command, "--dim", "D", "Dimension of a table without a header",
                   [&](const std::string& text) { options.dimension = wholeNumber(text, 1); });
         command.add_flag("--json", common_.json, "Print JSON");
@@ -305,7 +310,10 @@ private:
                   })
             ->take_all();
         addOption(command, "--param", "NAME=VALUE", "A number that the script can name, or a slider's value",
-                  [&](const std::string& item) { taylor::parseParameters(item, options.parameters); })
+                  [&](const std::string& item) {
+                      taylor::parseParameters(item, options.parameters);
+                      options.parameterTexts.push_back(item);
+                  })
             ->take_all();
         command.add_flag("--json", common_.json, "Print JSON");
         command
