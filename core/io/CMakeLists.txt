@@ -8,20 +8,6 @@ target_sources(tessera_core PRIVATE
     column_choice.cpp
     csv_writer.cpp
     json.cpp
-    mesh/builder.cpp
-    mesh/formats.cpp
-    mesh/gmsh.cpp
-    mesh/medit.cpp
-    mesh/obj.cpp
-    mesh/off.cpp
-    mesh/ply.cpp
-    mesh/polygon_sweep.cpp
-    mesh/polygons.cpp
-    mesh/scanner.cpp
-    mesh/solids.cpp
-    mesh/stl.cpp
-    mesh/tetgen.cpp
-    mesh/vtk.cpp
     npy.cpp
     png.cpp
     row_file.cpp
@@ -34,6 +20,7 @@ target_sources(tessera_core PRIVATE
     table_sample.cpp
     vtk_writer.cpp)
 target_link_libraries(tessera_core PRIVATE PNG::PNG)
+add_subdirectory(mesh)
 
 # Sparse matrices, and the archives that they come in.
 target_sources(tessera_core PRIVATE
