@@ -2,11 +2,13 @@
 
 #include "core/array/script.h"
 #include "core/base/limits.h"
-#include "core/io/arrays.h"
+#include "core/base/text.h"
+#include "core/io/array_text.h"
 
 #include <fmt/format.h>
 
 #include <set>
+#include <sstream>
 
 namespace tessera::app {
 namespace {
@@ -21,6 +23,58 @@ std::string methodOf(const std::vector<array::Step>& steps)
     return methods.empty() ? "none" : fmt::format("{}", fmt::join(methods, ", "));
 }
 
+// Each text is name=value, or several of those with commas between.
+std::map<std::string, std::string> literalsIn(const std::vector<std::string>& texts)
+{
+    std::map<std::string, std::string> literals;
+    for (const std::string& text : texts) {
+        std::istringstream items(text);
+        for (std::string name, value; std::getline(items, name, '=') && std::getline(items, value, ',');)
+            literals[std::string(trim(name))] = trim(value);
+    }
+    return literals;
+}
+
+void nameUnusedParameters(const array::Outcome& outcome, Console& console)
+{
+    std::vector<std::string> sliders;
+    sliders.reserve(outcome.sliders.size());
+    for (const array::Slider& slider : outcome.sliders)
+        sliders.push_back(slider.name);
+    for (const std::string& name : outcome.unusedParameters)
+        console.say(fmt::format(
+            "warning: nothing uses --param {}. {}", quote(name),
+            suggest(name, sliders, "Check its spelling, and that the script does not assign it first.")));
+}
+
+// Returns notes on what was assumed.
+std::vector<std::string> writeResult(const std::string& file, const array::Outcome& outcome,
+                                     const Progress& progress)
+{
+    if (outcome.parts.empty())
+        return io::writeArray(file, outcome.value, progress);
+    io::writeParts(file, outcome.parts, progress);
+    return {};
+}
+
+void printResult(Output& output, const array::Outcome& outcome, const Progress& progress)
+{
+    if (outcome.parts.empty())
+        io::printArray(output, outcome.value, progress);
+    else
+        io::printParts(output, outcome.parts, progress);
+}
+
+void printResultAsJson(Output& output, const array::Outcome& outcome, const Progress& progress)
+{
+    const std::string more =
+        fmt::format(R"(,"device":"{}","method":"{}")", outcome.device.id, methodOf(outcome.steps));
+    if (outcome.parts.empty())
+        io::printArrayAsJson(output, outcome.value, more, progress);
+    else
+        io::printPartsAsJson(output, outcome.parts, more, progress);
+}
+
 } // namespace
 
 int runEval(const Common& common, const EvalOptions& options, Console& console, Timings& timings)
@@ -32,11 +86,11 @@ int runEval(const Common& common, const EvalOptions& options, Console& console, 
             console.say("note: " + note);
     };
     array::Script script{.source = {options.text, "script"},
-                         .parameters = options.parameters,
                          .device = options.emit.empty() ? common.device : "cpu",
                          .threads = common.threads,
                          .precision = common.precision.value_or(Type::F64),
-                         .repeat = common.repeat};
+                         .repeat = common.repeat,
+                         .literals = literalsIn(options.parameterTexts)};
     if (!options.file.empty())
         script.source = {readFile(options.file, limits::scriptBytes), options.file};
     for (const auto& [name, file] : options.inputs) {
@@ -49,16 +103,15 @@ int runEval(const Common& common, const EvalOptions& options, Console& console, 
     DeviceRegistry devices;
     const array::Outcome outcome = array::run(script, devices, progress);
     timings += outcome.timings;
-    const std::string more =
-        fmt::format(R"(,"device":"{}","method":"{}")", outcome.device.id, methodOf(outcome.steps));
+    nameUnusedParameters(outcome, console);
     if (!options.emit.empty())
         console.deliver(common.output, array::sourceOf(outcome.steps, devices, options.emit));
     else if (!common.output.empty())
-        tell(io::writeArray(common.output, outcome.value, progress));
+        tell(writeResult(common.output, outcome, progress));
     else if (!common.json)
-        io::printArray(console.out(), outcome.value, progress);
+        printResult(console.out(), outcome, progress);
     if (common.json && options.emit.empty())
-        io::printArrayAsJson(console.out(), outcome.value, more, progress);
+        printResultAsJson(console.out(), outcome, progress);
     return 0;
 }
 

@@ -37,11 +37,14 @@ add_library(tessera_array OBJECT
     statistics.cpp
     trace.cpp
     views.cpp
-    warps.cpp)
+    warps.cpp
+    plain_integers.cpp)
 
 # These files build kernels and do no arithmetic of their own, so they are optimised for a short build.
 target_compile_options(tessera_array PRIVATE $<$<CONFIG:Release>:-O1> -fno-semantic-interposition)
 target_include_directories(tessera_array PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(tessera_array PRIVATE fmt::fmt)
+find_library(GMP_LIBRARY gmp REQUIRED)
+target_link_libraries(tessera_core PRIVATE ${GMP_LIBRARY})
 target_sources(tessera_core PRIVATE $<TARGET_OBJECTS:tessera_array>)
 tessera_unify(tessera_array)

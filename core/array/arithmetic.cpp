@@ -3,32 +3,33 @@
 #include "core/array/element_functions.h"
 #include "core/array/elementwise.h"
 #include "core/array/operation.h"
+#include "core/array/plain_integers.h"
 #include "core/array/reductions.h"
 
 namespace tessera::array {
 
 using kernel::Op;
+using lang::Operator;
 
 namespace {
 
-// Plain integers do not wrap around: past 2^63 they become reals. `bound` is on the size of the result,
-// given those of the operands, and `estimate` the result itself.
-Array arithmetic(const Arrays& operands, DType type, Effort effort, const Formula& formula,
-                 double (*estimate)(double, double), double (*bound)(double, double))
+// Plain integers do not wrap around. `bound` is on the size of a traced result, given those of the operands.
+Array arithmetic(Operator op, const Arrays& operands, DType type, Effort effort, const Formula& formula,
+                 double (*bound)(double, double))
 {
+    if (arePlainIntegers(operands))
+        return exactly(op, operands[0], operands[1]);
     if (type != DType::I64 || !allWeak(operands))
         return apply(operands, type, type, effort, formula);
-    const Array& x = operands.front();
-    const Array& y = operands.back();
-    if (x.node().trace || y.node().trace) {
-        const double size = bound(x.node().bound, y.node().bound);
-        if (size > 0x1p62)
-            throw NotElementwise();
-        return weakIf(true, apply(operands, type, type, effort, formula), size);
-    }
-    const Arrays numbers{x.integer(), y.integer()};
-    const DType wide = std::fabs(estimate(numbers[0].item(), numbers[1].item())) < 0x1p63 ? type : DType::F64;
-    return apply(numbers, wide, wide, effort, formula);
+    const double size = bound(operands[0].node().bound, operands[1].node().bound);
+    if (!(size <= 0x1p62))
+        throw NotElementwise();
+    return weakIf(true, apply(operands, type, type, effort, formula), size);
+}
+
+double largerOf(double x, double y)
+{
+    return std::max(x, y);
 }
 
 double sumOf(double x, double y)
@@ -60,11 +61,9 @@ Array powerOfIntegers(const Array& x, const Array& y, DType type)
 {
     const std::optional<double> known = knownNumber(y);
     if (known && (*known <= 4 || allWeak({x, y}))) {
-        const auto estimate = [](double a, double b) { return std::pow(a, b); };
-        const auto formula = [n = y.integer()](Element a, Element b) {
-            return isInexact(a.dtype()) ? power(a, b) : wholePower(a, n);
-        };
-        return arithmetic({x, y}, type, {2, 2}, formula, estimate, estimate);
+        const auto formula = [n = y.integer()](Element a, Element) { return wholePower(a, n); };
+        return arithmetic(Operator::Power, {x, y}, type, {2, 2}, formula,
+                          [](double a, double b) { return std::pow(a, b); });
     }
     return allWeak({x, y}) ? pow(x, y.integer()) : integerPower(x, y, type);
 }
@@ -73,22 +72,23 @@ Array powerOfIntegers(const Array& x, const Array& y, DType type)
 
 Array operator+(const Array& x, const Array& y)
 {
-    return arithmetic({x, y}, numberType({x, y}, true), {}, std::plus(), sumOf, sumOf);
+    return arithmetic(Operator::Add, {x, y}, numberType({x, y}, true), {}, std::plus(), sumOf);
 }
 
 Array operator-(const Array& x, const Array& y)
 {
-    return arithmetic(
-        {x, y}, numberType({x, y}), {}, std::minus(), [](double a, double b) { return a - b; }, sumOf);
+    return arithmetic(Operator::Subtract, {x, y}, numberType({x, y}), {}, std::minus(), sumOf);
 }
 
 Array operator*(const Array& x, const Array& y)
 {
-    return arithmetic({x, y}, numberType({x, y}, true), {}, std::multiplies(), productOf, productOf);
+    return arithmetic(Operator::Multiply, {x, y}, numberType({x, y}, true), {}, std::multiplies(), productOf);
 }
 
 Array operator/(const Array& x, const Array& y)
 {
+    if (arePlainIntegers({x, y}))
+        return exactly(Operator::Divide, x, y);
     const DType type = inexactType({x, y});
     return apply({x, y}, type, type, {isComplex(type) ? 6 : 1, 4}, std::divides());
 }
@@ -96,28 +96,31 @@ Array operator/(const Array& x, const Array& y)
 Array operator%(const Array& x, const Array& y)
 {
     requireReal(commonType({x, y}), "%");
-    const DType type = numberType({x, y});
-    return apply({x, y}, type, type, {12, 30}, modulo);
+    return arithmetic(Operator::Modulo, {x, y}, numberType({x, y}), {12, 30}, modulo, largerOf);
 }
 
 Array floorDivide(const Array& x, const Array& y)
 {
     requireReal(commonType({x, y}), "//");
-    const DType type = numberType({x, y});
-    return apply({x, y}, type, type, {16, 30}, [](Element a, Element b) { return floorDivide(a, b); });
+    const auto formula = [](Element a, Element b) { return floorDivide(a, b); };
+    return arithmetic(Operator::FloorDivide, {x, y}, numberType({x, y}), {16, 30}, formula, largerOf);
 }
 
 Array operator-(const Array& x)
 {
+    if (arePlainIntegers({x}))
+        return 0 - x;
     const DType type = numberType({x});
     return apply({x}, type, type, {}, [](Element e, Element) { return -e; });
 }
 
 Array pow(const Array& x, const Array& y)
 {
+    if (arePlainIntegers({x, y}) && (y >= 0).item() != 0)
+        return exactly(Operator::Power, x, y);
     const std::optional<double> n = knownNumber(y);
     const bool integers = !isInexact(commonType({x, y}));
-    if (integers && (n ? *n >= 0 : y.size() == 0 || min(y).item() >= 0))
+    if (integers && !arePlainIntegers({x, y}) && (n ? *n >= 0 : y.size() == 0 || min(y).item() >= 0))
         return powerOfIntegers(x, y, numberType({x, y}));
 
     const DType type = inexactType({x, y});

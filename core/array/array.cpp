@@ -12,8 +12,11 @@ namespace {
 
 Array fromHost(const HostArray& values)
 {
-    if (values.rank() > 0)
-        return storedOn(Engine::current(), values.dtype(), values.shape(), {.host = values});
+    if (values.rank() > 0) {
+        Array x = storedOn(Engine::current(), values.dtype(), values.shape(), {.host = values});
+        x.node().fromPicture = values.isFromPicture();
+        return x;
+    }
     const auto part = [&](int k) {
         return kernel::readCell(partOf(values.dtype()), values.memory().get(), k);
     };
@@ -77,16 +80,17 @@ const Array& Array::evaluate() const
 Array Array::to(const std::shared_ptr<Engine>& engine) const
 {
     if (node_->engine != engine)
-        return storedOn(engine, dtype(), shape(), {engine->upload(toHost())});
+        return derivedFrom({*this}, storedOn(engine, dtype(), shape(), {engine->upload(toHost())}));
     bufferOf(*this);
     return *this;
 }
 
 HostArray Array::toHost() const
 {
-    if (std::optional<HostArray> values = knownValues(*this))
-        return *std::move(values);
-    return engineOf(*this)->download(bufferOf(*this), dtype(), shape());
+    std::optional<HostArray> values = knownValues(*this);
+    if (!values)
+        values = engineOf(*this)->download(bufferOf(*this), dtype(), shape());
+    return node_->fromPicture ? values->asPicture() : *std::move(values);
 }
 
 HostArray Array::converted(DType type) const
@@ -96,7 +100,7 @@ HostArray Array::converted(DType type) const
 
 double Array::item() const
 {
-    return onlyElement(*this, "a real number").at(0).real();
+    return onlyElement(node_->huge ? astype(*this, DType::F64) : *this, "a real number").at(0).real();
 }
 
 std::int64_t Array::integer() const

@@ -41,7 +41,7 @@ std::optional<Array> joinedOnHost(const Arrays& parts, DType type, const Shape& 
                         *next++ = T(values.at(k));
                 }
     });
-    return storedOn(engineOf(parts), type, shape, {.host = result});
+    return derivedFrom(parts, storedOn(engineOf(parts), type, shape, {.host = result}));
 }
 
 // Each element reads all the parts, and keeps one.
@@ -80,7 +80,7 @@ Array joinedByCopying(const Arrays& parts, DType type, const Shape& shape, int a
         std::move(emitter).launch(*engine, part.size(), cost);
         offset += part.shape()[axis];
     }
-    return storedOn(engine, type, shape, {buffer});
+    return derivedFrom(parts, storedOn(engine, type, shape, {buffer}));
 }
 
 DType typeOfParts(const Arrays& parts)

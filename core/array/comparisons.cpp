@@ -2,6 +2,7 @@
 
 #include "core/array/elementwise.h"
 #include "core/array/operation.h"
+#include "core/array/plain_integers.h"
 
 #include <fmt/format.h>
 
@@ -13,6 +14,12 @@ DType orderedType(const Arrays& operands, std::string_view what)
     const DType type = commonType(operands);
     requireReal(type, what);
     return type;
+}
+
+bool needExactWork(const Arrays& operands)
+{
+    const auto isHuge = [](const Array& x) { return x.node().huge != nullptr; };
+    return arePlainIntegers(operands) && std::any_of(operands.begin(), operands.end(), isHuge);
 }
 
 struct Magnitude {
@@ -62,6 +69,8 @@ std::optional<Array> comparedBySquare(const Array& size, const Array& number, bo
 
 Array ordered(const Array& x, const Array& y, bool orEqual)
 {
+    if (needExactWork({x, y}))
+        return exactly(orEqual ? lang::Operator::LessEqual : lang::Operator::Less, x, y);
     const DType type = orderedType({x, y}, "a comparison");
     for (const bool above : {false, true})
         if (const auto quick = comparedBySquare(above ? y : x, above ? x : y, above, orEqual))
@@ -73,6 +82,8 @@ Array ordered(const Array& x, const Array& y, bool orEqual)
 // NaN wins. Where y cannot be one, this is a single instruction on most processors.
 Array extreme(const Array& x, const Array& y, bool greater)
 {
+    if (needExactWork({x, y}))
+        return (greater ? x < y : y < x).item() != 0 ? y : x;
     const DType type = orderedType({x, y}, greater ? "maximum" : "minimum");
     const bool canBeNan = isInexact(y.dtype()) && std::isnan(knownNumber(y).value_or(NAN));
     return apply({x, y}, type, type, {4, 4}, [=](Element a, Element b) {
@@ -117,6 +128,8 @@ Array operator>=(const Array& x, const Array& y)
 
 Array operator==(const Array& x, const Array& y)
 {
+    if (needExactWork({x, y}))
+        return exactly(lang::Operator::Equal, x, y);
     return apply({x, y}, commonType({x, y}), DType::Bool, {}, [](Element a, Element b) { return a == b; });
 }
 
@@ -127,21 +140,23 @@ Array operator!=(const Array& x, const Array& y)
 
 Array operator&(const Array& x, const Array& y)
 {
-    return bitwise({x, y}, "&", std::bit_and());
+    return needExactWork({x, y}) ? exactly(lang::Operator::And, x, y) : bitwise({x, y}, "&", std::bit_and());
 }
 
 Array operator|(const Array& x, const Array& y)
 {
-    return bitwise({x, y}, "|", std::bit_or());
+    return needExactWork({x, y}) ? exactly(lang::Operator::Or, x, y) : bitwise({x, y}, "|", std::bit_or());
 }
 
 Array operator~(const Array& x)
 {
-    return bitwise({x}, "~", [](Element e, Element) { return ~e; });
+    return needExactWork({x}) ? -1 - x : bitwise({x}, "~", [](Element e, Element) { return ~e; });
 }
 
 Array abs(const Array& x)
 {
+    if (arePlainIntegers({x}))
+        return maximum(-x, x);
     const Effort effort = isComplex(x.dtype()) ? Effort{20, 20} : Effort{};
     return weakIf(x.node().weak, mapped(dtypeOf(partOf(x.dtype())), x.shape(), {x}, effort, Magnitude()),
                   x.node().bound);
@@ -165,8 +180,10 @@ Array clip(const Array& x, const Array& low, const Array& high)
 Array where(const Array& condition, const Array& x, const Array& y)
 {
     const Arrays all{condition, x, y};
+    if (needExactWork(all))
+        return (condition != 0).item() != 0 ? x : y;
     const bool weak = allWeak(all);
-    const DType type = allWeak({x, y}) && !weak ? commonType({asarray(x), y}) : commonType({x, y});
+    const DType type = allWeak({x, y}) && !weak ? commonType({asarray(false), x, y}) : commonType({x, y});
     const auto function = [type](Emitter&, std::span<const Element> e) {
         return select(cast(e[0], DType::Bool), cast(e[1], type), cast(e[2], type));
     };

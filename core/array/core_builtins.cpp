@@ -3,6 +3,7 @@
 #include "core/array/arrays.h"
 #include "core/array/builtins.h"
 #include "core/array/node.h"
+#include "core/array/plain_integers.h"
 
 #include <numbers>
 
@@ -23,6 +24,16 @@ std::optional<AxisList> axesIn(const Value& value)
     return value.optional(&Value::integers);
 }
 
+// A single number becomes a plain integer, as in Python.
+Array wholePart(const Array& x)
+{
+    if (x.rank() > 0 || (x.node().trace && !x.node().weak))
+        return astype(x, DType::I64);
+    if (isInexact(x.dtype()))
+        return plainIntegerOf(x.item());
+    return x.node().weak ? x + 0 : Array(x.integer());
+}
+
 void addElementwise(Table& table)
 {
     const std::pair<std::string, Unary> unary[] = {
@@ -41,8 +52,7 @@ void addElementwise(Table& table)
          {"degrees", [](const Array& x) { return x * (180 / std::numbers::pi); }},
          {"radians", [](const Array& x) { return x * (std::numbers::pi / 180); }},
          {"logical_not", [](const Array& x) { return x == 0; }},
-         {"int",
-          [](const Array& x) { return knownNumber(x) ? Array(trunc(x).integer()) : astype(x, DType::I64); }},
+         {"int", wholePart},
          {"float", [](const Array& x) { return x * 1.0; }}};
     const std::pair<std::string, Binary> binary[] = {
         {"add", operator+ },

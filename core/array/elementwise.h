@@ -14,7 +14,11 @@ DType inexactType(const std::vector<Array>& arrays);
 /// A plain number as the array that NumPy would make of it, in the engine's precision. Others stay.
 Array asarray(const Array& x);
 
+/// Converts as C does: a fraction is cut off, and a value that the type cannot hold is lost.
 Array astype(const Array& x, DType type);
+
+/// The same, but throws InputError for NaN or a number past the range of an integer type.
+Array fitted(const Array& x, DType type);
 
 /// A function of the kernel IR, such as Op::Exp. Integers become reals.
 Array applyFunction(kernel::Op op, const Array& x);

@@ -181,6 +181,7 @@ void addImage(Table& table)
                        [](const Values& a) { return dilate(a[0].array(), a[1].array()); });
     table.emplace_back("sobel(x, axis=-1)",
                        [](const Values& a) { return sobel(a[0].array(), a[1].integer()); });
+    table.emplace_back("picture(x)", [](const Values& a) { return picture(a[0].array()); });
     table.emplace_back("rgb2gray(x)", [](const Values& a) { return rgb2gray(a[0].array()); });
     table.emplace_back("harris(x, k=0.05, sigma=1)",
                        [](const Values& a) { return harris(a[0].array(), a[1].real(), a[2].real()); });

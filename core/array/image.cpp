@@ -4,6 +4,7 @@
 #include "core/array/creation.h"
 #include "core/array/elementwise.h"
 #include "core/array/indexing.h"
+#include "core/array/node.h"
 #include "core/array/signal.h"
 #include "core/array/statistics.h"
 
@@ -14,7 +15,14 @@ namespace {
 
 int spatialAxes(const Array& x)
 {
-    return x.rank() == 3 && (x.length(-1) == 3 || x.length(-1) == 4) ? 2 : x.rank();
+    return x.node().fromPicture && couldHoldColours(x.shape()) ? 2 : x.rank();
+}
+
+void requirePictureShape(const Array& x)
+{
+    if (x.rank() != 2 && !couldHoldColours(x.shape()))
+        throw InputError("shape " + describe(x.shape()) + " is not that of a picture",
+                         "Give (height, width), or (height, width, 3 or 4).");
 }
 
 // One setting becomes one for each spatial axis, and the axes that are left get `neutral`.
@@ -103,6 +111,15 @@ Array medianByCounting(const Array& under, int rank, std::int64_t count)
 
 } // namespace
 
+Array picture(const Array& x)
+{
+    requirePictureShape(x);
+    Array marked =
+        mapped(x.dtype(), x.shape(), {x}, {}, [](Emitter&, std::span<const Element> e) { return e[0]; });
+    marked.node().fromPicture = true;
+    return marked;
+}
+
 Array gaussianFilter(const Array& x, const std::vector<double>& sigma, Padding mode)
 {
     constexpr double widest = 1e6;
@@ -165,9 +182,7 @@ Array sobel(const Array& x, std::int64_t axis)
 
 Array rgb2gray(const Array& x)
 {
-    if (spatialAxes(x) != 2)
-        throw InputError("shape " + describe(x.shape()) + " is not that of a picture",
-                         "Give (height, width), or (height, width, 3 or 4).");
+    requirePictureShape(x);
     const auto channel = [&](int k) { return x(Ellipsis(), k); };
     return x.rank() == 2 ? x : 0.2126 * channel(0) + 0.7152 * channel(1) + 0.0722 * channel(2);
 }

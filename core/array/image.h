@@ -2,9 +2,13 @@
 
 #include "core/array/assembly.h"
 
-/// Filters for pictures and other grids. They work along every axis, except that the last of three holds
-/// colours if its length is 3 or 4. Unless they say otherwise, the picture is mirrored at its edges.
+/// Filters for pictures and other grids. They work along every axis, except the colours of a picture: the
+/// last of three axes, of length 3 or 4, in an array that was made from a PNG or by picture(). Unless they
+/// say otherwise, the array is mirrored at its edges.
 namespace tessera::array {
+
+/// The same elements as a picture, of shape (height, width) or (height, width, 3 or 4).
+Array picture(const Array& x);
 
 /// There is one `sigma`, or one for each of the first axes. The weights reach four of them each way.
 Array gaussianFilter(const Array& x, const std::vector<double>& sigma, Padding mode = Padding::Symmetric);

@@ -25,11 +25,11 @@ Array checkedIndices(const Array& indices, std::int64_t length)
 {
     if (indices.size() == 0)
         return astype(indices, DType::I64);
-    if (isInexact(indices.dtype()))
-        throw InputError(
-            fmt::format("an array of indices must hold integers, not {}", nameOf(indices.dtype())),
-            "Convert it with astype(x, \"i64\").");
-    const Array wide = astype(indices, DType::I64);
+    if (isComplex(indices.dtype()) ||
+        (isInexact(indices.dtype()) && any(indices != floor(indices)).item() != 0))
+        throw InputError("an array of indices must hold integers, or reals that are whole",
+                         "Round it, or divide with //.");
+    const Array wide = fitted(indices, DType::I64);
     const std::optional<HostArray> known = knownValues(wide);
     const HostArray extremes = known ? *known : stack({min(wide.evaluate()), max(wide)}).toHost();
     for (const std::int64_t index : extremes.elements<std::int64_t>())
@@ -214,7 +214,7 @@ Array Array::index(const std::vector<Subscript>& at) const
 
 Array& Array::set(const std::vector<Subscript>& at, const Array& part)
 {
-    Array value = astype(part, asarray(*this).dtype());
+    Array value = fitted(part, asarray(*this).dtype());
     if (at.size() == 1 && isMask(at[0]) && std::get<Array>(at[0]).shape() == shape() && part.rank() == 0)
         return *this = where(std::get<Array>(at[0]), value, *this);
     const Selection selection(*this, at);

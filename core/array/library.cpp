@@ -25,7 +25,7 @@ Array alongLines(const Array& x, std::int64_t axis, const char* name,
     const Buffer values = copyOf(lines);
     engine->call(name, workOnLines(lines),
                  [&](Routines& routines) { return routine(routines, linesOf(lines), values); });
-    return moveaxis(storedOn(engine, x.dtype(), lines.shape(), {values}), -1, axis);
+    return moveaxis(derivedFrom({x}, storedOn(engine, x.dtype(), lines.shape(), {values})), -1, axis);
 }
 
 } // namespace tessera::array

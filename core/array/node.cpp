@@ -2,6 +2,7 @@
 
 #include "core/array/emitter.h"
 #include "core/array/fusion.h"
+#include "core/array/plain_integers.h"
 #include "core/kernel/arithmetic.h"
 
 namespace tessera::array {
@@ -20,12 +21,20 @@ void join(std::shared_ptr<Engine>& engine, const Array& x)
         engine = other;
 }
 
+// A number that was worked out from a picture, such as its mean, no longer is one.
+void inheritPicture(Node& made, const Array& source)
+{
+    made.fromPicture |= source.node().fromPicture && !made.shape.empty();
+}
+
 Array lazy(DType type, Shape shape, Definition definition)
 {
     const auto node = std::make_shared<Node>(type, std::move(shape), std::move(definition));
     const auto made = node->definition();
     double weight = made->effort.weight;
     for (const Operand& operand : made->operands) {
+        requireI64(operand.array);
+        inheritPicture(*node, operand.array);
         join(node->engine, operand.array);
         node->trace = std::max(node->trace, operand.array.node().trace);
         weight += static_cast<double>(operand.places) * operand.array.node().weight;
@@ -43,7 +52,7 @@ Array lazy(DType type, Shape shape, Definition definition)
 // The builder folds constants, so the host's arithmetic is the kernel's own.
 std::optional<Array> folded(DType type, const std::vector<Array>& operands, const Map::Function& function)
 {
-    const auto known = [](const Array& x) { return x.node().definition()->as<Scalar>() != nullptr; };
+    const auto known = [](const Array& x) { return x.node().definition()->as<Scalar>() && !x.node().huge; };
     if (!std::all_of(operands.begin(), operands.end(), known))
         return std::nullopt;
     Emitter emitter;
@@ -114,6 +123,13 @@ Array storedOn(std::shared_ptr<Engine> engine, DType type, Shape shape, Stored v
     return Array(std::move(node));
 }
 
+Array derivedFrom(const std::vector<Array>& sources, Array made)
+{
+    for (const Array& source : sources)
+        inheritPicture(made.node(), source);
+    return made;
+}
+
 std::shared_ptr<Engine> engineOf(const Array& x)
 {
     return x.node().engine ? x.node().engine : Engine::current();
@@ -129,6 +145,7 @@ std::shared_ptr<Engine> engineOf(const std::vector<Array>& arrays)
 
 std::optional<HostArray> knownValues(const Array& x)
 {
+    requireI64(x);
     const auto definition = x.node().definition();
     if (const auto* scalar = definition->as<Scalar>()) {
         HostArray values(x.dtype(), {});
@@ -147,7 +164,7 @@ std::optional<double> knownNumber(const Array& x)
 {
     const auto definition = x.node().definition();
     const auto* scalar = definition->as<Scalar>();
-    if (!scalar || isComplex(x.dtype()))
+    if (!scalar || isComplex(x.dtype()) || x.node().huge)
         return std::nullopt;
     return isInexact(x.dtype()) ? scalar->real.real : static_cast<double>(scalar->real.integer);
 }

@@ -10,6 +10,7 @@ namespace tessera::array {
 
 class Emitter;
 class Site;
+struct HugeInteger;
 
 /// Values that exist: on the device, on the host, or both.
 struct Stored {
@@ -87,6 +88,12 @@ public:
     std::uint64_t trace = 0;        // the innermost whose placeholders it depends on
     double bound = 0;               // on the size of a traced plain integer
 
+    /// The value of a plain integer that i64 cannot hold. Only the functions of plain_integers.h read it.
+    std::shared_ptr<const HugeInteger> huge;
+
+    /// Whether it was made from a picture, so that a last axis of 3 or 4 holds colours.
+    bool fromPicture = false;
+
     std::atomic<int> weight = 0;   // at least that of its whole expression
     std::atomic<double> reads = 0; // elements of it that kernels have worked out without storing them
 
@@ -106,6 +113,9 @@ Array gathered(DType type, Shape shape, std::vector<Operand> operands, Effort ef
 
 Array scalarOf(DType type, Scalar value, bool weak);
 Array storedOn(std::shared_ptr<Engine> engine, DType type, Shape shape, Stored values);
+
+/// Passes on to a new array that one of its sources was made from a picture.
+Array derivedFrom(const std::vector<Array>& sources, Array made);
 
 /// The array's own engine, or else the current one.
 std::shared_ptr<Engine> engineOf(const Array& x);

@@ -48,7 +48,7 @@ Array productOfMatrices(const Array& a, const Array& b)
     const Buffer result = engine->allocate(type, shape);
     engine->call("matmul", static_cast<double>(elementCount(shape)) * static_cast<double>(inner),
                  [&](Routines& routines) { return routines.multiply(product, left, right, result); });
-    return storedOn(engine, type, shape, {result});
+    return derivedFrom({a, b}, storedOn(engine, type, shape, {result}));
 }
 
 Array matrixNorm(const Array& x, double order, const std::vector<int>& axes, bool keep)

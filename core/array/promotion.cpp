@@ -2,6 +2,8 @@
 
 #include "core/array/elementwise.h"
 #include "core/array/node.h"
+#include "core/array/plain_integers.h"
+#include "core/array/reductions.h"
 
 #include <fmt/format.h>
 
@@ -68,11 +70,33 @@ Array astype(const Array& x, DType type)
 {
     if (x.dtype() == type && !isWeak(x))
         return x;
+    if (x.node().huge && (isInexact(type) || type == DType::Bool))
+        return astype(type == DType::Bool ? 1.0 : nearestReal(x), type);
     if (isComplex(x.dtype()) && !isComplex(type) && type != DType::Bool)
         throw InputError(fmt::format("a complex number does not fit into {}", nameOf(type)),
                          "Take its real part or its abs, or make the target complex.");
     return mapped(type, x.shape(), {x}, {},
                   [type](Emitter&, std::span<const Element> e) { return cast(e[0], type); });
+}
+
+Array fitted(const Array& x, DType type)
+{
+    const bool narrows = x.dtype() > type && kindOf(type) == Kind::Integer && !isComplex(x.dtype());
+    const double limit = type == DType::I32 ? 0x1p31 : 0x1p63;
+    const bool surelyFits = isWeak(x) && x.dtype() == DType::I64 && x.node().bound < limit;
+    if (narrows && !surelyFits && x.size() > 0) {
+        const Array whole = trunc(x);
+        const Array fits = (whole >= -limit) & (whole < limit);
+        if (all(fits).item() == 0) {
+            const Array misfit = ravel(x)[argmin(fits)];
+            throw InputError(fmt::format("{} does not fit into an array of {} integers",
+                                         isInexact(x.dtype()) ? fmt::to_string(misfit.item())
+                                                              : fmt::to_string(misfit.integer()),
+                                         nameOf(type)),
+                             "Give the array a wider type first, as in astype(x, f64).");
+        }
+    }
+    return astype(x, type);
 }
 
 void requireReal(DType type, std::string_view what)

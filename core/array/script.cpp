@@ -14,11 +14,33 @@ struct Outgrown {
     std::shared_ptr<Device> better;
 };
 
-HostArray resultOf(const lang::Source& source, ScriptDomain& domain)
+void collectParts(const Value& value, std::vector<int>& place, std::vector<ArrayPart>& parts)
+{
+    constexpr std::size_t mostParts = 100'000;
+    if (value.isRagged()) {
+        place.push_back(0);
+        for (const Value& item : value.list()->items) {
+            collectParts(item, place, parts);
+            ++place.back();
+        }
+        place.pop_back();
+    } else if (parts.size() < mostParts) {
+        parts.push_back({place, asarray(value.array()).toHost()});
+    } else {
+        throw LimitError(fmt::format("the result is past the limit of {} arrays of unlike shapes", mostParts),
+                         "Join them with concatenate.");
+    }
+}
+
+// One part without a place, unless the result is a list of unlike shapes.
+std::vector<ArrayPart> resultOf(const lang::Source& source, ScriptDomain& domain)
 {
     const auto [value, span] = lang::Evaluator<Value>(source, domain).run();
     try {
-        return asarray(value.array()).toHost();
+        std::vector<ArrayPart> parts;
+        std::vector<int> place;
+        collectParts(value, place, parts);
+        return parts;
     } catch (const InputError& error) {
         throw lang::ScriptError(source, span, error.cause(), error.remedy());
     } catch (const LimitError& error) {
@@ -36,10 +58,15 @@ Outcome run(const Script& script, const std::shared_ptr<Engine>& engine)
     Outcome outcome{{}, engine->device().info()};
     for (int pass = 0; pass < script.repeat; ++pass) {
         outcome.value = {};
+        outcome.parts.clear();
         engine->unseededDraws() = 0;
         ScriptDomain domain(script);
-        outcome.value = resultOf(script.source, domain);
+        std::vector<ArrayPart> parts = resultOf(script.source, domain);
+        outcome.value = parts[0].value;
+        if (!parts[0].place.empty())
+            outcome.parts = std::move(parts);
         outcome.sliders = domain.sliders();
+        outcome.unusedParameters = domain.unusedParameters();
     }
     const double seconds = watch.seconds();
     Statistics statistics = engine->statistics();

@@ -17,6 +17,10 @@ struct Script {
     int threads = 0;
     Type precision = Type::F64;
     int repeat = 1;
+
+    /// More parameters, as they are written: "20" is an integer and "20.0" a real. In `parameters`, which
+    /// cannot tell the two apart, a whole number is an integer.
+    std::map<std::string, std::string> literals{};
 };
 
 /// One call of slider("name", low, high). With a `step=`, its value is low plus a multiple of that.
@@ -34,6 +38,12 @@ struct Outcome {
     std::vector<Slider> sliders{};
     std::vector<Step> steps{}; // in the order of their first runs
     Timings timings{};
+
+    /// The arrays of a result that is a list of unlike shapes, or else none. `value` is then the first.
+    std::vector<ArrayPart> parts{};
+
+    /// The parameters that neither a name nor a slider asked for.
+    std::vector<std::string> unusedParameters{};
 };
 
 /// Throws lang::ScriptError where a place in the script is to blame, and other Errors elsewhere.

@@ -4,6 +4,9 @@
 #include "core/array/elementwise.h"
 #include "core/array/linalg.h"
 #include "core/array/loops.h"
+#include "core/array/node.h"
+#include "core/array/plain_integers.h"
+#include "core/base/text.h"
 #include "core/lang/lexer.h"
 
 #include <fmt/format.h>
@@ -47,12 +50,23 @@ const std::map<std::string, Value>& constants()
     return all;
 }
 
-// As Python would read its text.
+// An integer if it is whole.
 Array numberFor(double x)
 {
     return x == std::floor(x) && std::fabs(x) < 0x1p53 && !(x == 0 && std::signbit(x))
                ? Array(static_cast<std::int64_t>(x))
                : Array(x);
+}
+
+// As Python would read it.
+Array numberWritten(const std::string& name, std::string_view text)
+{
+    const std::size_t signs = text.starts_with('+') || text.starts_with('-');
+    if (text.size() > signs && text.find_first_not_of("0123456789", signs) == std::string_view::npos)
+        return plainInteger(std::string(text.substr(text.starts_with('+'))));
+    if (const std::optional<double> x = parseNumber(text))
+        return *x;
+    throw InputError("the parameter " + quote(name) + " is " + quote(text) + ", which is not a number");
 }
 
 Array inPrecision(const Array& x, Type precision)
@@ -83,11 +97,17 @@ std::optional<std::int64_t> itemPicked(const Value& x, const std::vector<lang::S
     return lang::positionOf(single->integer(), std::ssize(x.list()->items));
 }
 
-bool isRagged(const Value& list)
+// Whether an assignment takes the place of a list's item, or else fills it as a part of one array.
+bool takesPlaceOf(const Value& item, const Value& part)
 {
-    const std::vector<Array> items = list.arrays();
-    return std::any_of(items.begin(), items.end(),
-                       [&](const Array& x) { return x.shape() != items[0].shape(); });
+    const std::optional<Shape> room = item.shape();
+    const std::optional<Shape> given = part.shape();
+    if (!room || !given || given->size() > room->size())
+        return true;
+    if (room->empty()) // a long list of numbers that lie on the device would need a launch for each
+        return part.array().node().definition()->as<Scalar>() != nullptr;
+    const auto spreads = [](std::int64_t own, std::int64_t length) { return own == 1 || own == length; };
+    return given == room || !std::equal(given->rbegin(), given->rend(), room->rbegin(), spreads);
 }
 
 // Those of a short list too.
@@ -113,12 +133,26 @@ std::optional<LoopState> arraysIn(const State& state)
     return arrays;
 }
 
+// Each is like a list if its model is.
+State valuesOf(const LoopState& arrays, const State& models)
+{
+    State state(arrays.size());
+    for (std::size_t k = 0; k < arrays.size(); ++k)
+        if (arrays[k])
+            state[k] = Value(*arrays[k]).listLikeIf(models[k] && models[k]->isListLike());
+    return state;
+}
+
 } // namespace
 
 ScriptDomain::ScriptDomain(const Script& script) : script_(script)
 {
     for (const auto& [name, value] : script.parameters)
         given_.emplace(name, numberFor(value));
+    for (const auto& [name, text] : script.literals)
+        given_.insert_or_assign(name, numberWritten(name, text));
+    for (const auto& entry : given_)
+        unused_.insert(entry.first);
     for (const auto& [name, values] : script.inputs)
         if (!lang::isIdentifier(name) ||
             !given_.emplace(name, Array(inPrecision(values, partOf(engine_->real())))).second)
@@ -137,6 +171,8 @@ Value ScriptDomain::number(const lang::Number& number)
     static const Array digits[] = {0, 1, 2};
     if (number.integer && *number.integer >= 0 && *number.integer < std::ssize(digits))
         return digits[*number.integer];
+    if (!number.digits.empty())
+        return plainInteger(number.digits);
     return number.imaginary ? Array(std::complex(0.0, number.value))
            : number.integer ? Array(*number.integer)
                             : Array(number.value);
@@ -175,17 +211,40 @@ Value ScriptDomain::index(const Value& x, const std::vector<lang::Subscript<Valu
 {
     if (const std::optional<std::int64_t> item = itemPicked(x, at))
         return x.list()->items[*item];
-    return x.array().index(subscriptsOf(at));
+    return Value(x.array().index(subscriptsOf(at))).listLikeIf(x.isListLike());
 }
 
 Value ScriptDomain::replace(const Value& x, const std::vector<lang::Subscript<Value>>& at, const Value& part)
 {
-    if (const std::optional<std::int64_t> item = itemPicked(x, at); item && isRagged(x)) {
+    if (const std::optional<std::int64_t> item = itemPicked(x, at);
+        item && (x.isRagged() || takesPlaceOf(x.list()->items[*item], part))) {
         std::vector<Value> items = x.list()->items;
         items[*item] = part;
         return Value(std::move(items));
     }
-    return x.array().set(subscriptsOf(at), part.array());
+    Array whole = x.array();
+    if (x.isListLike())
+        whole = astype(whole, commonType({whole, part.array()}));
+    return Value(whole.set(subscriptsOf(at), part.array())).listLikeIf(x.isListLike());
+}
+
+Value ScriptDomain::updated(const Value& holder, const Value& result)
+{
+    if (holder.isListLike())
+        return result.listLikeIf(result.array().rank() > 0);
+    const DType type = holder.array().dtype();
+    const Array x = result.array();
+    if (holder.array().rank() == 0 || isInexact(type) || x.dtype() == type)
+        return result;
+    // NumPy lets one element take any real, and cuts it. Here it takes one that loses nothing.
+    const bool loses = x.rank() > 0 || isComplex(x.dtype()) ? isInexact(x.dtype()) || type == DType::Bool
+                                                            : (astype(x, type) != x).item() != 0;
+    if (loses)
+        throw InputError(fmt::format("an array of {} cannot hold the {} result of this update",
+                                     type == DType::Bool ? "bools" : fmt::format("{} integers", nameOf(type)),
+                                     nameOf(x.dtype())),
+                         "Make the array real first, as in astype(x, f64), or write x = x + y.");
+    return fitted(x, type);
 }
 
 std::int64_t ScriptDomain::length(const Value& x)
@@ -197,6 +256,7 @@ std::int64_t ScriptDomain::length(const Value& x)
 
 std::optional<Value> ScriptDomain::variable(const std::string& name)
 {
+    unused_.erase(name);
     for (const auto* names : {&std::as_const(given_), &constants()})
         if (const auto found = names->find(name); found != names->end())
             return found->second;
@@ -217,9 +277,10 @@ Value ScriptDomain::slide(Slider slider)
     if (!(slider.low <= slider.high && std::isfinite(slider.high - slider.low) && slider.step >= 0 &&
           std::isfinite(slider.step)))
         throw InputError("a slider needs a finite, rising range, and a step from 0 up");
-    const auto given = script_.parameters.find(slider.name);
+    const bool given = script_.parameters.contains(slider.name) || script_.literals.contains(slider.name);
+    unused_.erase(slider.name);
     const double half = (slider.high - slider.low) / 2;
-    slider.value = given != script_.parameters.end() ? given->second
+    slider.value = given             ? given_.at(slider.name).real()
                    : slider.step > 0 ? slider.low + slider.step * std::floor(half / slider.step)
                                      : slider.low / 2 + slider.high / 2;
     if (std::none_of(sliders_.begin(), sliders_.end(),
@@ -255,14 +316,16 @@ bool ScriptDomain::run(const lang::Loop<Value>& loop, State& state)
         std::optional<LoopState> arrays = arraysIn(state);
         if (!arrays)
             return Fusing::NotYet;
+        State traced = state;
         const Fusing verdict = fuseLoop(steps, *arrays, [&](const Array& index, const LoopState& before) {
-            const std::optional<LoopState> after =
-                arraysIn(loop.body(index, State(before.begin(), before.end())));
+            traced = loop.body(index, valuesOf(before, state));
+            const std::optional<LoopState> after = arraysIn(traced);
             if (!after)
                 throw InputError("a fused loop's variables are arrays");
             return *after;
         });
-        state.assign(arrays->begin(), arrays->end());
+        if (verdict == Fusing::Done)
+            state = valuesOf(*arrays, traced);
         return verdict;
     };
     driveLoop(loop.steps, fuse, [&](std::int64_t index, bool settling) {

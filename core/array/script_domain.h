@@ -3,6 +3,8 @@
 #include "core/array/script.h"
 #include "core/array/script_value.h"
 
+#include <set>
+
 namespace tessera::array {
 
 /// The language's values as arrays on the current engine.
@@ -13,6 +15,9 @@ public:
 
     const std::vector<Slider>& sliders() const { return sliders_; }
 
+    /// The parameters that no name and no slider has asked for so far.
+    std::vector<std::string> unusedParameters() const { return {unused_.begin(), unused_.end()}; }
+
     void locate(lang::Span) override;
     Value number(const lang::Number& number) override;
     Value string(const std::string& text) override { return Value(text); }
@@ -21,6 +26,7 @@ public:
     Value binary(lang::Operator op, const Value& x, const Value& y) override;
     Value index(const Value& x, const std::vector<lang::Subscript<Value>>& at) override;
     Value replace(const Value& x, const std::vector<lang::Subscript<Value>>& at, const Value& part) override;
+    Value updated(const Value& holder, const Value& result) override;
     std::int64_t length(const Value& x) override;
     std::int64_t integer(const Value& x) override { return x.integer(); }
     std::optional<Value> variable(const std::string& name) override;
@@ -41,6 +47,7 @@ private:
     const Script& script_;
     std::shared_ptr<Engine> engine_ = Engine::current();
     std::map<std::string, Value> given_;
+    std::set<std::string> unused_;
     std::vector<Slider> sliders_;
 };
 

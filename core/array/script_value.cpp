@@ -2,6 +2,8 @@
 
 #include "core/array/assembly.h"
 #include "core/array/creation.h"
+#include "core/array/elementwise.h"
+#include "core/array/node.h"
 #include "core/base/text.h"
 
 #include <fmt/format.h>
@@ -19,13 +21,43 @@ constexpr std::pair<const char*, DType> namedTypes[] = {
 
 Value::Value(std::vector<Value> items)
 {
-    int depth = 1;
-    for (const Value& item : items)
-        depth = std::max(depth, item.list() ? item.list()->depth + 1 : 1);
-    if (depth > limits::nesting)
+    // Lists share their items, so x = [x, x] doubles the count at no cost until the list is used.
+    constexpr std::int64_t mostLeaves = 100'000'000;
+    List made{std::move(items)};
+    made.shape = made.items.empty() ? Shape() : made.items[0].shape();
+    for (const Value& item : made.items) {
+        const List* inner = item.list();
+        const Array* x = item.as<Array>();
+        made.depth = std::max(made.depth, inner ? inner->depth + 1 : 1);
+        made.leaves += inner ? std::max<std::int64_t>(inner->leaves, 1) : 1;
+        made.widest = std::max(made.widest, inner ? inner->widest : x ? x->dtype() : DType::Bool);
+        if (made.shape && item.shape() != made.shape)
+            made.shape.reset();
+    }
+    if (made.depth > limits::nesting)
         throw LimitError(fmt::format("lists are nested past the limit of {} levels", limits::nesting),
                          "Join arrays with concatenate.");
-    contents_ = std::make_shared<const List>(List{std::move(items), depth});
+    if (made.leaves > mostLeaves)
+        throw LimitError(
+            fmt::format("a list and those within it are past the limit of {} items in all", mostLeaves),
+            "Make a large array with full, tile or broadcast_to.");
+    if (made.shape)
+        made.shape->insert(made.shape->begin(), std::ssize(made.items));
+    contents_ = std::make_shared<const List>(std::move(made));
+}
+
+Value Value::listLikeIf(bool listLike) const
+{
+    Value copy = *this;
+    copy.listLike_ = listLike;
+    return copy;
+}
+
+std::optional<Shape> Value::shape() const
+{
+    if (const auto* x = as<Array>())
+        return x->shape();
+    return list() ? list()->shape : std::nullopt;
 }
 
 void Value::refuse(std::string_view wanted) const
@@ -45,8 +77,36 @@ Array Value::array() const
     if (!list())
         refuse("a number or an array");
     if (!list()->stacked)
-        list()->stacked = list()->items.empty() ? zeros({0}) : stack(arrays());
+        list()->stacked = stacked();
     return *list()->stacked;
+}
+
+Array Value::stacked() const
+{
+    constexpr std::int64_t mostLazyLeaves = 64;
+    const List& own = *list();
+    if (own.items.empty())
+        return zeros({0});
+    if (own.shape && own.leaves > mostLazyLeaves) // so that a refusal comes before the work on each item
+        requireHostMemory(own.widest, *own.shape);
+    if (!isInexact(own.widest))
+        return stack(arrays());
+
+    // Among reals, a row of plain integers is real too, and so may hold any that a real can.
+    const auto isHuge = [](const Value& x) { return x.as<Array>() && x.as<Array>()->node().huge; };
+    std::vector<Array> rows;
+    rows.reserve(own.items.size());
+    for (const Value& item : own.items) {
+        if (item.list() && std::any_of(item.list()->items.begin(), item.list()->items.end(), isHuge)) {
+            std::vector<Array> numbers = item.arrays();
+            for (Array& x : numbers)
+                x = x * 1.0;
+            rows.push_back(stack(numbers));
+        } else {
+            rows.push_back(item.array());
+        }
+    }
+    return stack(rows);
 }
 
 std::vector<Array> Value::arrays() const

@@ -15,6 +15,9 @@ public:
     struct List {
         std::vector<Value> items;
         int depth = 1;
+        std::int64_t leaves = 0;      // items that are no lists, at any depth
+        std::optional<Shape> shape{}; // unless the items differ in theirs, or are not all numbers
+        DType widest = DType::Bool;   // among the types of the numbers
         mutable std::optional<Array> stacked{};
     };
 
@@ -38,6 +41,17 @@ public:
     }
     bool isNone() const { return as<None>() != nullptr; }
     const List* list() const { return as<SharedList>() ? as<SharedList>()->get() : nullptr; }
+
+    /// Whether it is a list that cannot become one array.
+    bool isRagged() const { return list() && !list()->shape; }
+
+    /// Whether it is a list, or an array that indexing or assigning made of one. Unlike an array, such a
+    /// value takes a wider type when a number needs that.
+    bool isListLike() const { return listLike_ || list(); }
+    Value listLikeIf(bool listLike) const;
+
+    /// That of the array that it is or would become, without making that. Empty if there is none.
+    std::optional<Shape> shape() const;
 
     // Each of these throws InputError for a value of another kind.
     Array array() const;
@@ -71,8 +85,10 @@ private:
 
     [[noreturn]] void refuse(std::string_view wanted) const;
     std::vector<Array> numbers() const;
+    Array stacked() const;
 
     std::variant<None, Array, SharedList, std::string, Ellipsis, Function> contents_;
+    bool listLike_ = false;
 };
 
 } // namespace tessera::array

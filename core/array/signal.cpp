@@ -119,7 +119,7 @@ Array recursiveFilter(const Array& b, const Array& a, const Array& x)
         return iteration;
     });
     std::move(emitter).launch(*engine, lines, 4.0 * static_cast<double>(order * x.length(0)));
-    return storedOn(engine, x.dtype(), x.shape(), {result});
+    return derivedFrom({x}, storedOn(engine, x.dtype(), x.shape(), {result}));
 }
 
 } // namespace

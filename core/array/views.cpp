@@ -82,7 +82,7 @@ Array reshape(const Array& x, Shape shape)
         Stored values{stored->buffer};
         if (stored->host)
             values.host.emplace(x.dtype(), shape, stored->host->memory());
-        return storedOn(x.node().engine, x.dtype(), std::move(shape), std::move(values));
+        return derivedFrom({x}, storedOn(x.node().engine, x.dtype(), std::move(shape), std::move(values)));
     }
     if (withoutOnes(shape) != withoutOnes(x.shape()))
         return gathered(x.dtype(), std::move(shape), {x}, {},

@@ -46,6 +46,11 @@ Shape broadcastShape(const Shape& a, const Shape& b)
     return result;
 }
 
+bool couldHoldColours(const Shape& shape)
+{
+    return shape.size() == 3 && (shape[2] == 3 || shape[2] == 4);
+}
+
 void requireHostMemory(DType type, const Shape& shape)
 {
     constexpr std::size_t alwaysFits = 256 << 20; // asking takes as long as filling a small array
@@ -71,6 +76,13 @@ HostArray::HostArray(DType type, Shape shape, std::shared_ptr<void> memory)
 std::complex<double> HostArray::at(std::int64_t position) const
 {
     return withDType(type_, [&]<class T>(T) { return std::complex<double>(elements<T>()[position]); });
+}
+
+HostArray HostArray::asPicture() const
+{
+    HostArray picture = *this;
+    picture.picture_ = true;
+    return picture;
 }
 
 void HostArray::requireSize(std::int64_t size) const

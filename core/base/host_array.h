@@ -89,6 +89,9 @@ std::string describe(const Shape& shape);
 /// NumPy's broadcasting. Throws InputError, naming both shapes.
 Shape broadcastShape(const Shape& a, const Shape& b);
 
+/// Whether the shape is (height, width, 3 or 4).
+bool couldHoldColours(const Shape& shape);
+
 /// Throws LimitError, naming the shape, unless the host has room for such an array.
 void requireHostMemory(DType type, const Shape& shape);
 
@@ -137,6 +140,16 @@ public:
     /// The element at a row-major position, of whatever type.
     std::complex<double> at(std::int64_t position) const;
 
+    /// Whether it has the shape (height, width, 3 or 4) and is known to hold a picture's colours. Any other
+    /// array of that shape is a volume.
+    bool isColourPicture() const { return picture_ && couldHoldColours(shape_); }
+
+    /// Whether it is, or was made from, a picture.
+    bool isFromPicture() const { return picture_; }
+
+    /// The same elements, known to be a picture's.
+    HostArray asPicture() const;
+
 private:
     void requireSize(std::int64_t size) const;
 
@@ -144,6 +157,13 @@ private:
     Shape shape_{0};
     std::int64_t size_ = 0;
     std::shared_ptr<void> memory_;
+    bool picture_ = false;
+};
+
+/// One of several arrays of unlike shapes in nested lists. Its place is the index in each list.
+struct ArrayPart {
+    std::vector<int> place;
+    HostArray value;
 };
 
 } // namespace tessera

@@ -53,11 +53,23 @@ void appendJson(std::string& text, std::complex<Real> x)
     text += ']';
 }
 
+// The items of an empty array are the empty lists of its first axis of length 0. They take no memory, so
+// nothing else bounds their number.
+Shape printedShape(const HostArray& array)
+{
+    constexpr std::int64_t mostEmptyLists = 10'000'000;
+    Shape shape(array.shape().begin(), std::find(array.shape().begin(), array.shape().end(), 0));
+    if (array.size() == 0 && elementCount(shape) > mostEmptyLists)
+        throw LimitError(fmt::format("an array of shape {} is past the limit of {} empty lists in print",
+                                     describe(array.shape()), mostEmptyLists),
+                         "Print its shape, or write a .npy file.");
+    return shape;
+}
+
 void printLists(Output& output, const HostArray& array, bool json, std::string_view before,
                 std::string_view after, const Progress& progress)
 {
-    // The items of an empty array are the empty lists of its first axis of length 0.
-    const Shape shape(array.shape().begin(), std::find(array.shape().begin(), array.shape().end(), 0));
+    const Shape shape = printedShape(array);
     const std::int64_t items = elementCount(shape);
     TextPieces pieces(output, items, progress);
     std::string& text = pieces.text();
@@ -86,6 +98,25 @@ void printLists(Output& output, const HostArray& array, bool json, std::string_v
     });
     text += after;
     pieces.flush();
+}
+
+void printNested(Output& output, const std::vector<ArrayPart>& parts, bool json, std::string before,
+                 std::string_view after, const Progress& progress)
+{
+    for (const ArrayPart& part : parts)
+        printedShape(part.value); // so that a refusal comes before any text
+    std::vector<int> previous;
+    for (const auto& [place, value] : parts) {
+        const std::size_t shared = std::ranges::mismatch(previous, place).in1 - previous.begin();
+        if (previous.empty())
+            before.append(place.size(), '[');
+        else
+            before = std::string(previous.size() - shared - 1, ']') + ',' +
+                     std::string(place.size() - shared - 1, '[');
+        printLists(output, value, json, before, "", progress);
+        previous = place;
+    }
+    output.write(std::string(previous.size(), ']').append(after));
 }
 
 } // namespace
@@ -161,6 +192,35 @@ void printArrayAsJson(Output& output, const HostArray& array, std::string_view m
                fmt::format(R"({{"shape":[{}],"dtype":"{}","value":)", fmt::join(array.shape(), ","),
                            nameOf(array.dtype())),
                std::string(moreMembers) + "}\n", progress);
+}
+
+void printParts(Output& output, const std::vector<ArrayPart>& parts, const Progress& progress)
+{
+    printNested(output, parts, false, "", "\n", progress);
+}
+
+void printPartsAsJson(Output& output, const std::vector<ArrayPart>& parts, std::string_view moreMembers,
+                      const Progress& progress)
+{
+    std::vector<std::string> kinds;
+    kinds.reserve(parts.size());
+    for (const auto& [place, value] : parts)
+        kinds.push_back(fmt::format(R"({{"place":[{}],"shape":[{}],"dtype":"{}"}})", fmt::join(place, ","),
+                                    fmt::join(value.shape(), ","), nameOf(value.dtype())));
+    printNested(output, parts, true, fmt::format(R"({{"parts":[{}],"value":)", fmt::join(kinds, ",")),
+                std::string(moreMembers) + "}\n", progress);
+}
+
+void writeParts(const std::filesystem::path& path, const std::vector<ArrayPart>& parts,
+                const Progress& progress)
+{
+    if (extensionOf(path) != ".json")
+        throw InputError(
+            fmt::format("the result is {} arrays of unlike shapes, and this format holds one", parts.size()),
+            "Pick one, as in histogram(x)[0], or write a .json file.", path.string());
+    AtomicFile file(path);
+    printPartsAsJson(file, parts, {}, progress);
+    file.commit();
 }
 
 } // namespace tessera::io

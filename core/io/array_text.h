@@ -18,6 +18,18 @@ void appendElement(std::string& text, std::complex<double> x);
 void printJsonLists(Output& output, const HostArray& array, std::string_view before, const std::string& after,
                     const Progress& progress);
 
+/// Arrays of unlike shapes as one line of nested lists, as in [[1,2],[0.0,0.5,1.0]].
+void printParts(Output& output, const std::vector<ArrayPart>& parts, const Progress& progress = {});
+
+/// One line of JSON: the place, shape and dtype of each in `parts`, those lists as `value`, and
+/// `moreMembers`.
+void printPartsAsJson(Output& output, const std::vector<ArrayPart>& parts, std::string_view moreMembers = {},
+                      const Progress& progress = {});
+
+/// Writes that JSON, whole or not at all. Throws InputError for a name with another extension.
+void writeParts(const std::filesystem::path& path, const std::vector<ArrayPart>& parts,
+                const Progress& progress = {});
+
 /// Gathers the text of many items, and writes it a piece at a time.
 class TextPieces {
 public:

@@ -280,10 +280,13 @@ Range chooseRange(const std::filesystem::path& path, std::span<const T> values,
     };
     if (within(1))
         return {0, 1};
-    if (within(255)) {
-        notes.push_back(fmt::format("{} shows 0 as black and 255 as white, because the values reach {}.",
-                                    path.string(), high > T{1} ? high : low));
-        return {0, 255};
+    if (within(255) && high > T{1}) {
+        // Values that stop well short of 255 are no 8-bit samples, and would be dark on that scale.
+        constexpr double darkestEightBit = 64;
+        const T white = static_cast<double>(high) >= darkestEightBit ? static_cast<T>(255) : high;
+        notes.push_back(fmt::format("{} shows 0 as black and {} as white, because the values reach {}.",
+                                    path.string(), white, high));
+        return {0, static_cast<long double>(white)};
     }
     notes.push_back(
         low == high ? fmt::format("{} shows its only finite value, {}, as black.", path.string(), low)
@@ -292,15 +295,30 @@ Range chooseRange(const std::filesystem::path& path, std::span<const T> values,
     return {static_cast<long double>(low), static_cast<long double>(high)};
 }
 
+// Opacity from 0 to 1 keeps that scale, whatever the colours need.
 template <class T>
-void quantise(std::span<const T> values, Range range, int channels, std::span<png_byte> samples)
+Range opacityRange(std::span<const T> values, int channels, Range ofColours)
 {
-    const long double scale = range.white > range.black ? 255 / (range.white - range.black) : 1;
+    for (std::size_t k = 3; channels == 4 && k < values.size(); k += 4)
+        if (values[k] > T{1})
+            return ofColours;
+    return {0, 1};
+}
+
+template <class T>
+void quantise(std::span<const T> values, Range colours, Range opacity, int channels,
+              std::span<png_byte> samples)
+{
+    const auto scaleOf = [](Range r) { return r.white > r.black ? 255 / (r.white - r.black) : 1; };
+    const long double colourScale = scaleOf(colours);
+    const long double opacityScale = scaleOf(opacity);
     for (std::size_t k = 0; k < values.size(); ++k) {
+        const bool isOpacity = channels == 4 && k % 4 == 3;
         if (std::isnan(values[k])) {
-            samples[k] = channels == 4 && k % 4 == 3 ? 255 : 0; // black is opaque
+            samples[k] = isOpacity ? 255 : 0; // black is opaque
         } else {
-            const auto level = static_cast<double>((values[k] - range.black) * scale);
+            const auto level = static_cast<double>(isOpacity ? (values[k] - opacity.black) * opacityScale
+                                                             : (values[k] - colours.black) * colourScale);
             samples[k] = static_cast<png_byte>(std::lrint(std::clamp(level, 0.0, 255.0)));
         }
     }
@@ -318,7 +336,7 @@ HostArray parsePng(const std::filesystem::path& path, std::string_view bytes, co
     if (!looksLikePng(bytes))
         throw ParseError(path, 0, "this is not a PNG picture",
                          "Convert it to PNG; a new name is not enough.");
-    return PictureReader(path, bytes, progress).read();
+    return PictureReader(path, bytes, progress).read().asPicture();
 }
 
 std::vector<std::string> writePng(const std::filesystem::path& path, Output& output, const HostArray& array,
@@ -339,9 +357,10 @@ std::vector<std::string> writePng(const std::filesystem::path& path, Output& out
         if constexpr (std::is_arithmetic_v<T>) {
             const std::span<const T> values = array.elements<const T>();
             const Range range = chooseRange(path, values, notes, progress);
+            const Range opacity = opacityRange(values, channels, range);
             std::vector<png_byte> row(width * channels);
             for (std::int64_t y = 0; y < height; ++y) {
-                quantise(values.subspan(y * row.size(), row.size()), range, channels, row);
+                quantise(values.subspan(y * row.size(), row.size()), range, opacity, channels, row);
                 codec.call(png_write_row, row.data());
                 progress.report(static_cast<double>(y + 1) / height);
             }

@@ -6,7 +6,8 @@ namespace tessera::io {
 
 bool looksLikePng(std::string_view bytes);
 
-/// The stored samples as f64 from 0 to 1, of shape (h, w), (h, w, 3) or (h, w, 4). `path` is for messages.
+/// The stored samples as f64 from 0 to 1, of shape (h, w), (h, w, 3) or (h, w, 4), marked as a picture.
+/// `path` is for messages.
 HostArray parsePng(const std::filesystem::path& path, std::string_view bytes, const Progress& progress);
 
 /// Eight bits a sample. Throws InputError for an array that is no picture. Returns notes on the scaling.

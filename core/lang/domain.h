@@ -82,6 +82,10 @@ public:
     /// A copy of `x` with the indexed part replaced.
     virtual Value replace(const Value& x, const std::vector<Subscript<Value>>& at, const Value& part) = 0;
 
+    /// What an update such as += stores, given the result of its operator. `holder` is the variable, or the
+    /// array of which an indexed part is updated.
+    virtual Value updated(const Value& /*holder*/, const Value& result) { return result; }
+
     /// The length of the first axis.
     virtual std::int64_t length(const Value& x) = 0;
 

@@ -38,6 +38,9 @@ public:
         return {evaluate(last.value, globals), last.value.span};
     }
 
+    /// For the domain's variable() and call(): what the script has assigned to a name, as seen from there.
+    const Value* assigned(const std::string& name) const { return std::get_if<Value>(asking_->find(name)); }
+
 private:
     using Kind = Expression::Kind;
     struct Scope;
@@ -104,6 +107,7 @@ private:
         case Statement::Kind::Assign:
             assign(statement.target, evaluate(statement.value, scope), scope);
             break;
+        case Statement::Kind::Update: update(statement.target, statement.value, scope); break;
         case Statement::Kind::Define: define(statement, scope); break;
         case Statement::Kind::For: return loop(statement, scope);
         case Statement::Kind::Return: return evaluate(statement.value, scope);
@@ -228,6 +232,23 @@ private:
         }
     }
 
+    // The target's own subscripts are worked out once.
+    void update(const Expression& target, const Expression& operation, Scope& scope)
+    {
+        const bool indexed = target.kind == Kind::Index;
+        const Expression& owner = indexed ? target.children[0] : target;
+        const Value holder = evaluate(owner, scope);
+        const auto where = indexed ? subscripts(target, scope) : std::vector<Subscript<Value>>();
+        const Value before = indexed ? at(target.span, [&] { return domain_.index(holder, where); }) : holder;
+        const Value operand = evaluate(operation.children[1], scope);
+        Value result = at(operation.span, [&] {
+            return domain_.updated(holder, domain_.binary(operation.operators[0], before, operand));
+        });
+        if (indexed)
+            result = at(target.span, [&] { return domain_.replace(holder, where, result); });
+        assign(owner, std::move(result), scope);
+    }
+
     std::vector<Subscript<Value>> subscripts(const Expression& index, const Scope& scope)
     {
         const auto bound = [&](const Expression& e) {
@@ -314,6 +335,7 @@ private:
         const Binding* binding = scope.find(e.text);
         if (const Value* value = std::get_if<Value>(binding))
             return at(e.span, [&] { return *value; });
+        asking_ = &scope;
         if (!binding)
             if (auto value = at(e.span, [&] { return domain_.variable(e.text); }))
                 return *std::move(value);
@@ -326,6 +348,7 @@ private:
 
     Value call(const Expression& e, const Scope& scope)
     {
+        asking_ = &scope;
         const Binding* binding = scope.find(e.text);
         const Function* function = std::get_if<Function>(binding);
         if (!function && (binding || !isBuiltIn(e.text))) {
@@ -351,6 +374,7 @@ private:
                 arguments.positional.push_back(valueOf(argument));
         if (function)
             return invoke(*function, arguments, e);
+        asking_ = &scope;
         return at(e.span, [&] { return domain_.call(e.text, arguments); });
     }
 
@@ -414,6 +438,7 @@ private:
 
     const Source& source_;
     Domain<Value>& domain_;
+    const Scope* asking_ = nullptr; // where the domain was last asked for a name or a call
     std::size_t stepLimit_ = domain_.stepLimit();
     std::size_t steps_ = 0;
     int depth_ = 0;

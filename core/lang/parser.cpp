@@ -195,7 +195,7 @@ private:
             if (accept(symbol)) {
                 checkTarget(first);
                 Expression value = combine(first, op, tuple());
-                return {Statement::Kind::Assign, std::move(first), std::move(value)};
+                return {Statement::Kind::Update, std::move(first), std::move(value)};
             }
         return {Statement::Kind::Evaluate, {}, std::move(first)};
     }
@@ -370,6 +370,8 @@ private:
         result.number.value = *value;
         if (const auto exact = parseCount(digits); result.number.whole && exact && *exact <= INT64_MAX)
             result.number.integer = *exact;
+        else if (result.number.whole)
+            result.number.digits = std::move(digits);
         ++at_;
         return result;
     }

@@ -34,6 +34,7 @@ struct Number {
     bool whole = false;                    // written without a point or an exponent
     bool imaginary = false;                // written with a j
     std::optional<std::int64_t> integer{}; // exact, if it is whole and fits
+    std::string digits{};                  // if it is whole and does not fit
 };
 
 struct Expression {
@@ -63,6 +64,7 @@ struct Statement {
     enum class Kind {
         Evaluate, // value
         Assign,   // target = value
+        Update,   // target += ..., where the value is the Chain target + ...
         Define,   // def target: body, where the target is a Call of Names and Keywords
         For,      // for target in value: body
         Return,   // return value

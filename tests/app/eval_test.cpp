@@ -55,6 +55,52 @@ private slots:
         }
     }
 
+    void aParameterIsWhatItsTextSays()
+    {
+        const std::string script = "a = full([t], t)\na[0] += 0.5\na";
+        QCOMPARE(eval({script, "--param", "t=2.0"}).out, "[2.5,2.0]\n");
+        VERIFY_CONTAINS(eval({script, "--param", "t=2"}).err, "integers");
+        QCOMPARE(eval({"[a % 10, b]", "--param", "a=9007199254740993, b = -4"}).out, "[3,-4]\n");
+        const Outcome misspelt = eval({"slider('steps', 0, 4) + a", "--param", "stpes=1,a=1"});
+        QCOMPARE(misspelt.out, "3.0\n");
+        QCOMPARE(misspelt.err, "warning: nothing uses --param 'stpes'. Did you mean 'steps'?\n");
+    }
+
+    void resultsOfUnlikeShapesArePrinted()
+    {
+        const std::string script = "histogram([1, 2, 2, 3], bins=2)";
+        QCOMPARE(eval({script}).out, "[[1,3],[1.0,2.0,3.0]]\n");
+        QCOMPARE(eval({"[[1, [2]], [[[3], 4], []], 5]"}).out, "[[1,[2]],[[[3],4],[]],5]\n");
+        const QJsonObject result = json(eval({script, "--json", "-o", folder_.path("h.json")}).out);
+        QCOMPARE(result["value"].toArray(), (QJsonArray{QJsonArray{1, 3}, QJsonArray{1, 2, 3}}));
+        QCOMPARE(result["parts"][1]["dtype"].toString(), "f64");
+        QCOMPARE(json(readFile(folder_.path("h.json")))["value"], result["value"]);
+        VERIFY_CONTAINS(eval({script, "-o", folder_.path("h.npy")}).err, "2 arrays of unlike shapes");
+    }
+
+    void endlessEmptyListsAreNotPrinted()
+    {
+        for (const char* script : {"zeros([10**11, 0])", "[1, zeros([10**6, 10**6, 0, 2])]"}) {
+            const Outcome outcome = eval({script, "--json"});
+            QCOMPARE(outcome.out, "");
+            VERIFY_CONTAINS(outcome.err, "empty lists");
+        }
+    }
+
+    void aPictureKeepsItsColoursAndItsBrightness()
+    {
+        const std::string file = folder_.path("p.png");
+        const auto levels = [&](const std::string& made, const std::string& read = "p") {
+            eval({made, "-o", file});
+            return eval({"astype(round(255 * " + read + "), i32)", "--load", "p=" + file}).out;
+        };
+        QCOMPARE(levels("[[0, 0.24, 1.2]]"), "[[0,51,255]]\n");
+        QCOMPARE(levels("[[0, 1, 5]]"), "[[0,51,255]]\n");
+        QCOMPARE(levels("[[-0.3, 0, 1.2]]"), "[[0,51,255]]\n");
+        QCOMPARE(levels("[[[0, 0.24, 1.2, 1]]]"), "[[[0,51,255,255]]]\n");
+        QCOMPARE(levels("ones([2, 2, 3]) * [1, 0, 0.2]", "gaussian_filter(p, 1)[0, 0]"), "[255,0,51]\n");
+    }
+
     void failuresLoseNothing()
     {
         const std::string old = folder_.write("old.csv", "kept");

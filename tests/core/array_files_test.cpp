@@ -441,7 +441,7 @@ private slots:
         }
         reached = 0;
         QVERIFY_THROWS_EXCEPTION(Cancelled,
-                                 io::printArray(output, HostArray(DType::F64, {1LL << 50, 0}), stopMidway));
+                                 io::printArray(output, HostArray(DType::F64, {1 << 20, 0}), stopMidway));
     }
 };
 

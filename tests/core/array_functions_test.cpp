@@ -67,7 +67,7 @@ private slots:
         QCOMPARE(test::printed("a = rand([30, 40, 3], seed=1)\nargmax(match_template(a, a[7:12, 21:30]))"),
                  std::to_string(7 * 32 + 21));
         QCOMPARE(test::printed("rotate([[1, 2], [3, 4]], 90, order=0)"), "[[2,4],[1,3]]");
-        QCOMPARE(test::printed("round(gaussian_filter(ones([4, 4, 3]) * [1, 2, 9], 1)[2, 1], 9)"),
+        QCOMPARE(test::printed("round(gaussian_filter(picture(ones([4, 4, 3]) * [1, 2, 9]), 1)[2, 1], 9)"),
                  "[1.0,2.0,9.0]");
     }
 

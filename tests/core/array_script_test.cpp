@@ -72,8 +72,28 @@ private slots:
         };
         row("[2^-1, 7 // 2, True + True]", "[0.5,3.0,2.0]");
         row("[2.0^1000] % (3 * 2.0^-100) * 2.0^100", "[1.0]");
-        row("10^30", "1e+30");
-        row("f = 1\nfor i in range(1, 3000):\n    f = f * 2\nf", "inf");
+        row("f = 1\nfor i in range(1, 3000):\n    f = f * 2\nf // 2^2990", "512");
+        row("(2**62 * 4 + 1) % 10", "7");
+        row("(10^30 + 1) - 1000000000000000000000000000000", "1");
+        row("f = 1\nfor i in range(1, 101):\n    f *= i\n[f % 1000003, f // 10^150]", "[371073,93326215]");
+        row("x = 1\nfor i in range(3000):\n    x = (x * 6364136223846793005 + 1) & (2^64 - 1)\nx // 2",
+            "1273904367850794660");
+        row("m = -2^63\n[-m - 1, abs(m) - 1, m // -1 - 1, ~(2^63) + 1]",
+            "[9223372036854775807,9223372036854775807,9223372036854775807,-9223372036854775808]");
+        row("[10^23 * 1.0, 6.022 * 10^23, 10^400 / 10^399, 2^-70, sqrt(10^40), 10^30]",
+            "[1e+23,6.0219999999999996e+23,10.0,8.470329472543003e-22,1e+20,1e+30]");
+        row("[2^64 + 1 > 2^64, 2^64 + 1 == 2^64, maximum(2^64, 3) == 2^64]", "[true,false,true]");
+        row("[int(1e30) % 10^6, int(sum(arange(4))) * 2^70 // 2^71]", "[838656,3]");
+        row("x = [0, 0, 0]\nfor i in range(3):\n    x[i] = i / 2\nx", "[0.0,0.5,1.0]");
+        row("x = [0, 0]\nx[:] = [1, 2]\nx[0] = sum([0.25, 0.25])\nx", "[0.5,2.0]");
+        row("m = [[0, 0], [0, 0]]\nm[0, 0] = 1\nm[0][1] = 0.5\nm[1] += 0.25\nm", "[[1.0,0.5],[0.25,0.25]]");
+        row("x = [1, 2, 3][1:]\nfor i in range(9):\n    x += i\nx[0] = 0.5\nx", "[0.5,39.0]");
+        row("x = [1, 2]\nx /= 2\nx[0] = 1j\nx", "[0.0+1.0j,1.0+0.0j]");
+        row("f = [1, 1]\nfor i in range(70):\n    f[0] = f[0] * 2\nf[0] // 2^69", "2");
+        row("x = arange(3)\nx[0] = 2.9\nx[1] += 1.0\nx[2:] = [-1.5]\nx", "[2,2,-1]");
+        row("s = sum(arange(3))\ns += 0.5\ns", "3.5");
+        row("x = arange(5)\nx[randint(5)] += 10\nx % 10", "[0,1,2,3,4]");
+        row("t = 2.0\nx = arange(4)\n[x[t], x[[t, 0]][0], len(zeros([t])), sum(x[arange(t)])]", "[2,2,2,1]");
         row("s = 0\nfor i in range(3000000):\n    s += i\ns", "4499998500000");
         row("x = 1\nfor i in range(9999):\n    x = x * 48271 % 2147483647\nx * 48271 % 2147483647",
             "399268537");
@@ -108,6 +128,36 @@ private slots:
         QCOMPARE(second.steps.size(), 1);
     }
 
+    void parametersAreReadAsTheyAreWritten()
+    {
+        Script script{
+            .source = {"a = full([t], t)\na[0] = 0.5\na + (n + 1) % 10 + slider('k', 0, 9, step=1)"},
+            .parameters = {{"spare", 1}}};
+        script.literals = {{"t", "2.0"}, {"n", "+18446744073709551616"}, {"k", "1e0"}, {"a", "3"}};
+        const Outcome outcome = run(script, test::devices());
+        QCOMPARE(printed(outcome.value), "[8.5,10.0]");
+        QCOMPARE(outcome.unusedParameters, (std::vector<std::string>{"a", "spare"}));
+    }
+
+    void onlyAPictureHasColours()
+    {
+        const HostArray stripes = runScript("ones([4, 4, 3]) * [1, 2, 9]").value;
+        const auto blurred = [&](const std::string& text, const HostArray& x) {
+            return run({.source = {text}, .inputs = {{"x", x}}}, test::devices()).value;
+        };
+        for (const char* made :
+             {"x", "flip(x[1:], 0) * 1.0", "stack(unstack(x, 2), -1)", "sort(x, 0)", "x @ eye(3)",
+              "median_filter(x, [7, 7, 1])", "real(ifft(fft(x, axis=0), axis=0))"}) {
+            const std::string text = fmt::format("round(gaussian_filter({}, 1), 3)", made);
+            const HostArray picture = blurred(text, stripes.asPicture());
+            QVERIFY2(picture.isColourPicture() && picture.at(2) == 9.0, made);
+            const HostArray volume = blurred(text, stripes);
+            QVERIFY2(!volume.isColourPicture() && volume.at(2) == 6.423, made); // as SciPy has it
+        }
+        QVERIFY(blurred("picture(x)", stripes).isColourPicture());
+        QVERIFY(!blurred("ones([4, 4, 3]) * mean(x)", stripes.asPicture()).isColourPicture());
+    }
+
     void singlePrecisionUsesNoF64()
     {
         const Outcome outcome =
@@ -127,7 +177,26 @@ private slots:
         const std::pair<const char*, const char*> cases[] = {
             {"x = 1\nones([2, 3]) + ones([2])", "script:2:1: shapes (2, 3) and (2,) do not match"},
             {"ones([2, 3]) @ ones([2, 3])", "(2, 3) and (2, 3)"},
-            {"[[1, 2], [3]]", "(2,) and (1,)"},
+            {"sum([[1, 2], [3]])", "(2,) and (1,)"},
+            {"10^30", "the integer 1000000000000000000000000000000 does not fit into i64"},
+            {"arange(3) * 2^64", "does not fit into i64"},
+            {"[2^63, 1]", "does not fit into i64"},
+            {"10^400 * 1.0", "an integer of 401 digits is too large for a real"},
+            {"9^9^9", "past the limit of 1048576 bits"},
+            {"int(nan)", "nan cannot become an integer"},
+            {"x = arange(2)\nx += 0.5\nx", "script:2:1: an array of i64 integers cannot hold"},
+            {"x = arange(2)\nfor i in range(9):\n    x /= 2\nx", "an array of i64 integers cannot hold"},
+            {"x = arange(2)\nx[:] += 0.5\nx", "an array of i64 integers cannot hold"},
+            {"x = arange(2)\nx[1] += 0.5\nx", "an array of i64 integers cannot hold"},
+            {"x = arange(2) > 0\nx[:] += 1\nx", "an array of bools cannot hold"},
+            {"x = arange(2)\nx[0] = nan\nx", "nan does not fit into an array of i64 integers"},
+            {"x = arange(2)\nx[:] = 1 / x\nx", "inf does not fit"},
+            {"x = arange(2)\nx[x > 0] = 2.0^63\nx", "does not fit"},
+            {"x = zeros([2], i32)\nx[0] = 2^40\nx", "1099511627776 does not fit into an array of i32"},
+            {"x = zeros([2], i32)\nx += 2^31\nx", "2147483648 does not fit"},
+            {"x = zeros([2], i32)\nfor i in range(40):\n    x[x >= 0] = 2^i\nx", "2147483648 does not fit"},
+            {"x = 1\nfor i in range(40):\n    x = [x, x]\nx", "past the limit of 100000000 items"},
+            {"x = ones([10^4, 10^4])\nfor i in range(20):\n    x = [x, x]\nx", "too large for memory"},
             {"x = zeros([4])\nx[1:] = [1, 2]\nx", "(2,) and (3,)"},
             {"arange(5)[arange(3) * 3]", "index 6 is out of range for an axis of length 5"},
             {"x = arange(5)\nx[x - 6] = 0\nx", "index -6 is out of range"},
