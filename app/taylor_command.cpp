@@ -49,6 +49,8 @@ int runTaylor(const Common& common, const TaylorOptions& options, Console& conso
     progress.check();
     if (file)
         file->commit();
+    for (const std::string& note : report.notes)
+        console.say("note: " + note);
     for (const std::string& warning : report.warnings)
         console.say("warning: " + warning);
     timings += report.timings;

@@ -55,6 +55,8 @@ set_tests_properties(sparse_reference PROPERTIES SKIP_REGULAR_EXPRESSION "SKIP  
 
 include(release/tests.cmake)
 include(gpu/tests.cmake)
+tessera_register_test(random_formulas "${TESSERA_PYTHON};-B;${CMAKE_CURRENT_LIST_DIR}/core/random_formulas_test.py"
+    TESSERA_PROGRAM=$<TARGET_FILE:tessera>)
 
 add_library(stand_in_faults MODULE support/stand_in_kill.cpp)
 target_link_libraries(stand_in_faults PRIVATE ${CMAKE_DL_LIBS})

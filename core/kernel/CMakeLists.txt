@@ -3,5 +3,8 @@ target_sources(tessera_core PRIVATE
     builder.cpp
     interpreter.cpp
     ir.cpp
+    pair_functions.cpp
+    pairs.cpp
     simplify.cpp
-    source_emitter.cpp)
+    source_emitter.cpp
+    widen.cpp)

@@ -48,25 +48,18 @@ void Collector::accumulate(const Chunk& chunk)
     }
 }
 
-template <class Real>
-void Collector::inspect(const Chunk& chunk)
+void Collector::count(const Repairs& repairs)
 {
-    const std::size_t width = plan_.width;
-    const bool finite = allFinite(std::span(static_cast<const Real*>(chunk.rows), chunk.count * width));
-    for (std::size_t row = 0; row < chunk.count && (chunk.status || !finite); ++row) {
-        Real* values = static_cast<Real*>(chunk.rows) + row * width;
-        if (chunk.status && chunk.status[row] != 0) {
-            if (failed_.count == 0)
-                firstHazard_ = chunk.status[row] - 1;
-            failed_.add(chunk.first + row);
-            std::fill_n(values, width, notANumber<Real>);
-        } else if (!finite && !allFinite(std::span(values, width))) {
-            overflowed_.add(chunk.first + row);
-        }
-    }
+    if (failed_.count == 0 && repairs.firstHazard)
+        firstHazard_ = *repairs.firstHazard;
+    for (const std::size_t simplex : repairs.failed)
+        failed_.add(simplex);
+    for (const std::size_t simplex : repairs.notFinite)
+        overflowed_.add(simplex);
+    report_.redone += repairs.redone;
 }
 
-void Collector::take(const Chunk& chunk, bool lastPass)
+void Collector::take(const Chunk& chunk, const Repairs& repairs, bool lastPass)
 {
     withRealType(layout_.type, [&]<class Real>(Real) {
         Stopwatch watch;
@@ -74,7 +67,7 @@ void Collector::take(const Chunk& chunk, bool lastPass)
             accumulate<Real>(chunk);
         report_.timings.compute += watch.lap();
         if (lastPass)
-            inspect<Real>(chunk);
+            count(repairs);
         if (lastPass && !job_.sum)
             write(chunk);
         report_.timings.write += watch.lap();
@@ -131,10 +124,13 @@ void Collector::warn()
             job_.sum             ? "the sum is"
             : failed_.count == 1 ? "its row is"
                                  : "their rows are",
-            name(failed_), plan_.hazards[firstHazard_].describe(job_.expansion, simplices_.shape.dimension)));
+            name(failed_), firstHazard_.describe(job_.expansion, simplices_.shape.dimension)));
+    if (report_.redone > 0)
+        report_.notes.push_back(fmt::format("{} needed more precision than {}, and got it.", among({report_.redone}),
+                                            nameOf(layout_.type)));
     if (overflowed_.count > 0)
         report_.warnings.push_back(
-            fmt::format("{} gave inf or nan, because a value overflows {} or a parameter is missing. "
+            fmt::format("{} gave inf or nan, because a coefficient overflows {} or a parameter is missing. "
                         "The first is simplex {}.",
                         among(overflowed_), nameOf(layout_.type), name(overflowed_)));
 }
@@ -143,7 +139,7 @@ void Collector::finish()
 {
     const Stopwatch watch;
     if (allFailed(count_))
-        plan_.hazards[firstHazard_].raise(job_.expansion, simplices_.shape.dimension);
+        firstHazard_.raise(job_.expansion, simplices_.shape.dimension);
     if (!begun_)
         sink_.begin(layout_);
     if (job_.sum)

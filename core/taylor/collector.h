@@ -1,18 +1,18 @@
 #pragma once
 
 #include "core/taylor/job.h"
-#include "core/taylor/pipeline.h"
+#include "core/taylor/reruns.h"
 
 namespace tessera::taylor {
 
-/// Turns a job's chunks into its output: marks the rows that failed, adds rows up if asked, and warns.
+/// Turns a job's chunks into its output: adds rows up if asked, and tells of those that failed or were redone.
 class Collector {
 public:
     Collector(const Job& job, const Plan& plan, const SimplexSet& simplices, std::size_t first,
               std::size_t count, RowSink& sink, Report& report);
 
     /// Only the last pass of a repeated job is written.
-    void take(const Chunk& chunk, bool lastPass);
+    void take(const Chunk& chunk, const Repairs& repairs, bool lastPass);
     void finish();
 
 private:
@@ -25,8 +25,7 @@ private:
 
     template <class Real>
     void accumulate(const Chunk& chunk);
-    template <class Real>
-    void inspect(const Chunk& chunk);
+    void count(const Repairs& repairs);
     template <class Real>
     void writeSum();
     bool allFailed(std::size_t seen) const;
@@ -44,7 +43,7 @@ private:
     bool begun_ = false;
     Tally failed_;
     Tally overflowed_;
-    int firstHazard_ = 0;
+    Hazard firstHazard_;
     std::vector<double> sums_;
     std::vector<double> roundings_; // what the sums have lost
 };

@@ -7,7 +7,7 @@
 #include <fmt/format.h>
 
 #include <cmath>
-#include <numbers>
+#include <set>
 
 namespace tessera::taylor {
 namespace {
@@ -30,6 +30,16 @@ public:
         : formula_(formula), graph_(formula.graph), builtins_(graph_, simplices.shape.dimension),
           simplices_(simplices), parameters_(parameters)
     {
+    }
+
+    /// Lets it see what the script has assigned.
+    void serve(const lang::Evaluator<Tensor>& evaluator) { evaluator_ = &evaluator; }
+
+    void warnOfUnusedParameters()
+    {
+        for (const auto& entry : parameters_)
+            if (!used_.contains(entry.first))
+                formula_.warnings.push_back("nothing uses the parameter " + quote(entry.first) + ".");
     }
 
     void locate(lang::Span span) override { graph_.locate(span); }
@@ -104,20 +114,32 @@ public:
 
     std::optional<Tensor> variable(const std::string& name) override
     {
+        if (name == "volume" || name == "centroid")
+            requireOwnSimplex(name);
         if (isSimplexName(name))
             return simplexVariable(name);
-        if (const auto found = parameters_.find(name); found != parameters_.end())
+        const bool namesAConstant = name == "pi" || name == "e";
+        if (const auto found = parameters_.find(name); found != parameters_.end()) {
+            used_.insert(name);
             return Tensor({graph_.parameter(static_cast<int>(std::distance(parameters_.begin(), found)),
                                             found->second)});
-        if (simplices_.parameters.contains(name))
+        }
+        if (simplices_.parameters.contains(name)) {
+            if (namesAConstant)
+                remember(formula_.warnings,
+                         fmt::format("{} in the formula is the input's column of that name, not the constant. For "
+                                     "the constant, write {}.", quote(name), name == "e" ? "exp(1)" : "acos(-1)"));
             return Tensor({graph_.input(Node::Kind::Column, remember(formula_.columns, name))});
-        if (name == "pi" || name == "e")
-            return Tensor({graph_.constant(name == "pi" ? std::numbers::pi : std::numbers::e)});
+        }
+        if (namesAConstant)
+            return Tensor({name == "pi" ? graph_.pi() : graph_.apply(Op::Exp, graph_.constant(1))});
         return std::nullopt;
     }
 
     Tensor call(const std::string& function, const lang::Arguments<Tensor>& arguments) override
     {
+        if (function == "mgf")
+            requireOwnSimplex(function);
         return builtins_.call(function, arguments);
     }
 
@@ -148,6 +170,23 @@ private:
         if (position == std::ssize(list))
             list.push_back(text);
         return static_cast<int>(position);
+    }
+
+    // A matrix that has been assigned to v looks like the simplex, but these names know only the input's.
+    void requireOwnSimplex(const std::string& name) const
+    {
+        const Tensor* v = evaluator_->assigned("v");
+        if (!v || v->rank() != 2)
+            return;
+        bool same = v->shape() == Shape{simplices_.shape.vertices, simplices_.shape.dimension};
+        for (std::size_t k = 0; same && k < v->elements().size(); ++k) {
+            const Node& node = graph_[(*v)[k].value];
+            same = node.kind == Node::Kind::Coordinate && std::cmp_equal(node.index, k);
+        }
+        if (!same)
+            throw InputError(name + " belongs to the input's simplex, but v has been assigned another here",
+                             "Give the new matrix another name. To move or stretch the simplex, change the argument: "
+                             "for s * v + t, write mgf(s * u) * exp(dot(u, t)).");
     }
 
     Tensor simplexVariable(const std::string& name)
@@ -238,6 +277,8 @@ private:
     Builtins builtins_;
     const SimplexSet& simplices_;
     const std::map<std::string, double>& parameters_;
+    const lang::Evaluator<Tensor>* evaluator_ = nullptr;
+    std::set<std::string> used_; // parameters
 };
 
 } // namespace
@@ -254,7 +295,10 @@ Formula readFormula(const lang::Source& source, const SimplexSet& simplices,
     }
     Formula formula;
     FormulaDomain domain(formula, simplices, parameters);
-    const auto [value, span] = lang::Evaluator<Tensor>(source, domain).run();
+    lang::Evaluator<Tensor> evaluator(source, domain);
+    domain.serve(evaluator);
+    const auto [value, span] = evaluator.run();
+    domain.warnOfUnusedParameters();
     if (value.elements().size() != 1)
         throw lang::ScriptError(source, span,
                                 "the formula is not a scalar: it gives an array of shape " +

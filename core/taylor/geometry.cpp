@@ -1,5 +1,7 @@
 #include "core/taylor/geometry.h"
 
+#include <cmath>
+
 namespace tessera::taylor {
 namespace {
 
@@ -115,62 +117,164 @@ Value orthogonalize(Scalars& s, LocalMatrix& a, int rows, int columns)
     });
 }
 
+// The volume that some vectors span is at most the product of their lengths (Hadamard). So if each moves by a
+// share of its length, the volume moves by the sum of those shares of that product.
+class SpanError {
+public:
+    SpanError(Scalars& s, int vectors) : s_(s), roundings_(1 + std::sqrt(vectors)) {}
+
+    void addVector(const Scalar& squaredLength, const Scalar& ownError)
+    {
+        const Arithmetic arithmetic = s_.arithmetic();
+        const Scalar length = s_.apply(Op::Sqrt, s_.add(squaredLength, arithmetic.underflow()));
+        const Scalar moved = s_.multiplyAdd(roundings_, length, ownError);
+        const Scalar longest = s_.multiplyAdd(arithmetic.unit(), ownError, length);
+        const Scalar fromThis = s_.multiplyAdd(product_, moved, arithmetic.underflow());
+        error_ = s_.multiplyAdd(error_, longest, fromThis);
+        product_ = s_.multiply(product_, longest);
+    }
+
+    const Scalar& error() const { return error_; }
+
+private:
+    Scalars& s_;
+    double roundings_; // by which the method moves each vector
+    Scalar product_ = 1;
+    Scalar error_ = 0;
+};
+
+Estimate byMinors(Estimates& s, std::span<const Estimate> a, int n)
+{
+    const auto minor = [&](int row, int i, int j) {
+        const Estimate falling = s.multiply(a[row * n + j], a[(row + 1) * n + i]);
+        return s.multiplyAdd(a[row * n + i], a[(row + 1) * n + j], s.negate(falling));
+    };
+    if (n <= 2)
+        return n == 1 ? a[0] : minor(0, 0, 1);
+    Estimate sum = 0;
+    for (int j = 0; j < n; ++j)
+        sum = s.multiplyAdd(a[j], minor(1, (j + 1) % n, (j + 2) % n), sum);
+    return sum;
+}
+
+constexpr int mostRowsByMinors = 3;
+
 } // namespace
 
-Geometry::Geometry(Scalars& scalars, SimplexShape shape)
-    : scalars_(scalars), shape_(shape),
-      vertices_(scalars.builder().input("vertices", scalars.real(), static_cast<int>(shape.coordinates())))
+Estimate inputOf(Estimates& numbers, kernel::BufferId buffer, int column)
 {
+    kernel::Builder& b = numbers.scalars().builder();
+    const bool rounded = numbers.scalars().real() == Type::F32;
+    return numbers.make(Scalars::varying(b.loadRow(buffer, b.i32(column))), rounded ? 1 : 0);
 }
 
-Scalar Geometry::coordinate(int vertex, int axis)
+Geometry::Geometry(Estimates& numbers, SimplexShape shape) : numbers_(numbers), shape_(shape)
 {
-    kernel::Builder& b = scalars_.builder();
-    return Scalars::varying(b.loadRow(vertices_, b.i32(vertex * shape_.dimension + axis)));
+    const Type real = numbers.scalars().real();
+    vertices_ = numbers.scalars().builder().input("vertices", real, static_cast<int>(vertexRowWidth(shape, real)));
 }
 
-Scalar Geometry::edge(int vertex, int axis)
+Estimate Geometry::input(int column)
 {
-    return scalars_.subtract(coordinate(vertex, axis), coordinate(0, axis));
+    const auto [entry, isNew] = inputs_.try_emplace(column);
+    if (isNew)
+        entry->second = inputOf(numbers_, vertices_, column);
+    return entry->second;
 }
 
-Scalar Geometry::centroid(int axis)
+Estimate Geometry::coordinate(int vertex, int axis)
 {
-    Scalar sum = 0;
-    for (int i = 0; i < shape_.vertices; ++i)
-        sum = scalars_.add(sum, coordinate(i, axis));
-    return scalars_.divide(sum, shape_.vertices);
+    return input(vertex * shape_.dimension + axis);
 }
 
-Scalar Geometry::volume()
+Estimate Geometry::edge(int vertex, int axis)
+{
+    if (vertex == 0)
+        return 0;
+    if (numbers_.scalars().real() == Type::F32)
+        return input((shape_.vertices + vertex - 1) * shape_.dimension + axis);
+    const Estimate end = coordinate(vertex, axis);
+    // As a number of its own: a sum of edges must not be taken apart into far larger coordinates.
+    const Estimate difference = numbers_.subtract(end, coordinate(0, axis));
+    return numbers_.make(difference.value, difference.relative, difference.absolute);
+}
+
+Estimate Geometry::centroid(int axis)
+{
+    const auto [entry, isNew] = centroid_.try_emplace(axis);
+    if (isNew) {
+        Estimate sum = 0;
+        for (int i = 0; i < shape_.vertices; ++i)
+            sum = numbers_.add(sum, coordinate(i, axis));
+        entry->second = numbers_.divide(sum, shape_.vertices);
+    }
+    return entry->second;
+}
+
+Estimate Geometry::volume()
+{
+    const int n = shape_.vertices - 1;
+    Estimate factorial = 1;
+    for (int k = 2; k <= n; ++k)
+        factorial = numbers_.multiply(factorial, k);
+    return n == 0 ? 1 : numbers_.divide(numbers_.apply(Op::Abs, content()), factorial);
+}
+
+// The volume of the parallelepiped on the edges, perhaps with a sign.
+Estimate Geometry::content()
 {
     const int n = shape_.vertices - 1;
     const int d = shape_.dimension;
-    if (n == 0)
-        return 1;
-    kernel::Builder& b = scalars_.builder();
+    if (n == d && n <= mostRowsByMinors) {
+        std::vector<Estimate> entries(static_cast<std::size_t>(n) * n);
+        for (int k = 0; k < n * n; ++k)
+            entries[k] = edge(1 + k / n, k % n);
+        return byMinors(numbers_, entries, n);
+    }
+    Scalars& s = numbers_.scalars();
+    kernel::Builder& b = s.builder();
     LocalMatrix edges(b, n, d);
     edges.forEach(b.i32(0), n, [&](Value i) {
         edges.forEach(b.i32(0), d, [&](Value j) {
-            const Value column = b.add(b.mul(b.add(i, b.i32(1)), b.i32(d)), j);
-            edges.set(i, j, b.sub(b.loadRow(vertices_, column), b.loadRow(vertices_, j)));
+            const bool given = s.real() == Type::F32;
+            const Value column = b.add(b.mul(b.add(i, b.i32(given ? n + 1 : 1)), b.i32(d)), j);
+            const Value entry = b.loadRow(vertices_, column);
+            edges.set(i, j, given ? entry : b.sub(entry, b.loadRow(vertices_, j)));
         });
     });
-    const Value content =
-        n == d ? b.apply(Op::Abs, eliminate(scalars_, edges, n)) : orthogonalize(scalars_, edges, n, d);
-    double factorial = 1;
-    for (int k = 2; k <= n; ++k)
-        factorial *= k;
-    return scalars_.divide(Scalars::varying(content), factorial);
+    // Elimination errs by columns, and Gram-Schmidt by rows.
+    SpanError span(s, n);
+    for (int k = 0; k < n; ++k) {
+        const Value squares = edges.fold(b.i32(0), d, s.value(0), [&](Value j, Value sum) {
+            const Value entry = n == d ? edges.get(j, b.i32(k)) : edges.get(b.i32(k), j);
+            return b.fma(entry, entry, sum);
+        });
+        span.addVector(Scalars::varying(squares), 0);
+    }
+    const Value product = n == d ? eliminate(s, edges, n) : orthogonalize(s, edges, n, d);
+    return numbers_.make(Scalars::varying(product), 0, span.error());
 }
 
-Scalar determinant(Scalars& scalars, std::span<const Scalar> entries, int n)
+Estimate determinant(Estimates& numbers, std::span<const Estimate> entries, int n)
 {
-    kernel::Builder& b = scalars.builder();
+    if (n <= mostRowsByMinors)
+        return byMinors(numbers, entries, n);
+    Scalars& s = numbers.scalars();
+    kernel::Builder& b = s.builder();
     LocalMatrix matrix(b, n, n);
-    for (int k = 0; k < n * n; ++k)
-        matrix.set(b.i32(k / n), b.i32(k % n), scalars.value(entries[k]));
-    return Scalars::varying(eliminate(scalars, matrix, n));
+    SpanError span(s, n);
+    for (int j = 0; j < n; ++j) {
+        Scalar squares = 0;
+        Scalar error = 0;
+        for (int i = 0; i < n; ++i) {
+            const Estimate entry = numbers.inKernel(entries[i * n + j]);
+            matrix.set(b.i32(i), b.i32(j), s.value(entry.value));
+            squares = s.multiplyAdd(entry.value, entry.value, squares);
+            error = s.add(error, numbers.error(entry));
+        }
+        span.addVector(squares, error);
+    }
+    return numbers.make(Scalars::varying(eliminate(s, matrix, n)), 0, span.error());
 }
 
 } // namespace tessera::taylor

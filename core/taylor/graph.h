@@ -3,6 +3,7 @@
 #include "core/kernel/ir.h"
 #include "core/lang/source.h"
 
+#include <cmath>
 #include <map>
 #include <optional>
 #include <tuple>
@@ -16,6 +17,7 @@ using NodeId = int;
 struct Node {
     enum class Kind : std::uint8_t {
         Constant,
+        Pi,
         Parameter,  // one number for the whole batch
         Column,     // per-simplex parameter number `index`
         Variable,   // u[index]
@@ -33,10 +35,13 @@ struct Node {
     kernel::Op op = kernel::Op::Constant;
     int index = 0;
     std::vector<NodeId> operands{};
-    std::optional<double> value{}; // if constants and parameters alone decide it
+    std::optional<double> value{}; // in f64, if constants and parameters alone decide it
     bool dependsOnU = false;
     bool dependsOnSimplex = false;
+    bool neverNegative = false;
     lang::Span span{};
+
+    bool isWhole() const { return value && *value == std::floor(*value); }
 };
 
 /// A formula with its loops, calls and arrays expanded. Equal nodes are one node, and operands come first.
@@ -49,6 +54,7 @@ public:
     void locate(lang::Span span) { span_ = span; }
 
     NodeId constant(double x);
+    NodeId pi();
     NodeId parameter(int index, double x);
     NodeId input(Node::Kind kind, int index = 0);
     NodeId apply(kernel::Op op, NodeId a, NodeId b = -1);
@@ -57,6 +63,8 @@ public:
 private:
     bool isConstant(NodeId id, double x) const;
     std::optional<NodeId> withFactorOutside(kernel::Op op, NodeId scaled, NodeId other);
+    std::optional<NodeId> withoutRoot(NodeId root, double exponent);
+    bool isNeverNegative(const Node& node) const;
     NodeId intern(Node node);
 
     std::vector<Node> nodes_;

@@ -2,6 +2,7 @@
 
 #include "core/base/limits.h"
 #include "core/taylor/collector.h"
+#include "core/taylor/reruns.h"
 #include "core/taylor/shard.h"
 
 #include <fmt/format.h>
@@ -42,17 +43,18 @@ Report run(const Job& job, const SimplexSet& simplices, DeviceRegistry& devices,
     if (device->info().budget != CodeBudget{})
         plan = makePlan(expansion, simplices, device->info().budget, progress);
     progress.check();
-    const CompiledKernel kernel = device->compile(plan.kernel);
+    const CompiledKernel kernel = plan.doubtsEveryRow ? CompiledKernel{} : device->compile(plan.kernel);
     progress.report(0);
 
-    Report report{.device = device->info(), .kernelOrigin = kernel.origin, .warnings = plan.warnings};
-    Pipeline pipeline(*device, plan, kernel, simplices, expansion.precision, count, job.threads);
+    Report report{.device = device->info(), .kernelOrigin = kernel.origin, .warnings = plan.formula->warnings};
+    Pipeline pipeline(*device, plan, kernel, simplices, count, job.threads);
+    Reruns reruns(job, plan, kernel, simplices, devices, device, progress);
     Collector collector(job, plan, simplices, first, count, sink, report);
     report.timings.compile = watch.lap();
 
     for (int pass = 0; pass < job.repeat; ++pass) {
         const Timings spent = pipeline.run(first, count, [&](const Chunk& chunk) {
-            collector.take(chunk, pass + 1 == job.repeat);
+            collector.take(chunk, reruns.mend(chunk, report.timings), pass + 1 == job.repeat);
             progress.report((pass + double(chunk.first + chunk.count - first) / double(count)) / job.repeat);
         });
         report.timings += spent;

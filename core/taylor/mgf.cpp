@@ -21,50 +21,66 @@ using kernel::Value;
 
 // Nodes within this distance of 0 need this many terms more than the order: 0.5^15 / 15! < 2^-53.
 constexpr double nearZero = 0.5;
-constexpr int extraTermsF64 = 14;
-constexpr int extraTermsF32 = 8;
+
+int extraTerms(Arithmetic arithmetic)
+{
+    return arithmetic.wide ? 25 : arithmetic.real == Type::F64 ? 14 : 8;
+}
 
 class MomentGenerator {
 public:
     MomentGenerator(SeriesAlgebra& algebra, Geometry& geometry, std::vector<Series> w)
-        : algebra_(algebra), parts_(algebra.parts()), s_(algebra.scalars()), geometry_(geometry),
+        : algebra_(algebra), parts_(algebra.parts()), s_(algebra.numbers()), plain_(s_.scalars()), geometry_(geometry),
           n_(geometry.shape().vertices - 1), direction_(algebra.align(w)), depths_(n_ + 1)
     {
-        std::vector<Scalar> point;
+        std::vector<Estimate> point;
         for (Series& component : w) {
             point.push_back(algebra.constantTerm(component.parts));
             increments_.push_back(std::move(component.parts));
             if (!increments_.back().empty())
                 increments_.back()[0] = {};
         }
-        atZero_ = std::all_of(point.begin(), point.end(), [](const Scalar& x) { return x.is(0); });
+        atZero_ = std::all_of(point.begin(), point.end(), [](const Estimate& x) { return x.is(0); });
         if (!atZero_)
             shift(point);
     }
 
     Series whole()
     {
-        const Polynomial shifted = expand(std::vector<Scalar>(increments_.size()));
+        const Polynomial shifted = expand([&](int i, int j) { return geometry_.coordinate(i, j); }, false);
         return algebra_.multiply(algebra_.constant(s_.apply(Op::Exp, top_)),
                                  algebra_.make(shifted, direction_));
     }
 
-    Series exponent() { return algebra_.make(algebra_.withConstant(dot(centre()), top_), direction_); }
-    Series centred() { return algebra_.make(expand(centre()), direction_); }
+    Series exponent()
+    {
+        std::vector<Estimate> centre(increments_.size());
+        for (int j = 0; j < std::ssize(centre); ++j)
+            centre[j] = atZero_ ? geometry_.centroid(j) : s_.add(geometry_.coordinate(0, j), centreOffset(j));
+        return algebra_.make(algebra_.withConstant(dot(centre), top_), direction_);
+    }
+
+    Series centred()
+    {
+        std::vector<Estimate> offsets(increments_.size());
+        for (int j = 0; j < std::ssize(offsets); ++j)
+            offsets[j] = centreOffset(j);
+        const auto fromCentre = [&](int i, int j) { return s_.subtract(geometry_.edge(i, j), offsets[j]); };
+        return algebra_.make(expand(fromCentre, atZero_), direction_);
+    }
 
 private:
-    Scalar larger(const Scalar& a, const Scalar& b) { return s_.select(s_.apply(Op::Less, a, b), b, a); }
-
     // Finds the highest node at the expansion point, and how far each lies below it.
-    void shift(const std::vector<Scalar>& point)
+    void shift(const std::vector<Estimate>& point)
     {
-        std::vector<Scalar> heights(n_ + 1); // above node 0
-        Scalar highest = 0;
+        std::vector<Estimate> heights(n_ + 1); // above node 0
+        Scalar largest = 0;
         for (int i = 1; i <= n_; ++i) {
             for (int j = 0; j < std::ssize(point); ++j)
                 heights[i] = s_.multiplyAdd(point[j], geometry_.edge(i, j), heights[i]);
-            highest = larger(highest, heights[i]);
+            largest = plain_.larger(largest, heights[i].value);
         }
+        const Estimate highest = s_.make(largest);
         for (int i = 0; i <= n_; ++i)
             depths_[i] = s_.subtract(highest, heights[i]);
         top_ = highest;
@@ -72,26 +88,28 @@ private:
             top_ = s_.multiplyAdd(point[j], geometry_.coordinate(0, j), top_);
     }
 
-    // A point near the mean of X under the weight exp(w . X), which gathers at the highest nodes.
-    std::vector<Scalar> centre()
+    // From vertex 0 to the centroid. Away from zero, to any point near the mean of X under the weight
+    // exp(w . X), which gathers at the highest nodes.
+    Estimate centreOffset(int axis)
     {
-        std::vector<Scalar> c(increments_.size());
-        for (int j = 0; j < std::ssize(c); ++j) {
-            Scalar total = 0;
-            Scalar moment = 0;
-            for (int i = 0; i <= n_ && !atZero_; ++i) {
-                const Scalar weight = s_.divide(1, s_.add(1, depths_[i]));
-                total = s_.add(total, weight);
-                moment = s_.multiplyAdd(weight, geometry_.edge(i, j), moment);
-            }
-            c[j] = atZero_ ? geometry_.centroid(j)
-                           : s_.add(geometry_.coordinate(0, j), s_.divide(moment, total));
+        if (atZero_) {
+            Estimate sum = 0;
+            for (int i = 1; i <= n_; ++i)
+                sum = s_.add(sum, geometry_.edge(i, axis));
+            return s_.multiply(sum, s_.divide(1, n_ + 1));
         }
-        return c;
+        Scalar total = 0;
+        Scalar moment = 0;
+        for (int i = 0; i <= n_; ++i) {
+            const Scalar weight = plain_.divide(1, plain_.add(1, depths_[i].value));
+            total = plain_.add(total, weight);
+            moment = plain_.multiplyAdd(weight, geometry_.edge(i, axis).value, moment);
+        }
+        return s_.make(plain_.divide(moment, total));
     }
 
     // (w - its constant term) . x
-    Polynomial dot(const std::vector<Scalar>& x)
+    Polynomial dot(const std::vector<Estimate>& x)
     {
         std::vector<Polynomial> factors(x.size());
         std::vector<SeriesAlgebra::Product> products;
@@ -102,24 +120,24 @@ private:
         return algebra_.sum(products);
     }
 
-    // The mgf about `origin`, divided by exp(top_).
-    Polynomial expand(const std::vector<Scalar>& origin)
+    // The mgf of the simplex with these coordinates, divided by exp(top_). `balanced` ones add up to zero.
+    Polynomial expand(const std::function<Estimate(int vertex, int axis)>& coordinate, bool balanced)
     {
         std::vector<Polynomial> nodes;
         for (int i = 0; i <= n_; ++i) {
-            std::vector<Scalar> x(origin.size());
+            std::vector<Estimate> x(increments_.size());
             for (int j = 0; j < std::ssize(x); ++j)
-                x[j] = s_.subtract(geometry_.coordinate(i, j), origin[j]);
+                x[j] = coordinate(i, j);
             nodes.push_back(dot(x));
         }
         if (atZero_ || n_ == 0)
-            return faces(nodes, 0, n_).back();
+            return faces(nodes, 0, n_, balanced).back();
         return scaleAndSquare(nodes);
     }
 
     // The mgf of the faces with nodes 0 to j, for each j from `first` on, by the sum above.
     // h_m(..., t[j]) = h_m(...) + t[j] h_{m-1}(..., t[j]), and parts of h_m below m - extra are negligible.
-    std::vector<Polynomial> faces(std::span<const Polynomial> nodes, int extra, int first)
+    std::vector<Polynomial> faces(std::span<const Polynomial> nodes, int extra, int first, bool balanced = false)
     {
         // h[m] is h_m times a power of two that follows n! / (n + m)!, lest it overflow.
         constexpr double rescale = 0x1p-16;
@@ -137,14 +155,17 @@ private:
         std::vector<Polynomial> results;
         for (int j = 0; j < std::ssize(nodes); ++j) {
             std::vector<SeriesAlgebra::Product> series{{1, algebra_.one(), h[0]}};
-            double divisor = 1;
+            Estimate weight = 1;
             for (int m = 1; m <= terms; ++m) {
-                h[m] = algebra_.sum({{1, algebra_.one(), h[m]}, {steps[m], nodes[j], h[m - 1]}}, m - extra);
-                divisor *= (j + m) * steps[m];
-                series.push_back({1 / divisor, algebra_.one(), h[m]});
+                if (balanced && j == n_ && m == 1)
+                    h[m].clear(); // the sum of the nodes
+                else
+                    h[m] = algebra_.sum({{1, algebra_.one(), h[m]}, {steps[m], nodes[j], h[m - 1]}}, m - extra, true);
+                weight = s_.divide(weight, (j + m) * steps[m]);
+                series.push_back({weight, algebra_.one(), h[m]});
             }
             if (j >= first)
-                results.push_back(algebra_.sum(series));
+                results.push_back(algebra_.sum(series, 0, true));
         }
         return results;
     }
@@ -154,15 +175,15 @@ private:
     {
         constexpr int mostHalvings = 1100; // no finite depth needs more
         Scalar deepest = 0;
-        for (const Scalar& depth : depths_)
-            deepest = larger(deepest, depth);
-        kernel::Builder& b = s_.builder();
-        const Value spread = s_.value(deepest);
+        for (const Estimate& depth : depths_)
+            deepest = plain_.larger(deepest, depth.value);
+        kernel::Builder& b = plain_.builder();
+        const Value spread = plain_.value(deepest);
         const auto state =
-            b.loop(b.i32(mostHalvings), {b.i32(0), s_.value(1)}, [&](Value, const std::vector<Value>& x) {
-                const Value far = b.less(s_.value(nearZero), b.mul(spread, x[1]));
+            b.loop(b.i32(mostHalvings), {b.i32(0), plain_.value(1)}, [&](Value, const std::vector<Value>& x) {
+                const Value far = b.less(plain_.value(nearZero), b.mul(spread, x[1]));
                 return kernel::Builder::Iteration{
-                    {b.add(x[0], b.convert(Type::I32, far)), b.select(far, b.mul(x[1], s_.value(0.5)), x[1])},
+                    {b.add(x[0], b.convert(Type::I32, far)), b.select(far, b.mul(x[1], plain_.value(0.5)), x[1])},
                     far};
             });
         return {state[0], Scalars::varying(state[1])};
@@ -211,9 +232,9 @@ private:
 
     // The node scale * t(u / scale), without its constant term. Stretching u keeps the series in range
     // however often the nodes are halved, and a linear node is the same at every scale.
-    Polynomial stretched(Polynomial increment, const Scalar& scale)
+    Polynomial stretched(Polynomial increment, const Estimate& scale)
     {
-        Scalar factor = 1;
+        Estimate factor = 1;
         for (std::size_t k = 2; k < increment.size(); ++k) {
             factor = s_.divide(factor, scale);
             increment[k] = parts_.scale(factor, increment[k]);
@@ -223,7 +244,8 @@ private:
 
     Polynomial scaleAndSquare(const std::vector<Polynomial>& increments)
     {
-        const auto [halvings, scale] = countHalvings();
+        const auto [halvings, smallest] = countHalvings();
+        const Estimate scale = s_.make(smallest);
         std::vector<Polynomial> nodes;
         for (int i = 0; i <= n_; ++i)
             nodes.push_back(algebra_.withConstant(stretched(increments[i], scale),
@@ -232,17 +254,18 @@ private:
         for (int i = 0; i < n_; ++i)
             for (int j = i;
                  Polynomial & face : faces(std::span(nodes).subspan(i),
-                                           s_.real() == Type::F64 ? extraTermsF64 : extraTermsF32, 1))
+                                           extraTerms(plain_.arithmetic()), 1))
                 start[{i, ++j}] = std::move(face);
 
-        const auto square = [&](const std::vector<Part>& state, Scalar& currentScale) {
+        const auto square = [&](const std::vector<Part>& state, Scalar& carried) {
+            const Estimate currentScale = s_.make(carried);
             // The diagonal is computed afresh, since squaring would double its error each time.
             std::vector<Polynomial> vertices;
             for (int i = 0; i <= n_; ++i) {
-                const Scalar height = s_.apply(Op::Exp, s_.negate(s_.multiply(currentScale, depths_[i])));
+                const Estimate height = s_.apply(Op::Exp, s_.negate(s_.multiply(currentScale, depths_[i])));
                 vertices.push_back(exponential(algebra_, stretched(increments[i], currentScale), height));
             }
-            currentScale = s_.multiply(2, currentScale);
+            carried = plain_.multiply(2, carried);
             const Faces f = unflatten(state);
             Faces next;
             for (const auto& entry : f)
@@ -250,20 +273,21 @@ private:
             return flatten(next);
         };
         const Polynomial result =
-            unflatten(parts_.iterate(halvings, flatten(start), scale, square)).at({0, n_});
+            unflatten(parts_.iterate(halvings, flatten(start), smallest, square)).at({0, n_});
         return algebra_.withConstant(result, algebra_.constantTerm(result));
     }
 
     SeriesAlgebra& algebra_;
     PartAlgebra& parts_;
-    Scalars& s_;
+    Estimates& s_;
+    Scalars& plain_;
     Geometry& geometry_;
     int n_;
     Part direction_;
     std::vector<Polynomial> increments_; // w without its constant term
     bool atZero_ = true;
-    Scalar top_ = 0;
-    std::vector<Scalar> depths_;
+    Estimate top_ = 0;
+    std::vector<Estimate> depths_;
 };
 
 } // namespace

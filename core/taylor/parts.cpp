@@ -1,305 +1,294 @@
 #include "core/taylor/parts.h"
 
-#include "core/base/limits.h"
-#include "core/base/text.h"
-
 #include <algorithm>
-#include <bit>
+#include <cmath>
 
 namespace tessera::taylor {
 
 using kernel::Value;
 
-PartAlgebra::PartAlgebra(Scalars& scalars, int variables, const CodeBudget& budget, bool unrollAll,
-                         const Progress& progress)
-    : scalars_(scalars), variables_(variables), budget_(budget), unrollAll_(unrollAll), progress_(progress),
-      tape_(scalars, variables), one_(scalar(1))
+struct BoundedData {
+    PlainPart plain; // never without data
+    int degree = 0;  // 0 for any single number
+
+    // Where its bound comes from: its entries' own, or else the sum that made it.
+    std::vector<Estimate> entries{};
+    std::vector<PartAlgebra::Product> products{};
+    std::optional<Awaited> measured{};
+    bool tight = false; // nothing has cancelled in it since it was measured
+
+    std::optional<Bound> bound{};
+    bool settled = false; // its bound is final
+
+    bool known() const { return plain.data->known; }
+    int count(int variables) const { return plain.data->support->count(0, partSize(variables, degree)); }
+};
+
+namespace {
+
+DoubleDouble factorialOf(int n)
+{
+    DoubleDouble product = 1;
+    for (int k = 2; k <= n; ++k)
+        product = product * k;
+    return product;
+}
+
+// For each monomial of one degree, the product of its powers' factorials, times `factor`.
+void appendFactorials(int variables, int degree, const DoubleDouble& factor, std::vector<DoubleDouble>& out)
+{
+    if (variables == 1)
+        return out.push_back(factor * factorialOf(degree));
+    for (int power = degree; power >= 0; --power)
+        appendFactorials(variables - 1, degree - power, factor * factorialOf(power), out);
+}
+
+} // namespace
+
+PartAlgebra::PartAlgebra(Estimates& numbers, int variables, bool derivatives, const CodeBudget& budget,
+                         bool unrollAll, const Progress& progress)
+    : numbers_(numbers), s_(numbers.scalars()), derivatives_(derivatives),
+      plain_(s_, variables, budget, unrollAll, progress), bounds_(numbers, budget, progress),
+      one_(fromEntries({1}))
 {
 }
 
-Part PartAlgebra::part(int degree, std::vector<Scalar> values)
+Part PartAlgebra::fromEntries(std::vector<Estimate> entries)
 {
-    auto data = std::make_shared<PartData>();
-    data->id = ++partCount_;
-    data->degree = values.size() == 1 ? 0 : degree;
-    data->known = std::all_of(values.begin(), values.end(), [](const Scalar& x) { return x.known(); });
-    for (const Scalar& x : values)
-        data->support->append(!x.is(0));
-    data->values = std::move(values);
-    return countOf(data) == 0 ? Part{} : Part{std::move(data)};
-}
-
-Part PartAlgebra::newStored(int degree, std::int64_t offset)
-{
-    auto data = std::make_shared<PartData>();
-    data->id = ++partCount_;
-    data->degree = variables_ == 1 ? 0 : degree;
-    data->block = tape_.newBlock(data->degree, offset);
-    return {std::move(data)};
-}
-
-Scalar PartAlgebra::valueOf(const Part& part)
-{
-    if (!part)
-        return 0;
-    if (part.data->block < 0)
-        return scalars_.multiply(part.factor, part.data->values[0]);
-    kernel::Builder& b = scalars_.builder();
-    const std::int64_t offset = b.allocateScratch(1);
-    copy(newStored(0, offset), part);
-    tape_.flush();
-    return Scalars::varying(b.loadScratch(b.i32(0), offset));
-}
-
-std::vector<PartAlgebra::Product> PartAlgebra::normalize(const std::vector<Term>& terms)
-{
-    std::vector<Product> products;
-    for (const Term& term : terms) {
-        if (!term.a || !term.b)
-            continue;
-        Product product{scalars_.multiply(term.weight, scalars_.multiply(term.a.factor, term.b.factor)),
-                        term.a.data, term.b.data};
-        const auto rank = [](const Data& x) { return std::tuple(!x->known, x->degree, x->block >= 0); };
-        if (rank(product.right) < rank(product.left))
-            std::swap(product.left, product.right);
-        if (product.left->known && product.left->degree == 0)
-            product.weight =
-                scalars_.multiply(product.weight, std::exchange(product.left, nullptr)->values[0]);
-        if (!product.weight.is(0))
-            products.push_back(std::move(product));
-    }
-    return products;
-}
-
-void PartAlgebra::charge(std::size_t cost, bool perSimplex)
-{
-    work_ += perSimplex ? cost : 0;
-    effort_ += cost;
-    if (effort_ > limits::multiplyAdds)
-        throw LimitError("at this order the formula is past the limit of " +
-                             counted(limits::multiplyAdds, "multiply-add") + " for each simplex",
-                         "Lower the order, or shorten the formula.");
-}
-
-Part PartAlgebra::sum(const std::vector<Term>& terms, bool urgent)
-{
-    std::vector<Product> products = normalize(terms);
-    if (products.empty())
-        return {};
-    if (products.size() == 1 && !products[0].left)
-        return {products[0].right, products[0].weight};
-    progress_.check();
-
-    // Recording a product takes about as long as this many multiply-adds.
-    constexpr std::size_t bookkeeping = 100;
-    const int degree = (products[0].left ? products[0].left->degree : 0) + products[0].right->degree;
-    charge(partSize(variables_, degree) + bookkeeping * products.size(), false);
-    for (const Product& p : products)
-        charge((p.left ? countOf(p.left) : 1) * countOf(p.right), !p.right->known);
-
-    const auto known = std::stable_partition(products.begin(), products.end(),
-                                             [](const Product& p) { return !p.right->known; });
-    std::vector<Scalar> sums = addKnown(degree, {known, products.end()});
-    products.erase(known, products.end());
-    if (!shouldUnroll(products, urgent)) {
-        Part result = newStored(degree);
-        record(result.data->block, products, sums);
-        return result;
-    }
-    // Plain additions come first, so that the products can fuse with them.
-    std::stable_partition(products.begin(), products.end(), [](const Product& p) { return !p.left; });
-    for (const Product& product : products)
-        addUnrolled(sums, product);
-    return part(degree, std::move(sums));
-}
-
-bool PartAlgebra::shouldUnroll(const std::vector<Product>& products, bool urgent)
-{
-    std::size_t cost = 0;
-    for (const Product& p : products) {
-        if (p.right->block >= 0 || (p.left && p.left->block >= 0))
-            return false;
-        cost += (p.left ? countOf(p.left) : 1) * countOf(p.right);
-    }
-    if (cost == 0 || urgent)
-        return true;
-    const std::size_t length = scalars_.builder().size() + cost;
-    if (unrollAll_ && std::cmp_greater(length, budget_.unrolled))
-        throw TooLongToUnroll();
-    constexpr std::size_t shortSum = 40;
-    return unrollAll_ || (cost <= shortSum && std::cmp_less_equal(length, budget_.unrolled / 3));
-}
-
-std::vector<Scalar> PartAlgebra::addKnown(int degree, const std::vector<Product>& products)
-{
-    std::vector<Scalar> sums(partSize(variables_, degree));
-    const auto isShared = [](const Scalar& x) { return x.kind == Scalar::Kind::Shared; };
-    for (const Product& p : products) {
-        const PartData& left = p.left ? *p.left : *one_.data;
-        const PartData& right = *p.right;
-        const PartProduct shape = PartProduct{variables_, left.degree, right.degree}.simplified();
-        forEachTerm(shape, *left.support, *right.support, [&](int o, int i, int j) {
-            sums[o].number += p.weight.number * left.values[i].number * right.values[j].number;
-            if (isShared(p.weight) || isShared(left.values[i]) || isShared(right.values[j]))
-                sums[o].kind = Scalar::Kind::Shared;
-        });
-    }
-    for (Scalar& x : sums)
-        if (isShared(x))
-            x = scalars_.shared(x.number);
-    return sums;
-}
-
-void PartAlgebra::addUnrolled(std::vector<Scalar>& sums, const Product& product)
-{
-    const PartData& left = product.left ? *product.left : *one_.data;
-    const PartData& right = *product.right;
-    std::vector<Scalar> factors = left.values;
-    for (Scalar& x : factors)
-        x = scalars_.multiply(product.weight, x);
-    forEachTerm(
-        PartProduct{variables_, left.degree, right.degree}.simplified(), *left.support, *right.support,
-        [&](int o, int i, int j) { sums[o] = scalars_.multiplyAdd(factors[i], right.values[j], sums[o]); });
-}
-
-PartAlgebra::Data PartAlgebra::scaled(const Scalar& weight, const Data& data)
-{
-    if (weight.is(1))
-        return data;
-    Data& result = scaled_[{data->id, weight.id, weight.id ? 0 : std::bit_cast<std::int64_t>(weight.number)}];
-    if (result)
-        return result;
-    const Product product{weight, nullptr, data};
-    if (data->block < 0 && std::cmp_less(scalars_.builder().size() + countOf(data), budget_.unrolled / 2)) {
-        std::vector<Scalar> values(sizeOf(data));
-        addUnrolled(values, product);
-        result = part(data->degree, std::move(values)).data;
-    } else {
-        result = newStored(data->degree).data;
-        record(result->block, {product}, {});
-    }
+    const int degree = entries.size() == 1 ? 0 : 1;
+    std::vector<Scalar> values(entries.size());
+    std::ranges::transform(entries, values.begin(), &Estimate::value);
+    Part result = awaitingBound(plain_.part(degree, std::move(values)), degree, {});
+    result.data->entries = std::move(entries);
+    result.data->tight = true;
     return result;
 }
 
-Tape::Operand PartAlgebra::inScratch(const Data& data)
+Part PartAlgebra::awaitingBound(const PlainPart& plain, int degree, std::vector<Product> products)
 {
-    int block = data->block;
-    if (block < 0) {
-        const auto [entry, isNew] = spilled_.try_emplace(data->id);
-        if (isNew)
-            entry->second = tape_.spill(data->degree, data->values);
-        block = entry->second;
+    auto data = std::make_shared<BoundedData>();
+    data->plain = plain ? plain : plain_.zeros(degree);
+    data->degree = degree;
+    data->products = std::move(products);
+    unsettled_.push_back(data);
+    return {data};
+}
+
+Part PartAlgebra::scalar(const Estimate& x)
+{
+    if (x.is(0))
+        return {};
+    return x.known() ? Part{one_.data, x} : fromEntries({x});
+}
+
+Part PartAlgebra::variable(int index)
+{
+    if (variables() == 1)
+        return one_;
+    std::vector<Estimate> unit(variables());
+    unit[index] = 1;
+    return fromEntries(std::move(unit));
+}
+
+Estimate PartAlgebra::valueOf(const Part& part)
+{
+    if (!part)
+        return 0;
+    if (!part.data->entries.empty())
+        return numbers_.multiply(part.factor, part.data->entries[0]);
+    const Scalar value = plain_.valuesOf({plainOf(part)})[0];
+    return numbers_.make(value, 0, sizesAndErrors({part})[1]);
+}
+
+std::optional<Scalar> PartAlgebra::lengthOf(const Part& part)
+{
+    const PartData& data = *part.data->plain.data;
+    if (data.block >= 0)
+        return std::nullopt;
+    Scalar length = 0;
+    for (const Scalar& x : data.values)
+        length = s_.add(length, s_.abs(x));
+    return length;
+}
+
+PlainPart PartAlgebra::plainOf(const Part& part)
+{
+    if (!part)
+        return {};
+    return {part.data->plain.data, s_.multiply(part.factor.value, part.data->plain.factor)};
+}
+
+std::vector<PlainPart> PartAlgebra::plainOf(const std::vector<Part>& parts)
+{
+    std::vector<PlainPart> plain(parts.size());
+    std::ranges::transform(parts, plain.begin(), [&](const Part& part) { return plainOf(part); });
+    return plain;
+}
+
+Part PartAlgebra::sum(const std::vector<Term>& terms, bool byEntry)
+{
+    std::vector<Product> products;
+    for (const auto& [weight, a, b] : terms) {
+        if (!a || !b || weight.is(0))
+            continue;
+        Product product{numbers_.multiply(weight, numbers_.multiply(a.factor, b.factor)), a.data, b.data};
+        if (product.right == one_.data || product.right->degree < product.left->degree)
+            std::swap(product.left, product.right);
+        products.push_back(std::move(product));
     }
-    return {block, -1, data->degree, data->support};
-}
+    if (products.empty())
+        return {};
+    if (products.size() == 1 && products[0].left == one_.data)
+        return {products[0].right, products[0].weight};
 
-Tape::Operand PartAlgebra::inTable(const Scalar& weight, const Data& data)
-{
-    if (!data && weight.kind == Scalar::Kind::Constant) {
-        const auto [entry, isNew] = constants_.try_emplace(std::bit_cast<std::int64_t>(weight.number));
-        if (isNew)
-            entry->second = scalars_.tabulate({&weight.number, 1});
-        return {-1, entry->second, 0, one_.data->support};
+    const int degree = products[0].left->degree + products[0].right->degree;
+    const auto isNumber = [&](const Product& p) { return p.right == one_.data; };
+    const auto hasEntries = [](const Product& p) { return !p.left->entries.empty() && !p.right->entries.empty(); };
+    if (std::ranges::all_of(products, isNumber) || (byEntry && std::ranges::all_of(products, hasEntries)))
+        return sumByEntry(products, degree);
+
+    std::vector<PlainTerm> plainTerms;
+    for (const auto& [weight, left, right] : products) {
+        if (isWorthMeasuring(*left, *right))
+            measure(*left);
+        if (isWorthMeasuring(*right, *left))
+            measure(*right);
+        plainTerms.push_back({weight.value, left->plain, right->plain});
     }
-    const PartData& source = data ? *data : *one_.data;
-    return {-1, tabulate(weight, source.values), source.degree, source.support};
+    const bool tight = products.size() == 1 && products[0].left->tight && products[0].right->tight;
+    Part result = awaitingBound(plain_.sum(plainTerms), degree, std::move(products));
+    result.data->tight = tight;
+    if (result.data->known())
+        measure(*result.data);
+    return result;
 }
 
-int PartAlgebra::tabulate(const Scalar& weight, const std::vector<Scalar>& known)
+Part PartAlgebra::sumByEntry(const std::vector<Product>& products, int degree)
 {
-    std::vector<double> numbers;
-    numbers.reserve(known.size());
-    for (const Scalar& x : known)
-        numbers.push_back(weight.number * x.number);
-    return scalars_.tabulate(numbers);
-}
-
-void PartAlgebra::record(int block, const std::vector<Product>& products, const std::vector<Scalar>& initial)
-{
-    Tape::Step step{block};
-    if (std::any_of(initial.begin(), initial.end(), [](const Scalar& x) { return !x.is(0); }))
-        step.initial = tabulate(1, initial);
-    for (const Product& p : products) {
-        const bool known = !p.left || p.left->known;
-        Tape::Operand left = known ? inTable(p.weight, p.left) : inScratch(scaled(p.weight, p.left));
-        step.products.push_back({std::move(left), inScratch(p.right), !p.left && p.weight.is(1)});
+    std::vector<Estimate> sums(partSize(variables(), degree));
+    plain_.charge(products.size() * sums.size());
+    for (const auto& [weight, left, right] : products) {
+        const bool scales = left == one_.data;
+        const Estimate factor = scales ? weight : numbers_.multiply(weight, left->entries[0]);
+        for (std::size_t k = 0; k < sums.size(); ++k)
+            sums[k] = numbers_.multiplyAdd(factor, right->entries[k], sums[k]);
     }
-    tape_.record(std::move(step));
+    if (degree == 0)
+        return scalar(sums[0]);
+    const bool zero = std::ranges::all_of(sums, [](const Estimate& x) { return x.is(0); });
+    return zero ? Part{} : fromEntries(std::move(sums));
 }
 
-void PartAlgebra::copy(const Part& to, const Part& from)
+// A bound that follows from the operands' bounds knows nothing of what cancels, and a recurrence would
+// multiply that excess at each degree. Measuring takes a pass over the part, which a long product can afford.
+bool PartAlgebra::isWorthMeasuring(const BoundedData& operand, const BoundedData& other) const
 {
-    const std::vector<Product> products = normalize({{1, one_, from}});
-    if (from && from.data->known)
-        record(to.data->block, {}, addKnown(from.data->degree, products));
-    else
-        record(to.data->block, products, {});
+    constexpr int longPart = 6;
+    if (operand.tight || operand.settled)
+        return false;
+    if (operand.degree == 0)
+        return other.entries.empty();
+    return other.degree >= 2 && other.count(variables()) >= longPart;
+}
+
+void PartAlgebra::measure(BoundedData& data)
+{
+    std::vector<DoubleDouble>& weights = weights_[data.degree];
+    if (derivatives_ && data.degree > 1 && weights.empty())
+        appendFactorials(variables(), data.degree, 1 / factorialOf(data.degree), weights);
+    else if (derivatives_ && data.degree == 1)
+        weights.assign(variables(), 1);
+    data.measured = plain_.norm(data.plain, weights);
+    data.tight = true;
+}
+
+void PartAlgebra::settle()
+{
+    const std::size_t before = s_.builder().size();
+    bounds_.resume();
+    for (const Data& data : unsettled_) {
+        if (!data->entries.empty()) {
+            data->bound = bounds_.ofEntries(data->entries, derivatives_);
+        } else if (!data->products.empty()) {
+            std::vector<Bounds::Product> products;
+            double terms = 0;
+            for (const auto& [weight, left, right] : data->products) {
+                products.push_back({weight, left == one_.data ? nullptr : &*left->bound, &*right->bound});
+                terms += left->count(variables()) * static_cast<double>(right->count(variables()));
+            }
+            data->bound = bounds_.ofSum(products, terms / std::max(1, data->count(variables())), data->known());
+        }
+        if (data->measured) {
+            const Scalar norm = s_.multiply(s_.abs(data->plain.factor), plain_.await(*data->measured));
+            data->bound = bounds_.measured(*data->bound, norm);
+        }
+        data->products.clear();
+        data->settled = true;
+    }
+    unsettled_.clear();
+    bounds_.pause();
+    plain_.discount(s_.builder().size() - before);
+}
+
+// Two numbers for each part.
+std::vector<Scalar> PartAlgebra::sizesAndErrors(const std::vector<Part>& parts)
+{
+    settle();
+    std::vector<Bound> bounds(parts.size());
+    for (std::size_t k = 0; k < parts.size(); ++k)
+        if (parts[k])
+            bounds[k] = bounds_.ofSum({{parts[k].factor, nullptr, &*parts[k].data->bound}}, 1, false);
+    return bounds_.sizesAndErrors(bounds);
 }
 
 std::vector<Part> PartAlgebra::iterate(Value count, const std::vector<Part>& initial, const Scalar& carried,
                                        const LoopBody& body)
 {
-    std::vector<Part> state(initial.size());
-    for (std::size_t k = 0; k < state.size(); ++k)
-        if (initial[k]) {
-            state[k] = newStored(initial[k].data->degree);
-            copy(state[k], initial[k]);
-        }
-    tape_.beginLoop();
-    // What the loop makes does not exist if it never runs.
-    const auto scaledBefore = scaled_;
-    const auto spilledBefore = spilled_;
-    scalars_.builder().loop(count, {scalars_.value(carried)}, [&](Value, const std::vector<Value>& values) {
-        Scalar next = Scalars::varying(values[0]);
-        const std::vector<Part> results = body(state, next);
+    kernel::Builder& b = s_.builder();
+    const std::int64_t offset = b.allocateScratch(2 * std::ssize(initial));
+    const auto storeBounds = [&](const std::vector<Part>& parts) {
+        for (std::int64_t place = offset; const Scalar& x : sizesAndErrors(parts))
+            b.storeScratch(b.i32(0), place++, s_.value(x));
+    };
+    const std::vector<PlainPart> plain = plain_.enterLoop(plainOf(initial));
+    const auto loadState = [&] {
+        std::vector<Part> state(plain.size());
         for (std::size_t k = 0; k < state.size(); ++k)
-            if (state[k])
-                copy(state[k], results[k]);
-        tape_.endLoop();
-        return kernel::Builder::Iteration{{scalars_.value(next)}};
+            if (plain[k]) {
+                const std::int64_t place = offset + 2 * static_cast<std::int64_t>(k);
+                const Scalar size = Scalars::varying(b.loadScratch(b.i32(0), place));
+                const Scalar error = Scalars::varying(b.loadScratch(b.i32(0), place + 1));
+                state[k] = awaitingBound(plain[k], initial[k].data->degree, {});
+                state[k].data->bound = bounds_.given(size, error);
+            }
+        return state;
+    };
+
+    storeBounds(initial);
+    bounds_.enterLoop();
+    b.loop(count, {s_.value(carried)}, [&](Value, const std::vector<Value>& values) {
+        Scalar next = Scalars::varying(values[0]);
+        const std::vector<Part> results = body(loadState(), next);
+        plain_.leaveLoop(plain, plainOf(results));
+        storeBounds(results);
+        bounds_.leaveLoop();
+        return kernel::Builder::Iteration{{s_.value(next)}};
     });
-    scaled_ = scaledBefore;
-    spilled_ = spilledBefore;
-    return state;
+    return loadState();
 }
 
-void PartAlgebra::finish(kernel::BufferId output, const std::vector<Part>& given, int order,
-                         const std::vector<double>& factors)
+BoundedRow PartAlgebra::finish(const std::vector<Part>& parts, int order)
 {
-    kernel::Builder& b = scalars_.builder();
-    std::vector<Part> parts = given;
-    parts.resize(order + 1);
-    const int width = seriesSize(variables_, order);
-    const bool unrolled =
-        width <= budget_.unrolled / 4 &&
-        std::none_of(parts.begin(), parts.end(), [](const Part& p) { return p && p.data->block >= 0; });
-    std::vector<Value> row;
-    const std::int64_t offset = unrolled ? 0 : b.allocateScratch(width);
-    for (int degree = 0; degree <= order; ++degree) {
-        const Part& source = parts[degree];
-        const int start = seriesSize(variables_, degree - 1);
-        const int size = partSize(variables_, degree);
-        if (unrolled) {
-            for (int k = 0; k < size; ++k) {
-                const Scalar factor =
-                    scalars_.multiply(source.factor, factors.empty() ? 1 : factors[start + k]);
-                row.push_back(scalars_.value(source ? scalars_.multiply(factor, source.data->values[k]) : 0));
-            }
-        } else if (factors.empty() || !source) {
-            copy(newStored(degree, offset + start), source);
-        } else {
-            const Part plain = newStored(degree);
-            copy(plain, source);
-            const Tape::Operand each{-1, scalars_.tabulate(std::span(factors).subspan(start, size))};
-            tape_.record(
-                {newStored(degree, offset + start).data->block, -1, {{each, inScratch(plain.data)}}, true});
-        }
-    }
-    tape_.finish(budget_);
-    if (unrolled)
-        b.storeRow(output, std::move(row));
-    else
-        b.storeScratchRow(output, offset);
+    std::vector<DoubleDouble> factorials;
+    for (int degree = 0; degree <= order && derivatives_; ++degree)
+        appendFactorials(variables(), degree, 1, factorials);
+    BoundedRow result{plain_.layOut(plainOf(parts), order, factorials), std::vector<Scalar>(order + 1)};
+    const std::vector<Scalar> bounds = sizesAndErrors(parts);
+    for (int degree = 0; degree < std::ssize(parts); ++degree)
+        result.errors[degree] = s_.multiply(derivatives_ ? factorialOf(degree) : 1, bounds[2 * degree + 1]);
+    plain_.finish();
+    bounds_.finish();
+    return result;
 }
 
 } // namespace tessera::taylor

@@ -1,9 +1,12 @@
 #include "core/taylor/pipeline.h"
 
 #include "core/base/host.h"
+#include "core/taylor/geometry.h"
 
 #include <algorithm>
+#include <cmath>
 #include <cstring>
+#include <limits>
 
 namespace tessera::taylor {
 namespace {
@@ -28,6 +31,27 @@ std::size_t rowsPerChunk(const DeviceInfo& device, std::size_t rowBytes, std::si
     return cores * together * std::max<std::size_t>(1, rows / together);
 }
 
+// The kernel takes an input to be off by one rounding at most, so one that underflows must not pass for right.
+template <class Real>
+Real roundedInput(double x)
+{
+    const bool underflows = sizeof(Real) < sizeof x && x != 0 && std::fabs(x) < std::numeric_limits<Real>::min();
+    return underflows ? std::numeric_limits<Real>::quiet_NaN() : static_cast<Real>(x);
+}
+
+// As Geometry reads them.
+template <class Real>
+void stageVertices(const double* from, std::size_t count, SimplexShape shape, Real* to)
+{
+    const std::size_t coordinates = shape.coordinates();
+    for (const double* end = from + count * coordinates; from != end; from += coordinates) {
+        to = std::transform(from, from + coordinates, to, roundedInput<Real>);
+        for (int vertex = 1; vertex < shape.vertices && std::is_same_v<Real, float>; ++vertex)
+            for (int axis = 0; axis < shape.dimension; ++axis)
+                *to++ = roundedInput<Real>(from[vertex * shape.dimension + axis] - from[axis]);
+    }
+}
+
 } // namespace
 
 struct Pipeline::Slot {
@@ -40,20 +64,20 @@ struct Pipeline::Slot {
 };
 
 Pipeline::Pipeline(Device& device, const Plan& plan, const CompiledKernel& kernel,
-                   const SimplexSet& simplices, Type precision, std::size_t most, int threads)
-    : device_(device), plan_(plan), kernel_(kernel), simplices_(simplices), precision_(precision),
-      readsInPlace_(device.info().sharesHostMemory && precision == Type::F64)
+                   const SimplexSet& simplices, std::size_t most, int threads)
+    : device_(device), plan_(plan), kernel_(kernel), simplices_(simplices),
+      readsInPlace_(device.info().sharesHostMemory && plan.real == Type::F64)
 {
-    const std::size_t size = sizeOf(precision);
+    const std::size_t size = sizeOf(plan.real);
     const std::size_t rowBytes = (plan.width + simplices.shape.coordinates()) * size;
     chunkRows_ = std::clamp<std::size_t>(most, 1, rowsPerChunk(device.info(), rowBytes, plan.work, threads));
     const std::size_t chunks = (most + chunkRows_ - 1) / chunkRows_;
     slots_.resize(std::min(chunks, device.info().gpu ? gpuChunksInFlight : 1));
     for (Slot& slot : slots_) {
-        slot.vertices = makeChannel(readsInPlace_ ? 0 : simplices.shape.coordinates() * size);
+        slot.vertices = makeChannel(readsInPlace_ ? 0 : vertexRowWidth(simplices.shape, plan.real) * size);
         slot.parameters = makeChannel(plan.columns.size() * size);
         slot.coefficients = makeChannel(plan.width * size);
-        slot.status = makeChannel(plan.hazards.empty() ? 0 : sizeof(std::int32_t));
+        slot.status = makeChannel(plan.doubtsEveryRow ? 0 : sizeof(std::int32_t));
         slot.queue = device.createQueue(threads);
     }
 }
@@ -72,18 +96,18 @@ Pipeline::Channel Pipeline::makeChannel(std::size_t rowBytes) const
 
 void Pipeline::stage(Slot& slot) const
 {
-    withRealType(precision_, [&]<class Real>(Real) {
+    withRealType(plan_.real, [&]<class Real>(Real) {
         const std::size_t first = slot.chunk.first;
         const std::size_t count = slot.chunk.count;
         const std::size_t coordinates = simplices_.shape.coordinates();
         if (!readsInPlace_)
-            std::copy_n(&simplices_.coordinates[first * coordinates], count * coordinates,
+            stageVertices(&simplices_.coordinates[first * coordinates], count, simplices_.shape,
                         static_cast<Real*>(slot.vertices.host.get()));
         auto* parameters = static_cast<Real*>(slot.parameters.host.get());
         for (std::size_t column = 0; column < plan_.columns.size(); ++column) {
             const std::vector<double>& values = simplices_.parameters.at(plan_.columns[column]);
             for (std::size_t row = 0; row < count; ++row)
-                parameters[row * plan_.columns.size() + column] = static_cast<Real>(values[first + row]);
+                parameters[row * plan_.columns.size() + column] = roundedInput<Real>(values[first + row]);
         }
     });
 }
@@ -125,7 +149,8 @@ Timings Pipeline::run(std::size_t first, std::size_t count, const std::function<
             const std::size_t offset = submitted * chunkRows_;
             slot.chunk = {first + offset, std::min(chunkRows_, count - offset), slot.coefficients.host.get(),
                           static_cast<const std::int32_t*>(slot.status.host.get())};
-            submit(slot, timings);
+            if (!plan_.doubtsEveryRow)
+                submit(slot, timings);
         }
         Slot& slot = slots_[done % slots_.size()];
         timings += slot.queue->finish();

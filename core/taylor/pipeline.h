@@ -9,16 +9,16 @@ struct Chunk {
     std::size_t first = 0;
     std::size_t count = 0;
     void* rows = nullptr;
-    const std::int32_t* status = nullptr; // null if the plan has no hazards
+    const std::int32_t* status = nullptr; // as in Plan; null if the plan doubts every row
 };
 
 /// Runs a plan over a batch a chunk at a time, so that memory does not grow with the batch.
 /// On a GPU several chunks are under way at once, and copies overlap the work.
 class Pipeline {
 public:
-    /// `most` bounds the simplices of one run.
+    /// `most` bounds the simplices of one run. The kernel of a plan that doubts every row is not run.
     Pipeline(Device& device, const Plan& plan, const CompiledKernel& kernel, const SimplexSet& simplices,
-             Type precision, std::size_t most, int threads);
+             std::size_t most, int threads);
     ~Pipeline();
 
     /// Hands over the chunks in order, and returns the time spent, apart from that in `consume`.
@@ -41,7 +41,6 @@ private:
     const Plan& plan_;
     const CompiledKernel& kernel_;
     const SimplexSet& simplices_;
-    Type precision_;
     bool readsInPlace_;
     std::size_t chunkRows_;
     std::vector<Slot> slots_;

@@ -28,7 +28,7 @@ public:
         const bool leftAdvances = whole_.routine.kind != Routine::Kind::Assign;
         const int step = std::min(longestElementwise, static_cast<int>(limit_));
         for (int k = 0; k < size; k += step)
-            take({2, 0, std::min(step, size - k) - 1, k, leftAdvances ? k : 0, k});
+            take({2, 0, std::min(step, size - k) - 1, whole_.routine.measures() ? 0 : k, leftAdvances ? k : 0, k});
     }
 
 private:
@@ -118,6 +118,27 @@ void emitProduct(const Routine& routine, kernel::Builder& b, Value out, const st
     }
 }
 
+void emitMeasure(const Routine& routine, Scalars& s, Value out, const std::function<Value(int)>& left,
+                 Value right)
+{
+    kernel::Builder& b = s.builder();
+    const bool adds = routine.kind == Routine::Kind::AddSizes;
+    const auto join = [&](const Scalar& x, const Scalar& y) {
+        return adds || x.is(0) || y.is(0) ? s.add(x, y) : s.larger(x, y);
+    };
+    std::array<Scalar, 4> strands{}; // which do not wait for each other
+    for (int i = 0; i <= routine.q; ++i) {
+        Scalar size = s.abs(Scalars::varying(b.loadScratch(right, i)));
+        if (!adds)
+            size = s.multiply(Scalars::varying(left(i)), size);
+        strands[i % strands.size()] = join(strands[i % strands.size()], size);
+    }
+    Scalar total = Scalars::varying(b.loadScratch(out));
+    for (const Scalar& strand : strands)
+        total = join(total, strand);
+    b.storeScratch(out, 0, s.value(total));
+}
+
 } // namespace
 
 void cut(const Call& call, const Support& left, const Support& right, std::size_t limit,
@@ -134,6 +155,8 @@ void emit(const Routine& routine, Scalars& scalars, Value out, Value left, Value
     };
     if (routine.kind == Routine::Kind::Assign || routine.kind == Routine::Kind::Accumulate)
         return emitProduct(routine, b, out, leftAt, right);
+    if (routine.measures())
+        return emitMeasure(routine, scalars, out, leftAt, right);
     for (int i = 0; i <= routine.q; ++i) {
         const Value x = leftAt(i);
         b.storeScratch(out, i, routine.kind == Routine::Kind::Fill ? x : b.mul(x, b.loadScratch(right, i)));

@@ -15,15 +15,19 @@ struct Routine {
         Accumulate, // out += left * right
         Fill,       // out[i] = left[i]
         ScaleEach,  // out[i] = left[i] * right[i]
+        AddSizes,   // out[0] += the sum of |right[i]|
+        Largest,    // out[0] = the largest of out[0] and left[i] * |right[i]|
     };
 
     Kind kind = Kind::Accumulate;
     bool leftInTable = false; // else in scratch
-    int variables = 2;        // the shape, as in PartProduct; Fill and ScaleEach have q + 1 entries
+    int variables = 2;        // the shape, as in PartProduct; from Fill on, there are q + 1 entries
     int p = 0;
     int q = 0;
 
     auto operator<=>(const Routine&) const = default;
+
+    bool measures() const { return kind == Kind::AddSizes || kind == Kind::Largest; }
 
     PartProduct product() const { return {variables, p, q}; }
 

@@ -1,8 +1,8 @@
 #include "core/taylor/scalars.h"
 
-#include "core/kernel/arithmetic.h"
-
+#include <bit>
 #include <cmath>
+#include <tuple>
 
 namespace tessera::taylor {
 namespace {
@@ -14,15 +14,6 @@ bool isLogical(Op op)
     return op == Op::And || op == Op::Or || op == Op::Not;
 }
 
-double compute(Op op, double a, double b)
-{
-    const Type from = isLogical(op) ? Type::Bool : Type::F64;
-    const bool truth = isLogical(op) || op == Op::Less || op == Op::LessEqual || op == Op::Equal;
-    const kernel::Cell result = kernel::apply(op, truth ? Type::Bool : Type::F64, from,
-                                              kernel::cellOf(from, a), kernel::cellOf(from, b));
-    return truth ? static_cast<double>(result.integer) : result.real;
-}
-
 Scalar withSign(Scalar x, bool negated)
 {
     x.negated = negated;
@@ -31,7 +22,14 @@ Scalar withSign(Scalar x, bool negated)
 
 } // namespace
 
-Scalar Scalars::shared(double x)
+std::array<std::int64_t, 3> identityOf(const Scalar& known)
+{
+    if (!known.constant())
+        return {known.id, 0, 0};
+    return {0, std::bit_cast<std::int64_t>(known.number.high), std::bit_cast<std::int64_t>(known.number.low)};
+}
+
+Scalar Scalars::shared(const DoubleDouble& x)
 {
     Scalar result(x);
     result.kind = Scalar::Kind::Shared;
@@ -47,14 +45,15 @@ Scalar Scalars::varying(kernel::Value value)
     return result;
 }
 
-Scalar Scalars::derived(double x, const Scalar& a, const Scalar& b)
+Scalar Scalars::computed(Op op, const Scalar& a, const Scalar& b)
 {
-    return a.kind == Scalar::Kind::Constant && b.kind == Scalar::Kind::Constant ? Scalar(x) : shared(x);
+    const DoubleDouble x = computeOnHost(op, a.number, b.number).number;
+    return a.constant() && b.constant() ? Scalar(x) : shared(x);
 }
 
 Scalar Scalars::negate(const Scalar& a)
 {
-    return a.known() ? derived(0 - a.number, a, a) : withSign(a, !a.negated);
+    return a.known() ? computed(Op::Neg, a) : withSign(a, !a.negated);
 }
 
 Scalar Scalars::add(const Scalar& a, const Scalar& b)
@@ -62,7 +61,7 @@ Scalar Scalars::add(const Scalar& a, const Scalar& b)
     if (a.is(0) || b.is(0))
         return a.is(0) ? b : a;
     if (a.known() && b.known())
-        return derived(a.number + b.number, a, b);
+        return computed(Op::Add, a, b);
     if (a.negated == b.negated)
         return withSign(varying(builder_.add(value(withSign(a, false)), value(withSign(b, false)))),
                         a.negated);
@@ -82,7 +81,7 @@ Scalar Scalars::multiply(const Scalar& a, const Scalar& b)
     if (b.is(1) || b.is(-1))
         return multiply(b, a);
     if (a.known() && b.known())
-        return derived(a.number * b.number, a, b);
+        return computed(Op::Mul, a, b);
     return withSign(varying(builder_.mul(value(withSign(a, false)), value(withSign(b, false)))),
                     a.negated != b.negated);
 }
@@ -90,10 +89,20 @@ Scalar Scalars::multiply(const Scalar& a, const Scalar& b)
 Scalar Scalars::divide(const Scalar& a, const Scalar& b)
 {
     int exponent = 0;
-    if (b.kind == Scalar::Kind::Constant && std::fabs(std::frexp(b.number, &exponent)) == 0.5 &&
+    if (b.constant() && b.number.low == 0 && std::fabs(std::frexp(b.number.high, &exponent)) == 0.5 &&
         std::abs(exponent) < 100)
-        return multiply(a, 1 / b.number); // exact
+        return multiply(a, 1 / b.number.high); // exact
     return a.is(0) ? a : apply(Op::Div, a, b);
+}
+
+Scalar Scalars::abs(const Scalar& a)
+{
+    return apply(Op::Abs, withSign(a, false));
+}
+
+Scalar Scalars::larger(const Scalar& a, const Scalar& b)
+{
+    return select(apply(Op::Less, a, b), b, a);
 }
 
 Scalar Scalars::multiplyAdd(const Scalar& a, const Scalar& b, const Scalar& c)
@@ -107,25 +116,27 @@ Scalar Scalars::multiplyAdd(const Scalar& a, const Scalar& b, const Scalar& c)
 Scalar Scalars::apply(Op op, const Scalar& a)
 {
     if (a.known())
-        return derived(compute(op, a.number, 0), a, a);
+        return computed(op, a);
     return varying(builder_.apply(op, isLogical(op) ? condition(a) : value(a)));
 }
 
 Scalar Scalars::apply(Op op, const Scalar& a, const Scalar& b)
 {
     if (a.known() && b.known())
-        return derived(compute(op, a.number, b.number), a, b);
+        return computed(op, a, b);
     if (!isLogical(op))
         return varying(builder_.apply(op, value(a), value(b)));
-    if (op == Op::And && (a.is(0) || b.is(0)))
-        return 0;
+    if (a.constant() || b.constant()) {
+        const auto& [fixed, other] = a.constant() ? std::tie(a, b) : std::tie(b, a);
+        return fixed.is(0) == (op == Op::And) ? fixed : other;
+    }
     return varying(builder_.apply(op, condition(a), condition(b)));
 }
 
 Scalar Scalars::select(const Scalar& test, const Scalar& a, const Scalar& b)
 {
     const Scalar& chosen = test.number != 0 ? a : b;
-    if (test.kind == Scalar::Kind::Constant)
+    if (test.constant())
         return chosen;
     if (test.known() && a.known() && b.known())
         return shared(chosen.number);
@@ -134,14 +145,20 @@ Scalar Scalars::select(const Scalar& test, const Scalar& a, const Scalar& b)
 
 kernel::Value Scalars::value(const Scalar& x)
 {
-    if (x.kind == Scalar::Kind::Constant)
-        return builder_.constant(real_, x.number);
+    if (x.constant() && (x.number.low == 0 || !arithmetic_.wide))
+        return builder_.constant(real(), x.number.high);
     if (x.kind == Scalar::Kind::Varying)
         return x.negated ? builder_.apply(Op::Neg, {x.id}) : kernel::Value{x.id};
-    const auto [entry, isNew] = tabulated_.try_emplace(x.id);
+    const int place = placeOf(x);
+    return builder_.load(table(), builder_.i32(0), place);
+}
+
+int Scalars::placeOf(const Scalar& x)
+{
+    const auto [entry, isNew] = places_.try_emplace(identityOf(x));
     if (isNew)
         entry->second = tabulate({&x.number, 1});
-    return builder_.load(table(), builder_.i32(0), entry->second);
+    return entry->second;
 }
 
 kernel::Value Scalars::condition(const Scalar& x)
@@ -149,7 +166,7 @@ kernel::Value Scalars::condition(const Scalar& x)
     return builder_.convert(Type::Bool, value(x));
 }
 
-int Scalars::tabulate(std::span<const double> numbers)
+int Scalars::tabulate(std::span<const DoubleDouble> numbers)
 {
     numbers_.insert(numbers_.end(), numbers.begin(), numbers.end());
     return static_cast<int>(numbers_.size() - numbers.size());
@@ -158,14 +175,18 @@ int Scalars::tabulate(std::span<const double> numbers)
 kernel::BufferId Scalars::table()
 {
     if (!table_)
-        table_ = builder_.table("numbers", real_);
+        table_ = builder_.table("numbers", real());
     return *table_;
 }
 
 void Scalars::finish()
 {
-    if (table_)
-        builder_.fillTable<double>(*table_, numbers_);
+    if (!table_)
+        return;
+    std::vector<double> contents(numbers_.size() * (arithmetic_.wide ? 2 : 1));
+    for (std::size_t k = 0; k < contents.size(); ++k)
+        contents[k] = k < numbers_.size() ? numbers_[k].high : numbers_[k - numbers_.size()].low;
+    builder_.fillTable<double>(*table_, contents);
 }
 
 } // namespace tessera::taylor

@@ -13,25 +13,23 @@ constexpr int highestUnscaledOrder = 12;
 
 bool same(const Part& a, const Part& b)
 {
-    return a.data == b.data && a.factor.id == b.factor.id && a.factor.number == b.factor.number;
+    return a.data == b.data && a.factor.id == b.factor.id && a.factor.value.number == b.factor.value.number;
 }
 
 } // namespace
 
 SeriesAlgebra::SeriesAlgebra(PartAlgebra& parts, int order)
     : parts_(parts), order_(order),
-      scalesDirections_(scalars().real() != Type::F64 || order > highestUnscaledOrder), one_{parts.one()}
+      scalesDirections_(numbers().scalars().real() != Type::F64 || order > highestUnscaledOrder), one_{parts.one()}
 {
 }
 
-Series SeriesAlgebra::variable(int index, const Scalar& at)
+Series SeriesAlgebra::variable(int index, const Estimate& at)
 {
-    std::vector<Scalar> unit(parts_.variables());
-    unit[index] = 1;
-    return make({parts_.scalar(at), parts_.part(1, std::move(unit))}, {});
+    return make({parts_.scalar(at), parts_.variable(index)}, {});
 }
 
-Polynomial SeriesAlgebra::withConstant(Polynomial a, const Scalar& c0)
+Polynomial SeriesAlgebra::withConstant(Polynomial a, const Estimate& c0)
 {
     a.resize(std::max<std::size_t>(a.size(), 1));
     a[0] = parts_.scalar(c0);
@@ -54,32 +52,30 @@ Polynomial SeriesAlgebra::spread(const Series& a)
     if (!a.direction)
         return a.parts;
     Polynomial result = a.parts;
-    Polynomial& powers = powers_.try_emplace(a.direction.data->id, one_).first->second;
+    Polynomial& powers = powers_.try_emplace(a.direction.data, one_).first->second;
     for (std::size_t k = 1; k < result.size(); ++k) {
         if (powers.size() == k)
             powers.push_back(parts_.sum({{1, a.direction, powers.back()}}));
-        result[k] = parts_.sum({{1, result[k], powers[k]}});
+        result[k] = parts_.sum({{1, result[k], powers[k]}}, k == 1);
     }
     return result;
 }
 
 Series SeriesAlgebra::alongOneForm(const Series& a)
 {
-    if (a.direction || a.parts.size() != 2 || parts_.variables() == 1 || a.parts[1].data->block >= 0)
+    if (a.direction || a.parts.size() != 2 || parts_.variables() == 1)
         return a;
     const Part& form = a.parts[1];
-    auto& [length, direction] = unitForms_[form.data->id];
+    auto& [length, direction] = unitForms_[form.data];
     if (!direction) {
-        Scalars& s = scalars();
-        for (const Scalar& x : form.data->values)
-            length = s.add(length, s.apply(kernel::Op::Abs, x));
-        length = s.select(s.apply(kernel::Op::Equal, length, 0), 1, length);
-        std::vector<Scalar> unit = form.data->values;
-        for (Scalar& x : unit)
-            x = s.divide(x, length);
-        direction = parts_.part(1, std::move(unit));
+        const std::optional<Scalar> sum = parts_.lengthOf(form);
+        if (!sum)
+            return a;
+        Scalars& s = numbers().scalars();
+        length = numbers().make(s.select(s.apply(kernel::Op::Equal, *sum, 0), 1, *sum));
+        direction = parts_.scale(numbers().divide(1, length), {form.data}, true);
     }
-    return {{a.parts[0], parts_.scalar(scalars().multiply(form.factor, length))}, direction};
+    return {{a.parts[0], parts_.scalar(numbers().multiply(form.factor, length))}, direction};
 }
 
 Part SeriesAlgebra::align(std::span<Series> series, bool multiplying)
@@ -105,12 +101,12 @@ Part SeriesAlgebra::align(std::span<Series> series, bool multiplying)
 }
 
 // c[k] = sum over the products of weight * sum_j a[j] b[k - j]
-Polynomial SeriesAlgebra::sum(const std::vector<Product>& products, int lowest)
+Polynomial SeriesAlgebra::sum(const std::vector<Product>& products, int lowest, bool chain)
 {
     std::vector<std::vector<Term>> terms;
     for (const auto& [weight, a, b] : products) {
         const bool square = std::equal(a.begin(), a.end(), b.begin(), b.end(), same);
-        const Scalar twice = square ? scalars().multiply(2, weight) : weight;
+        const Estimate twice = square ? numbers().multiply(2, weight) : weight;
         for (int i = 0; i < std::ssize(a); ++i)
             for (int j = std::max(square ? i : 0, lowest - i); a[i] && j < std::ssize(b) && i + j <= order_;
                  ++j)
@@ -121,7 +117,7 @@ Polynomial SeriesAlgebra::sum(const std::vector<Product>& products, int lowest)
     }
     Polynomial c(terms.size());
     for (std::size_t k = 0; k < c.size(); ++k)
-        c[k] = parts_.sum(terms[k], k == 0);
+        c[k] = parts_.sum(terms[k], k <= 1 && !chain);
     return c;
 }
 

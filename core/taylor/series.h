@@ -26,13 +26,13 @@ public:
     SeriesAlgebra(PartAlgebra& parts, int order);
 
     PartAlgebra& parts() { return parts_; }
-    Scalars& scalars() { return parts_.scalars(); }
+    Estimates& numbers() { return parts_.numbers(); }
     int order() const { return order_; }
 
-    Series constant(const Scalar& x) { return make({parts_.scalar(x)}, {}); }
-    Series variable(int index, const Scalar& at);
-    Scalar constantTerm(const Polynomial& a) { return parts_.valueOf(partOf(a, 0)); }
-    Polynomial withConstant(Polynomial a, const Scalar& c0);
+    Series constant(const Estimate& x) { return make({parts_.scalar(x)}, {}); }
+    Series variable(int index, const Estimate& at);
+    Estimate constantTerm(const Polynomial& a) { return parts_.valueOf(partOf(a, 0)); }
+    Polynomial withConstant(Polynomial a, const Estimate& c0);
 
     /// The series with these parts, in the linear form `direction` if there is one.
     Series make(Polynomial parts, const Part& direction);
@@ -48,13 +48,14 @@ public:
 
     /// weight * a * b, where the weight is known.
     struct Product {
-        Scalar weight;
+        Estimate weight;
         const Polynomial& a;
         const Polynomial& b;
     };
 
-    /// The parts of a sum of products from degree `lowest` on.
-    Polynomial sum(const std::vector<Product>& products, int lowest = 0);
+    /// The parts of a sum of products from degree `lowest` on. In a long `chain` of sums, the constant and
+    /// linear terms do without bounds of their own.
+    Polynomial sum(const std::vector<Product>& products, int lowest = 0, bool chain = false);
 
     const Polynomial& one() const { return one_; }
 
@@ -67,8 +68,8 @@ private:
     int order_;
     bool scalesDirections_;
     Polynomial one_;
-    std::map<int, Polynomial> powers_;                 // of each direction
-    std::map<int, std::pair<Scalar, Part>> unitForms_; // a linear part as a length and a direction
+    std::map<std::shared_ptr<BoundedData>, Polynomial> powers_;                 // of each direction
+    std::map<std::shared_ptr<BoundedData>, std::pair<Estimate, Part>> unitForms_; // a linear part as a length and a direction
 };
 
 } // namespace tessera::taylor

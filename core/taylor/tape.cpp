@@ -15,8 +15,9 @@ using kernel::Value;
 // Whether the first product can simply overwrite the block, with no clearing first.
 bool leads(const Tape::Step& step)
 {
-    return step.entrywise ||
-           (step.initial < 0 && !step.products.empty() && step.products[0].left.degree == 0);
+    if (step.entrywise)
+        return step.entrywise == Routine::Kind::ScaleEach;
+    return step.initial < 0 && !step.products.empty() && step.products[0].left.degree == 0;
 }
 
 template <class Visit>
@@ -173,7 +174,7 @@ void Tape::forEachCall(const Segment& segment, std::size_t limit,
             const bool first = &product == step.products.data() && leads(step);
             if (first && unit && offsetOf(right.block) == out)
                 continue;
-            const Kind kind = step.entrywise ? Kind::ScaleEach : first ? Kind::Assign : Kind::Accumulate;
+            const Kind kind = step.entrywise.value_or(first ? Kind::Assign : Kind::Accumulate);
             cut({{kind, left.block < 0, variables_, left.degree, right.degree},
                  out,
                  left.block < 0 ? left.table : offsetOf(left.block),
@@ -261,7 +262,7 @@ void Tape::finish(const CodeBudget& budget)
     place();
     const auto largest = std::max_element(blocks_.begin(), blocks_.end(),
                                           [](const Block& a, const Block& b) { return a.degree < b.degree; });
-    zeros_ = scalars_.tabulate(std::vector<double>(partSize(variables_, largest->degree)));
+    zeros_ = scalars_.tabulate(std::vector<DoubleDouble>(partSize(variables_, largest->degree)));
 
     kernel::Builder& b = scalars_.builder();
     const std::size_t limit = chooseLimit(budget);

@@ -27,12 +27,12 @@ public:
         bool unit = false; // the left operand is the number 1
     };
 
-    /// block = initial + the sum of the products, or block = products[0] entry by entry.
+    /// block = initial + the sum of the products, or else what `entrywise` makes of products[0].
     struct Step {
         int block = -1;
         int initial = -1; // in the table; zero if absent
         std::vector<Product> products{};
-        bool entrywise = false;
+        std::optional<Routine::Kind> entrywise{};
     };
 
     Tape(Scalars& scalars, int variables) : scalars_(scalars), variables_(variables) {}

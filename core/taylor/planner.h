@@ -1,0 +1,25 @@
+#pragma once
+
+#include "core/taylor/plan.h"
+#include "core/taylor/scalars.h"
+
+namespace tessera::taylor {
+
+/// How one kernel for a formula is to be built.
+struct PlannerSettings {
+    Arithmetic arithmetic;
+    CodeBudget budget;
+    int nextDegrees = 0; // past the order, whose size the check may use
+    int spareDegrees = 0; // past those, which quotients of zero by zero may use up
+};
+
+struct Planned {
+    Plan plan;
+    bool wantsSpareDegrees = false;
+};
+
+/// Turns each node of a formula into a series, and ends with the check.
+Planned planKernel(const Expansion& expansion, const Formula& formula, SimplexShape shape,
+                   const PlannerSettings& settings, const Progress& progress);
+
+} // namespace tessera::taylor
