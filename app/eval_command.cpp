@@ -94,7 +94,7 @@ int runEval(const Common& common, const EvalOptions& options, Console& console, 
     if (!options.file.empty())
         script.source = {readFile(options.file, limits::scriptBytes), options.file};
     for (const auto& [name, file] : options.inputs) {
-        const io::LoadedArray loaded = io::readArray(file, progress, common.table);
+        const io::LoadedArray loaded = io::readArray(file, progress, common.table, name);
         tell(loaded.notes);
         script.inputs[name] = loaded.array;
     }

@@ -57,6 +57,16 @@ endforeach()
 # The older kind of search path serves the libraries of these libraries too, which a bundle needs.
 target_link_options(tessera_suitesparse PRIVATE LINKER:--disable-new-dtags)
 
+find_path(MATIO_INCLUDE_DIR matio.h)
+find_library(MATIO_LIBRARY matio)
+if(MATIO_INCLUDE_DIR AND MATIO_LIBRARY)
+    tessera_add_backend(matlab ${PROJECT_SOURCE_DIR}/core/io/matlab/module.cpp)
+    target_include_directories(tessera_matlab SYSTEM PRIVATE ${MATIO_INCLUDE_DIR})
+    target_link_libraries(tessera_matlab PRIVATE ${MATIO_LIBRARY})
+else()
+    message(STATUS "No matio: MATLAB files will not be read")
+endif()
+
 find_package(OpenCL)
 find_path(BOOST_COMPUTE_INCLUDE_DIR boost/compute/core.hpp)
 if(OpenCL_FOUND AND BOOST_COMPUTE_INCLUDE_DIR)

@@ -1,3 +1,5 @@
+find_package(BZip2 REQUIRED)
+find_package(LibLZMA REQUIRED)
 find_package(PNG REQUIRED)
 find_package(ZLIB REQUIRED)
 
@@ -22,10 +24,10 @@ target_sources(tessera_core PRIVATE
 target_link_libraries(tessera_core PRIVATE PNG::PNG)
 add_subdirectory(mesh)
 
-# Sparse matrices, and the archives that they come in.
+# Sparse matrices, archives, and files of named arrays.
 target_sources(tessera_core PRIVATE
     fortran_format.cpp
-    gzip.cpp
+    compression.cpp
     harwell_boeing.cpp
     matrices.cpp
     matrix_entries.cpp
@@ -34,5 +36,10 @@ target_sources(tessera_core PRIVATE
     tar.cpp
     text_input.cpp
     triplet_table.cpp
-    zip.cpp)
-target_link_libraries(tessera_core PRIVATE ZLIB::ZLIB)
+    zip.cpp
+    unpacking.cpp
+    variables.cpp
+    matlab/loader.cpp
+    matlab/matlab.cpp
+    matlab/screening.cpp)
+target_link_libraries(tessera_core PRIVATE BZip2::BZip2 LibLZMA::LibLZMA ZLIB::ZLIB)

@@ -45,14 +45,51 @@ struct Column {
     bool hasNumbers = false;
     Sample firstText;
     Sample firstEmpty;
-    std::size_t emptyCells = 0;
+    std::size_t emptyCells = 0; // NA and the like included
+    bool blank = true;          // without even an NA
+};
+
+// Whether two bare columns could be one with decimal commas: 1,5 and 2,25.
+struct CommaEvidence {
+    bool possible;
+    Sample telling; // a row such as 1,05 or -0,5, which is not how two integers are written
+    bool endsInZero = false;
+    bool lengthsDiffer = false;
+    std::size_t length = 0;
+
+    CommaEvidence(const TableLayout& layout, const TableOptions& options)
+        : possible(layout.separator == ',' && layout.width == 2 && layout.header.empty() &&
+                   options.separator == 0 && options.decimal == 0 && !options.indexColumn)
+    {
+    }
+
+    void add(const std::vector<std::string_view>& cells, std::size_t line)
+    {
+        possible =
+            possible && !cells[0].empty() && !cells[1].empty() && cells[0].end() + 1 == cells[1].begin();
+        if (!possible)
+            return;
+        const std::string_view row(cells[0].begin(), cells[1].end());
+        const std::string_view fraction = cells[1];
+        possible = parseWrittenNumber(row, ',') || parseGrouped(row, ',');
+        const bool padded = fraction.size() > 1 && fraction[0] == '0' && parseCount(fraction.substr(1, 1));
+        if (!telling && (padded || cells[0] == "-0"))
+            telling = {line, 0, row};
+        endsInZero |= fraction.ends_with('0') && fraction != "0";
+        lengthsDiffer |= length != 0 && length != fraction.size();
+        length = fraction.size();
+    }
+
+    // Programs write a fixed number of decimals, or else no zeros at the end.
+    bool plausible() const { return !endsInZero || !lengthsDiffer; }
 };
 
 class ArrayTable {
 public:
     ArrayTable(const std::filesystem::path& path, std::string_view text, const Progress& progress,
-               const TableOptions& options)
-        : path_(path), table_(path, text, options), progress_(progress), columns_(table_.layout().width),
+               const TableOptions& options, Wanted::Kind purpose)
+        : path_(path), table_(path, text, options), progress_(progress), purpose_(purpose),
+          commas_(table_.layout(), options), columns_(table_.layout().width),
           indexColumns_(std::min(table_.layout().indexColumns, columns_.size()))
     {
     }
@@ -60,12 +97,18 @@ public:
     LoadedArray read()
     {
         readHeader();
-        while (table_.next())
+        while (table_.next()) {
+            // A matrix cannot hold nan, and empty rows above a bare table are a spreadsheet's margin.
+            if (purpose_ == Wanted::Kind::Array && (rows_ > 0 || hasHeader()))
+                for (const std::size_t line : table_.takeEmptyRows())
+                    readEmptyRow(line);
             readRow();
+        }
         if (rows_ == 0)
             table_.fail(table_.layout().header.empty() ? "the table is empty"
                                                        : "the table has no numbers below its header",
                         "Give it at least one row of numbers.");
+        weighCommas();
         noteSummaryRow();
         const std::vector<std::size_t> kept = chooseColumns();
         noteGaps(kept);
@@ -73,6 +116,8 @@ public:
         progress_.report(1);
         return {std::move(array), table_.notes()};
     }
+
+    bool hasHeader() const { return !table_.layout().header.empty(); }
 
 private:
     void note(std::size_t line, std::string_view text) { table_.note(line, text); }
@@ -83,7 +128,7 @@ private:
                          fmt::format("{} in column {} is not a number", quote(cell.text), cell.column + 1),
                          table_.remedyFor(cell.text,
                                           "Give a number, or leave the cell empty for nan. Start remarks "
-                                          "with '# ', or pass over a title with --skip-lines."));
+                                          "with ##, or pass over a title with --skip-lines."));
     }
 
     void readHeader()
@@ -95,13 +140,23 @@ private:
             note(table_.line(), "the row that starts with " + quote(*name) + " is passed over as a header");
     }
 
+    void readEmptyRow(std::size_t line)
+    {
+        ++rows_;
+        for (std::size_t column = 0; column < columns_.size(); ++column)
+            reals_.push_back(readCell({line, column, {}}));
+    }
+
     void readRow()
     {
         constexpr std::size_t cellsBetweenReports = 1 << 16;
-        if (rows_ > 0 && skippedLine_ == 0 && table_.line() > lastLine_ + 1)
+        if (rows_ == 0 && hasHeader())
+            lastLine_ = std::max(table_.layout().headerLine, table_.layout().belowHeaderLine - 1);
+        if (lastLine_ > 0 && skippedLine_ == 0 && table_.line() > lastLine_ + 1)
             skippedLine_ = lastLine_ + 1;
         lastLine_ = table_.line();
         lastLabel_ = table_.cells()[0];
+        commas_.add(table_.cells(), table_.line());
         ++rows_;
         for (std::size_t column = 0; column < columns_.size(); ++column) {
             if (reals_.size() % cellsBetweenReports == 0)
@@ -114,11 +169,10 @@ private:
     double readCell(const Sample& cell)
     {
         Column& column = columns_[cell.column];
-        if (cell.column < indexColumns_) {
-            column.emptyCells += cell.text.empty();
+        column.blank &= cell.text.empty();
+        if (cell.column < indexColumns_)
             return 0;
-        }
-        if (cell.text.empty() || cell.text == "NA") { // as pandas and R write a missing value
+        if (isMissing(cell.text)) {
             if (column.emptyCells++ == 0)
                 column.firstEmpty = cell;
             return NAN;
@@ -164,6 +218,19 @@ private:
             firstLongInteger_ = cell;
     }
 
+    void weighCommas()
+    {
+        if (!commas_.possible)
+            return;
+        if (const Sample& row = commas_.telling)
+            throw ParseError(path_, row.line,
+                             quote(row.text) + " could be one number with a decimal comma, or two numbers",
+                             "Say which with --decimal comma or --separator comma.");
+        if (purpose_ != Wanted::Kind::Matrix && commas_.plausible())
+            note(table_.layout().bodyLine,
+                 "the commas part two columns; if they are decimal marks in one, give --decimal comma");
+    }
+
     void noteSummaryRow()
     {
         if (rows_ > 1 && marksSummary(lastLabel_))
@@ -173,9 +240,7 @@ private:
 
     std::vector<std::size_t> chooseColumns()
     {
-        const auto isSpare = [&](std::size_t k) {
-            return columns_[k].emptyCells == rows_ && !columns_[k].named;
-        };
+        const auto isSpare = [&](std::size_t k) { return columns_[k].blank && !columns_[k].named; };
         std::size_t first = 0;
         for (; first < indexColumns_ || (first + 1 < columns_.size() && isSpare(first)); ++first)
             note(table_.layout().bodyLine,
@@ -222,10 +287,14 @@ private:
         onlyIntegers_ &= count == 0;
         if (count > 0)
             note(first.line,
-                 fmt::format("column {} is {}, and is read as nan ({} in all)", first.column + 1,
-                             first.text.empty() ? "empty" : first.text, counted(count, "empty cell")));
+                 fmt::format("column {} of line {} is {}, and is read as nan ({} in all)", first.column + 1,
+                             first.line, first.text.empty() ? "empty" : first.text,
+                             counted(count, "empty cell")));
         if (columns_.size() == 1 && skippedLine_ != 0) // it may stand for a missing value
-            note(skippedLine_, "lines without a value are passed over; write nan to keep a place");
+            note(skippedLine_,
+                 fmt::format(
+                     "lines without a value, such as line {}, are passed over; write nan to keep a place",
+                     skippedLine_));
     }
 
     template <class T, class Function>
@@ -265,6 +334,8 @@ private:
     const std::filesystem::path& path_;
     TableReader table_;
     const Progress& progress_;
+    Wanted::Kind purpose_;
+    CommaEvidence commas_;
     std::vector<Column> columns_;
     std::size_t indexColumns_;
     std::size_t rows_ = 0;
@@ -281,18 +352,19 @@ private:
 } // namespace
 
 LoadedArray parseArrayTable(const std::filesystem::path& path, std::string_view text,
-                            const Progress& progress, const TableOptions& options)
+                            const Progress& progress, const TableOptions& options, Wanted::Kind purpose)
 {
-    LoadedArray table = parseMatrixTable(path, text, progress, options);
+    LoadedArray table = ArrayTable(path, text, progress, options, purpose).read();
     if (const HostArray& array = table.array; array.shape()[0] == 1 || array.shape()[1] == 1)
         table.array = HostArray(array.dtype(), {array.size()}, array.memory());
     return table;
 }
 
-LoadedArray parseMatrixTable(const std::filesystem::path& path, std::string_view text,
+MatrixTable parseMatrixTable(const std::filesystem::path& path, std::string_view text,
                              const Progress& progress, const TableOptions& options)
 {
-    return ArrayTable(path, text, progress, options).read();
+    ArrayTable table(path, text, progress, options, Wanted::Kind::Matrix);
+    return {table.read(), table.hasHeader()};
 }
 
 std::vector<std::string> writeArrayTable(const std::filesystem::path& path, Output& output,

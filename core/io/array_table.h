@@ -1,15 +1,22 @@
 #pragma once
 
 #include "core/io/arrays.h"
+#include "core/io/unpacking.h"
 
 namespace tessera::io {
 
 /// The numbers of a text table, without its header and labels. `path` is for messages.
 LoadedArray parseArrayTable(const std::filesystem::path& path, std::string_view text,
-                            const Progress& progress, const TableOptions& options);
+                            const Progress& progress, const TableOptions& options,
+                            Wanted::Kind purpose = Wanted::Kind::Array);
+
+struct MatrixTable {
+    LoadedArray loaded;
+    bool hasHeader = false;
+};
 
 /// The same, with two axes even if it has a single row or column.
-LoadedArray parseMatrixTable(const std::filesystem::path& path, std::string_view text,
+MatrixTable parseMatrixTable(const std::filesystem::path& path, std::string_view text,
                              const Progress& progress, const TableOptions& options);
 
 /// Whether parseArray() takes the file for a table, since it is in none of the other formats.

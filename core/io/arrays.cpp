@@ -1,55 +1,51 @@
 #include "core/io/arrays.h"
 
-#include "core/base/host.h"
 #include "core/base/text.h"
 #include "core/io/array_table.h"
 #include "core/io/json.h"
+#include "core/io/matrix_entries.h"
+#include "core/io/matrix_market.h"
 #include "core/io/npy.h"
 #include "core/io/png.h"
-
-#include <fmt/format.h>
-
-#include <fstream>
+#include "core/io/text_input.h"
+#include "core/io/variables.h"
 
 namespace tessera::io {
 namespace {
 
-// A whole regular file in memory that an array can take over. Null if the file is not as its size promised.
-std::shared_ptr<void> readAligned(const std::filesystem::path& path, std::size_t size,
-                                  const Progress& progress)
+LoadedArray parseUnpackedArray(const PlainFile& file, const Progress& progress, const TableOptions& options)
 {
-    constexpr std::size_t bytesInAPiece = 16 << 20;
-    if (size > bytesInAPiece && size > availableMemory())
-        throw LimitError(
-            fmt::format("the file is too large for memory: it takes {:.1f} GB, and {:.1f} GB are free",
-                        1e-9 * size, 1e-9 * availableMemory()),
-            "Split it into parts.", path.string());
-    const std::shared_ptr<void> memory = allocateHostMemory(size);
-    std::ifstream file(path, std::ios::binary);
-    for (std::size_t done = 0; file && done < size; done += bytesInAPiece) {
-        progress.check();
-        file.read(static_cast<char*>(memory.get()) + done, std::min(bytesInAPiece, size - done));
-    }
-    return file && file.peek() == std::ifstream::traits_type::eof() && !file.bad() ? memory : nullptr;
-}
-
-LoadedArray parseAnyFormat(const std::filesystem::path& path, std::string_view bytes,
-                           const std::shared_ptr<void>& owner, const Progress& progress,
-                           const TableOptions& options)
-{
+    const std::filesystem::path& path = file.path;
+    const std::string_view bytes = file.bytes;
     if (trim(bytes).empty())
         throw ParseError(path, 0, "the file is empty", "Give it at least one number.");
+    if (holdsVariables(file)) {
+        LoadedNumbers numbers = parseVariable(file, progress);
+        auto* dense = std::get_if<LoadedArray>(&numbers);
+        return dense ? std::move(*dense) : arrayOfMatrix(std::get<LoadedMatrix>(numbers));
+    }
     const std::string extension = extensionOf(path);
+    if (looksLikeNpy(bytes) || (extension == ".npy" && !looksLikePng(bytes)))
+        return {parseTypedNpy(path, bytes, file.owner, progress)};
+    if (looksLikePng(bytes) || extension == ".png")
+        return {parsePng(path, bytes, progress)};
+    std::string storage;
+    const std::string_view text = decodeText(path, bytes, storage);
+    if (looksLikeMatrixMarket(text))
+        return arrayOfMatrix(parseMatrixMarket(path, text, progress));
+    if (isArrayTable(path, text))
+        return parseArrayTable(path, text, progress, options);
+    return {parseTypedJson(path, text, progress)};
+}
+
+LoadedArray parseAnyFormat(const PlainFile& file, const Progress& progress, const TableOptions& options)
+{
     try {
-        if (isArrayTable(path, bytes))
-            return parseArrayTable(path, bytes, progress, options);
-        if (looksLikePng(bytes) || (extension == ".png" && !looksLikeNpy(bytes)))
-            return {parsePng(path, bytes, progress)};
-        if (looksLikeNpy(bytes) || extension == ".npy")
-            return {parseTypedNpy(path, bytes, owner, progress)};
-        return {parseTypedJson(path, bytes, progress)};
+        LoadedArray loaded = parseUnpackedArray(file, progress, options);
+        loaded.notes.insert(loaded.notes.end(), file.notes.begin(), file.notes.end());
+        return loaded;
     } catch (const LimitError& error) {
-        throw LimitError(error.cause(), error.remedy(), path.string());
+        throw LimitError(error.cause(), error.remedy(), file.path.string());
     }
 }
 
@@ -64,20 +60,15 @@ bool isArrayTable(const std::filesystem::path& path, std::string_view bytes)
 }
 
 LoadedArray readArray(const std::filesystem::path& path, const Progress& progress,
-                      const TableOptions& options)
+                      const TableOptions& options, const std::string& name)
 {
-    std::error_code irregular;
-    const std::size_t size = std::filesystem::file_size(path, irregular);
-    if (const std::shared_ptr<void> memory = irregular ? nullptr : readAligned(path, size, progress))
-        return parseAnyFormat(path, {static_cast<const char*>(memory.get()), size}, memory, progress,
-                              options);
-    return parseArray(path, readFile(path), progress, options);
+    return parseAnyFormat(readPlainFile(path, {.hint = name}, progress), progress, options);
 }
 
 LoadedArray parseArray(const std::filesystem::path& path, std::string_view bytes, const Progress& progress,
                        const TableOptions& options)
 {
-    return parseAnyFormat(path, bytes, nullptr, progress, options);
+    return parseAnyFormat(unpack({path, bytes}, progress), progress, options);
 }
 
 void checkArrayExtension(const std::filesystem::path& path)

@@ -13,9 +13,11 @@ struct LoadedArray {
     std::vector<std::string> notes{}; // what was assumed or left out
 };
 
-/// Reads .npy, PNG, JSON or a text table, whichever the contents are. Throws FileError or ParseError.
+/// Reads .npy, .npz, .mat, Matrix Market, PNG, JSON or a text table, whichever the contents are, and perhaps
+/// compressed or in an archive. Of a file with several arrays, it takes the one that the path names, as in
+/// data.npz:x, or else the one called `name`. Throws FileError, ParseError or LimitError.
 LoadedArray readArray(const std::filesystem::path& path, const Progress& progress = {},
-                      const TableOptions& options = {});
+                      const TableOptions& options = {}, const std::string& name = {});
 LoadedArray parseArray(const std::filesystem::path& path, std::string_view bytes,
                        const Progress& progress = {}, const TableOptions& options = {});
 

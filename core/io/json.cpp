@@ -9,6 +9,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <cmath>
 #include <istream>
 #include <optional>
 #include <set>
@@ -18,6 +19,38 @@ namespace tessera::io {
 namespace {
 
 using Json = nlohmann::json;
+
+// Python writes NaN, Infinity and -Infinity bare, which is no JSON. They become strings, in `storage`.
+std::string_view withQuotedWords(std::string_view text, std::string& storage)
+{
+    if (text.find("NaN") == std::string_view::npos && text.find("Infinity") == std::string_view::npos)
+        return text;
+    bool inString = false;
+    while (!text.empty()) {
+        std::size_t length = 0;
+        for (const std::string_view word : {"NaN", "Infinity", "-Infinity"})
+            if (!inString && text.starts_with(word))
+                length = word.size();
+        if (length > 0) {
+            storage.append(1, '"').append(text.substr(0, length)).append(1, '"');
+        } else {
+            inString ^= text[0] == '"';
+            length = inString && text[0] == '\\' && text.size() > 1 ? 2 : 1;
+            storage += text.substr(0, length);
+        }
+        text.remove_prefix(length);
+    }
+    return storage;
+}
+
+// The value of a string that stands for nan or an infinity, as we, Python or R's jsonlite write them.
+std::optional<double> parseNonFinite(std::string_view text)
+{
+    const std::optional<double> x = text == "NA" ? NAN : parseNumber(text);
+    return x && !std::isfinite(*x) && text.find_first_of("0123456789") == std::string_view::npos
+               ? x
+               : std::nullopt;
+}
 
 // Reads from memory, and tells how far the parser has come.
 class Cursor : public std::streambuf {
@@ -142,10 +175,15 @@ public:
     bool number_float(number_float_t x, const string_t&) override { return number(x); }
     bool null() override { return refuse("null"); }
     bool boolean(bool) override { return refuse("true or false"); }
-    bool string(string_t& text) override { return refuse("the text " + quote(text)); }
     bool start_object(std::size_t) override { return refuse("an object"); }
     bool key(string_t&) override { return refuse("an object"); }
     bool end_object() override { return refuse("an object"); }
+
+    bool string(string_t& text) override
+    {
+        return refuse(parseNonFinite(text) ? quote(text) + ", which is not finite"
+                                           : "the text " + quote(text));
+    }
 
 private:
     bool number(double x)
@@ -163,7 +201,7 @@ class TypedReader : public ListReader {
 public:
     TypedReader(const std::filesystem::path& path, std::string_view text, const Progress& progress)
         : ListReader(path, text, limits::axes + 1, // a complex number is one more list
-                     R"(Check the brackets and commas, and write "nan", "inf" and "-inf" in quotes.)"),
+                     "Check the brackets and commas. What is not finite is NaN, Infinity or -Infinity."),
           progress_(progress)
     {
     }
@@ -224,8 +262,8 @@ public:
         }
         if (!inValue())
             return true;
-        return text == "nan" || text == "inf" || text == "-inf" ? real(*parseNumber(text))
-                                                                : refuse("the text " + quote(text));
+        const std::optional<double> x = parseNonFinite(text);
+        return x ? real(*x) : refuse("the text " + quote(text));
     }
 
     bool start_array(std::size_t size) override
@@ -360,12 +398,14 @@ bool looksLikeJson(std::string_view text)
 
 DenseArray parseJsonArray(const std::filesystem::path& path, std::string_view text)
 {
-    return RealReader(path, text).read();
+    std::string storage;
+    return RealReader(path, withQuotedWords(text, storage)).read();
 }
 
 HostArray parseTypedJson(const std::filesystem::path& path, std::string_view text, const Progress& progress)
 {
-    return TypedReader(path, text, progress).read();
+    std::string storage;
+    return TypedReader(path, withQuotedWords(text, storage), progress).read();
 }
 
 } // namespace tessera::io

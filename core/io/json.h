@@ -15,6 +15,7 @@ bool looksLikeJson(std::string_view text);
 DenseArray parseJsonArray(const std::filesystem::path& path, std::string_view text);
 
 /// Nested lists, in the type that NumPy would give them, or the object that printArrayAsJson() writes.
+/// Python's bare NaN and Infinity are numbers.
 HostArray parseTypedJson(const std::filesystem::path& path, std::string_view text, const Progress& progress);
 
 } // namespace tessera::io

@@ -1,207 +1,86 @@
 #include "core/io/matrices.h"
 
-#include "core/base/host.h"
-#include "core/base/limits.h"
 #include "core/base/text.h"
+#include "core/io/archives.h"
 #include "core/io/array_table.h"
+#include "core/io/compression.h"
 #include "core/io/harwell_boeing.h"
+#include "core/io/matlab/matlab.h"
 #include "core/io/matrix_entries.h"
 #include "core/io/matrix_market.h"
 #include "core/io/npy.h"
-#include "core/io/npz.h"
 #include "core/io/text_input.h"
 #include "core/io/triplet_table.h"
+#include "core/io/variables.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <deque>
 #include <fstream>
-#include <variant>
 
 namespace tessera::io {
 namespace {
 
 namespace fs = std::filesystem;
 
-fs::path withoutGz(const fs::path& name)
+bool hasMarketExtension(const fs::path& name)
 {
-    return extensionOf(name) == ".gz" ? name.parent_path() / name.stem() : name;
+    return extensionOf(name) == ".mtx" || extensionOf(name) == ".mm";
 }
 
-// .rb, or a type such as .rua
-bool hasBoeingExtension(const fs::path& name)
+// A text that lists a matrix's entries, or nothing for a plain table of numbers.
+std::optional<LoadedMatrix> parseListedMatrix(const fs::path& path, std::string_view text, bool sides,
+                                              const Progress& progress, const TableOptions& options)
 {
-    const std::string e = extensionOf(name);
-    return e == ".rb" || e == ".hb" ||
-           (e.size() == 4 && e.find_first_of("rcip") == 1 && e.find_first_of("surhz", 2) == 2 && e[3] == 'a');
+    if (looksLikeMatrixMarket(text))
+        return parseMatrixMarket(path, text, progress);
+    if (looksLikeHarwellBoeing(text) || hasBoeingExtension(path))
+        return parseHarwellBoeing(path, text, sides, progress);
+    if (hasMarketExtension(path))
+        return parseMatrixMarket(path, text, progress);
+    return parseTripletTable(path, text, progress, options);
 }
 
-bool hasSparseExtension(const fs::path& name)
+// A matrix, or right-hand sides, in whichever format the file has.
+LoadedNumbers parseNumbers(const PlainFile& file, const Progress& progress, const TableOptions& options)
 {
-    const std::string extension = extensionOf(name);
-    return extension == ".mtx" || extension == ".mm" || extension == ".npz" || hasBoeingExtension(name);
+    const fs::path& path = file.path;
+    if (trim(file.bytes).empty())
+        throw ParseError(path, 0, "the file is empty", "Give it at least one number.");
+    if (holdsVariables(file))
+        return parseVariable(file, progress);
+    if (!isArrayTable(path, file.bytes))
+        return parseArray(path, file.bytes, progress);
+    std::string storage;
+    const std::string_view text = decodeText(path, file.bytes, storage);
+    const bool sides = file.wanted.kind == Wanted::Kind::Sides;
+    if (std::optional<LoadedMatrix> listed = parseListedMatrix(path, text, sides, progress, options))
+        return std::move(*listed);
+    if (sides)
+        return parseArrayTable(path, text, progress, options, Wanted::Kind::Sides);
+    return matrixOfBareTable(path, parseMatrixTable(path, text, progress, options));
 }
 
-void refuseForeignFormat(const fs::path& path, std::string_view bytes)
+LoadedMatrix matrixOfFile(const PlainFile& file, const Progress& progress, const TableOptions& options)
 {
-    for (const auto& [start, name] : {std::pair{"BZh", "bzip2"},
-                                      {"\xFD\x37zXZ", "xz"},
-                                      {"\x28\xB5\x2F\xFD", "zstd"},
-                                      {"7z\xBC\xAF", "7-Zip"}})
-        if (bytes.starts_with(start))
-            throw ParseError(path, 0, fmt::format("the file is packed with {}", name),
-                             "Unpack it first, or pack it with gzip.");
-    if ((bytes.starts_with("MATLAB ") && bytes.substr(0, 20).find("MAT-file") != std::string_view::npos) ||
-        bytes.starts_with("\x89HDF"))
-        throw ParseError(path, 0, "MATLAB and HDF5 files are not read",
-                         "Download or save the matrix as Matrix Market.");
+    LoadedNumbers numbers = parseNumbers(file, progress, options);
+    const auto* dense = std::get_if<LoadedArray>(&numbers);
+    LoadedMatrix loaded = dense ? matrixOfArray(file.path, dense->array, dense->notes)
+                                : std::get<LoadedMatrix>(std::move(numbers));
+    loaded.notes.insert(loaded.notes.end(), file.notes.begin(), file.notes.end());
+    return loaded;
 }
 
-// Finds the format of a matrix, or of right-hand sides, through any packing.
-class MatrixFinder {
-public:
-    using Found = std::variant<LoadedMatrix, LoadedArray>;
-
-    enum class Purpose { Matrix, Typed, Sides };
-
-    MatrixFinder(Purpose purpose, const Progress& progress, const TableOptions& options)
-        : purpose_(purpose), progress_(progress), options_(options)
-    {
-    }
-
-    Found parse(const fs::path& path, std::string_view bytes)
-    {
-        if (depth_++ > limits::archiveNesting)
-            throw ParseError(path, 0, "archives are nested too deeply", "Unpack the matrix first.");
-        if (looksLikeGzip(bytes))
-            return parse(path, gunzip(path, bytes, unpackedLimit(bytes.size()), progress_));
-        if (looksLikeZip(bytes)) {
-            const std::vector<ArchiveMember> members = listZip(path, bytes);
-            return holdsSparseNpz(members) ? parseSparseNpz(path, members, progress_)
-                                           : parseMember(path, members, true);
-        }
-        if (looksLikeTar(bytes))
-            return parseMember(path, listTar(path, bytes), false);
-        refuseForeignFormat(path, bytes);
-        if (trim(bytes).empty())
-            throw ParseError(path, 0, "the file is empty", "Give it at least one number.");
-        return isArrayTable(path, bytes) ? parseText(path, bytes)
-                                         : dense(path, parseArray(path, bytes, progress_));
-    }
-
-private:
-    Found dense(const fs::path& path, LoadedArray loaded) const
-    {
-        if (purpose_ != Purpose::Sides)
-            return matrixOfArray(path, loaded.array, std::move(loaded.notes));
-        if (loaded.array.rank() != 1 && loaded.array.rank() != 2)
-            throw ParseError(
-                path, 0,
-                fmt::format("an array of shape {} is no right-hand side", describe(loaded.array.shape())),
-                "Give a vector, or a matrix with one in each column.");
-        requireFinite(path, loaded.array);
-        return loaded;
-    }
-
-    Found parseText(const fs::path& path, std::string_view bytes) const
-    {
-        std::string storage;
-        const std::string_view text = decodeText(path, bytes, storage);
-        const fs::path name = withoutGz(path);
-        if (looksLikeMatrixMarket(text))
-            return parseMatrixMarket(path, text, progress_);
-        if (looksLikeHarwellBoeing(text) || hasBoeingExtension(name))
-            return parseHarwellBoeing(path, text, purpose_ == Purpose::Sides, progress_);
-        if (extensionOf(name) == ".mtx" || extensionOf(name) == ".mm")
-            return parseMatrixMarket(path, text, progress_);
-        if (std::optional<LoadedMatrix> triplets = parseTripletTable(path, text, progress_, options_))
-            return std::move(*triplets);
-        if (purpose_ == Purpose::Sides)
-            return dense(path, parseArrayTable(path, text, progress_, options_));
-        LoadedArray table = parseMatrixTable(path, text, progress_, options_);
-        return purpose_ == Purpose::Typed ? dense(path, std::move(table))
-                                          : matrixOfBareTable(path, std::move(table));
-    }
-
-    static std::string stemOf(const ArchiveMember& member) { return withoutGz(member.name).stem().string(); }
-
-    static std::string listOf(const std::vector<ArchiveMember>& members)
-    {
-        constexpr std::size_t most = 6;
-        std::string list;
-        for (std::size_t k = 0; k < std::min(most, members.size()); ++k)
-            list += (k > 0 ? ", " : "") + quote(fs::path(members[k].name).filename().string());
-        return members.size() > most ? fmt::format("{} and {} more", list, members.size() - most) : list;
-    }
-
-    // The SuiteSparse collection has NAME/NAME.mtx, with NAME_b.mtx, NAME_coord.mtx and the like beside it.
-    std::size_t choose(const fs::path& path, const std::vector<ArchiveMember>& members) const
-    {
-        std::vector<std::size_t> candidates;
-        for (std::size_t k = 0; k < members.size(); ++k)
-            if (members.size() == 1 || hasSparseExtension(withoutGz(members[k].name)))
-                candidates.push_back(k);
-        if (candidates.empty())
-            throw ParseError(path, 0,
-                             members.empty() ? "the archive is empty"
-                                             : "the archive holds no one matrix, but " + listOf(members),
-                             "Give the matrix in a file of its own. Save a spreadsheet as CSV.");
-        const std::size_t shortest = *std::ranges::min_element(
-            candidates, {}, [&](std::size_t k) { return stemOf(members[k]).size(); });
-        const std::string stem = stemOf(members[shortest]);
-        for (const std::size_t k : candidates)
-            if (k != shortest && !stemOf(members[k]).starts_with(stem + "_"))
-                throw ParseError(path, 0, "the archive holds several matrices: " + listOf(members),
-                                 "Unpack it, and name one.");
-        for (const std::size_t k : candidates)
-            if (purpose_ == Purpose::Sides && stemOf(members[k]) == stem + "_b")
-                return k;
-        return shortest;
-    }
-
-    Found parseMember(const fs::path& path, std::vector<ArchiveMember> members, bool zipped)
-    {
-        std::erase_if(members, [](const ArchiveMember& member) { // macOS adds ._NAME and .DS_Store
-            return fs::path(member.name).filename().string().starts_with('.');
-        });
-        const auto place = members.begin() + static_cast<std::ptrdiff_t>(choose(path, members));
-        const ArchiveMember chosen = *place;
-        members.erase(place);
-        std::string name = fs::path(chosen.name).relative_path().lexically_normal().string();
-        std::ranges::replace_if(
-            name, [](unsigned char c) { return c < ' '; }, ' ');
-        Found found =
-            zipped ? parse(path / name, unzip(path, chosen, progress_)) : parse(path / name, chosen.stored);
-        if (members.empty())
-            return found;
-        std::string note =
-            fmt::format("{}: {} is read, and not {}.", path.string(), quote(name), listOf(members));
-        if (std::ranges::count(members, stemOf(chosen) + "_b", stemOf) > 0)
-            note += " Give the archive with --rhs too, to use its right-hand side.";
-        std::visit([&](auto& loaded) { loaded.notes.push_back(note); }, found);
-        return found;
-    }
-
-    Purpose purpose_;
-    const Progress& progress_;
-    const TableOptions& options_;
-    int depth_ = 0;
-};
-
-HostArray denseOf(const sparse::Matrix& matrix, Shape shape)
+// The first bytes of a regular file. A pipe would lose what is read from it.
+std::string startOfFile(const fs::path& path)
 {
-    HostArray dense(matrix.values().dtype(), std::move(shape));
-    const sparse::Pattern& pattern = matrix.pattern();
-    withDType(dense.dtype(), [&]<class T>(T zero) {
-        const std::span<T> to = dense.elements<T>();
-        const std::span<const T> from = matrix.values().elements<const T>();
-        std::ranges::fill(to, zero);
-        for (std::int64_t i = 0; i < pattern.rows; ++i)
-            for (int k = pattern.starts[i]; k < pattern.starts[i + 1]; ++k)
-                to[i * pattern.columns + pattern.indices[k]] = from[k];
-    });
-    return dense;
+    if (std::error_code absent; !fs::is_regular_file(path, absent))
+        return {};
+    std::string start(4096, '\0');
+    std::ifstream file(path, std::ios::binary);
+    start.resize(file.read(start.data(), std::ssize(start)).gcount());
+    return start;
 }
 
 // A = [2 1; 1 2], np.array([[2, 1], [1, 2]]) or 2 1; 1 2 as lines of numbers. Other text stays as it is.
@@ -242,13 +121,13 @@ std::string typedRows(std::string_view typed)
 LoadedMatrix parseMatrix(const fs::path& path, std::string_view bytes, const Progress& progress,
                          const TableOptions& options)
 {
-    return std::get<LoadedMatrix>(
-        MatrixFinder(MatrixFinder::Purpose::Matrix, progress, options).parse(path, bytes));
+    return matrixOfFile(unpack({.path = path, .bytes = bytes, .wanted = {Wanted::Kind::Matrix}}, progress),
+                        progress, options);
 }
 
 LoadedMatrix readMatrix(const fs::path& path, const Progress& progress, const TableOptions& options)
 {
-    return parseMatrix(path, readFile(path), progress, options);
+    return matrixOfFile(readPlainFile(path, {Wanted::Kind::Matrix}, progress), progress, options);
 }
 
 LoadedMatrix parseTypedMatrix(std::string_view text)
@@ -256,21 +135,26 @@ LoadedMatrix parseTypedMatrix(std::string_view text)
     const std::string rows = looksLikeHarwellBoeing(text) ? std::string(text) : typedRows(text);
     if (trim(rows).empty())
         throw ParseError("the matrix", 0, "it is empty", "Write it as in [2 1; 1 2].");
-    return std::get<LoadedMatrix>(
-        MatrixFinder(MatrixFinder::Purpose::Typed, {}, {}).parse("the matrix", rows));
+    const fs::path name = "the matrix";
+    if (!isArrayTable(name, rows))
+        return parseMatrix(name, rows);
+    if (std::optional<LoadedMatrix> listed = parseListedMatrix(name, rows, false, {}, {}))
+        return std::move(*listed);
+    const LoadedArray table = parseMatrixTable(name, rows, {}, {}).loaded;
+    return matrixOfArray(name, table.array, table.notes);
 }
 
 bool looksLikeMatrixFile(const fs::path& path)
 {
-    std::error_code absent;
-    if (!fs::is_regular_file(path, absent))
-        return false;
-    std::string start(4096, '\0');
-    std::ifstream file(path, std::ios::binary);
-    start.resize(file.read(start.data(), std::ssize(start)).gcount());
-    // Only matrices are read from archives, and SciPy puts one of these arrays first.
-    if (looksLikeGzip(start) || looksLikeTar(start))
+    const std::string start = startOfFile(path);
+    if (compressionOf(start)) {
+        const fs::path inner = withoutCompression(path);
+        return inner == path || !inner.has_extension() || extensionOf(inner) == ".tar" ||
+               hasMarketExtension(inner) || hasBoeingExtension(inner);
+    }
+    if (looksLikeTar(start))
         return true;
+    // SciPy puts one of these arrays first.
     if (looksLikeZip(start))
         return std::ranges::any_of(
             std::array{"indices.npy", "row.npy", "coords.npy", "offsets.npy", "format.npy", ".mtx"},
@@ -284,16 +168,28 @@ bool looksLikeMatrixFile(const fs::path& path)
     }
 }
 
+bool looksLikePackedFile(const fs::path& path)
+{
+    const std::string start = startOfFile(path);
+    const bool spreadsheet = extensionOf(path) == ".xlsx" || extensionOf(path) == ".ods";
+    return compressionOf(start) || looksLikeTar(start) || (looksLikeZip(start) && !spreadsheet) ||
+           looksLikeMatlab(path, start);
+}
+
 LoadedArray readRightHandSide(const fs::path& path, const Progress& progress, const TableOptions& options)
 {
-    MatrixFinder::Found found =
-        MatrixFinder(MatrixFinder::Purpose::Sides, progress, options).parse(path, readFile(path));
-    if (auto* dense = std::get_if<LoadedArray>(&found))
-        return std::move(*dense);
-    auto& [matrix, notes] = std::get<LoadedMatrix>(found);
-    return {denseOf(matrix,
-                    matrix.columns() == 1 ? Shape{matrix.rows()} : Shape{matrix.rows(), matrix.columns()}),
-            std::move(notes)};
+    const PlainFile file = readPlainFile(path, {Wanted::Kind::Sides}, progress);
+    LoadedNumbers numbers = parseNumbers(file, progress, options);
+    const auto* listed = std::get_if<LoadedMatrix>(&numbers);
+    LoadedArray loaded = listed ? arrayOfMatrix(*listed) : std::get<LoadedArray>(std::move(numbers));
+    if (loaded.array.rank() != 1 && loaded.array.rank() != 2)
+        throw ParseError(
+            file.path, 0,
+            fmt::format("an array of shape {} is no right-hand side", describe(loaded.array.shape())),
+            "Give a vector, or a matrix with one in each column.");
+    requireFinite(file.path, loaded.array);
+    loaded.notes.insert(loaded.notes.end(), file.notes.begin(), file.notes.end());
+    return loaded;
 }
 
 void checkMatrixExtension(const fs::path& path)

@@ -13,9 +13,10 @@ struct LoadedMatrix {
     std::vector<std::string> notes{}; // what was assumed or left out
 };
 
-/// Reads Matrix Market, Harwell-Boeing, Rutherford-Boeing, SciPy's .npz, a table of triplets, or a dense
-/// matrix in any array format, whichever the contents are, and perhaps inside .gz or .tar.gz. Every value is
-/// finite. Throws FileError, ParseError or LimitError.
+/// Reads Matrix Market, Harwell-Boeing, Rutherford-Boeing, SciPy's .npz, MATLAB's .mat, a table of triplets,
+/// or a dense matrix in any array format, whichever the contents are, and perhaps compressed or in an
+/// archive. The path may name a part, as in data.mat:K. Every value is finite. Throws FileError, ParseError
+/// or LimitError.
 LoadedMatrix readMatrix(const std::filesystem::path& path, const Progress& progress = {},
                         const TableOptions& options = {});
 LoadedMatrix parseMatrix(const std::filesystem::path& path, std::string_view bytes,
@@ -27,6 +28,10 @@ LoadedMatrix parseTypedMatrix(std::string_view text);
 
 /// Whether the file's first bytes are those of a format that holds only sparse matrices. Never throws.
 bool looksLikeMatrixFile(const std::filesystem::path& path);
+
+/// Whether the file is compressed, an archive, an .npz or a .mat file, which every reader takes. Never
+/// throws.
+bool looksLikePackedFile(const std::filesystem::path& path);
 
 /// A vector, or a matrix of several, in any format that readArray() or readMatrix() takes. Every value
 /// is finite. An archive gives its NAME_b.mtx, and a Harwell-Boeing file its own right-hand sides, if it has

@@ -1,5 +1,7 @@
 #include "core/io/matrix_entries.h"
 
+#include "core/base/text.h"
+
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -151,8 +153,26 @@ void MatrixEntries::mirror()
                                        : triplets_.values[k]));
 }
 
+// Each row and column costs time and memory even if it is empty, so one wrong index could cost gigabytes.
+// Right-hand sides are narrow, and may well have a single entry, so they get more room.
+void MatrixEntries::refuseEmptiness() const
+{
+    constexpr std::size_t linesForAnEntry = 100;
+    constexpr int narrow = 1000;
+    const std::size_t spareLines = triplets_.columns <= narrow ? 10'000'000 : 1'000'000;
+    const std::size_t lines = std::max(triplets_.rows, triplets_.columns);
+    const std::size_t entries = triplets_.row.size();
+    if (lines > spareLines + linesForAnEntry * entries)
+        throw LimitError(
+            fmt::format("a matrix of {} by {} with only {} is past the limit for empty rows and columns",
+                        triplets_.rows, triplets_.columns, counted(entries, "entry", "entries")),
+            "Check its size and its largest index, or number the rows and columns without gaps.",
+            path_.string());
+}
+
 LoadedMatrix MatrixEntries::finish(std::vector<std::string> notes)
 {
+    refuseEmptiness();
     if (symmetry_ != Symmetry::General) {
         if (below_ && above_ && listsBothTriangles(sparse::assemble(triplets_)))
             notes.push_back(fmt::format("{} is declared {} but lists both triangles, so nothing is mirrored.",
@@ -188,6 +208,28 @@ LoadedMatrix matrixOfArray(const std::filesystem::path& path, const HostArray& a
                          "Give an array of two axes.");
     requireFinite(path, array);
     return {sparse::Matrix::fromDense(array), std::move(notes)};
+}
+
+HostArray denseOf(const sparse::Matrix& matrix, Shape shape)
+{
+    HostArray dense(matrix.values().dtype(), std::move(shape));
+    const sparse::Pattern& pattern = matrix.pattern();
+    withDType(dense.dtype(), [&]<class T>(T zero) {
+        const std::span<T> to = dense.elements<T>();
+        const std::span<const T> from = matrix.values().elements<const T>();
+        std::ranges::fill(to, zero);
+        for (std::int64_t i = 0; i < pattern.rows; ++i)
+            for (int k = pattern.starts[i]; k < pattern.starts[i + 1]; ++k)
+                to[i * pattern.columns + pattern.indices[k]] = from[k];
+    });
+    return dense;
+}
+
+LoadedArray arrayOfMatrix(const LoadedMatrix& loaded)
+{
+    const sparse::Matrix& matrix = loaded.matrix;
+    const Shape shape = matrix.columns() == 1 ? Shape{matrix.rows()} : Shape{matrix.rows(), matrix.columns()};
+    return {denseOf(matrix, shape), loaded.notes};
 }
 
 std::optional<std::int64_t> wholeNumberOf(std::optional<double> x)

@@ -32,7 +32,7 @@ public:
 
     void add(int i, int j, std::complex<double> value, std::size_t line);
 
-    /// Mirrors the symmetry and sums duplicates.
+    /// Mirrors the symmetry and sums duplicates. Throws LimitError for a vast matrix with next to no entries.
     LoadedMatrix finish(std::vector<std::string> notes = {});
 
 private:
@@ -41,6 +41,7 @@ private:
     std::complex<double> mirrored(std::complex<double> value) const;
     bool listsBothTriangles(const sparse::Matrix& listed) const;
     void mirror();
+    void refuseEmptiness() const;
 
     std::filesystem::path path_;
     Symmetry symmetry_;
@@ -52,6 +53,12 @@ private:
 /// Where each element is a number other than 0. Throws ParseError unless the array is a finite matrix.
 LoadedMatrix matrixOfArray(const std::filesystem::path& path, const HostArray& array,
                            std::vector<std::string> notes);
+
+/// Every element of a matrix, in an array of this shape.
+HostArray denseOf(const sparse::Matrix& matrix, Shape shape);
+
+/// The same with two axes, or with one for a single column.
+LoadedArray arrayOfMatrix(const LoadedMatrix& loaded);
 
 /// Throws ParseError, naming the place, unless each element of a vector or a matrix is finite.
 void requireFinite(const std::filesystem::path& path, const HostArray& array);

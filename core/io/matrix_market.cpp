@@ -49,6 +49,8 @@ public:
         if (promised_ > (rest_.size() + 1) / 2)
             refuseCount(countLinesLeft());
         settleField();
+        if (*dense_ && symmetry_ == Symmetry::Skew)
+            settleSkewDiagonal();
         entries.reserve(*dense_ ? 0 : promised_, parts_ == 2);
         if (*dense_)
             readArray(entries);
@@ -194,6 +196,26 @@ private:
                                          path_.string(), parts_ == 0 ? "a pattern" : "complex"));
     }
 
+    // The format leaves out the zeros on a skew diagonal, but SciPy long wrote them.
+    void settleSkewDiagonal()
+    {
+        std::uint64_t words = 0;
+        for (MatrixMarketReader ahead = *this; ahead.nextLine();)
+            words += ahead.words_.size();
+        skipsDiagonal_ = words != (promised_ + rows_) * parts_;
+        promised_ += skipsDiagonal_ ? 0 : rows_;
+    }
+
+    // Some programs give each entry of a pattern its 1. Any other value contradicts the banner.
+    void checkPatternValue() const
+    {
+        const std::string_view word = words_.back();
+        if (number(word) != 1)
+            fail("the banner says 'pattern', where every entry is 1, and this one has the value " +
+                     quote(word),
+                 "Write 'real' in the banner to use the values, or remove them.");
+    }
+
     std::int64_t index(std::string_view word) const
     {
         std::int64_t value = 0;
@@ -238,7 +260,9 @@ private:
         for (std::uint64_t k = 0; k < promised_; ++k) {
             if (!nextLine())
                 refuseCount(k);
-            if (words_.size() != indexCount() + parts_)
+            if (parts_ == 0 && words_.size() == indexCount() + 1)
+                checkPatternValue();
+            else if (words_.size() != indexCount() + parts_)
                 refuseWidth(k);
             const int i = entries.row(index(words_[0]), 1, line_);
             const int j = vector_ ? 0 : entries.column(index(words_[1]), 1, line_);
@@ -254,8 +278,8 @@ private:
         bool noted = columns_ == 1;
         words_.clear();
         for (std::uint64_t j = 0; j < columns_ && found < promised_; ++j)
-            for (std::uint64_t i = symmetry_ == Symmetry::General ? 0 : j + (symmetry_ == Symmetry::Skew);
-                 i < rows_; ++i, ++found, next += parts_) {
+            for (std::uint64_t i = symmetry_ == Symmetry::General ? 0 : j + skipsDiagonal_; i < rows_;
+                 ++i, ++found, next += parts_) {
                 if (next == words_.size()) {
                     next = 0;
                     if (!nextLine())
@@ -287,6 +311,7 @@ private:
     int parts_ = -1; // numbers in a value, once that is known
     Symmetry symmetry_ = Symmetry::General;
     bool skewBefore_ = false;
+    bool skipsDiagonal_ = false; // of an array
     std::size_t sizeLine_ = 0;
     std::uint64_t rows_ = 0;
     std::uint64_t columns_ = 0;

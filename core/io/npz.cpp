@@ -181,9 +181,34 @@ private:
 
 } // namespace
 
+bool isNpz(const std::vector<ArchiveMember>& members)
+{
+    return !members.empty() && std::ranges::all_of(members, [](const ArchiveMember& member) {
+        return member.name.ends_with(".npy");
+    });
+}
+
+std::vector<Variable> listNpz(const std::filesystem::path& path, const std::vector<ArchiveMember>& members,
+                              const Progress& progress)
+{
+    std::vector<Variable> variables;
+    for (const ArchiveMember& member : members) {
+        std::string name = member.name.substr(0, member.name.rfind('.'));
+        std::ranges::replace_if(
+            name, [](unsigned char c) { return c < ' '; }, ' ');
+        const auto read = [&path, &member, &progress, name] {
+            return LoadedArray{parseTypedNpy(path / std::filesystem::path(name + ".npy").relative_path(),
+                                             unzip(path, member, progress), nullptr, progress)};
+        };
+        variables.push_back({name, read});
+    }
+    return variables;
+}
+
 bool holdsSparseNpz(const std::vector<ArchiveMember>& members)
 {
-    return npzMember(members, "format") || (npzMember(members, "data") && npzMember(members, "shape"));
+    const auto has = [&](const char* key) { return npzMember(members, key) != nullptr; };
+    return has("shape") && (has("format") || has("indptr") || has("row") || has("coords"));
 }
 
 LoadedMatrix parseSparseNpz(const std::filesystem::path& path, const std::vector<ArchiveMember>& members,

@@ -74,6 +74,26 @@ std::string_view RowSplitter::quotedCell()
     return plain;
 }
 
+const char* RowSplitter::endOfPlainCell(const char* at) const
+{
+    while (at != end_ && !stops_[static_cast<unsigned char>(*at)])
+        ++at;
+    return at;
+}
+
+// Julia and MATLAB put blanks inside a complex number, as in 1.0 + 2.0im. Returns `at` if no such part
+// follows.
+const char* RowSplitter::endOfImaginaryPart(const char* at) const
+{
+    const char* sign = afterPadding(at);
+    if (end_ - sign < 3 || sign[1] != ' ' || (*sign != '+' && *sign != '-'))
+        return at;
+    const char* first = afterPadding(sign + 1);
+    const std::string_view part(first, endOfPlainCell(first));
+    const bool imaginary = part.ends_with("im") || part.ends_with('i') || part.ends_with('j');
+    return imaginary && part.find_first_of("0123456789NI") == 0 ? part.end() : at;
+}
+
 // Returns whether the row holds anything. A lone "" does: pandas writes a missing value so.
 bool RowSplitter::splitLine()
 {
@@ -83,9 +103,9 @@ bool RowSplitter::splitLine()
             cells_.push_back(quotedCell());
         } else {
             const char* first = at_;
-            const char* last = at_;
-            while (last != end_ && !stops_[static_cast<unsigned char>(*last)])
-                ++last;
+            const char* last = endOfPlainCell(at_);
+            if (separator_ == ' ')
+                last = endOfImaginaryPart(last);
             at_ = last;
             while (last != first && isPadding(last[-1]))
                 --last;
@@ -101,20 +121,38 @@ bool RowSplitter::splitLine()
     }
 }
 
-bool RowSplitter::next()
+// A first cell such as "# 2" may be a label, so its row is split, for the caller to judge.
+bool RowSplitter::atComment() const
 {
-    for (bool found = false; at_ != end_;) {
+    if (!rest().starts_with("# "))
+        return rest().starts_with("##") || rest().starts_with("```");
+    const std::size_t digitsEnd = std::min(rest().find_first_not_of("0123456789", 2), rest().size());
+    const char* after = afterPadding(at_ + digitsEnd);
+    return digitsEnd == 2 || after == end_ || *after != separator_;
+}
+
+std::optional<RowSplitter::Line> RowSplitter::advance()
+{
+    while (at_ != end_) {
         start_ = at_ = afterPadding(at_);
         line_ = nextLine_;
         fault_ = nullptr;
         cells_.clear();
-        if (!rest().starts_with("# ") && !rest().starts_with("##") && !rest().starts_with("```"))
-            found = splitLine();
+        const bool comment = atComment();
+        const bool filled = !comment && splitLine();
         leaveLine();
-        if (found)
-            return true;
+        if (comment || filled || cells_.size() > 1)
+            return comment ? Line::Comment : filled ? Line::Cells : Line::EmptyCells;
     }
-    return false;
+    return std::nullopt;
+}
+
+bool RowSplitter::next()
+{
+    std::optional<Line> line = advance();
+    while (line && line != Line::Cells)
+        line = advance();
+    return line.has_value();
 }
 
 } // namespace tessera::io

@@ -2,20 +2,27 @@
 
 #include <array>
 #include <deque>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 namespace tessera::io {
 
-/// Splits text into rows of cells. Blank rows and lines that start with "# " are passed over.
+/// Splits text into rows of cells.
 class RowSplitter {
 public:
+    /// A comment starts with "# ", "##" or "```", and is not split.
+    enum class Line { Cells, EmptyCells, Comment };
+
     /// The text starts at line `line`. It must outlive the splitter, and the splitter its cells.
     RowSplitter(std::string_view text, char separator, std::size_t line = 1);
 
-    /// Moves to the next row, if there is one.
+    /// Moves to the next row that holds something, if there is one.
     bool next();
+
+    /// The same, but it stops at any line that is not blank, and says what that is.
+    std::optional<Line> advance();
 
     std::vector<std::string_view>& cells() { return cells_; }
     const std::vector<std::string_view>& cells() const { return cells_; }
@@ -35,6 +42,9 @@ private:
     const char* afterPadding(const char* at) const;
     bool endsCell(const char* at) const;
     void leaveLine();
+    bool atComment() const;
+    const char* endOfPlainCell(const char* at) const;
+    const char* endOfImaginaryPart(const char* at) const;
     bool splitLine();
     std::string_view quotedCell();
     const char* closingQuote(char escape) const;

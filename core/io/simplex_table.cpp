@@ -54,7 +54,7 @@ bool onlyNumbers(std::span<const std::string> names)
 {
     while (!names.empty() && names.back().empty())
         names = names.first(names.size() - 1);
-    if (names.size() < 3)
+    if (names.empty() || (names.size() < 3 && names[0] != "0"))
         return false;
     const std::string prefix = names[0].substr(0, names[0].find_first_of("01"));
     const std::size_t start = names[0].ends_with('1');
@@ -247,7 +247,7 @@ private:
                                                        column + 1, x ? "finite " : ""),
                             x ? "Correct or remove this row."
                               : table_.remedyFor(
-                                    cell, "Give each coordinate as a number, or start the row with '# '."));
+                                    cell, "Give each coordinate as a number, or start the row with ##."));
             set().coordinates.push_back(*x);
         }
         for (const std::size_t column : spareColumns_)
@@ -306,7 +306,7 @@ private:
     {
         std::vector<double> values;
         for (const std::string_view cell : extra.cells) {
-            std::optional<double> x = cell.empty() || cell == "NA" ? NAN : table_.number(cell);
+            std::optional<double> x = isMissing(cell) ? NAN : table_.number(cell);
             if (!x)
                 x = parseTruth(cell);
             if (!x)

@@ -3,10 +3,13 @@
 #include "core/base/files.h"
 #include "core/base/finite.h"
 #include "core/base/text.h"
+#include "core/io/array_table.h"
 #include "core/io/json.h"
 #include "core/io/mesh/formats.h"
 #include "core/io/npy.h"
 #include "core/io/simplex_table.h"
+#include "core/io/text_input.h"
+#include "core/io/variables.h"
 
 #include <fmt/format.h>
 
@@ -71,26 +74,59 @@ LoadedSimplices withShapeChecked(const std::filesystem::path& path, LoadedSimpli
     return loaded;
 }
 
+// The array of an .npz or .mat file.
+LoadedSimplices fromVariable(const PlainFile& file, int dimension, const Progress& progress)
+{
+    LoadedNumbers numbers = parseVariable(file, progress);
+    auto* dense = std::get_if<LoadedArray>(&numbers);
+    if (!dense || isComplex(dense->array.dtype()))
+        throw ParseError(file.path, 0, dense ? "the array is complex" : "the file holds a sparse matrix",
+                         "Give the coordinates as a dense, real array.");
+    const HostArray reals = sparse::inDoublePrecision(dense->array);
+    const std::span<const double> values = reals.elements<const double>();
+    DenseArray array{{reals.shape().begin(), reals.shape().end()}, {values.begin(), values.end()}};
+    if (array.shape.size() == 1 && dimension != 0) // one simplex in a row
+        array.shape.insert(array.shape.begin(), 1);
+    return {fromArray(file.path, std::move(array), dimension), std::move(dense->notes)};
+}
+
+LoadedSimplices fromText(const PlainFile& file, int dimension, const Progress& progress,
+                         const TableOptions& options)
+{
+    std::string storage;
+    const std::string_view text = decodeText(file.path, file.bytes, storage);
+    if (isArrayTable(file.path, text))
+        return parseSimplexTable(file.path, text, dimension, progress, options);
+    return {fromArray(file.path, parseJsonArray(file.path, text), dimension), {}};
+}
+
 } // namespace
+
+LoadedSimplices parseSimplices(const PlainFile& file, int dimension, const Progress& progress,
+                               const TableOptions& options)
+{
+    const std::filesystem::path& path = file.path;
+    if (dimension < 0)
+        throw InputError("the dimension cannot be negative");
+    if (trim(file.bytes).empty())
+        throw ParseError(path, 0, "the file is empty", "Give it at least one simplex.");
+    LoadedSimplices loaded;
+    if (holdsVariables(file))
+        loaded = fromVariable(file, dimension, progress);
+    else if (std::optional<LoadedMesh> mesh = meshfile::parse(path, file.bytes, dimension, progress))
+        loaded = fromMesh(std::move(*mesh));
+    else if (looksLikeNpy(file.bytes) || extensionOf(path) == ".npy")
+        loaded.simplices = fromArray(path, parseNpy(path, file.bytes), dimension);
+    else
+        loaded = fromText(file, dimension, progress, options);
+    loaded.notes.insert(loaded.notes.end(), file.notes.begin(), file.notes.end());
+    return withShapeChecked(path, std::move(loaded), dimension);
+}
 
 LoadedSimplices parseSimplices(const std::filesystem::path& path, std::string_view bytes, int dimension,
                                const Progress& progress, const TableOptions& options)
 {
-    if (dimension < 0)
-        throw InputError("the dimension cannot be negative");
-    if (trim(bytes).empty())
-        throw ParseError(path, 0, "the file is empty", "Give it at least one simplex.");
-    if (std::optional<LoadedMesh> mesh = meshfile::parse(path, bytes, dimension, progress))
-        return fromMesh(std::move(*mesh));
-    LoadedSimplices loaded;
-    if (looksLikeNpy(bytes) || extensionOf(path) == ".npy")
-        loaded.simplices = fromArray(path, parseNpy(path, bytes), dimension);
-    else if (looksLikeJson(bytes) || extensionOf(path) == ".json")
-        loaded.simplices = fromArray(path, parseJsonArray(path, bytes), dimension);
-    else
-        loaded = parseSimplexTable(path, bytes, dimension, progress, options);
-
-    return withShapeChecked(path, std::move(loaded), dimension);
+    return parseSimplices(unpack({path, bytes}, progress), dimension, progress, options);
 }
 
 LoadedSimplices readSimplices(const std::filesystem::path& path, int dimension, const Progress& progress,
@@ -98,7 +134,7 @@ LoadedSimplices readSimplices(const std::filesystem::path& path, int dimension, 
 {
     if (std::optional<DenseArray> array = dimension < 0 ? std::nullopt : readLargeNpy(path, progress))
         return withShapeChecked(path, {fromArray(path, std::move(*array), dimension), {}}, dimension);
-    return parseSimplices(path, readFile(path), dimension, progress, options);
+    return parseSimplices(readPlainFile(path, {}, progress), dimension, progress, options);
 }
 
 } // namespace tessera::io

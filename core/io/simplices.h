@@ -14,13 +14,19 @@ struct LoadedSimplices {
     std::vector<std::string> notes; // assumptions that the user should hear of
 };
 
-/// Reads a .npy file, a JSON file, a mesh or a text table; the contents decide which. `dimension` settles
-/// a table without a header, and is 0 otherwise. Throws FileError or ParseError.
+/// Reads a .npy, .npz, .mat or JSON file, a mesh or a text table, perhaps packed; the contents decide which.
+/// `dimension` settles a table without a header, and is 0 otherwise. Throws FileError or ParseError.
 LoadedSimplices readSimplices(const std::filesystem::path& path, int dimension = 0,
                               const Progress& progress = {}, const TableOptions& options = {});
 
 /// The same for bytes in memory. `path` is for messages.
 LoadedSimplices parseSimplices(const std::filesystem::path& path, std::string_view bytes, int dimension = 0,
                                const Progress& progress = {}, const TableOptions& options = {});
+
+struct PlainFile;
+
+/// The same for a file that is unpacked already.
+LoadedSimplices parseSimplices(const PlainFile& file, int dimension, const Progress& progress,
+                               const TableOptions& options);
 
 } // namespace tessera::io

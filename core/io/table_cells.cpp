@@ -22,6 +22,12 @@ std::size_t leadingMark(std::string_view text, std::initializer_list<std::string
     return mark == marks.end() ? 0 : mark->size();
 }
 
+// Julia's letter for single precision is f, but that also ends Inf.
+bool endsInExponentLetter(std::string_view text)
+{
+    return text.find_last_of("eEdDf") == text.size() - 1 && !text.ends_with("nf");
+}
+
 } // namespace
 
 std::optional<std::complex<double>> parseComplex(std::string_view cell, char decimal)
@@ -31,10 +37,10 @@ std::optional<std::complex<double>> parseComplex(std::string_view cell, char dec
         cell = trim(cell.substr(1, cell.size() - 2));
     std::optional<double> real;
     std::optional<double> imaginary;
-    if (cell.ends_with('j') || cell.ends_with('J') || cell.ends_with('i')) {
-        cell.remove_suffix(1);
+    if (cell.ends_with('j') || cell.ends_with('J') || cell.ends_with('i') || cell.ends_with("im")) {
+        cell.remove_suffix(cell.ends_with("*im") ? 3 : cell.ends_with("im") ? 2 : 1);
         std::size_t sign = cell.find_first_of("+-", 1);
-        if (sign != std::string_view::npos && std::string_view("eEdD").find(cell[sign - 1]) != cell.npos)
+        if (sign != std::string_view::npos && endsInExponentLetter(cell.substr(0, sign)))
             sign = cell.find_first_of("+-", sign + 1);
         real = sign == std::string_view::npos ? 0 : parseWrittenNumber(cell.substr(0, sign), decimal);
         imaginary = parseWrittenNumber(cell.substr(sign + 1), decimal);
@@ -90,7 +96,7 @@ bool resemblesNumber(std::string_view cell)
     std::string bare;
     while (!cell.empty()) {
         const std::size_t mark = leadingMark(cell, {",", ";", "|", "\t", " ", "'", "%", "$", "(", ")", "€",
-                                                    "£", "¥", "’", "\u00A0", "\u2009", "\u202F"});
+                                                    "£", "¥", "//", "’", "\u00A0", "\u2009", "\u202F"});
         if (mark == 0)
             bare += cell[0];
         cell.remove_prefix(std::max<std::size_t>(mark, 1));
@@ -100,10 +106,16 @@ bool resemblesNumber(std::string_view cell)
     return parseWrittenNumber(bare) || parseComplex(bare, '.');
 }
 
+bool isMissing(std::string_view cell)
+{
+    return cell.empty() || cell == "NA" || cell == "<NA>" || cell == "missing";
+}
+
 bool marksGap(std::string_view cell)
 {
-    constexpr std::string_view marks[] = {"NA", "N/A", "n/a", "null", "NULL", "None", "-", "?", "#N/A"};
-    return (cell.starts_with('#') && (cell.ends_with('!') || cell.ends_with('?'))) ||
+    constexpr std::string_view marks[] = {"N/A", "n/a", "null", "NULL", "None", "-", "?", "#N/A"};
+    return (!cell.empty() && isMissing(cell)) ||
+           (cell.starts_with('#') && (cell.ends_with('!') || cell.ends_with('?'))) ||
            (cell.size() > 1 && cell.find_first_not_of('*') == cell.npos) || // too wide for its Fortran format
            std::ranges::find(marks, cell) != std::end(marks);
 }
@@ -131,8 +143,12 @@ bool isRemark(const std::vector<std::string_view>& cells, std::size_t width)
         return false;
     if (cells.size() == 1 || text.empty()) // but # may name a column of row numbers
         return cells[0] != "#" || cells.size() != width || cells.size() == 1 || cells[1].empty();
-    const bool numbered = parseCount(text).has_value(); // a label such as #12
-    return !numbered && (cells.size() != width || std::ranges::none_of(cells, isNumberCell));
+    if (parseCount(text) && !cells[0].starts_with("# ")) // a label such as #12
+        return false;
+    const auto isValue = [](std::string_view cell) {
+        return isNumberCell(cell) || (!cell.empty() && isMissing(cell));
+    };
+    return cells.size() != width || std::ranges::none_of(cells, isValue);
 }
 
 void DecimalEvidence::add(std::string_view cell)

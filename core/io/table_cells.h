@@ -9,7 +9,7 @@
 /// What the cells of a table may hold. `decimal` is the decimal mark.
 namespace tessera::io {
 
-/// 2j, 1+2i, (1+2j), or Fortran's (1,2).
+/// 2j, 1+2i, (1+2j), Julia's 1 + 2im, or Fortran's (1,2).
 std::optional<std::complex<double>> parseComplex(std::string_view cell, char decimal);
 
 /// true or false, in any letter case.
@@ -24,7 +24,10 @@ bool isNumberCell(std::string_view cell);
 /// Whether the cell is a number in some spelling that is not read, such as $3 or 5%, and so is no name.
 bool resemblesNumber(std::string_view cell);
 
-/// Whether it is how some program writes a missing value, such as NA or #N/A.
+/// Whether it is read as nan: empty, or as R, pandas and Julia write a missing value.
+bool isMissing(std::string_view cell);
+
+/// Whether it stands for a missing value in any program, as NA, n/a and #N/A do.
 bool marksGap(std::string_view cell);
 
 /// Whether it labels a row that sums up the others.

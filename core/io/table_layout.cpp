@@ -39,6 +39,17 @@ char declaredSeparator(std::string_view line)
     return !declares ? '\0' : line[4];
 }
 
+// Octave saves text unless told otherwise. Read as a table, its variables would run together.
+void refuseOctaveVariables(const std::filesystem::path& path, std::string_view text)
+{
+    if (!text.starts_with("# Created by Octave"))
+        return;
+    const bool dense = text.find("# type: matrix") != text.npos || text.find("# type: scalar") != text.npos;
+    if (!dense || text.find("# name:") != text.rfind("# name:") || text.find("# ndims:") != text.npos)
+        throw ParseError(path, 0, "of Octave's text format, only a single real matrix is read",
+                         "Save the file with -v7.");
+}
+
 class LayoutFinder {
 public:
     LayoutFinder(const std::filesystem::path& path, std::string_view text, std::size_t line,
@@ -55,6 +66,7 @@ public:
                    isRemark(row.cells, row.width == sample_.width ? row.cells.size() : 0);
         });
         layout_.separator = sample_.separator;
+        settleNumberedLabels();
         findUsualRow();
         dropIndexName();
         const std::optional<std::size_t> header = options_.header == false ? std::nullopt : findHeader();
@@ -102,6 +114,20 @@ private:
         });
     }
 
+    // Where the other rows start with a number, "# 2,3,4" is one of them, turned into a comment.
+    void settleNumberedLabels()
+    {
+        const auto marked = [](const SampledRow& row) { return row.from.starts_with("# "); };
+        std::size_t labelled = 0;
+        std::size_t bare = 0;
+        for (const SampledRow& row : rows_)
+            if (!marked(row) && row.numbers > 0 && row.width == sample_.width)
+                ++(isNumberCell(row.cells[0]) || isMissing(row.cells[0]) ? bare : labelled);
+        layout_.numberedLabels = labelled >= bare || options_.indexColumn == true;
+        if (!layout_.numberedLabels)
+            std::erase_if(rows_, marked);
+    }
+
     // The first row that is like most: only titles and headers can stand above it.
     void findUsualRow()
     {
@@ -121,9 +147,10 @@ private:
         std::ranges::sort(names);
         usualNames_ = names[(names.size() - 1) / 2];
         for (std::size_t k = rows_.size(); k-- > 0;)
-            if (const SampledRow& row = rows_[k]; row.width == sample_.width && row.numbers > 0) {
+            if (const SampledRow& row = rows_[k];
+                row.width == sample_.width && row.numbers + row.missing > 0) {
                 filled_ = std::max(filled_, row.filled);
-                if (row.names <= usualNames_ && row.numbers * 2 > numbers[numbers.size() / 2])
+                if (row.names <= usualNames_ && (row.numbers + row.missing) * 2 > numbers[numbers.size() / 2])
                     usual_ = k;
             }
         if (usual_ == rows_.size())
@@ -138,8 +165,12 @@ private:
                       rows_[usual_ - 1].width == 1 && rows_[usual_ - 1].names == 1 &&
                       rows_[usual_ - 2].names + 1 == filled_ && !options_.indexColumn &&
                       countsFrom(columnFrom(usual_, 0), 0, 1);
-        if (indexNamed_)
-            rows_.erase(rows_.begin() + static_cast<std::ptrdiff_t>(--usual_));
+        if (!indexNamed_)
+            return;
+        --usual_;
+        rows_[usual_ - 1].after = rows_[usual_].after;
+        rows_[usual_ - 1].nextLine = rows_[usual_].nextLine;
+        rows_.erase(rows_.begin() + static_cast<std::ptrdiff_t>(usual_));
     }
 
     // R's write.table gives the column of row names no cell in the header, and so does a printed DataFrame.
@@ -187,7 +218,16 @@ private:
                              "Say which with --index-column yes or --index-column no.");
     }
 
-    // Of the rows above the usual one, that with the most known names, and then with the most names.
+    // Whether the rows between this one and the usual one, if any, are just a label and empty cells.
+    bool standsOnBody(std::size_t k) const
+    {
+        return std::ranges::all_of(
+            std::span(rows_).subspan(k + 1, usual_ - k - 1),
+            [&](const SampledRow& row) { return row.width == sample_.width && row.filled == 1; });
+    }
+
+    // Of the rows above the usual one, that with the most known names, and then with the most names. Above a
+    // single column a title has as many, so there it is the last.
     std::optional<std::size_t> findHeader() const
     {
         std::optional<std::size_t> best;
@@ -201,9 +241,9 @@ private:
                               (row.filled >= filled_ || row.names * 2 > std::min(filled_, sampledColumns));
             if (sample_.width == 0
                     ? !best || worth.first > bestWorth.first
-                    : worth > bestWorth &&
+                    : (worth > bestWorth || (worth == bestWorth && filled_ == 1)) &&
                           (fits || (worth.first > 1 && worth.first * 2 > row.names) ||
-                           (k + 1 == usual_ && (!best || worth.first > 0) && lacksFirstName(k)))) {
+                           (standsOnBody(k) && (!best || worth.first > 0) && lacksFirstName(k)))) {
                 best = k;
                 bestWorth = worth;
             }
@@ -215,7 +255,7 @@ private:
     bool isTitle(const SampledRow& row) const
     {
         const std::string_view start = firstFilled(row);
-        return !isNumberCell(start) && !resemblesNumber(start) && !marksGap(start) &&
+        return !start.empty() && !isNumberCell(start) && !resemblesNumber(start) && !marksGap(start) &&
                (row.width != sample_.width || row.filled < filled_) &&
                (row.numbers == 0 ? row.width != sample_.width || usualNames_ == 0 || row.gaps == 0
                                  : usualNames_ == 0 && row.numbers <= row.names);
@@ -227,7 +267,7 @@ private:
         const std::vector<std::string_view>& usual = rows_[usual_].cells;
         bool aboveNumber = false;
         for (std::size_t k = layout_.header[0].empty(); k < std::min(row.cells.size(), usual.size()); ++k)
-            aboveNumber |= !row.cells[k].empty() && isNumberCell(usual[k]);
+            aboveNumber |= !row.cells[k].empty() && (isNumberCell(usual[k]) || marksGap(usual[k]));
         return aboveNumber && row.numbers == 0 && row.cells.size() > 1 &&
                row.gaps == static_cast<std::size_t>(std::ranges::count(row.cells, "-"));
     }
@@ -252,20 +292,51 @@ private:
             return true;
         if (!fromZero && !(cells.size() > 2 && countsFrom(cells.subspan(corner), firstYear, lastYear)))
             return false;
-        std::size_t integers = 0;
-        std::size_t reals = 0;
-        for (const SampledRow& below : std::span(rows_).subspan(k + 1))
-            for (const std::string_view cell : std::span(below.cells).subspan(corner))
-                if (isNumberCell(cell))
-                    ++(cell.find_first_not_of("-0123456789") == cell.npos ? integers : reals);
-        if (cells.size() > 2 && integers == 0 && reals > 0 && (!corner || !isNumberCell(cells[0]))) {
+        const Spelling below = spellingFrom(k + 1, corner, cells.size());
+        if (cells.size() > 2 && below.integers == 0 && below.reals > 0 &&
+            (!corner || !isNumberCell(cells[0]))) {
             note(row.line,
                  "this row numbers the columns, and is read as a header; --header no says otherwise");
             return true;
         }
-        if ((cells.size() > 2 || integers == 0) && (!corner || cells.size() > 2))
+        const bool startsCount = column.size() > 1 && countsFrom(column, 1, 1);
+        const bool asFromPandas = fromZero && !corner && row.line == firstLine_ && sample_.separator != ' ' &&
+                                  below.reals > 0 && below.byColumns && !startsCount;
+        if (asFromPandas)
+            throw ParseError(
+                path_, row.line,
+                "the first row could be numbers, or the header with which pandas numbers the columns",
+                "Say which with --header no or --header yes. Or write 0.0 for a number, or name the "
+                "columns.");
+        const bool plainIntegers = below.reals == 0 && (sample_.separator == ' ' || countsFrom(column, 1, 1));
+        if (cells.size() > 2 || (!corner && !plainIntegers))
             note(row.line, "this row is read as numbers; if it is a header, give --header yes");
         return false;
+    }
+
+    // How the numbers of some columns are written.
+    struct Spelling {
+        std::size_t integers = 0;
+        std::size_t reals = 0;
+        bool byColumns = true; // as pandas writes them: a column has one kind, and no real is like .5 or 5.
+    };
+
+    Spelling spellingFrom(std::size_t firstRow, std::size_t firstColumn, std::size_t endColumn) const
+    {
+        Spelling all;
+        for (std::size_t column = firstColumn; column < endColumn; ++column) {
+            std::size_t integers = 0;
+            std::size_t reals = 0;
+            for (const std::string_view cell : columnFrom(firstRow, column))
+                if (isNumberCell(cell)) {
+                    ++(cell.find_first_not_of("-0123456789") == cell.npos ? integers : reals);
+                    all.byColumns &= !cell.starts_with('.') && !cell.ends_with('.');
+                }
+            all.integers += integers;
+            all.reals += reals;
+            all.byColumns &= integers == 0 || reals == 0;
+        }
+        return all;
     }
 
     void takeHeader(std::size_t k)
@@ -289,6 +360,8 @@ private:
         const bool any = first < rows_.size();
         layout_.body = any ? rows_[first].from : sample_.splitter->rest();
         layout_.bodyLine = any ? rows_[first].line : sample_.splitter->nextLine();
+        layout_.belowHeader = first > 0 ? rows_[first - 1].after : text_;
+        layout_.belowHeaderLine = first > 0 ? rows_[first - 1].nextLine : firstLine_;
         layout_.preamble = text_.substr(0, text_.size() - layout_.body.size());
         layout_.width = !header.empty() ? header.size() : any ? rows_[first].width : 0;
         layout_.neededWidth = header.empty() ? any ? rows_[first].filled : 0 : header.size();
@@ -349,6 +422,20 @@ private:
         }
     }
 
+    // R's write.table quotes the rows' numbers, and no others.
+    bool quotesRowNumbers() const
+    {
+        const auto body = std::span(rows_).last(layout_.sampledRows);
+        const auto quotesFirstOnly = [](const SampledRow& row) {
+            const auto quotedNumber = [](std::string_view cell) {
+                return isNumberCell(cell) && cell.data()[-1] == '"';
+            };
+            return row.from.starts_with('"') && parseCount(row.cells[0]) && row.numbers + row.missing > 1 &&
+                   std::ranges::count_if(row.cells, quotedNumber) == 1;
+        };
+        return !body.empty() && std::ranges::all_of(body, quotesFirstOnly);
+    }
+
     void findIndexColumns()
     {
         constexpr std::string_view counters[] = {"index", "idx", "id", "no", "no.", "nr", "#", "row"};
@@ -360,6 +447,8 @@ private:
                   (count == 0 && counter && layout_.firstColumnCounts)))
                 break;
         }
+        if (layout_.header.empty() && quotesRowNumbers())
+            count = 1;
         if (options_.indexColumn)
             count = *options_.indexColumn ? std::max<std::size_t>(count, 1) : 0;
     }
@@ -383,6 +472,7 @@ private:
 TableLayout findTableLayout(const std::filesystem::path& path, std::string_view text,
                             const TableOptions& options, const KnownName& known)
 {
+    refuseOctaveVariables(path, text);
     TableOptions settled = options;
     std::size_t line = 1;
     for (; line <= options.skipLines && !text.empty(); ++line)

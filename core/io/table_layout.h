@@ -22,6 +22,9 @@ struct TableLayout {
     std::string_view preamble; // all that stands above the first row of data
     std::string_view body;
     std::size_t bodyLine = 1;
+    std::string_view belowHeader; // the body, and any comments and empty rows before it
+    std::size_t belowHeaderLine = 1;
+    bool numberedLabels = false; // "# 2" labels a row, and does not make it a comment
     std::size_t width = 0;
     std::size_t neededWidth = 0;  // a row may leave out the empty cells after so many
     std::size_t indexColumns = 0; // the first ones, which only number or name the rows

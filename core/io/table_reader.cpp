@@ -41,7 +41,7 @@ TableReader::TableReader(std::filesystem::path path, std::string_view bytes, con
                          const KnownName& known)
     : path_(std::move(path)),
       layout_(findTableLayout(path_, asUtf8(decodeText(path_, bytes, decoded_), decoded_), options, known)),
-      rows_(layout_.body, layout_.separator, layout_.bodyLine), line_(layout_.headerLine)
+      rows_(layout_.belowHeader, layout_.separator, layout_.belowHeaderLine), line_(layout_.headerLine)
 {
     const DecimalEvidence& seen = layout_.decimals;
     if (options.decimal != 0 || seen.decides()) {
@@ -62,12 +62,95 @@ void TableReader::note(std::size_t line, std::string_view text)
     layout_.notes.push_back(fmt::format("{}:{}: {}.", path_.string(), line, text));
 }
 
+void TableReader::Passed::add(std::size_t line)
+{
+    firstLine = count++ == 0 ? line : std::min(firstLine, line);
+}
+
+void TableReader::notePassed(Passed& lines, std::string_view why, std::string_view remedy)
+{
+    if (lines.count > 0)
+        note(lines.firstLine,
+             fmt::format("line {} {}, and is passed over{}; {}", lines.firstLine, why,
+                         lines.count > 1 ? fmt::format(" with {} more", lines.count - 1) : "", remedy));
+    lines = {};
+}
+
+// Whether what follows a comment's mark has the table's width, and values where the table has numbers.
+bool TableReader::resemblesRow(std::string_view text) const
+{
+    using Kind = TableLayout::Kind;
+    RowSplitter splitter(text, layout_.separator);
+    if (!splitter.next() || layout_.kinds.empty())
+        return false;
+    const std::vector<std::string_view>& cells = splitter.cells();
+    if (cells.size() < layout_.neededWidth || cells.size() > layout_.width)
+        return false;
+    for (std::size_t k = 0; k < std::min(cells.size(), layout_.kinds.size()); ++k)
+        if (layout_.kinds[k] == Kind::Numbers && !isNumberCell(cells[k]) && !isMissing(cells[k]))
+            return false;
+    return true;
+}
+
+void TableReader::passComment()
+{
+    std::string_view rest = rows_.fromRow();
+    const std::string_view line = takeLine(rest);
+    std::string_view text = afterCommentMark(line);
+    if (layout_.separator == '\t') // the tabs at its ends part cells
+        text = line.substr(std::min(line.find_first_not_of("#%!/ "), line.size()));
+    if (rows_.line() == layout_.headerLine || !resemblesRow(text))
+        return;
+    const std::string_view first = takeWord(text);
+    if (layout_.separator == ' ' && layout_.kinds[0] == TableLayout::Kind::Text && line.starts_with("# ") &&
+        parseCount(first))
+        throw ParseError(path_, rows_.line(),
+                         fmt::format("'# {}' could label a row, or start a comment", first),
+                         "Put a label in quotes, or start a comment with ##.");
+    comments_.add(rows_.line());
+}
+
+bool TableReader::atData() const
+{
+    if (rows_.line() < layout_.bodyLine)
+        return false;
+    const std::string_view row = rows_.fromRow();
+    if (row.starts_with("# ") && !layout_.numberedLabels)
+        return false;
+    return row.starts_with('"') || !isRemark(rows_.cells(), layout_.width);
+}
+
+// Moves to the next row of data, and keeps count of the lines that might have been meant for one.
+bool TableReader::findRow()
+{
+    using Line = RowSplitter::Line;
+    const auto passEmptyRows = [&] {
+        for (const std::size_t line : emptyRows_)
+            empties_.add(line);
+        emptyRows_.clear();
+    };
+    passEmptyRows();
+    while (const std::optional<Line> line = rows_.advance()) {
+        if (line == Line::Cells && atData())
+            return true;
+        if (line != Line::EmptyCells)
+            passComment();
+        else if (rows_.cells().size() >= layout_.neededWidth)
+            emptyRows_.push_back(rows_.line());
+        else
+            empties_.add(rows_.line());
+    }
+    passEmptyRows();
+    notePassed(empties_, "has only empty cells", "fill in a row that should count");
+    notePassed(comments_, "looks like a row but starts like a comment",
+               "to keep such a row, put its label in quotes");
+    return false;
+}
+
 bool TableReader::next()
 {
-    do {
-        if (!rows_.next())
-            return false;
-    } while (!rows_.fromRow().starts_with('"') && isRemark(rows_.cells(), layout_.width));
+    if (!findRow())
+        return false;
     line_ = rows_.line();
     if (rows_.fault())
         fail(rows_.fault(), "Put the whole cell in quotes, and write a quote inside it as two.");

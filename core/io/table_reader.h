@@ -4,6 +4,8 @@
 #include "core/io/table_layout.h"
 #include "core/io/text_input.h"
 
+#include <utility>
+
 namespace tessera::io {
 
 /// The one reader of text tables. It finds their encoding, separator, decimal mark and header, and then gives
@@ -19,8 +21,12 @@ public:
 
     const TableLayout& layout() const { return layout_; }
 
-    /// Moves to the next row of data, if there is one. Throws ParseError if it is ragged.
+    /// Moves to the next row of data, if there is one. Throws ParseError if it is ragged. At the end,
+    /// it notes the rows of empty cells that were passed over, and the comments that look like rows.
     bool next();
+
+    /// The lines of the rows of empty cells just above this row, which then do not count as passed over.
+    std::vector<std::size_t> takeEmptyRows() { return std::exchange(emptyRows_, {}); }
 
     const std::vector<std::string_view>& cells() const { return rows_.cells(); }
 
@@ -30,7 +36,7 @@ public:
     /// How much of the text has been read, from 0 to 1.
     double fraction() const
     {
-        return 1 - static_cast<double>(rows_.rest().size()) / (layout_.body.size() + 1);
+        return 1 - static_cast<double>(rows_.rest().size()) / (layout_.belowHeader.size() + 1);
     }
 
     /// A cell's value, with the table's decimal mark. Throws ParseError if that mark is ambiguous.
@@ -57,6 +63,19 @@ public:
     [[noreturn]] void fail(std::string cause, std::string remedy) const;
 
 private:
+    // Lines of one kind that are not read.
+    struct Passed {
+        std::size_t firstLine = 0;
+        std::size_t count = 0;
+
+        void add(std::size_t line);
+    };
+
+    bool findRow();
+    bool atData() const;
+    void passComment();
+    bool resemblesRow(std::string_view text) const;
+    void notePassed(Passed& lines, std::string_view why, std::string_view remedy);
     void fitRow();
     void settleDecimal(bool midway);
     std::optional<double> unusualNumber(std::string_view cell);
@@ -66,6 +85,9 @@ private:
     TableLayout layout_;
     RowSplitter rows_;
     std::size_t line_;
+    std::vector<std::size_t> emptyRows_;
+    Passed empties_;
+    Passed comments_;
     char decimal_ = '.';
     enum class Mark { Open, Settled, Ambiguous } mark_ = Mark::Open;
     bool notedGroups_ = false;

@@ -45,7 +45,9 @@ TableSample::TableSample(std::string_view text, char splitAt, std::size_t line)
             continue;
         SampledRow row{{cells.begin(), cells.begin() + std::min(cells.size(), sampledColumns)},
                        splitter->fromRow(),
+                       splitter->rest(),
                        splitter->line(),
+                       splitter->nextLine(),
                        cells.size(),
                        cells.size()};
         while (row.filled > 0 && cells[row.filled - 1].empty())
@@ -60,6 +62,7 @@ TableSample::TableSample(std::string_view text, char splitAt, std::size_t line)
                     1, std::ranges::count_if(cell, [](char c) { return c >= '0' && c <= '9'; }));
             } else {
                 ++(marksGap(cell) || resemblesNumber(cell) ? row.gaps : row.names);
+                row.missing += isMissing(cell);
                 runTogether += isRunTogether(cell);
             }
         }

@@ -13,12 +13,15 @@ constexpr std::size_t sampledColumns = 256;
 struct SampledRow {
     std::vector<std::string_view> cells; // the first ones
     std::string_view from;               // the text from here on
+    std::string_view after;              // and from the next line on
     std::size_t line = 0;
+    std::size_t nextLine = 0;
     std::size_t width = 0;
     std::size_t filled = 0; // the width without empty cells at the end
     std::size_t numbers = 0;
     std::size_t names = 0;
     std::size_t gaps = 0;
+    std::size_t missing = 0; // the gaps that are read as nan, such as NA
 };
 
 /// The first rows of a table, as one separator splits them.

@@ -112,10 +112,13 @@ bool parseRespelt(std::string_view text, char decimal, double& value)
         if (text.starts_with("−") || text.starts_with("–")) {
             c = '-';
             text.remove_prefix(2);
+        } else if (text.starts_with("\xEF\xBC") && text.size() > 2) { // full-width forms follow ASCII's order
+            c = static_cast<char>((text[2] & 0x3F) + ' ');
+            text.remove_prefix(2);
         } else if (text.starts_with("\u00A0") && (size == 0 || text.size() == 2)) {
             text.remove_prefix(1);
             continue;
-        } else if (c == 'D' || c == 'd' || (point && (c == 'Q' || c == 'q'))) {
+        } else if (c == 'D' || c == 'd' || (point && (c == 'Q' || c == 'q' || c == 'f'))) {
             c = 'e';
         }
         // Fortran leaves the letter out where the exponent has three digits.

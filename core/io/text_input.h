@@ -21,8 +21,8 @@ std::string_view takeLine(std::string_view& text);
 /// Removes and returns the first run of characters other than blanks.
 std::string_view takeWord(std::string_view& text);
 
-/// As parseNumber(), but also with a Unicode minus, and with Fortran's exponents: 1D3, 1.0Q3 and 1.0-100.
-/// `decimal` is the only decimal mark that is taken.
+/// As parseNumber(), but also with a Unicode minus or full-width digits, and with the exponents of Fortran
+/// (1D3, 1.0Q3, 1.0-100) and Julia (1.0f3). `decimal` is the only decimal mark that is taken.
 std::optional<double> parseWrittenNumber(std::string_view text, char decimal = '.');
 
 } // namespace tessera::io

@@ -11,6 +11,7 @@
 #include <algorithm>
 #include <array>
 #include <cctype>
+#include <set>
 
 namespace tessera::io {
 namespace {
@@ -126,6 +127,49 @@ std::optional<TripletColumns> findTripletColumns(const std::vector<std::string>&
     return columns[RowRole] && columns[ColumnRole] ? std::optional(columns) : std::nullopt;
 }
 
+// The rows of a table of three columns as triplets, or none unless each starts with two indices.
+std::vector<ListedTriplet> asTriplets(const HostArray& array)
+{
+    std::vector<ListedTriplet> listed;
+    for (std::int64_t k = 0; array.shape()[1] == 3 && k < array.shape()[0]; ++k) {
+        const std::int64_t i = wholeNumberOf(array.at(3 * k).real()).value_or(-1);
+        const std::int64_t j = wholeNumberOf(array.at(3 * k + 1).real()).value_or(-1);
+        if (i < 0 || j < 0 || array.at(3 * k).imag() != 0 || array.at(3 * k + 1).imag() != 0)
+            return {};
+        listed.push_back({i, j, array.at(3 * k + 2), 0});
+    }
+    return listed;
+}
+
+// The last index of the square matrix whose every row and column the triplets name, if there is one.
+std::optional<std::int64_t> lastIndexOfSquare(const std::vector<ListedTriplet>& listed)
+{
+    const std::int64_t count = std::ssize(listed);
+    std::vector<char> named(count + 1); // bit 0 for a row, and bit 1 for a column
+    for (const ListedTriplet& entry : listed) {
+        if (entry.row > count || entry.column > count)
+            return std::nullopt;
+        named[entry.row] |= 1;
+        named[entry.column] |= 2;
+    }
+    const auto gap =
+        std::find_if(named.begin() + (named[0] == 0), named.end(), [](char bits) { return bits != 3; });
+    if (std::any_of(gap, named.end(), [](char bits) { return bits != 0; }))
+        return std::nullopt;
+    return gap - named.begin() - 1;
+}
+
+// People list no zeros and no place twice, and three triplets make a symmetric table only by chance.
+bool couldBeFewTriplets(const std::vector<ListedTriplet>& listed, const HostArray& array)
+{
+    std::set<std::pair<std::int64_t, std::int64_t>> places;
+    for (const ListedTriplet& entry : listed)
+        if (entry.value == 0.0 || !places.emplace(entry.row, entry.column).second)
+            return false;
+    return listed.size() < 3 || array.at(1) != array.at(3) || array.at(2) != array.at(6) ||
+           array.at(5) != array.at(7);
+}
+
 } // namespace
 
 std::optional<LoadedMatrix> parseTripletTable(const std::filesystem::path& path, std::string_view text,
@@ -192,40 +236,33 @@ std::optional<LoadedMatrix> parseTripletTable(const std::filesystem::path& path,
 
 // Triplets of a square matrix that could be regular name every row and every column. So few tables of three
 // columns do that by chance, unless they are square themselves.
-LoadedMatrix matrixOfBareTable(const std::filesystem::path& path, LoadedArray table)
+LoadedMatrix matrixOfBareTable(const std::filesystem::path& path, MatrixTable bare)
 {
+    LoadedArray& table = bare.loaded;
     const HostArray& array = table.array;
     const std::int64_t count = array.shape()[0];
-    std::vector<ListedTriplet> listed;
-    for (std::int64_t k = 0; array.shape()[1] == 3 && k < count; ++k) {
-        const std::int64_t i = wholeNumberOf(array.at(3 * k).real()).value_or(-1);
-        const std::int64_t j = wholeNumberOf(array.at(3 * k + 1).real()).value_or(-1);
-        if (i < 0 || j < 0 || array.at(3 * k).imag() != 0 || array.at(3 * k + 1).imag() != 0)
-            break;
-        listed.push_back({i, j, array.at(3 * k + 2), 0});
-    }
-    if (std::ssize(listed) < count || count <= 3)
+    const std::vector<ListedTriplet> listed = asTriplets(array);
+    if (listed.empty())
         return matrixOfArray(path, array, std::move(table.notes));
 
-    std::vector<char> named(count + 1); // bit 0 for a row, and bit 1 for a column
-    bool square = true;
-    for (const ListedTriplet& entry : listed) {
-        square &= entry.row <= count && entry.column <= count;
-        named[std::min(entry.row, count)] |= 1;
-        named[std::min(entry.column, count)] |= 2;
-    }
-    const auto gap =
-        std::find_if(named.begin() + (named[0] == 0), named.end(), [](char bits) { return bits != 3; });
-    if (!square || std::any_of(gap, named.end(), [](char bits) { return bits != 0; })) {
-        table.notes.push_back(
-            fmt::format("{} is read as a dense {} by 3 matrix. If it lists triplets, give it "
-                        "the header row,col,value.",
-                        path.string(), count));
+    const std::optional<std::int64_t> last = lastIndexOfSquare(listed);
+    const bool few = count <= 3;
+    if (last && few && !bare.hasHeader && couldBeFewTriplets(listed, array))
+        throw ParseError(
+            path, 0,
+            fmt::format("the table could be {} of row, column and value, or a dense {} by 3 matrix",
+                        counted(count, "triplet"), count),
+            "Give it the header row,col,value for triplets, or V1,V2,V3 for a dense matrix.");
+    if (!last || few) {
+        if (last || !few || count == 2)
+            table.notes.push_back(
+                fmt::format("{} is read as a dense {} by 3 matrix. If it lists triplets, give it "
+                            "the header row,col,value.",
+                            path.string(), count));
         return matrixOfArray(path, array, std::move(table.notes));
     }
     const ListedTriplet& first = listed.front();
-    const std::int64_t size = gap - named.begin();
-    if (first.value == static_cast<double>(count - 1) && first.row == first.column && first.row == size - 1)
+    if (first.value == static_cast<double>(count - 1) && first.row == first.column && first.row == last)
         throw ParseError(
             path, 0, "the first row could be an entry, or the size line of a Matrix Market file",
             "Add the header row,col,value, or a banner such as '%%MatrixMarket matrix coordinate "

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/io/array_table.h"
 #include "core/io/matrices.h"
 
 namespace tessera::io {
@@ -10,7 +11,8 @@ std::optional<LoadedMatrix> parseTripletTable(const std::filesystem::path& path,
                                               const Progress& progress, const TableOptions& options);
 
 /// The matrix of a table's numbers: triplets if they can hardly be anything else, and otherwise dense.
-LoadedMatrix matrixOfBareTable(const std::filesystem::path& path, LoadedArray table);
+/// Throws ParseError for a few rows that could well be either.
+LoadedMatrix matrixOfBareTable(const std::filesystem::path& path, MatrixTable bare);
 
 /// Zero-based triplets below a header. A comment gives the size and the base if the entries do not show them.
 void writeTripletTable(Output& output, const sparse::Matrix& matrix, const Progress& progress);

@@ -1,5 +1,7 @@
 #include "core/io/archives.h"
 
+#include "core/io/compression.h"
+
 #include <fmt/format.h>
 #include <zlib.h>
 
@@ -8,7 +10,8 @@
 namespace tessera::io {
 namespace {
 
-// Little-endian fields, at the offsets that PKWARE's APPNOTE gives them.
+// Little-endian fields, at the offsets that PKWARE's APPNOTE gives them. Debian's minizip 1.1 would not do:
+// it ignores the 64-bit sizes and offsets that a large .npz file has.
 class ZipRecord {
 public:
     ZipRecord(const std::filesystem::path& path, std::string_view bytes) : path_(path), bytes_(bytes) {}
@@ -96,14 +99,19 @@ std::vector<ArchiveMember> listZip(const std::filesystem::path& path, std::strin
 
 std::string unzip(const std::filesystem::path& path, const ArchiveMember& member, const Progress& progress)
 {
-    if (member.encrypted || (member.method != 0 && member.method != Z_DEFLATED))
+    constexpr int stored = 0;
+    constexpr int bzip2 = 12;
+    if (member.encrypted ||
+        (member.method != stored && member.method != Z_DEFLATED && member.method != bzip2))
         throw ParseError(path, 0,
                          quote(member.name) + (member.encrypted
                                                    ? " is encrypted"
-                                                   : " is packed by another method than deflate"),
+                                                   : " is packed by another method than deflate or bzip2"),
                          "Unpack it first.");
-    std::string bytes = member.method == 0 ? std::string(member.stored)
-                                           : inflateExactly(path, member.stored, member.size, progress);
+    const Compression compression = member.method == bzip2 ? Compression::Bzip2 : Compression::Deflate;
+    std::string bytes = member.method == stored
+                            ? std::string(member.stored)
+                            : decompressExactly(path, member.stored, compression, member.size, progress);
     if (crc32_z(0, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size()) != member.checksum)
         throw ParseError(path, 0, quote(member.name) + " is damaged: its checksum is wrong",
                          "Download or save the file again.");

@@ -173,7 +173,7 @@ class ArrayFilesTest : public QObject {
     static void addTables()
     {
         const char* square = "f64 (2, 2) [[1.0,2.0],[3.0,4.0]]";
-        addFile("matrix", "1,2\n3,4\n", square);
+        addFile("matrix", "1.0,2\n3,4\n", square);
         addFile("untidy", "\xEF\xBB\xBF# note\r\n 1  2.\r\n\r\n+3 \"4e0\"", square);
         addFile("header", "[m];[s]\n1;2\n3;4\n", square,
                 "a:1: the row that starts with '[m]' is passed over");
@@ -187,7 +187,7 @@ class ArrayFilesTest : public QObject {
         addFile("cell", "5", "f64 (1,) [5.0]");
         addFile("truth", "true,False,TRUE", "f64 (3,) [1.0,0.0,1.0]");
         addFile("empty cells", "1,\n,4\n", "f64 (2, 2) [[1.0,nan],[nan,4.0]]",
-                "a:1: column 2 is empty, and is read as nan (2 empty");
+                "a:1: column 2 of line 1 is empty, and is read as nan (2 empty");
         addFile("complex", "1, (1e+2-2e-1j),-3j,1+-2j,5",
                 "c128 (5,) [1.0+0.0j,100.0-0.2j,0.0-3.0j,1.0-2.0j,5.0+0.0j]");
         addFile("numbered columns", "0,1,2\n.5,1,1\n", "f64 (2, 3) [[0.0,1.0,2.0],[0.5,1.0,1.0]]",
@@ -201,6 +201,10 @@ class ArrayFilesTest : public QObject {
     {
         addFile("integers", "[[1], [9007199254740993]]", "i64 (2, 1) [[1],[9007199254740993]]");
         addFile("mixed", R"([1, 2.5, true, "-inf"])", "f64 (4,) [1.0,2.5,1.0,-inf]");
+        addFile("Python's words", "[1.0, NaN,Infinity, -Infinity]", "f64 (4,) [1.0,nan,inf,-inf]");
+        addFile("R's words", R"(["NA", "NaN", "Inf", "-Inf"])", "f64 (4,) [nan,nan,inf,-inf]");
+        addFile("words in a string", R"({"a": "a NaN", "value": NaN})", "f64 () nan");
+        addFile("UTF-16", "\xFF\xFE[\0\x37\0]\0"s, "i64 (1,) [7]");
         addFile("bools", "[true, false]", "bool (2,) [true,false]");
         addFile("empty lists", "[[], []]", "f64 (2, 0) [[],[]]");
         addFile("object",
@@ -255,7 +259,8 @@ private slots:
 
         addFile("ragged lists", "[[1, 2],\n[3]]", "a:2: ragged");
         addFile("null", "[null]", "found null");
-        addFile("bare NaN", "[NaN]", "in quotes");
+        addFile("unknown word", "[NaN,\nnan]", "a:2: this is not valid JSON");
+        addFile("number in quotes", R"(["1e999"])", "found the text '1e999'");
         addFile("33 axes", std::string(33, '[') + std::string(33, ']'), "a: 33 axes");
         addFile("no value", "{}", "no key 'value'");
         addFile("two values", R"({"value": 1, "value": 2})", "twice");

@@ -1,8 +1,9 @@
 #include "tests/support/support.h"
 
-#include "core/io/archives.h"
+#include "core/io/compression.h"
 #include "core/io/fortran_format.h"
 #include "core/io/matrices.h"
+#include "core/io/simplices.h"
 
 #include <fmt/format.h>
 #include <zlib.h>
@@ -58,6 +59,14 @@ std::string deflated(std::string bytes, bool gzip = true)
     packed.resize(stream.total_out);
     deflateEnd(&stream);
     return packed;
+}
+
+// As the program bzip2 or xz packs it.
+std::string packedBy(const std::string& program, const std::string& bytes)
+{
+    const test::Folder folder;
+    test::runProgram(program, {"-1", folder.write("a", bytes)});
+    return readFile(folder.path(program == "xz" ? "a.xz" : "a.bz2"));
 }
 
 std::string tarred(const Files& files, const std::string& format = "gnu")
@@ -170,6 +179,11 @@ class MatrixFilesTest : public QObject {
         add("array", market("array real general\n2 3\n1\n2\n3\n0\n5\n6"), "1 3 5; 2 . 6");
         add("array in lines", market("array real general\n2 2\n1 2\n3 4"), "1 3; 2 4", "down the columns");
         add("skew array", market("array real skew-symmetric\n3 3\n1\n2\n3"), ". -1 -2; 1 . -3; 2 3 .");
+        add("skew array with its diagonal", market("array real skew-symmetric\n3 3\n0\n1\n2\n0\n3\n0"),
+            ". -1 -2; 1 . -3; 2 3 .");
+        add("complex skew array with its diagonal",
+            market("array complex skew-symmetric\n2 2\n0 0\n1 2\n0 0"), ". -1-2i; 1+2i .");
+        add("pattern with ones", market("coordinate pattern general\n2 2 2\n1 1 1\n1 2 1.0\n"), "1 1; . .");
         add("Hermitian array", market("array complex hermitian\n2 2\n1 0\n2 3\n4 0"), "1+0i 2-3i; 2+3i 4+0i");
         add("vector", "%%MatrixMarket vector coordinate real general\n3 1\n2 5", ".; 5; .");
         add("no-break spaces", market("coordinate real general\n1\u00A01 1\n1 1\u00A02.5"), "2.5");
@@ -214,9 +228,16 @@ class MatrixFilesTest : public QObject {
                  {"data", integers({1, 2, 0, 4}, "(1, 2, 2)")}}),
             ". . 1 2; . . 0 4");
         add("dense npz", zipped({{"arr_0.npy", integers({1, 0, 3, 4}, "(2, 2)")}}), "1 .; 3 4");
+        const std::string square = integers({1, 0, 3, 4}, "(2, 2)");
+        add("npz with A", zipped({{"b.npy", data}, {"B.npy", square}, {"A.npy", square}}), "1 .; 3 4",
+            "--rhs");
+        add("npz with one matrix", zipped({{"f.npy", data}, {"K.npy", square}}), "1 .; 3 4", "'K' is read");
         add("dense json", "[[1, 0], [3, 4]]", "1 .; 3 4");
         add("dense row", "1,0,3\n", "1 . 3");
-        add("dense square", "2,1,0\n0,2,1\n1,0,2\n", "2 1 .; . 2 1; 1 . 2");
+        add("symmetric, and so no triplets", "2 1 1\n1 2 1\n1 1 2\n", "2 1 1; 1 2 1; 1 1 2", "dense 3 by 3");
+        add("named, and so no triplets", "V1,V2,V3\n1,1,5\n2,2,6\n3,3,7\n", "1 1 5; 2 2 6; 3 3 7",
+            "dense 3 by 3");
+        add("dense square", "2,1,0\n0,2,1\n1,0,2\n", "2 1 .; . 2 1; 1 . 2", "dense 3 by 3");
         add("dense and tall", "1,1,1\n1,2,4\n1,3,9\n1,4,16\n", "1 1 1; 1 2 4; 1 3 9; 1 4 16", "dense 4 by 3");
 
         add("triplets", "row,col,value\n0,0,1\n0,2,2\n1,1,0\n1,2,-4\n", plainPicture,
@@ -229,6 +250,11 @@ class MatrixFilesTest : public QObject {
 
         add("gzip", deflated(plainBoeing));
         add("gzip in parts", deflated(plain.substr(0, 50)) + deflated(plain.substr(50)));
+        for (const std::string program : {"bzip2", "xz"}) {
+            add(program.c_str(), packedBy(program, tarred({{"m.rua", plainBoeing}})));
+            add((program + " in parts").c_str(),
+                packedBy(program, plain.substr(0, 50)) + packedBy(program, plain.substr(50)));
+        }
         add("collection",
             deflated(
                 tarred({{"m/m_b.mtx", "?"}, {"m/._m.mtx", "?"}, {"m/m.mtx", plain}, {"m/m_name.txt", "?"}})),
@@ -304,7 +330,17 @@ private slots:
         add("two matrices", tarred({{"a.mtx", plain}, {"b.mtx", plain}}),
             "several matrices: 'a.mtx', 'b.mtx'");
         add("nested", deflated(deflated(deflated(deflated(plain)))), "too deeply");
-        add("bzip2", "BZh91AY", "bzip2");
+        add("cut bzip2", "BZh91AY", "truncated");
+        add("damaged second part", deflated("1,2\n") + "?" + deflated("3,4\n").substr(1), "damaged");
+        add("zstd", "\x28\xB5\x2F\xFD", "packed with zstd");
+        add("three triplets", "1 1 5\n2 2 6\n3 3 7\n", "could be 3 triplets of row, column and value");
+        add("two triplets", "0,0,5\n1,1,6\n", "could be 2 triplets");
+        add("pattern with values", market("coordinate pattern general\n1 1 1\n1 1 2.5\n"),
+            "a:3: the banner says 'pattern'");
+        add("skew array with a diagonal", market("array real skew-symmetric\n2 2\n0\n1\n5"),
+            "a:5: a skew-symmetric matrix has only zeros");
+        add("next to empty", real("3000000 3000000 2\n1 1 1\n3000000 3000000 1\n"), "with only 2 entries");
+        add("narrow and next to empty", "i,j,v\n0,0,1\n11000000,1,1\n", "with only 2 entries");
     }
 
     void badFilesNameTheCause()
@@ -325,7 +361,8 @@ private slots:
             }
         };
         const std::string archive = csr({0, 2, 4}, {0, 2, 1, 2}, {1, 2, 0, -4}, true);
-        for (const std::string& intact : {plainBoeing, deflated(plain), archive})
+        for (const std::string& intact :
+             {plainBoeing, deflated(plain), packedBy("bzip2", plain), packedBy("xz", plain), archive})
             for (std::size_t k = 0; k < intact.size(); ++k) {
                 QVERIFY2(refusedOrIntact(intact.substr(0, k)), qPrintable(QString::number(k)));
                 std::string changed = intact;
@@ -336,9 +373,12 @@ private slots:
 
     void unpackingStopsAtItsLimit()
     {
-        const std::string packed = deflated(std::string(5000, '0'));
-        QCOMPARE(io::gunzip("a", packed, 5000, {}).size(), 5000U);
-        QVERIFY_THROWS_EXCEPTION(LimitError, io::gunzip("a", packed, 4999, {}));
+        const std::string zeros(5000, '0');
+        for (const std::string& packed : {deflated(zeros), packedBy("bzip2", zeros), packedBy("xz", zeros)}) {
+            const io::Compression compression = io::compressionOf(packed).value();
+            QCOMPARE(io::decompress("a", packed, compression, 5000, {}), zeros);
+            QVERIFY_THROWS_EXCEPTION(LimitError, io::decompress("a", packed, compression, 4999, {}));
+        }
 
         const std::string mebibyte = deflated(std::string(1 << 20, '0'));
         std::string bomb;
@@ -347,8 +387,54 @@ private slots:
         const test::Folder folder;
         VERIFY_CONTAINS(test::errorOf([&] { io::readMatrix(folder.write("a.mtx.gz", bomb)); }),
                         "unpacks to more than the limit");
-        VERIFY_CONTAINS(test::errorOf([&] { io::inflateExactly("a", packed, 1ULL << 50, {}); }),
+        VERIFY_CONTAINS(test::errorOf([&] {
+                            io::decompressExactly("a", mebibyte, io::Compression::Gzip, 1ULL << 50, {});
+                        }),
                         "a third of the free memory");
+    }
+
+    void everyReaderUnpacks()
+    {
+        const test::Folder folder;
+        const std::string table = "x0,x1\n1.5,4\n";
+        const std::string array = npyBytes("<f8", false, "(1, 2, 1)", bytesOf<double>({1.5, 4}));
+        for (const auto& [name, bytes] : Files{{"a.csv.gz", deflated(table)},
+                                               {"a.bz2", packedBy("bzip2", table)},
+                                               {"a.json.XZ", packedBy("xz", "[[[1.5], [4]]]")},
+                                               {"a.zip", zipped({{"a.csv", table}})},
+                                               {"a.npy.gz", deflated(array)},
+                                               {"a.npz", zipped({{"arr_0.npy", array}}, true)}}) {
+            const std::string file = folder.write(name, bytes);
+            QCOMPARE(io::readSimplices(file).simplices.coordinates, (std::vector{1.5, 4.0}));
+            QVERIFY(std::ranges::equal(io::readArray(file).array.elements<double>(), std::vector{1.5, 4.0}));
+            QVERIFY(io::looksLikePackedFile(file));
+        }
+        QVERIFY(!io::looksLikeMatrixFile(folder.path("a.csv.gz")));
+        QVERIFY(io::looksLikeMatrixFile(folder.write("a.mtx.xz", packedBy("xz", plain))));
+        for (const std::string& bytes : {plain, csr({0, 2, 4}, {0, 2, 1, 2}, {1, 2, 0, -4})})
+            QVERIFY(std::ranges::equal(io::parseArray("a", bytes).array.elements<double>(),
+                                       std::vector<double>{1, 0, 2, 0, 0, -4}));
+    }
+
+    void partsAreChosenByName()
+    {
+        const test::Folder folder;
+        const std::string file =
+            folder.write("a.npz", zipped({{"x.npy", integers({1})}, {"b.npy", integers({2})}}));
+        QCOMPARE(io::readArray(file + ":b", {}, {}, "x").array.at(0).real(), 2);
+        QCOMPARE(io::readArray(file, {}, {}, "x").array.at(0).real(), 1);
+        QCOMPARE(io::readRightHandSide(file).array.at(0).real(), 2);
+        QCOMPARE(test::runProgram(TESSERA_PROGRAM, {"eval", "b", "--load", "b=" + file}).out, "[2]\n"s);
+        VERIFY_CONTAINS(test::errorOf([&] { io::readArray(file); }), "several arrays: 'x', 'b'");
+        VERIFY_CONTAINS(test::errorOf([&] { io::readArray(file + ":y"); }),
+                        "no array 'y'. It holds 'x', 'b'");
+
+        const std::string archive = folder.write("a.tar", tarred({{"d/p.csv", "3\n"}, {"d/q.csv", "4\n"}}));
+        QCOMPARE(io::readArray(archive + ":q.csv").array.at(0).real(), 4);
+        VERIFY_CONTAINS(test::errorOf([&] { io::readArray(archive); }), "several files: 'p.csv', 'q.csv'");
+        const std::string table = folder.write("t", "5\n");
+        VERIFY_CONTAINS(test::errorOf([&] { io::readArray(table + ":x"); }), "no part named 'x'");
+        QCOMPARE(io::readArray(folder.write("t:x", "6\n")).array.at(0).real(), 6);
     }
 
     void formatsRepeatFromTheirLastGroup()

@@ -210,6 +210,11 @@ private slots:
         add("complex in R", "1+2i;0,5-1,5i;0,5", "(3,) 1.0+2.0j 0.5-1.5j 0.5+0.0j|");
         add("complex in Fortran", " (1.0,2.0) (3.0D0,-4.0)", "(2,) 1.0+2.0j 3.0-4.0j|");
         add("quarters", "1Q24,5\n2Q24,6", "(2,) 5.0 6.0|", "holds text");
+        add("title above one column", "Loads\n\nb\n1.5\n2.5", "(2,) 1.5 2.5|", "from 'Loads' on");
+        add("full-width digits", "－１．５\n2", "(2,) -1.5 2.0|");
+        add("Octave", "# Created by Octave 7\n# name: A\n# type: matrix\n 1 2\n", "(2,) 1.0 2.0|");
+        add("Octave twice",
+            "# Created by Octave 7\n# name: A\n# type: scalar\n1\n# name: B\n# type: scalar\n2\n", "-v7");
         add("two marks", "1,5;2,5\n3.5;4", "a:2: '3.5' in column 1 is not a number", "--decimal");
         add("short first row", "1,2\n1,2,3\n1,2,3", "a:2: ragged row");
         add("a gap is no row of units", "x,y\n-,n/a\n1,2", "a:2: '-' in column 1");
@@ -240,6 +245,78 @@ private slots:
         VERIFY_CONTAINS(outcome("5,6\n1,2", {.header = true}), "(2,) 1.0 2.0|");
         VERIFY_CONTAINS(outcome("0,1,2\n.5,.5,.5", {.header = false}), "(2, 3)");
         VERIFY_CONTAINS(outcome("2\n1:2\n3:x", {.separator = ':', .skipLines = 1}), "a:3: 'x'");
+    }
+
+    void noRowOfAnArrayVanishesInSilence()
+    {
+        VERIFY_CONTAINS(outcome("a,b\n1.0,2.0\n,\n3.0,4.0\n"), "(3, 2) 1.0 2.0 nan nan 3.0 4.0|");
+        VERIFY_CONTAINS(outcome("a\tb\n\t\n3\t4\n"), "(2, 2) nan nan 3.0 4.0|");
+        VERIFY_CONTAINS(outcome("1;2\n\"\";\"\"\n3;4"), "(3, 2) 1.0 2.0 nan nan 3.0 4.0|");
+        VERIFY_CONTAINS(outcome("\"\"\n1.5\n"), "(2,) nan 1.5|");
+        VERIFY_CONTAINS(outcome(";\n1;2\n;\n;\n"),
+                        "(2,) 1.0 2.0|a:1: line 1 has only empty cells, and is passed over with 2 more");
+        VERIFY_CONTAINS(outcome("x\n\n1\n2\n"), "such as line 2");
+
+        VERIFY_CONTAINS(outcome("name,x,y\na,1,2\n# 2,3,4\n"), "(2, 2) 1.0 2.0 3.0 4.0|");
+        VERIFY_CONTAINS(outcome("# 1 | 1 | 2\n# 2 | 3 | 4\n"), "(2, 2) 1.0 2.0 3.0 4.0|");
+        VERIFY_CONTAINS(outcome("a,1,2\n#b,NA,NA\n"), "(2, 2) 1.0 2.0 nan nan|");
+        VERIFY_CONTAINS(outcome("a 1 2\n# 2 3 4\n"), "a:2: '# 2' could label a row, or start a comment");
+        VERIFY_CONTAINS(outcome("1,2,3\n# 4,5,6\n"), "(3,) 1.0 2.0 3.0|a:2: line 2 looks like a row");
+        VERIFY_CONTAINS(outcome("# b,3,4\na,1,2\n"), "(2,) 1.0 2.0|a:1: line 1 looks like a row");
+        VERIFY_CONTAINS(outcome(repeated("a,1,2\n", 2000) + "# 2,3,4"), "(2001, 2)");
+        QCOMPARE(outcome("# 2024, by Ann, at home\n1,2,3\n# one, two, three\n"), "(3,) 1.0 2.0 3.0|"s);
+    }
+
+    void noRowOfSimplicesOrEntriesVanishesInSilence()
+    {
+        const io::LoadedSimplices segments = io::parseSimplices("a", "name,x0,x1\n# 1,0,1\n,,\nb,1,2\n");
+        QCOMPARE(segments.simplices.labels, (Cells{"# 1", "b"}));
+        VERIFY_CONTAINS(segments.notes.at(0), "line 3 has only empty cells");
+        VERIFY_CONTAINS(io::parseSimplices("a", "x0,x1\n# 0,1\n1,2\n").notes.at(0),
+                        "line 2 looks like a row");
+
+        const io::LoadedMatrix listed = io::parseMatrix("a", "tag,i,j,v\na,0,0,1\n,,,\n# 2,1,1,5\n");
+        QCOMPARE(listed.matrix.at(1, 1), std::optional<std::complex<double>>(5));
+        VERIFY_CONTAINS(listed.notes.at(0), "line 3 has only empty cells");
+        VERIFY_CONTAINS(io::parseMatrix("a", "4,1\n,\n1,3\n").notes.at(0), "line 2 has only empty cells");
+        const io::LoadedArray sides = io::readRightHandSide(test::Folder().write("b", "4;1\n;\n1;3\n"));
+        QCOMPARE(sides.array.shape(), (Shape{2, 2}));
+        VERIFY_CONTAINS(sides.notes.at(0), "line 2 has only empty cells");
+    }
+
+    void ambiguousTablesNameTheCause()
+    {
+        for (const char* text : {"1,5\n2,05\n", "\xEF\xBB\xBF-0,5\r\n2,25\r\n", "Loads 7\n\n1.200,05\n"})
+            VERIFY_CONTAINS(outcome(text), "--decimal comma or --separator comma");
+        VERIFY_CONTAINS(outcome("1,5\n2,05\n", {.decimal = ','}), "(2,) 1.5 2.05|");
+        VERIFY_CONTAINS(outcome("1,5\n2,05\n", {.separator = ','}), "(2, 2) 1.0 5.0 2.0 5.0|");
+        VERIFY_CONTAINS(outcome("1,5\n2,25\n"), "give --decimal comma");
+        for (const char* text : {"1,5\n2,20\n", "1,5\n2,-5\n", "1, 5\n2, 5\n", "0\n1\n2\n"})
+            QVERIFY2(outcome(text).ends_with('|'), text);
+
+        for (const char* text : {"0\n1.5\n2.5\n", "0,1\n1.5,2.0\n", "0,1,2\n5,6,1.5\n7,8,2.0\n"})
+            VERIFY_CONTAINS(outcome(text), "a:1: the first row could be numbers, or the header");
+        VERIFY_CONTAINS(outcome("0\n1.5\n2.5\n", {.header = true}), "(2,) 1.5 2.5|");
+        VERIFY_CONTAINS(outcome("0\n1.5\n2.5\n", {.header = false}), "(3,) 0.0 1.5 2.5|");
+        VERIFY_CONTAINS(outcome("0,1\n5,6\n7,8\n"), "if it is a header");
+        QCOMPARE(io::parseSimplices("a", "0,1\n1.5,2.0\n", 1, {}, {.header = true}).simplices.coordinates,
+                 (std::vector{1.5, 2.0}));
+    }
+
+    void theTablesOfJuliaAndRAreRead()
+    {
+        for (const char* text :
+             {"1.0 + 2.0im\t3.0 - 4.0im\n", "1.0 + 2.0im\n3.0 - 4.0im\n", "1 + 2im 3 - 4im",
+              "1.0f0 + 20.0f-1im,3.0f0 - 4.0f0im", "\"x\"\n\"1\" 1+2i\n\"2\" 3-4i\n"})
+            VERIFY_CONTAINS(outcome(text), "(2,) 1.0+2.0j 3.0-4.0j|");
+        VERIFY_CONTAINS(outcome("Inf - Inf*im\n"), "(1,) inf-infj|");
+        for (const char* text :
+             {"missing\tmissing\n1.5\t2.5\n", "\"V1\" \"V2\"\n\"1\" NA NA\n\"2\" 1.5 2.5\n",
+              "V1 V2\n1 NA NA\n2 1.5 2.5\n", "\"1\" NA NA\n\"2\" 1.5 2.5\n", "\"a\" NA NA\n\"b\" 1.5 2.5\n",
+              "\"V1\",\"V2\"\n\"1\",,\n\"2\",1.5,2.5\n", "     [,1] [,2]\n[1,]   NA   NA\n[2,]  1.5  2.5\n"})
+            VERIFY_CONTAINS(outcome(text), "(2, 2) nan nan 1.5 2.5|");
+        VERIFY_CONTAINS(outcome("NA 1.5 NA\n"), "(3,) nan 1.5 nan|");
+        VERIFY_CONTAINS(outcome("1//2\t3\n"), "'1//2' in column 1 is not a number");
     }
 
     void theDecimalMarkMayShowLate()

@@ -1,17 +1,19 @@
 # A project of its own, which `run` configures with Clang: the parsers and nothing else, under libFuzzer.
 cmake_minimum_required(VERSION 3.25)
-project(TesseraFuzz LANGUAGES CXX)
+project(TesseraFuzz LANGUAGES C CXX)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_EXTENSIONS OFF)
 cmake_path(SET root NORMALIZE ${PROJECT_SOURCE_DIR}/../..)
 
-foreach(package fmt nlohmann_json FastFloat TBB PNG ZLIB)
+foreach(package fmt nlohmann_json FastFloat TBB PNG ZLIB BZip2 LibLZMA)
     find_package(${package} REQUIRED)
 endforeach()
+find_library(MATIO_LIBRARY matio REQUIRED)
 find_package(Qt6 6.4 REQUIRED COMPONENTS Core)
 
 file(GLOB_RECURSE parsers CONFIGURE_DEPENDS ${root}core/base/*.cpp ${root}core/io/*.cpp ${root}core/lang/*.cpp)
+list(FILTER parsers EXCLUDE REGEX "/matlab/loader\\.cpp$") # entry.cpp stands in for it
 set(others core/bench/run.cpp core/sparse/matrix.cpp core/taylor/settings_text.cpp ui/models/file_content.cpp
     ui/models/lesson.cpp ui/models/workspace.cpp)
 list(TRANSFORM others PREPEND ${root})
@@ -32,4 +34,4 @@ target_compile_options(fuzz PRIVATE ${sanitizers} -O1 -gline-tables-only -ffp-co
 # Functions that no target calls are dropped, and with them the need for the rest of the library.
 target_link_options(fuzz PRIVATE ${sanitizers} LINKER:--gc-sections,-z,start-stop-gc)
 target_link_libraries(fuzz PRIVATE fmt::fmt nlohmann_json::nlohmann_json FastFloat::fast_float TBB::tbb PNG::PNG
-    ZLIB::ZLIB Qt6::Core)
+    ZLIB::ZLIB BZip2::BZip2 LibLZMA::LibLZMA ${MATIO_LIBRARY} Qt6::Core)

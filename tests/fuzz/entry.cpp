@@ -4,6 +4,7 @@
 
 #include "core/base/host.h"
 #include "core/base/text.h"
+#include "core/io/matlab/matlab.h"
 
 #include <csignal>
 #include <cstdint>
@@ -15,6 +16,12 @@
 std::size_t tessera::availableMemory()
 {
     return 64 << 20;
+}
+
+// The module is linked in, so that libFuzzer sees into it.
+const tessera::io::MatlabModule& tessera::io::matlabModule(const std::filesystem::path& /*path*/)
+{
+    return *tesseraMatlab();
 }
 
 namespace {

@@ -21,10 +21,13 @@ void addSeedRows()
 {
     QTest::addColumn<std::string>("target");
     QTest::addColumn<std::string>("bytes");
-    for (const fuzz::Target& target : fuzz::targets())
+    for (const fuzz::Target& target : fuzz::targets()) {
+        if (target.name == "matlab" && !QFile::exists(TESSERA_BUILD_DIR "/lib/tessera/matlab.so"))
+            continue;
         for (const QFileInfo& seed : seedsOf(target.name).entryInfoList(QDir::Files))
             QTest::newRow(qPrintable(seedsOf().relativeFilePath(seed.filePath())))
                 << std::string(target.name) << readFile(seed.filePath().toStdString());
+    }
 }
 
 } // namespace

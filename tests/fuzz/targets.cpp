@@ -225,6 +225,7 @@ void fuzzArchive(const Input& in, Verdict& verdict)
         const std::string bytes = withTarChecksums(in.bytes);
         if (in.dimension != 0)
             return attempt(verdict, [&] { check(io::readRightHandSide(saved(in, "b", bytes))); });
+        attempt(verdict, [&] { check(io::parseArray("a", bytes)); });
         return attempt(verdict, [&] { check(io::parseMatrix("a", bytes)); });
     }
     std::vector<io::ArchiveMember> members;
@@ -234,6 +235,16 @@ void fuzzArchive(const Input& in, Verdict& verdict)
         members.push_back({name, stored, stored.size(), 0, false, checksumOf(stored)});
     }
     attempt(verdict, [&] { check(io::parseSparseNpz("a.npz", members, {})); });
+}
+
+// Every reader takes a compressed file, and one of named arrays.
+void readAsAnything(const char* name, const Input& in, Verdict& verdict)
+{
+    if (in.dimension != 0)
+        return attempt(verdict, [&] { check(io::readRightHandSide(saved(in, name, in.bytes))); });
+    readAsSimplices(name, in, verdict);
+    readAsArray(name, in, verdict);
+    readAsMatrix(name, in, verdict);
 }
 
 // A polygon large enough for the sweep is hard to reach as text. With a dimension of 7, every two bytes are a
@@ -277,6 +288,9 @@ constexpr Target table[] = {
     {"matrix_market", [](const Input& in, Verdict& verdict) { readAsMatrix("a.mtx", in, verdict); }},
     {"harwell_boeing", fuzzHarwellBoeing},
     {"archive", fuzzArchive},
+    {"compressed", [](const Input& in, Verdict& verdict) { readAsAnything("a.xz", in, verdict); }},
+    {"npz", [](const Input& in, Verdict& verdict) { readAsAnything("a.npz", in, verdict); }},
+    {"matlab", [](const Input& in, Verdict& verdict) { readAsAnything("a.mat", in, verdict); }},
     {"lesson", fuzzLesson},
     {"gmsh", [](const Input& in, Verdict& verdict) { readAsMesh("a.msh", in, verdict); }},
     {"medit", [](const Input& in, Verdict& verdict) { readAsMesh("a.mesh", in, verdict); }},
