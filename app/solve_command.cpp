@@ -19,6 +19,7 @@ struct Solved {
     std::vector<sparse::Solution> solutions{};
     HostArray x{}; // as it is written: with a first axis for the matrices, if there can be several
     std::optional<sparse::Phases> phases{};
+    std::vector<sparse::BatchFailure> failures{};
 };
 
 HostArray stacked(const std::vector<sparse::Solution>& solutions)
@@ -37,31 +38,56 @@ HostArray stacked(const std::vector<sparse::Solution>& solutions)
 
 std::string jsonNumber(double x)
 {
-    return std::isfinite(x) ? fmt::format("{}", x) : "\"inf\"";
+    return std::isfinite(x) ? fmt::format("{}", x) : std::isnan(x) ? "\"nan\"" : "\"inf\"";
 }
 
-std::string conditionMember(const sparse::Solution& solution)
+// The members of a JSON object that only some solutions have.
+std::string conditionAndRank(const sparse::Solution& solution)
 {
-    return solution.condition ? ",\"condition\":" + jsonNumber(*solution.condition) : "";
+    std::string text;
+    if (solution.condition)
+        text += ",\"condition\":" + jsonNumber(*solution.condition);
+    if (solution.accuracy.rank)
+        text += fmt::format(",\"rank\":{}", *solution.accuracy.rank);
+    return text;
+}
+
+// Such as "3, 7 to 9".
+std::string listOfMembers(std::span<const sparse::BatchFailure> failures)
+{
+    std::vector<std::string> runs;
+    for (std::size_t first = 0, last = 0; first < failures.size(); first = ++last) {
+        while (last + 1 < failures.size() && failures[last + 1].member == failures[last].member + 1)
+            ++last;
+        runs.push_back(std::to_string(failures[first].member));
+        if (last > first)
+            runs.back() += fmt::format(" to {}", failures[last].member);
+    }
+    return fmt::format("{}", fmt::join(runs, ", "));
 }
 
 void printSolutions(Output& output, const sparse::Matrix& a, const Solved& solved, const Progress& progress)
 {
     const sparse::Solution& first = solved.solutions[0];
     output.write(fmt::format(R"({{"rows":{},"cols":{},"entries":{},"method":"{}","device":"{}"{})", a.rows(),
-                             a.columns(), a.entries(), first.method, first.device, conditionMember(first)));
+                             a.columns(), a.entries(), first.method, first.device, conditionAndRank(first)));
     if (const auto& p = solved.phases)
         output.write(fmt::format(R"(,"factor_entries":{},"seconds":{{"analyse":{},"factor":{},"refactor":{},)"
                                  R"("solve":{},"check":{},"in_libraries":{}}})",
                                  first.factorEntries, p->analyse, p->factor, p->refactor, p->solve, p->check,
                                  p->library));
-    for (const sparse::Solution& s : solved.solutions)
+    auto failure = solved.failures.begin();
+    for (const sparse::Solution& s : solved.solutions) {
+        std::string further = conditionAndRank(s);
+        if (failure != solved.failures.end() && failure->member == &s - &first)
+            further += fmt::format(R"(,"error":"{}")", failure++->cause);
         io::printJsonLists(
             output, s.x, &s == &first ? R"(,"solutions":[{"x":)" : R"(,{"x":)",
             fmt::format(R"(,"backward_error":{},"repivoted":{},"refinements":{},"method":"{}"{}}})",
                         jsonNumber(s.accuracy.backwardError), s.accuracy.repivoted, s.accuracy.refinements,
-                        s.method, conditionMember(s)),
+                        s.method, further),
             progress);
+    }
     output.write("]}\n");
 }
 
@@ -77,7 +103,8 @@ public:
     {
     }
 
-    void run()
+    // Gives the exit status.
+    int run()
     {
         if (common_.precision == Type::F32)
             console_.say("note: sparse systems are always solved in f64");
@@ -89,12 +116,15 @@ public:
         if (!options_.emit.empty()) {
             const kernel::Kernel kernel = sparse::BatchSolver(a_, devices_, {}, progress_)
                                               .kernelFor(readNumbers(options_.values, false), b_);
-            return console_.deliver(common_.output, devices_.source(kernel, options_.emit));
+            console_.deliver(common_.output, devices_.source(kernel, options_.emit));
+            return 0;
         }
         const Solved solved = options_.values.empty() ? solveFiles() : solveBatch();
         if (factors_)
             io::writeFactors(options_.factors, *factors_, progress_);
         write(solved);
+        nameFailures(solved.failures);
+        return solved.failures.empty() ? 0 : 1;
     }
 
 private:
@@ -116,8 +146,10 @@ private:
     HostArray readNumbers(const std::string& file, bool rightHandSide)
     {
         const Stopwatch watch;
-        const io::LoadedArray loaded = rightHandSide ? io::readRightHandSide(file, progress_, common_.table)
-                                                     : io::readArray(file, progress_, common_.table);
+        // A batch's right-hand sides may have three axes, which only an array's reader takes.
+        const bool plainArray = !rightHandSide || (!options_.values.empty() && extensionOf(file) == ".npy");
+        const io::LoadedArray loaded = !plainArray ? io::readRightHandSide(file, progress_, common_.table)
+                                                   : io::readArray(file, progress_, common_.table);
         tell("note", loaded.notes);
         timings_.read += watch.seconds();
         return loaded.array;
@@ -168,8 +200,9 @@ private:
         solved.x = options_.further.empty() ? solved.solutions[0].x : stacked(solved.solutions);
         for (std::size_t k = 0; k < matrices.size(); ++k) {
             const sparse::Solution& s = solved.solutions[k];
+            const std::string rank = s.accuracy.rank ? fmt::format(", rank {}", *s.accuracy.rank) : "";
             if (!common_.json)
-                tell("note", {summary(s, s.accuracy.backwardError)}, fileOf(k));
+                tell("note", {summary(s, s.accuracy.backwardError) + rank}, fileOf(k));
             if (s.accuracy.repivoted)
                 tell("warning", {"the earlier pivots failed, so it was factored afresh"}, fileOf(k));
             tell("warning", s.warnings, fileOf(k));
@@ -195,18 +228,32 @@ private:
                 host.factor(a_);
                 return host.factors();
             });
-        Solved solved{.x = batch.x};
+        Solved solved{.x = batch.x, .failures = batch.failures};
         double worst = 0;
         for (std::int64_t k = 0; const sparse::Accuracy& accuracy : batch.members) {
-            worst = std::max(worst, accuracy.backwardError);
+            worst = std::fmax(worst, accuracy.backwardError);
             if (k == 0 || wantsJson())
                 solved.solutions.push_back(
                     {sparse::memberOf(batch.x, k++), {}, accuracy, {}, batch.method, batch.device});
         }
-        if (!common_.json)
+        if (!common_.json && batch.failures.size() < batch.members.size())
             tell("note", {summary(solved.solutions[0], worst) + " at most"}, options_.values);
         tell("warning", batch.warnings, options_.values);
         return solved;
+    }
+
+    void nameFailures(std::span<const sparse::BatchFailure> failures)
+    {
+        constexpr std::size_t mostExplained = 10;
+        const std::size_t explained = std::min(failures.size(), mostExplained);
+        for (const auto& [member, cause, remedy] : failures.first(explained))
+            tell("error", {Error(cause + ", so its x is nan", remedy).what()},
+                 fmt::format("{}, member {} of the batch", options_.values, member));
+        if (explained < failures.size())
+            tell("error",
+                 {fmt::format("{} members cannot be solved; the others among them are {}", failures.size(),
+                              listOfMembers(failures.subspan(explained)))},
+                 options_.values);
     }
 
     static std::string summary(const sparse::Solution& s, double backwardError)
@@ -251,8 +298,7 @@ private:
 
 int runSolve(const Common& common, const SolveOptions& options, Console& console, Timings& timings)
 {
-    SolveCommand(common, options, console, timings).run();
-    return 0;
+    return SolveCommand(common, options, console, timings).run();
 }
 
 } // namespace tessera::app

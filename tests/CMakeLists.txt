@@ -51,6 +51,7 @@ set_tests_properties(reference PROPERTIES SKIP_REGULAR_EXPRESSION "SKIP  ")
 add_dependencies(bundle_test bundle)
 
 tessera_add_test(core/fast_paths)
+tessera_add_test(core/linear_systems)
 tessera_add_test(core/sparse Eigen3::Eigen)
 tessera_add_test(core/sparse_reference)
 tessera_add_test(app/solve)

@@ -39,6 +39,10 @@ add_library(tessera_array OBJECT
     views.cpp
     warps.cpp
     plain_integers.cpp)
+    exact_arithmetic.cpp
+    linear_systems.cpp
+    matrix_workspace.cpp
+    refined_solutions.cpp)
 
 # These files build kernels and do no arithmetic of their own, so they are optimised for a short build.
 target_compile_options(tessera_array PRIVATE $<$<CONFIG:Release>:-O1> -fno-semantic-interposition)

@@ -3,8 +3,9 @@
 #include "core/array/assembly.h"
 #include "core/array/creation.h"
 #include "core/array/elementwise.h"
-#include "core/array/library.h"
-#include "core/array/node.h"
+#include "core/array/emitter.h"
+#include "core/array/exact_arithmetic.h"
+#include "core/array/matrix_workspace.h"
 #include "core/array/small_matrices.h"
 
 #include <fmt/format.h>
@@ -14,142 +15,63 @@
 namespace tessera::array {
 namespace {
 
-enum class Form { Any, Square };
-
-Array matrices(const Array& a, const char* name, Form form)
+Array finiteMatrices(const Array& a, const char* name, MatrixForm form)
 {
-    if (a.rank() < 2 || (form == Form::Square && a.length(-1) != a.length(-2)))
-        throw InputError(fmt::format("{} needs {}matrices, not shape {}", name,
-                                     form == Form::Square ? "square " : "", describe(a.shape())),
-                         "The last two axes are the rows and the columns.");
-    return astype(a, inexactType({a}));
-}
-
-Array finiteMatrices(const Array& a, const char* name, Form form)
-{
-    Array checked = matrices(a, name, form);
+    Array checked = asMatrices(a, name, form);
     if (all(isfinite(checked)).item() == 0)
         throw InputError(fmt::format("{} needs finite numbers", name), "Remove the NaN and infinite ones.");
     return checked;
 }
 
-Shape batchWith(const Array& a, const Shape& last)
+// What lies above the diagonal is never read, so it may hold anything.
+Array finiteLowerTriangles(const Array& a, const char* name)
 {
-    Shape shape(a.shape().begin(), a.shape().end() - 2);
-    shape.insert(shape.end(), last.begin(), last.end());
-    return shape;
+    return finiteMatrices(tril(asMatrices(a, name, MatrixForm::Square)), name, MatrixForm::Square);
 }
 
-Array adjoint(const Array& a)
+// The determinants, times 2 to the given exponents. The product of the pivots is kept as a fraction and an
+// exponent, so that it overflows only if the result does.
+Array determinantsByLu(const Array& a, const Array& exponents)
 {
-    return conj(swapaxes(a, -1, -2));
+    const LuFactors factors(a);
+    const std::int64_t n = a.length(-1);
+    const Array pivots = diagonal(factors.space.result());
+    const Array signedPivots = where(factors.swaps != arange(1, n + 1), -pivots, pivots);
+    const auto product = [n, type = a.dtype()](Site& site) {
+        Elements at = site.axes();
+        at.emplace_back();
+        const Elements start{site.fixed(1, type), site.readHere(1)};
+        const Elements found =
+            site.emitter.loop(site.length(n), start, [&](Element k, const Elements& sofar) {
+                at.back() = k;
+                const Element pivot = site.read(0, at);
+                const Element taken = select(pivot == 0, sofar[1].like(0), exponentOf(pivot));
+                const Element fraction = sofar[0] * timesPowerOfTwo(pivot, -taken);
+                const Element carry = select(fraction == 0, taken.like(0), exponentOf(fraction));
+                return Emitter::Iteration{{timesPowerOfTwo(fraction, -carry), sofar[1] + taken + carry}};
+            });
+        return timesPowerOfTwo(found[0], found[1]) + 0.0; // never -0
+    };
+    const auto steps = static_cast<double>(n);
+    return gathered(a.dtype(), batchWith(a, {}), {{signedPivots, steps}, astype(exponents, DType::I32)},
+                    {140, 100 * steps}, {product});
 }
 
-// A column-major copy of matrices, which a routine may overwrite, and room for its other results.
-class Workspace {
-public:
-    explicit Workspace(const Array& a)
-        : like_(a), engine_(engineOf(a)),
-          sizes{a.dtype(), elementCount(batchWith(a, {})), a.length(-2), a.length(-1)},
-          values(copyOf(swapaxes(a, -1, -2)))
-    {
-    }
-
-    Array vectors(DType type, std::int64_t length) const
-    {
-        const Shape shape = batchWith(like_, {length});
-        return storedOn(engine_, type, shape, {engine_->allocate(type, shape)});
-    }
-
-    Buffer room(std::int64_t rows, std::int64_t columns) const
-    {
-        return engine_->allocate(sizes.type, batchWith(like_, {columns, rows}));
-    }
-
-    Array read(const Buffer& buffer, std::int64_t rows, std::int64_t columns) const
-    {
-        return swapaxes(storedOn(engine_, sizes.type, batchWith(like_, {columns, rows}), {buffer}), -1, -2);
-    }
-
-    Array result() const { return read(values, sizes.rows, sizes.columns); }
-
-    void call(const char* name, const std::function<Method(Routines&)>& routine) const
-    {
-        if (like_.size() > 0)
-            engine_->call(name,
-                          static_cast<double>(like_.size()) *
-                              static_cast<double>(std::min(sizes.rows, sizes.columns)),
-                          routine);
-    }
-
-private:
-    Array like_;
-    std::shared_ptr<Engine> engine_;
-
-public:
-    const Matrices sizes;
-    const Buffer values;
-};
-
-struct Factors {
-    explicit Factors(const Array& a) : space(a), swaps(space.vectors(DType::I32, a.length(-1)))
-    {
-        space.call("lu", [&](Routines& routines) {
-            return routines.lu(space.sizes, space.values, bufferOf(swaps));
-        });
-    }
-
-    Array hasLostPivot() const
-    {
-        const Array size = abs(space.result());
-        const Array terms = sum(tril(size * swapaxes(size, -1, -2), -1), -1);
-        return diagonal(size) <= terms * singularRatio(space.sizes.type, space.sizes.rows);
-    }
-
-    Workspace space;
-    Array swaps;
-};
-
-// The flags have one more axis than the batch.
-void refuseFlagged(const Array& flags, const char* fault, const char* remedy)
+// For entries so large or small that elimination itself would overflow or underflow. The balanced matrix is
+// lifted towards the top of the range, which leaves room for its small entries.
+Array determinantsByBalancing(const Array& a)
 {
-    const HostArray known = flags.toHost();
-    for (std::int64_t k = 0; k < known.size(); ++k)
-        if (known.at(k) != 0.0)
-            throw InputError(flags.rank() == 1
-                                 ? fmt::format("the matrix is {}", fault)
-                                 : fmt::format("matrix {} of the batch is {}", k / flags.length(-1), fault),
-                             remedy);
-}
-
-bool isSmallBatch(const Array& a)
-{
-    return a.length(-1) <= largestSmallMatrix && a.size() > a.length(-1) * a.length(-1);
-}
-
-Array solveMatrices(const Array& a, const Array& b)
-{
-    constexpr const char* singular = "singular to working precision";
-    constexpr const char* remedy = "Check its rows for dependence, or use svd.";
-    if (b.size() == 0)
-        return b;
-    if (isSmallBatch(a)) {
-        const SmallSolutions solutions = solveSmall(a, b);
-        refuseFlagged(solutions.singular, singular, remedy);
-        return solutions.x;
-    }
-    const Factors factors(a);
-    refuseFlagged(factors.hasLostPivot(), singular, remedy);
-    const Workspace sides(b);
-    sides.call("solve", [&](Routines& routines) {
-        return routines.solveLu(sides.sizes, factors.space.values, bufferOf(factors.swaps), sides.values);
-    });
-    return sides.result();
+    const int lift = partOf(a.dtype()) == Type::F32 ? 90 : 900;
+    const BalancingExponents balance(a);
+    const Array rows = balance.rows - lift;
+    const Over whole(AxisList{-2, -1});
+    return determinantsByLu(timesPowersOfTwo(a, -rows - balance.columns),
+                            sum(rows, whole) + sum(balance.columns, whole));
 }
 
 Svd tallSvd(const Array& a, bool vectors)
 {
-    const Workspace space(a);
+    const MatrixWorkspace space(a);
     const auto [type, count, rows, columns] = space.sizes;
     Svd result{{}, space.vectors(dtypeOf(partOf(type)), columns), {}};
     std::optional<Routines::SingularVectors> room;
@@ -177,7 +99,7 @@ Array completed(const Array& u)
 
 Eigenpairs hermitianPairs(const Array& a, bool vectors)
 {
-    const Workspace space(finiteMatrices(a, "eigh", Form::Square));
+    const MatrixWorkspace space(finiteLowerTriangles(a, vectors ? "eigh" : "eigvalsh"));
     const Array values = space.vectors(dtypeOf(partOf(space.sizes.type)), a.length(-1));
     space.call("eigh", [&](Routines& routines) {
         return routines.eigh(space.sizes, space.values, bufferOf(values), vectors);
@@ -187,49 +109,30 @@ Eigenpairs hermitianPairs(const Array& a, bool vectors)
 
 } // namespace
 
-Array solve(const Array& a, const Array& b)
-{
-    const DType type = inexactType({matrices(a, "solve", Form::Square), b});
-    if (b.rank() == 0 || b.length(b.rank() == 1 ? 0 : -2) != a.length(-1))
-        throw InputError(
-            "shapes " + describe(a.shape()) + " and " + describe(b.shape()) + " do not match for solve",
-            "The second needs as many rows as the first. For a batch of vectors, give b[..., None].");
-    const Array sides = b.rank() == 1 ? expandDims(b, 1) : b;
-    Shape shape = broadcastShape(batchWith(a, {}), batchWith(sides, {}));
-    shape.insert(shape.end(), {a.length(-1), a.length(-1)});
-    const Array left = broadcastTo(astype(a, type), shape);
-    shape.back() = sides.length(-1);
-    const Array x = solveMatrices(left, broadcastTo(astype(sides, type), shape));
-    return b.rank() == 1 ? squeeze(x, AxisList{-1}) : x;
-}
-
-Array inv(const Array& a)
-{
-    const Array checked = matrices(a, "inv", Form::Square);
-    return solve(checked, astype(eye(a.length(-1)), checked.dtype()));
-}
-
 Array det(const Array& a)
 {
-    const Array checked = matrices(a, "det", Form::Square);
-    if (isSmallBatch(checked))
-        return smallDeterminants(checked);
-    const Factors factors(checked);
-    const Array pivots = diagonal(factors.space.result());
-    // Powers of two are taken out first, so that the product overflows only if its result does.
-    const Array size = abs(pivots);
-    const int widest = size.dtype() == DType::F32 ? 120 : 1000;
-    const Array powers = where(isfinite(size), clip(round(log2(size)), -widest, widest), 0);
-    const Array scaled = pivots * pow(2, -powers);
-    const Array swapped = factors.swaps != arange(1, a.length(-1) + 1);
-    const Array half = floor(sum(powers, -1) / 2);
-    const Array product = prod(where(swapped, -scaled, scaled), -1);
-    return where(product == 0, 0, product * pow(2, half) * pow(2, sum(powers, -1) - half));
+    const Use use(engineOf(a));
+    const Array checked = asMatrices(a, "det", MatrixForm::Square);
+    const Shape batch = batchWith(a, {});
+    if (a.size() == 0)
+        return ones(batch, checked.dtype());
+    if (!isSmallBatch(checked)) {
+        const double widest = widestModerateEntry(checked.dtype());
+        const Array size = abs(checked);
+        const bool extreme = any((size > widest) | ((size < 1 / widest) & (size > 0))).item() != 0;
+        return extreme ? determinantsByBalancing(checked) : determinantsByLu(checked, 0);
+    }
+    const Eliminated plain = smallDeterminants(checked);
+    const FlaggedMembers extreme(plain.doubtful, plain.x.size());
+    if (!extreme.empty())
+        extreme.overwrite(plain.x, determinantsByBalancing(extreme.partOf(checked)));
+    return plain.x;
 }
 
 Lu lu(const Array& a)
 {
-    const Factors factors(matrices(a, "lu", Form::Square));
+    const Use use(engineOf(a));
+    const LuFactors factors(asMatrices(a, "lu", MatrixForm::Square));
     const std::int64_t n = a.length(-1);
     const HostArray swaps = factors.swaps.toHost();
     const HostArray origins(DType::I64, swaps.shape()); // of each row of L U
@@ -247,7 +150,7 @@ Lu lu(const Array& a)
 
 Qr qr(const Array& a)
 {
-    const Workspace space(matrices(a, "qr", Form::Any));
+    const MatrixWorkspace space(asMatrices(a, "qr", MatrixForm::Any));
     const std::int64_t k = std::min(a.length(-2), a.length(-1));
     const Buffer q = space.room(a.length(-2), k);
     space.call("qr", [&](Routines& routines) { return routines.qr(space.sizes, space.values, q); });
@@ -256,20 +159,23 @@ Qr qr(const Array& a)
 
 Array cholesky(const Array& a)
 {
-    const Workspace space(finiteMatrices(a, "cholesky", Form::Square));
+    const MatrixWorkspace space(finiteLowerTriangles(a, "cholesky"));
     if (a.size() == 0)
         return space.result();
     const Array failed = space.vectors(DType::I32, 1);
     space.call("cholesky", [&](Routines& routines) {
         return routines.cholesky(space.sizes, space.values, bufferOf(failed));
     });
-    refuseFlagged(failed, "not positive definite", "Check it with eigvalsh, or add to its diagonal.");
+    const HostArray known = failed.toHost();
+    for (std::int64_t k = 0; k < known.size(); ++k)
+        if (known.elements<std::int32_t>()[k] != 0)
+            refuseMatrix(a, k, "not positive definite", "Check it with eigvalsh, or add to its diagonal.");
     return tril(space.result());
 }
 
 Svd svd(const Array& a, bool full)
 {
-    const Array checked = finiteMatrices(a, "svd", Form::Any);
+    const Array checked = finiteMatrices(a, "svd", MatrixForm::Any);
     const bool tall = a.length(-2) >= a.length(-1);
     Svd result = tallSvd(tall ? checked : adjoint(checked), true);
     if (full)
@@ -279,7 +185,7 @@ Svd svd(const Array& a, bool full)
 
 Array svdvals(const Array& a)
 {
-    const Array checked = finiteMatrices(a, "svdvals", Form::Any);
+    const Array checked = finiteMatrices(a, "svdvals", MatrixForm::Any);
     return tallSvd(a.length(-2) >= a.length(-1) ? checked : adjoint(checked), false).s;
 }
 

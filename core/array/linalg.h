@@ -18,11 +18,12 @@ Array trace(const Array& a);
 /// Without an order, the root of the sum of squares. Over two axes, the orders are 1, 2 and infinity.
 Array norm(const Array& x, std::optional<double> order = {}, const Over& over = {});
 
-/// B is one vector or, with more axes, matrices. Both throw InputError if a matrix is singular to working
-/// precision: a pivot is no larger than the rounding error of the terms that cancelled in it.
+/// B is one vector or, with more axes, matrices. Each column of the result is right to 1e-8 of its largest
+/// element, or in f32 to 1e-3. Both throw InputError if a matrix is singular to working precision.
 Array solve(const Array& a, const Array& b);
 Array inv(const Array& a);
 
+/// It overflows or underflows only if the result must.
 Array det(const Array& a);
 
 /// A = P L U.

@@ -5,19 +5,23 @@
 /// Batches of small square matrices of a real or complex type, each eliminated in one work item.
 namespace tessera::array {
 
-constexpr std::int64_t largestSmallMatrix = 8;
+/// True for more than one matrix, of order 8 at most.
+bool isSmallBatch(const Array& a);
 
-/// A pivot of at most this times the size of the terms that cancelled in it is rounding error.
-double singularRatio(DType type, std::int64_t order);
-
-Array smallDeterminants(const Array& a);
-
-struct SmallSolutions {
+/// What plain elimination gives, and bools that say where it may be wrong: equally many for each matrix.
+struct Eliminated {
     Array x;
-    Array singular; // for each column of each B
+    Array doubtful;
 };
 
-/// A and B have one type and one batch shape, and are not empty.
-SmallSolutions solveSmall(const Array& a, const Array& b);
+/// Elimination stays in range for entries from 1 / this to this.
+double widestModerateEntry(DType type);
+
+/// One is doubtful if an entry is not moderate, or the product of the pivots leaves the range on its way.
+Eliminated smallDeterminants(const Array& a);
+
+/// A and B have one type and one batch shape, and are not empty. The work is done in `computed`. A solution
+/// is doubtful unless a bound shows it to be within solutionTolerance().
+Eliminated solveSmall(const Array& a, const Array& b, DType computed);
 
 } // namespace tessera::array

@@ -15,7 +15,10 @@ target_sources(tessera_core PRIVATE
     refinement.cpp
     regularity.cpp
     right_hand_side.cpp
-    solver.cpp)
+    solver.cpp
+    rectangular.cpp
+    residual.cpp
+    trapezoid.cpp)
 target_include_directories(tessera_core SYSTEM PRIVATE ${SUITESPARSE_INCLUDE_DIR})
 
 # The loader looks beside a bundled libtessera only for the libraries that it names itself.

@@ -41,10 +41,25 @@ struct Batch {
                              "Mirrored entries and stored zeros count.");
         size = values.shape()[0];
         form.complex = isComplex(values.dtype());
-        form.ownRightHandSides = b.rank() >= 2 && b.shape()[0] == size && b.shape()[1] == a.rows() &&
-                                 (b.rank() > 2 || size != a.rows());
-        requireRightHandSide(rightHandSide(0), a.rows());
-        requireFinite(b, "the right-hand sides");
+        if (size > 1 && size == a.rows() && b.shape() == Shape{size, size})
+            throw InputError(
+                fmt::format(
+                    "a square right-hand side is ambiguous for a batch of {0} matrices of {0} rows: it "
+                    "may hold a row for each member, or columns for all of them",
+                    size),
+                fmt::format("Save it as .npy with shape ({0}, {0}, 1) for the first, or (1, {0}, {0}) for "
+                            "the second.",
+                            size));
+        if (b.rank() == 3 && b.shape()[0] == 1)
+            b = memberOf(b, 0);
+        else
+            form.ownRightHandSides = b.rank() >= 2 && b.shape()[0] == size && b.shape()[1] == a.rows() &&
+                                     (b.rank() > 2 || size != a.rows());
+        // A member's own right-hand side can spoil only that member.
+        if (form.ownRightHandSides)
+            requireShapeOfRightHandSide(rightHandSide(0), a.rows());
+        else
+            requireRightHandSide(b, a.rows());
         requireRoom(0, 0, rightHandSide(0).size() * 2);
         form.rightHandSides = static_cast<int>(rightHandSide(0).size() / a.rows());
     }
@@ -98,7 +113,8 @@ public:
         const auto repivoted = std::ranges::count(result.members, true, &Accuracy::repivoted);
         if (repivoted > 0)
             result.warnings.push_back(fmt::format(
-                "the pivots failed for {} of {}, the first being member {}, and each was factored afresh",
+                "the shared pivots were not accurate enough for {} of {}, the first being member {}, and "
+                "each was factored afresh",
                 repivoted, counted(batch.size, "matrix", "matrices"),
                 std::ranges::find(result.members, true, &Accuracy::repivoted) - result.members.begin()));
         result.timings.compute = checking + watch.lap() - result.timings.upload - result.timings.download;
@@ -113,21 +129,7 @@ public:
     }
 
 private:
-    // Runs `work` on a member's matrix, and names the member in any complaint about it.
-    template <class Work>
-    void withMember(const Batch& batch, std::int64_t member, Work work) const
-    {
-        const std::string place = fmt::format("member {} of the batch", member);
-        try {
-            work(a_.withValues(memberOf(batch.values, member)));
-        } catch (const SingularError& error) {
-            throw SingularError(error.cause(), error.remedy(), place);
-        } catch (const InputError& error) {
-            throw InputError(error.cause(), error.remedy(), place);
-        }
-    }
-
-    // The first matrix may only stand for the pattern, and then the first member lends its values.
+    // The first matrix may only stand for the pattern, and then the first regular member lends its values.
     void plan(const Batch& batch)
     {
         if (plan_)
@@ -141,10 +143,14 @@ private:
             host.factor(a);
             plan_.emplace(a, *host.present().pivots(), progress_);
         };
-        try {
-            planFor(a_);
-        } catch (const InputError&) {
-            withMember(batch, 0, planFor);
+        for (std::int64_t member = -1; !plan_; ++member) {
+            progress_.check();
+            try {
+                planFor(member < 0 ? a_ : a_.withValues(memberOf(batch.values, member)));
+            } catch (const InputError&) {
+                if (member + 1 == batch.size)
+                    throw;
+            }
         }
     }
 
@@ -154,7 +160,7 @@ private:
         try {
             plan(batch);
         } catch (const InputError&) {
-            return false; // one by one, QR may serve where LU does not, and else the error recurs
+            return false; // one by one, QR may serve where LU does not, and else each is named
         }
         const auto device = devices_.open(options_.device, {Type::F64, batch.size >= membersWorthAGpu});
         if (!queue_ || device != device_ || batch.form != form_) {
@@ -242,48 +248,50 @@ private:
         result.device = device_->info().id;
     }
 
-    Solution solveMember(Solver& solver, const Batch& batch, std::int64_t member, bool afresh,
-                         BatchSolution& result) const
+    // Gives nothing for a member that cannot be solved, and lists it among the failures.
+    std::optional<Solution> solveMember(Solver& solver, const Batch& batch, std::int64_t member, bool afresh,
+                                        BatchSolution& result) const
     {
-        Solution solution;
-        withMember(batch, member, [&](const Matrix& a) {
+        try {
+            const Matrix a = a_.withValues(memberOf(batch.values, member));
             afresh ? solver.factor(a) : solver.refactor(a);
-            solution = solver.solve(batch.rightHandSide(member));
-        });
-        std::memcpy(rowAt(result.x, member), solution.x.memory().get(), solution.x.bytes());
-        result.members[member] = solution.accuracy;
-        result.members[member].repivoted |= afresh;
-        return solution;
+            Solution solution = solver.solve(batch.rightHandSide(member));
+            std::memcpy(rowAt(result.x, member), solution.x.memory().get(), solution.x.bytes());
+            result.members[member] = solution.accuracy;
+            result.members[member].repivoted |= afresh;
+            return solution;
+        } catch (const InputError& error) {
+            std::ranges::fill(realsOf(memberOf(result.x, member)), NAN);
+            result.members[member] = {.backwardError = NAN};
+            result.failures.push_back({member, error.cause(), error.remedy()});
+            return std::nullopt;
+        }
     }
 
-    // A value that is not finite fails in the kernel too, so the values need no pass of their own till then.
+    // A value that is not finite fails in the kernel too, so the values need no pass of their own.
     void repivotFailures(const Batch& batch, BatchSolution& result) const
     {
-        std::optional<Solver> solver;
-        for (std::int64_t member = 0; member < batch.size; ++member) {
-            if (!result.members[member].repivoted)
-                continue;
-            if (!solver) {
-                requireFinite(batch.values, "the values");
-                solver.emplace(devices_, Options{.method = options_.method, .estimateCondition = false},
-                               progress_);
-            }
-            solveMember(*solver, batch, member, true, result);
-        }
+        Solver solver(devices_, {.method = options_.method, .estimateCondition = false}, progress_);
+        for (std::int64_t member = 0; member < batch.size; ++member)
+            if (result.members[member].repivoted)
+                solveMember(solver, batch, member, true, result);
     }
 
     void solveOneByOne(const Batch& batch, BatchSolution& result) const
     {
-        requireFinite(batch.values, "the values");
         Solver solver(devices_, options_, progress_);
+        solver.analyse(a_); // a method that does not suit the pattern is no member's fault
+        result.method = a_.isSquare() && options_.method != Method::Qr ? "lu" : "qr";
+        result.device = "cpu";
         for (std::int64_t member = 0; member < batch.size; ++member) {
-            const Solution solution = solveMember(solver, batch, member, false, result);
-            result.method = solution.method;
-            result.device = solution.device;
-            if (result.warnings.empty())
-                for (const std::string& warning : solution.warnings)
-                    result.warnings.push_back(
-                        fmt::format("member {} is the first for which {}", member, warning));
+            if (const std::optional<Solution> solution = solveMember(solver, batch, member, false, result)) {
+                result.method = solution->method;
+                result.device = solution->device;
+                if (result.warnings.empty())
+                    for (const std::string& warning : solution->warnings)
+                        result.warnings.push_back(
+                            fmt::format("member {} is the first for which {}", member, warning));
+            }
             progress_.report(static_cast<double>(member + 1) / static_cast<double>(batch.size));
         }
     }

@@ -1,7 +1,8 @@
 #include "core/sparse/batch_kernel.h"
 
 #include "core/kernel/builder.h"
-#include "core/sparse/refinement.h"
+#include "core/sparse/regularity.h"
+#include "core/sparse/residual.h"
 #include "core/sparse/solver.h"
 
 namespace tessera::sparse {
@@ -15,8 +16,16 @@ using Values = std::vector<Value>;
 // One real, or the two parts of a complex number.
 using Number = Values;
 
-constexpr int mostSolves = 4;
+constexpr int mostChecks = 6;
 constexpr double batchRowErrorLimit = 1e-12;
+constexpr double batchChangeLimit = 1e-9; // of the correction that x would get next, relative to x
+
+// The residual of a singular matrix can lie in its range, and then asks for no correction. So each row's
+// residual is nudged by a share of the error of the factors, taken to be at least a thousand roundings. Such
+// a matrix magnifies that far past the limit above. So does one whose condition is above about 1e10, however
+// it is scaled, and the host then judges it.
+constexpr double nudge = 1e-6;
+constexpr double leastErrorOfFactors = 1e-13;
 
 class BatchKernel {
 public:
@@ -199,38 +208,79 @@ private:
         });
     }
 
-    // A member that is done keeps its x while others go on, so no result depends on the neighbouring lanes.
-    // Gives the backward error and the number of refinements.
+    // The solve's result corrects x, and the solve of x's residual then says how wrong x still is. A member
+    // that is done keeps its x while others go on, so no result depends on the neighbouring lanes. Gives the
+    // backward error, or infinity if x has not passed, and the number of refinements.
     Values solveAndRefine(Value column)
     {
         const BufferId homes = table("homes", plan_.homes);
+        const StepTables steps{table("step_starts", plan_.steps.starts),
+                               table("step_slots", plan_.steps.slots),
+                               table("step_columns", plan_.steps.columns),
+                               table("step_targets", plan_.targets), table("step_factors", plan_.factors)};
         b_.repeat(b_.i32(n_), [&](Value i) {
             put(work_, b_.load(homes, i), rightHandSide(i, column));
             put(x_, placeInColumn(i, column), constant(0));
         });
-        return b_.loop(b_.i32(mostSolves), {real(INFINITY), real(-1)}, [&](Value, const Values& state) {
+        substitute(steps);
+        // The backward error, the refinements, the error of the factors, and the size of the last correction.
+        const Values start{real(INFINITY), real(-1), real(leastErrorOfFactors), real(INFINITY)};
+        return b_.loop(b_.i32(mostChecks), start, [&](Value, const Values& state) {
             const Value open = b_.less(real(1), state[0]);
-            substitute();
-            const Value error = checkRows(column, homes, correct(column, open));
-            return kernel::Builder::Iteration{{error, b_.select(open, b_.add(state[1], real(1)), state[1])},
-                                              b_.apply(Op::Any, b_.less(real(1), error))};
+            const Value rounding = state[2];
+            const Value largestX = correct(column, open);
+            const RowCheck rows = checkRows(column, homes, largestX, rounding);
+            const auto errorAfter = [&](Value change, Value before) {
+                const Value small = atMost(change, b_.mul(real(batchChangeLimit), largestX));
+                const Value passed = b_.apply(Op::And, open, b_.apply(Op::And, rows.passed, small));
+                return b_.select(passed, rows.error, before);
+            };
+            // If the last correction was small already, the next need not be found.
+            const Value early = errorAfter(state[3], state[0]);
+            const Value solves = b_.select(b_.apply(Op::Any, b_.less(real(1), early)), b_.i32(1), b_.i32(0));
+            const Value change =
+                fold(b_.i32(0), solves, {real(INFINITY)}, [&](Value, const Values&) -> Values {
+                    substitute(steps);
+                    return {largestOfWork()};
+                })[0];
+            const Value error = errorAfter(change, early);
+            // Factors are as wrong as the backward errors that they leave. The nudge changes sides, so that
+            // refinement cannot absorb it.
+            const Value worst = most(b_.apply(Op::Abs, rounding), rows.error);
+            const Value nextRounding = b_.select(b_.less(rounding, real(0)), worst, negated(worst));
+            return kernel::Builder::Iteration{
+                {error, b_.select(open, b_.add(state[1], real(1)), state[1]), nextRounding, change},
+                b_.apply(Op::Any, b_.less(real(1), error))};
         });
     }
 
-    void substitute()
+    struct StepTables {
+        BufferId starts, slots, columns, targets, factors;
+    };
+
+    // Solves for the right-hand side in the work area.
+    void substitute(const StepTables& steps)
     {
-        const BufferId starts = table("step_starts", plan_.steps.starts);
-        const BufferId slots = table("step_slots", plan_.steps.slots);
-        const BufferId columns = table("step_columns", plan_.steps.columns);
-        const BufferId targets = table("step_targets", plan_.targets);
-        const BufferId factors = table("step_factors", plan_.factors);
         b_.repeat(b_.i32(std::ssize(plan_.targets)), [&](Value step) {
-            const Value target = b_.load(targets, step);
-            const Number rest = foldList(starts, step, get(work_, target), [&](Value k, const Number& sum) {
-                return lessProduct(sum, get(slots_, b_.load(slots, k)), get(work_, b_.load(columns, k)));
-            });
-            put(work_, target, times(rest, get(slots_, b_.load(factors, step))));
+            const Value target = b_.load(steps.targets, step);
+            const Number rest =
+                foldList(steps.starts, step, get(work_, target), [&](Value k, const Number& sum) {
+                    return lessProduct(sum, get(slots_, b_.load(steps.slots, k)),
+                                       get(work_, b_.load(steps.columns, k)));
+                });
+            put(work_, target, times(rest, get(slots_, b_.load(steps.factors, step))));
         });
+    }
+
+    // NaN if an element is not finite.
+    Value largestOfWork()
+    {
+        const Values found =
+            fold(b_.i32(0), b_.i32(n_), {real(0), real(0)}, [&](Value j, const Values& before) -> Values {
+                const Value next = size(get(work_, j));
+                return {most(before[0], next), b_.fma(next, real(0), before[1])};
+            });
+        return b_.add(found[0], found[1]);
     }
 
     // Adds the solve's result to x, and gives the largest element.
@@ -246,38 +296,87 @@ private:
         })[0];
     }
 
-    // Leaves the residual as the next right-hand side. Gives the backward error, or infinity if that or any
-    // row's own error is too large. No comparison with NaN holds, so NaN fails too.
-    Value checkRows(Value column, BufferId homes, Value largestX)
+    // The leading 26 bits, whose products are exact whether or not the device fuses multiply-adds.
+    Value leadingHalf(Value x)
+    {
+        return b_.reinterpret(b_.apply(Op::And, b_.reinterpret(x), b_.i64(-(std::int64_t{1} << 27))));
+    }
+
+    // Adds a x to high + low, to within 2^-77 of the product. That is far below the nudge.
+    void addExactly(Value& high, Value& low, Value a, Value x)
+    {
+        const Value leadOfA = leadingHalf(a);
+        const Value leadOfX = leadingHalf(x);
+        const Value term = b_.mul(leadOfA, leadOfX);
+        const Value sum = b_.add(high, term);
+        const Value taken = b_.sub(sum, high);
+        const Value lost = b_.add(b_.sub(high, b_.sub(sum, taken)), b_.sub(term, taken));
+        low = b_.add(low, b_.fma(leadOfA, b_.sub(x, leadOfX), b_.fma(b_.sub(a, leadOfA), x, lost)));
+        high = sum;
+    }
+
+    struct Row {
+        Number residual;
+        Value scale; // |A| |x| + |b|
+        Value norm;
+    };
+
+    Row residualOfRow(Value i, Value column, const Number& given, BufferId starts, BufferId columns)
+    {
+        // The scale, the norm, and then a high and a low number for each part of A x - b.
+        Values sums{size(given), real(0)};
+        for (const Value part : given)
+            sums.insert(sums.end(), {negated(part), real(0)});
+        sums = foldList(starts, i, sums, [&](Value k, Values next) {
+            const Number entry = get(slots_, k);
+            const Number x = get(x_, placeInColumn(b_.load(columns, k), column));
+            next[0] = b_.fma(size(entry), size(x), next[0]);
+            next[1] = b_.add(size(entry), next[1]);
+            addExactly(next[2], next[3], entry[0], x[0]);
+            if (form_.complex) {
+                addExactly(next[2], next[3], negated(entry[1]), x[1]);
+                addExactly(next[4], next[5], entry[0], x[1]);
+                addExactly(next[4], next[5], entry[1], x[0]);
+            }
+            return next;
+        });
+        return {eachPart([&](int part) { return negated(b_.add(sums[2 + 2 * part], sums[3 + 2 * part])); }),
+                sums[0], sums[1]};
+    }
+
+    struct RowCheck {
+        Value error;  // the backward error
+        Value passed; // that and each row's own error are small. No comparison with NaN holds, so NaN fails
+    };
+
+    // Leaves the nudged residual as the next right-hand side. `rounding` is the relative error of the
+    // factors, with the nudge's sign.
+    RowCheck checkRows(Value column, BufferId homes, Value largestX, Value rounding)
     {
         const BufferId starts = table("starts", plan_.pattern.starts);
         const BufferId columns = table("columns", plan_.pattern.indices);
+        const BufferId directions = table("directions", arbitraryVector(n_));
         const Value floor = b_.mul(real(rowErrorFloor), largestX);
-        const Values found = fold(
-            b_.i32(0), b_.i32(n_), {real(0), real(0), real(0)}, [&](Value i, const Values& before) -> Values {
-                Values row = rightHandSide(i, column);
-                const Value sizeOfB = size(row);
-                row.insert(row.end(), {sizeOfB, real(0)});
-                row = foldList(starts, i, row, [&](Value k, const Values& sums) {
-                    const Number entry = get(slots_, k);
-                    const Number x = get(x_, placeInColumn(b_.load(columns, k), column));
-                    Values next = lessProduct(sums, entry, x);
-                    next.insert(next.end(), {b_.fma(size(entry), size(x), sums[parts_]),
-                                             b_.add(size(entry), sums[parts_ + 1])});
-                    return next;
-                });
-                put(work_, b_.load(homes, i), row);
-                const Value norm = row[parts_ + 1];
-                const Value allowed = b_.mul(real(batchRowErrorLimit), b_.fma(floor, norm, row[parts_]));
-                return {b_.select(atMost(size(row), allowed), most(before[0], size(row)), real(INFINITY)),
-                        most(before[1], norm), most(before[2], sizeOfB)};
+        // A residual that underflows is rounded too.
+        const Value underflow = b_.select(b_.less(real(0), largestX), real(0x1p-1000), real(0));
+        const Values found =
+            fold(b_.i32(0), b_.i32(n_), Values(4, real(0)), [&](Value i, const Values& before) -> Values {
+                const Number given = rightHandSide(i, column);
+                Row row = residualOfRow(i, column, given, starts, columns);
+                const Value error = size(row.residual);
+                const Value scale = b_.fma(floor, row.norm, row.scale);
+                const Value push = b_.fma(real(nudge), b_.fma(rounding, scale, error), underflow);
+                row.residual[0] = b_.fma(b_.load(directions, i), push, row.residual[0]);
+                put(work_, b_.load(homes, i), row.residual);
+                const Value sound = atMost(error, b_.mul(real(batchRowErrorLimit), scale));
+                return {most(before[0], error), most(before[1], row.norm), most(before[2], size(given)),
+                        b_.select(sound, before[3], real(INFINITY))};
             });
-        // Sizes of complex numbers overstate the scale by up to 2, and the residual has its own rounding.
+        // Sizes of complex numbers overstate the scale by up to 2.
         const Value scale = b_.fma(found[1], largestX, found[2]);
         const Value error = b_.div(found[0], most(scale, real(std::numeric_limits<double>::min())));
-        const Value passed =
-            b_.apply(Op::And, atMost(error, real(backwardErrorLimit / 4)), b_.less(scale, real(INFINITY)));
-        return b_.select(passed, error, real(INFINITY));
+        const Value allFinite = b_.less(b_.add(scale, found[3]), real(INFINITY));
+        return {error, b_.apply(Op::And, atMost(error, real(backwardErrorLimit / 4)), allFinite)};
     }
 
     const BatchPlan& plan_;

@@ -14,8 +14,8 @@ struct BatchForm {
 };
 
 /// A work item refactors one matrix, solves, checks and refines. The arguments, all f64 and by rows, are the
-/// values, b, x, and a report of two numbers: the backward error, infinite if the pivots failed, and the
-/// number of refinements.
+/// values, b, x, and a report of two numbers: the backward error, infinite unless x is shown
+/// right, and the number of refinements.
 kernel::Kernel buildBatchKernel(const BatchPlan& plan, BatchForm form);
 
 } // namespace tessera::sparse

@@ -13,7 +13,7 @@ BatchPlan::BatchPlan(const Matrix& a, const Pivots& pivots, const Progress& prog
     oneSlot = pivotSlot + pattern.rows;
     listRows(a, pivots, eliminate(a, pivots, fill, progress));
     listSteps(pivots);
-    multiplyAdds = static_cast<double>(steps.slots.size()) + pattern.entries();
+    multiplyAdds = 2 * static_cast<double>(steps.slots.size()) + pattern.entries();
     for (const int k : fill.lower.indices)
         multiplyAdds += fill.upper.starts[k + 1] - fill.upper.starts[k];
 }

@@ -52,6 +52,11 @@ std::unique_ptr<Factorization> createQr(const Pattern& pattern)
     return createFrontal(&FrontalMethods::qr, pattern);
 }
 
+std::unique_ptr<Reduction> reduceByQr(const Matrix& a, double tolerance)
+{
+    return frontalMethods().reduce(a, tolerance);
+}
+
 void throwFactorsTooLarge()
 {
     throw LimitError("the factors of this matrix do not fit in memory",

@@ -37,6 +37,9 @@ public:
     virtual std::optional<Pivots> pivots() { return std::nullopt; }
     virtual std::int64_t entries() const { return 0; }
 
+    /// Of a rectangular matrix.
+    virtual std::optional<int> rank() const { return std::nullopt; }
+
     /// The time inside the library since the last call.
     double takeSeconds() { return std::exchange(seconds_, 0); }
     void charge(double seconds) { seconds_ += seconds; }
@@ -63,12 +66,35 @@ std::unique_ptr<Factorization> createLu(const Pattern& pattern, bool kluOnly = f
 std::unique_ptr<Factorization> createUmfpack(const Pattern& pattern);
 std::unique_ptr<Factorization> createQr(const Pattern& pattern);
 
+/// QR for a rectangular matrix of any rank. Its factor() is false if rounding leaves the rank in doubt.
+std::unique_ptr<Factorization> createRectangular(const Pattern& pattern);
+
+/// A = Q R but for a small remainder, where Q has orthonormal columns, perhaps fewer than A has.
+class Reduction {
+public:
+    Reduction() = default;
+    Reduction(const Reduction&) = delete;
+    Reduction& operator=(const Reduction&) = delete;
+    virtual ~Reduction() = default;
+
+    /// Q x or Q* x replaces x.
+    virtual void applyQ(Vector& x, bool adjoint) = 0;
+
+    Matrix r;
+    std::vector<int> order; // of the columns, in which R is a triangle and then those that depend on it
+    double dropped = 0;     // the Frobenius norm of A - Q R
+};
+
+/// A column that lies within `tolerance` of the span of those before it adds no row to R.
+std::unique_ptr<Reduction> reduceByQr(const Matrix& a, double tolerance);
+
 [[noreturn]] void throwFactorsTooLarge();
 
 /// The methods that need BLAS, from a module that is loaded when one is first used.
 struct FrontalMethods {
     decltype(&createUmfpack) umfpack;
     decltype(&createQr) qr;
+    decltype(&reduceByQr) reduce;
 };
 
 } // namespace tessera::sparse

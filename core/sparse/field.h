@@ -67,6 +67,13 @@ inline Complex conjugate(Complex x)
     return std::conj(x);
 }
 
+/// The power of two that brings a size to about 1, and so scales without rounding.
+inline double scaleFor(double size)
+{
+    constexpr int largestExponent = 1000;
+    return size > 0 ? std::ldexp(1.0, -std::clamp(std::ilogb(size), -largestExponent, largestExponent)) : 1;
+}
+
 /// The larger of two, or NaN if either is.
 inline double larger(double a, double b)
 {

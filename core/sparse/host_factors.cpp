@@ -6,6 +6,19 @@
 
 namespace tessera::sparse {
 
+void throwSingular(const Matrix& a)
+{
+    if (a.isSquare())
+        throw SingularError("the matrix is singular to working precision",
+                            "Look for equations that depend on others, such as those of a network that has "
+                            "no ground.");
+    throw SingularError(
+        "the matrix is singular to working precision, and rounding leaves its rank in doubt",
+        a.rows() > a.columns()
+            ? "Remove the columns that nearly depend on others, or give the rows like sizes."
+            : "Remove the rows that nearly depend on others, or give the columns like sizes.");
+}
+
 HostFactors::HostFactors(const Pattern& pattern, Method method, Phases& phases, const Progress& progress,
                          bool kluOnly)
     : method_(method), phases_(phases), progress_(progress)
@@ -15,7 +28,9 @@ HostFactors::HostFactors(const Pattern& pattern, Method method, Phases& phases, 
         throw InputError(
             fmt::format("LU needs a square matrix, and this one is {} by {}", pattern.rows, pattern.columns),
             "Use --method qr.");
-    if (method == Method::Qr || !square)
+    if (!square)
+        qr_ = timeInto(phases_.analyse, [&] { return createRectangular(pattern); });
+    else if (method == Method::Qr)
         qr_ = timeInto(phases_.analyse, [&] { return createQr(pattern); });
     else
         lu_ = timeInto(phases_.analyse, [&] { return createLu(pattern, kluOnly); });
@@ -46,15 +61,8 @@ void HostFactors::factorFrom(const Matrix& a, Means first)
     if (found == Regularity::Unknown && means_ != Means::Qr)
         throw InputError("elimination makes the entries of this matrix grow past any accuracy",
                          "Use --method qr.");
-    if (found >= Regularity::Singular && !a.isSquare())
-        throw SingularError(
-            fmt::format("the matrix is singular: its rank is below {}", std::min(a.rows(), a.columns())),
-            a.rows() > a.columns() ? "Remove the columns that depend on others."
-                                   : "Remove the rows that depend on others.");
     if (found >= Regularity::Singular)
-        throw SingularError("the matrix is singular, or within rounding of a singular one",
-                            "Look for equations that depend on others, such as those of a network that has "
-                            "no ground.");
+        throwSingular(a);
     factored_ = true;
 }
 

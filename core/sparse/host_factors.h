@@ -5,6 +5,9 @@
 
 namespace tessera::sparse {
 
+/// Throws the SingularError of a matrix that f64 cannot solve.
+[[noreturn]] void throwSingular(const Matrix& a);
+
 /// Factors on the host, by ever more careful means until the matrix is shown regular or singular.
 class HostFactors {
 public:

@@ -1,29 +1,15 @@
 #pragma once
 
 #include "core/sparse/factorization.h"
+#include "core/sparse/residual.h"
 
 namespace tessera::sparse {
-
-/// The error of a row is measured against |A| |x| + |b| there, plus this much of what the row would hold if
-/// all of x were as large as its largest. Else rows of zeros that rounding has disturbed would always fail.
-constexpr double rowErrorFloor = 1e-8;
-
-/// b - A x, summed in extended precision, and what it says of x.
-struct Residual {
-    Vector values;
-    double backwardError = 0; // in the infinity norm
-    double rowError = 0;      // the worst row's own, which bad scaling cannot flatter
-};
-
-Residual residualOf(const Matrix& a, const Vector& x, const Vector& b);
-
-/// A x, or A* x.
-Vector product(const Matrix& a, const Vector& x, bool adjoint);
 
 struct Refined {
     Vector x;
     Residual residual;
     int steps = 0;
+    bool settled = false; // the corrections died out, so x is right to 8 digits of its largest element
 };
 
 /// Adds corrections to the factors' solution x for as long as they help.

@@ -1,7 +1,7 @@
 #include "core/sparse/regularity.h"
 
 #include "core/sparse/errors.h"
-#include "core/sparse/refinement.h"
+#include "core/sparse/residual.h"
 
 #include <fmt/format.h>
 
@@ -22,19 +22,6 @@ void forEachSize(const Matrix& a, Visit visit)
             for (int k = pattern.starts[i]; k < pattern.starts[i + 1]; ++k)
                 visit(i, pattern.indices[k], magnitude(values[k]));
     });
-}
-
-// Numbers of size 0.5 to 1, with either sign.
-Vector arbitraryVector(std::size_t size)
-{
-    Vector result(size);
-    std::uint64_t state = 1;
-    for (double& x : result) {
-        state = state * 6364136223846793005U + 1442695040888963407U;
-        x = static_cast<double>(static_cast<std::int64_t>(state)) * 0x1p-64;
-        x += std::copysign(0.5, x);
-    }
-    return result;
 }
 
 // Weights that make the largest entry of each row 1, and then that of each column.
@@ -130,9 +117,8 @@ double inverseOneNorm(int n, Factorization& factors)
 
 // By the power method. apply(x, adjoint) replaces x.
 template <class Apply>
-double twoNorm(std::size_t reals, Apply apply)
+double twoNorm(std::size_t reals, int mostSteps, Apply apply)
 {
-    constexpr int mostSteps = 40;
     Vector x = arbitraryVector(reals);
     const auto normalise = [&] {
         long double sum = 0;
@@ -154,6 +140,18 @@ double twoNorm(std::size_t reals, Apply apply)
 
 } // namespace
 
+Vector arbitraryVector(std::size_t size)
+{
+    Vector result(size);
+    std::uint64_t state = 1;
+    for (double& x : result) {
+        state = state * 6364136223846793005U + 1442695040888963407U;
+        x = static_cast<double>(static_cast<std::int64_t>(state)) * 0x1p-64;
+        x += std::copysign(0.5, x);
+    }
+    return result;
+}
+
 void requireUsable(const Matrix& a)
 {
     if (a.rows() == 0 || a.columns() == 0)
@@ -174,10 +172,10 @@ void requireUsable(const Matrix& a)
                                             line, empty - used.begin() + 1),
                                 "Look for an equation or an unknown that is not connected.");
     };
-    if (a.rows() <= a.columns())
+    if (a.isSquare()) {
         requireAll(usedRows, "row");
-    if (a.rows() >= a.columns())
         requireAll(usedColumns, "column");
+    }
 }
 
 // Refinement multiplies the error by I - (L U)^-1 A, which keeps a null vector of A as it is. So it
@@ -218,12 +216,19 @@ Regularity probe(const Matrix& a, Factorization& factors)
     return steps == 1 ? Regularity::Regular : Regularity::Marginal;
 }
 
+double pseudoInverseNorm(const Matrix& a, Factorization& factors, int mostSolves)
+{
+    return twoNorm(a.rows() * partsOf(a), mostSolves,
+                   [&](Vector& x, bool adjoint) { factors.solve(x, adjoint); });
+}
+
 double estimateCondition(const Matrix& a, Factorization& factors)
 {
+    constexpr int mostSteps = 40;
     if (!a.isSquare())
-        return twoNorm(a.columns() * partsOf(a),
+        return twoNorm(a.columns() * partsOf(a), mostSteps,
                        [&](Vector& x, bool adjoint) { x = product(a, x, adjoint); }) *
-               twoNorm(a.rows() * partsOf(a), [&](Vector& x, bool adjoint) { factors.solve(x, adjoint); });
+               pseudoInverseNorm(a, factors, mostSteps);
     Vector sums(a.columns());
     forEachSize(a, [&](int, int j, double size) { sums[j] += size; });
     return std::ranges::max(sums) *

@@ -4,8 +4,11 @@
 
 namespace tessera::sparse {
 
-/// Throws InputError for a value that is not finite, and SingularError for a row or column of zeros that
-/// lowers the rank.
+/// Numbers of size 0.5 to 1, with either sign. They are the same in every run.
+Vector arbitraryVector(std::size_t size);
+
+/// Throws InputError for a value that is not finite, and SingularError for a row or column of zeros in a
+/// square matrix.
 void requireUsable(const Matrix& a);
 
 enum class Regularity {
@@ -19,8 +22,12 @@ enum class Regularity {
 /// condition number does. It takes two solves for most matrices, and is the same in every run.
 Regularity probe(const Matrix& a, Factorization& factors);
 
+/// A lower bound on the 2-norm of the pseudo-inverse. A few solves find a singular value that lies far below
+/// the others.
+double pseudoInverseNorm(const Matrix& a, Factorization& factors, int mostSolves);
+
 /// A lower bound, and seldom off by more than a factor of three: in the 1-norm for a square matrix, and
-/// else in the 2-norm.
+/// else in the 2-norm, without the singular values that count as 0.
 double estimateCondition(const Matrix& a, Factorization& factors);
 
 } // namespace tessera::sparse

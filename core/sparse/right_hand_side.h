@@ -4,10 +4,10 @@
 
 namespace tessera::sparse {
 
-/// Throws InputError for a NaN or an infinity in an f64 or c128 array, which the message calls `name`.
-void requireFinite(const HostArray& array, std::string_view name);
+/// Throws InputError unless `b` has shape (rows) or (rows, k).
+void requireShapeOfRightHandSide(const HostArray& b, int rows);
 
-/// Throws InputError unless `b` is finite, and of shape (rows) or (rows, k).
+/// The same, and for a NaN or an infinity in it.
 void requireRightHandSide(const HostArray& b, int rows);
 
 } // namespace tessera::sparse

@@ -259,11 +259,13 @@ private:
             progress_.check();
             Vector x = b;
             timeInto(phases_.solve, [&] { present().solve(x, false); });
+            const bool overflowed = !std::isfinite(largestOf(a_, x));
             Refined refined = timeInto(phases_.check, [&] { return refine(a_, present(), b, std::move(x)); });
             const Residual& residual = refined.residual;
             const bool finite = std::isfinite(residual.backwardError);
             const bool onTrial = (stale_ || onDevice_) && a_.isSquare() && options_.method != Method::Qr;
-            if (finite && (!a_.isSquare() || residual.backwardError <= backwardErrorLimit) &&
+            if (finite && refined.settled &&
+                (!a_.isSquare() || residual.backwardError <= backwardErrorLimit) &&
                 (!onTrial || residual.rowError <= staleRowErrorLimit))
                 return refined;
             if (stale_ && onTrial) {
@@ -278,15 +280,18 @@ private:
                 const bool again = host_->factorMoreCarefully(a_);
                 ready_ = true;
                 if (!again)
-                    refuse(residual.backwardError);
+                    refuse(refined, overflowed);
             }
         }
     }
 
-    [[noreturn]] static void refuse(double backwardError)
+    [[noreturn]] void refuse(const Refined& refined, bool overflowed) const
     {
-        if (!std::isfinite(backwardError))
+        const double backwardError = refined.residual.backwardError;
+        if (overflowed)
             throw InputError("the solution is too large for f64", "Scale the right-hand side down.");
+        if (!refined.settled)
+            throwSingular(a_);
         throw InputError(fmt::format("the backward error stays at {:.1e}, past the limit of {:.0e}",
                                      backwardError, backwardErrorLimit),
                          "Scale the rows and columns, or try the other method.");
@@ -294,10 +299,11 @@ private:
 
     void describeInto(Solution& result)
     {
-        if (!condition_ && hostIsCurrent_ && options_.estimateCondition)
+        if (!condition_ && hostIsCurrent_ && options_.estimateCondition && present().rank() != 0)
             condition_ = timeInto(phases_.check, [&] { return estimateCondition(a_, host_->present()); });
         result.condition = condition_;
         result.accuracy.repivoted = repivoted_;
+        result.accuracy.rank = present().rank();
         result.method = present().method();
         result.device = onDevice_ || (device_ && device_->info().interpreted) ? device_->info().id : "cpu";
         if (device_ && result.device != device_->info().id)
@@ -307,13 +313,16 @@ private:
         if (deviceFailed_)
             result.warnings.push_back(device_->info().id +
                                       " gave no accurate answer, so the host solved this");
-        if (condition_ && !(*condition_ < conditionWorthAWarning))
+        const int fullRank = std::min(a_.rows(), a_.columns());
+        if (const int rank = result.accuracy.rank.value_or(fullRank); rank < fullRank)
             result.warnings.push_back(fmt::format(
-                "the condition number is about {:.1e}, so as few as {:.0f} digits of x may be trusted",
-                *condition_, std::fmax(0, std::floor(16 - std::log10(*condition_)))));
-        if (result.accuracy.backwardError > backwardErrorLimit)
+                "the rank is {}, not {}, so x is the least-squares solution of least norm", rank, fullRank));
+        if (condition_ && !(*condition_ < conditionWorthAWarning))
             result.warnings.push_back(
-                fmt::format("the backward error is as large as {:.1e}", result.accuracy.backwardError));
+                fmt::format("the condition number is about {:.1e}: x is right for the numbers as stored, but "
+                            "if they were "
+                            "rounded, as few as {:.0f} digits of it hold for the exact ones",
+                            *condition_, std::fmax(0, std::floor(16 - std::log10(*condition_)))));
     }
 
     Options options_;

@@ -46,10 +46,11 @@ struct Phases {
 /// How well one system was solved.
 struct Accuracy {
     /// |b - A x| / (|A| |x| + |b|) in the infinity norm, for the worst right-hand side. With more rows than
-    /// columns, it bounds the relative change of A or b that makes x a least-squares solution.
+    /// the rank, it bounds the relative change of A or b that makes x a least-squares solution.
     double backwardError = 0;
     int refinements = 0;
-    bool repivoted = false; // the earlier pivots failed for this matrix, and it was factored afresh
+    bool repivoted = false;    // the earlier pivots failed for this matrix, and it was factored afresh
+    std::optional<int> rank{}; // of a rectangular matrix
 };
 
 struct Solution {
@@ -84,8 +85,9 @@ public:
     /// different pattern.
     void refactor(const Matrix& a);
 
-    /// `b` has a row for each row of A, and may have several columns. A tall matrix gives the least-squares
-    /// solution, and a wide one the solution of least norm.
+    /// `b` has a row for each row of A, and may have several columns. Each column of x is right to 8 digits
+    /// of its largest element, or this throws SingularError. A rectangular matrix of any rank gives the
+    /// least-squares solution of least norm.
     Solution solve(const HostArray& b);
 
     /// LU factors of the present matrix, which must be square.

@@ -73,6 +73,47 @@ private slots:
         VERIFY_CONTAINS(solve({first_, "--values", values, "--emit", "cuda"}).out, "__global__");
     }
 
+    void aBadMemberIsNanAndNamed()
+    {
+        std::string rows = "2,0,0,4\n1,2,2,4\n0,1,1,0\n";
+        const std::string values = folder_.write("mixed.csv", rows);
+        const Outcome outcome = solve({first_, "--values", values});
+        QCOMPARE(outcome.status, 1);
+        QCOMPARE(outcome.out, "0.5,0.25\nnan,nan\n1.0,1.0\n");
+        VERIFY_CONTAINS(outcome.err, "mixed.csv, member 1 of the batch: the matrix is singular");
+
+        const json solutions = json::parse(solve({first_, "--values", values, "--json"}).out)["solutions"];
+        QVERIFY(solutions[1]["x"] == json({"nan", "nan"}) && !solutions[2].contains("error"));
+        VERIFY_CONTAINS(solutions[1]["error"].get<std::string>(), "singular");
+
+        for (int k = 0; k < 11; ++k)
+            rows += "0,0,0,0\n";
+        VERIFY_CONTAINS(
+            solve({first_, "--values", folder_.write("many.csv", rows + "1,0,0,1\n1,1,1,nan\n")}).err,
+            "13 members cannot be solved; the others among them are 12 to 13, 15");
+    }
+
+    void threeAxesSayWhatASquareRightHandSideIs()
+    {
+        const std::string values = folder_.write("two.csv", "1,0,0,1\n2,0,0,2\n");
+        const std::string sides = folder_.path("sides.npy");
+        for (const auto& [shape, x] : {std::pair{Shape{2, 2, 1}, "2.0\n4.0\n3.0\n4.0\n"},
+                                       {{1, 2, 2}, "2.0,4.0\n6.0,8.0\n1.0,2.0\n3.0,4.0\n"}}) {
+            io::writeArray(sides, HostArray::of(std::vector<double>{2, 4, 6, 8}, shape));
+            QCOMPARE(solve({first_, "--values", values, "--rhs", sides}).out, x);
+        }
+    }
+
+    void aRectangularSystemHasItsRank()
+    {
+        const std::string twins = folder_.write("twins.mtx", banner + "3 2 2\n1 1 1\n1 2 1\n");
+        const Outcome outcome = solve({twins, "--json"});
+        const json result = json::parse(outcome.out);
+        QVERIFY(outcome.status == 0 && result["rank"] == 1 &&
+                result["solutions"][0]["x"] == json({0.5, 0.5}));
+        VERIFY_CONTAINS(outcome.err, "the rank is 1, not 2");
+    }
+
     void factorsAreWrittenAsCusolverRfTakesThem()
     {
         const std::string cycle = folder_.write("cycle.mtx", banner + "3 3 4\n1 2 2\n2 3 3\n3 1 5\n3 3 1\n");
@@ -101,8 +142,9 @@ private slots:
                  {{first_, "--refactor", other}, "other.mtx: this matrix has a different pattern"},
                  {{first_, "--rhs", folder_.write("long.csv", "1\n2\n3\n")},
                   "long.csv: the right-hand side has the wrong length"},
-                 {{first_, "--values", folder_.write("v.csv", "1,0,0,1\n1,2,2,4\n")},
-                  "v.csv, member 1 of the batch: the matrix is singular"},
+                 {{first_, "--values", folder_.write("v.csv", "1,0,0,1\n1,2,2,5\n"), "--rhs",
+                   folder_.write("square.csv", "1,2\n3,4\n")},
+                  "a square right-hand side is ambiguous"},
                  {{first_, "--device", "cuda:9"}, "cuda"}}) {
             arguments.insert(arguments.end(), {"-o", old});
             const Outcome outcome = solve(arguments);

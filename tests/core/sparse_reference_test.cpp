@@ -61,7 +61,7 @@ private slots:
                 sparse::Solver solver(test::devices(), {method});
                 if (row["status"] == "singular") {
                     QVERIFY_THROWS_EXCEPTION(sparse::SingularError, solver.factor(a));
-                    QVERIFY_THROWS_EXCEPTION(sparse::SingularError, batch.solve(a.values(), b));
+                    VERIFY_CONTAINS(batch.solve(a.values(), b).failures.at(0).cause, "singular");
                     continue;
                 }
                 solver.factor(a);

@@ -1,6 +1,7 @@
 #include "core/sparse/batch.h"
 #include "core/sparse/eigen.h"
 #include "core/sparse/examples.h"
+#include "tests/support/exact_systems.h"
 #include "tests/support/small_system.h"
 #include "tests/support/support.h"
 
@@ -8,6 +9,7 @@
 
 using namespace tessera;
 using namespace tessera::sparse;
+using test::distance;
 using test::errorOf;
 
 namespace {
@@ -37,19 +39,6 @@ Solution solved(const Matrix& a, const Options& options = {}, const std::optiona
     Solver solver(test::devices(), options);
     solver.factor(a);
     return solver.solve(b.value_or(ones(a.rows())));
-}
-
-template <class T>
-double distance(const HostArray& x, const std::vector<T>& expected)
-{
-    double worst = x.size() == std::ssize(expected) ? 0 : INFINITY;
-    double largest = 0;
-    for (std::int64_t k = 0; k < std::min(x.size(), std::ssize(expected)); ++k) {
-        const double error = std::abs(x.at(k) - expected[k]);
-        worst = error <= worst ? worst : error;
-        largest = std::max(largest, std::abs(expected[k]));
-    }
-    return worst / largest;
 }
 
 // Gauss-Jordan elimination with partial pivoting.
@@ -109,6 +98,15 @@ HostArray valuesOf(const std::vector<Matrix>& matrices)
     for (const Matrix& a : matrices)
         std::ranges::copy(a.values().elements<double>(), std::back_inserter(all));
     return HostArray::of(all, {std::ssize(matrices), matrices[0].entries()});
+}
+
+// With every zero as an entry, so that all of one order share a pattern.
+Matrix fullMatrixOf(const test::ExactSystem& system)
+{
+    Triplets triplets{system.n, system.n};
+    for (int k = 0; k < system.n * system.n; ++k)
+        triplets.add(k / system.n, k % system.n, system.a[k]);
+    return assemble(triplets);
 }
 
 // A ring of unequal resistors. Without a leak to ground its rows sum to zero, but for rounding.
@@ -252,19 +250,115 @@ private slots:
         QVERIFY(batch.members[2].refinements > 0);
         VERIFY_CONTAINS(batch.warnings.at(0), "2 of 5 matrices");
 
-        // The right-hand side lies in this matrix's range, so its residual does not give it away.
-        VERIFY_CONTAINS(errorOf([&] {
-                            solver.solve(valuesOf({dominant, dependent}), ones(3));
-                        }),
-                        "member 1 of the batch: the matrix is singular");
-        VERIFY_CONTAINS(
-            errorOf([&] {
-                solver.solve(valuesOf({dominant, matrixOf({{5, 1, 2}, {2, 6, NAN}, {1, 3, 8}})}), ones(3));
-            }),
-            "element [1, 5] of the values is NaN");
         BatchSolver ofAPattern(matrixOf({{1, 1, 1}, {1, 1, 1}, {1, 1, 1}}), test::devices(), options);
         VERIFY_AT_MOST(
             distance(ofAPattern.solve(valuesOf({hollow}), ones(3)).x, denseSolution(hollow, ones(3))), 1e-14);
+    }
+
+    void aBadMemberCostsTheOthersNothing_data() { test::addDeviceRows(); }
+    void aBadMemberCostsTheOthersNothing()
+    {
+        // All ones lies in the range of `dependent`, so its residual does not give it away.
+        const HostArray values =
+            valuesOf({dependent, hollow, matrixOf({{5, 1, 2}, {2, 6, NAN}, {1, 3, 8}}), dominant, dominant});
+        std::vector sides(15, 1.0);
+        sides[10] = INFINITY;
+        for (const sparse::Method method : {sparse::Method::Auto, sparse::Method::Qr})
+            for (const Matrix& first : {dominant, dependent}) {
+                const BatchSolution batch =
+                    BatchSolver(first, test::devices(), {method, test::currentDevice()})
+                        .solve(values, HostArray::of(sides, {5, 3}));
+                QCOMPARE(batch.failures.size(), 3);
+                for (std::size_t k = 0;
+                     const auto& [member, cause] : {std::pair{0, "singular"},
+                                                    {2, "row 2 and column 3, counted from 1, is NaN"},
+                                                    {3, "infinite"}}) {
+                    QCOMPARE(batch.failures[k].member, member);
+                    VERIFY_CONTAINS(batch.failures[k++].cause, cause);
+                    QVERIFY(std::ranges::all_of(realsOf(memberOf(batch.x, member)),
+                                                [](double x) { return std::isnan(x); }));
+                }
+                VERIFY_AT_MOST(distance(memberOf(batch.x, 1), denseSolution(hollow, ones(3))), 1e-14);
+                VERIFY_AT_MOST(distance(memberOf(batch.x, 4), denseSolution(dominant, ones(3))), 1e-14);
+                QCOMPARE(batch.method == "lu (batch kernel)", method == sparse::Method::Auto);
+            }
+    }
+
+    void illConditionedSystemsGetEightDigits_data() { test::addDeviceRows(); }
+    void illConditionedSystemsGetEightDigits()
+    {
+        const std::string device = test::currentDevice();
+        for (const int n : {8, 12}) {
+            const test::ExactSystem system = test::wholeHilbert(n);
+            for (const sparse::Method method : {sparse::Method::Lu, sparse::Method::Qr})
+                VERIFY_AT_MOST(
+                    distance(solved(fullMatrixOf(system), {method, device}, HostArray::of(system.b)).x,
+                             system.x),
+                    1e-8);
+        }
+
+        // Every third member is singular, with a right-hand side in its range.
+        constexpr int members = 120;
+        std::mt19937 random(4);
+        std::vector<test::ExactSystem> systems;
+        std::vector<Matrix> matrices;
+        std::vector<double> sides;
+        for (int k = 0; k < members; ++k) {
+            systems.push_back(
+                test::nearlyDependent(6, std::round(std::pow(10, k / 11.0)), k % 3 != 1, random));
+            matrices.push_back(fullMatrixOf(systems[k]));
+            sides.insert(sides.end(), systems[k].b.begin(), systems[k].b.end());
+        }
+        // A first matrix with a small pivot lets the kernel take others like it.
+        const BatchSolution batch = BatchSolver(matrices.back(), test::devices(), {.device = device})
+                                        .solve(valuesOf(matrices), HostArray::of(sides, {members, 6}));
+        QCOMPARE(batch.failures.size(), members / 3);
+        for (int k = 0; k < members; ++k)
+            if (k % 3 != 1)
+                VERIFY_AT_MOST(distance(memberOf(batch.x, k), systems[k].x), 1e-8);
+        QVERIFY(std::ranges::any_of(batch.members,
+                                    [](const Accuracy& a) { return !a.repivoted && a.refinements > 0; }));
+    }
+
+    // The rates of a random walk that drifts one way. Its null vector is so lopsided that no pivot need be
+    // small.
+    void aSingularMemberWithSoundPivotsIsFound()
+    {
+        constexpr int n = 40;
+        constexpr int members = 200;
+        std::mt19937 random(5);
+        std::vector<Matrix> matrices;
+        std::vector<double> sides;
+        for (int k = 0; k <= members; ++k) {
+            Triplets rates{n, n};
+            const auto add = [&](int from, int to, double rate) {
+                rates.add(from, to, rate);
+                rates.add(from, from, k == members ? -2 * rate : -rate);
+            };
+            for (int i = 0; i + 1 < n; ++i) {
+                add(i + k % 2, i + 1 - k % 2, static_cast<double>(1 + random() % 29));
+                add(i + 1 - k % 2, i + k % 2, static_cast<double>(30 + random() % 60));
+            }
+            matrices.push_back(assemble(rates));
+            for (int i = 0; i < n; ++i)
+                sides.push_back(matrices[k].at(i, n / 2).value_or(0).real());
+        }
+        const BatchSolution batch = BatchSolver(matrices.back(), test::devices())
+                                        .solve(valuesOf(matrices), HostArray::of(sides, {members + 1, n}));
+        QCOMPARE(batch.failures.size(), members);
+    }
+
+    void sizesAtTheEndsOfTheRangeLoseNothing()
+    {
+        for (const double size : {0x1p-1020, 0x1p980}) {
+            test::ExactSystem system = test::wholeHilbert(11);
+            for (std::vector<double>* numbers : {&system.a, &system.b})
+                std::ranges::transform(*numbers, numbers->begin(), [&](double x) { return x * size; });
+            const Matrix a = fullMatrixOf(system);
+            const HostArray b = HostArray::of(system.b);
+            VERIFY_AT_MOST(distance(solved(a, {}, b).x, system.x), 1e-8);
+            VERIFY_AT_MOST(distance(BatchSolver(a, test::devices()).solve(a.values(), b).x, system.x), 1e-8);
+        }
     }
 
     void singularMatricesAreRefusedWhateverTheRightHandSide()
@@ -274,8 +368,7 @@ private slots:
         const Matrix scaled = generated(
             3, [](int i, int j) { return dependent.at(i, j)->real() * std::ldexp(1, 70 * i - 90 * j); });
         for (const Matrix& a : {dependent, scaled, skew, ring(500, 0), matrixOf({{1, 2}, {2, 4}}),
-                                matrixOf({{1, 0}, {2, 0}}), matrixOf({{1, 2}, {2, 4}, {3, 6}}),
-                                matrixOf({{0.1, 0.2, 0.3}, {0.3, 0.6, 0.9}}), assemble({2, 2})})
+                                matrixOf({{1, 0}, {2, 0}}), assemble({2, 2})})
             for (const sparse::Method method : {sparse::Method::Auto, sparse::Method::Qr})
                 QVERIFY_THROWS_EXCEPTION(SingularError, Solver(test::devices(), {method}).factor(a));
 
@@ -287,7 +380,7 @@ private slots:
         VERIFY_AT_MOST(std::abs(solver.solve(ones(500)).x.at(0) - 250.0),
                        1e-7); // all the current leaves here
         BatchSolver batch(ring(500, 1), test::devices());
-        VERIFY_CONTAINS(errorOf([&] { batch.solve(valuesOf({ring(500, 0)}), ones(500)); }), "singular");
+        VERIFY_CONTAINS(batch.solve(valuesOf({ring(500, 0)}), ones(500)).failures.at(0).cause, "singular");
     }
 
     void aLargeConditionNumberIsAWarningOnly()
@@ -340,6 +433,79 @@ private slots:
         // For one row a, x = conj(a) / |a|^2.
         const Matrix wide = Matrix::fromDense(HostArray::of(std::vector<Complex>{{0, 3}, 4}, {1, 2}));
         VERIFY_AT_MOST(distance(solved(wide).x, std::vector<Complex>{{0, -0.12}, 0.16}), 1e-15);
+    }
+
+    // Differences of order 12 vanish on polynomials of degree 11, so adding them to b changes no fit.
+    void anIllConditionedFitWithALargeResidualGetsEightDigits()
+    {
+        constexpr int degrees = 12;
+        std::vector<std::vector<double>> powers(16);
+        std::vector<double> heights;
+        for (double difference = 1e9, t = 0; std::vector<double> & row : powers) {
+            for (int k = 0; k < degrees; ++k)
+                row.push_back(k == 0 ? 1 : row.back() * t);
+            heights.push_back(std::accumulate(row.begin(), row.end(), difference));
+            difference = -difference * (degrees - t) / (t + 1);
+            ++t;
+        }
+        const Solution fit = solved(matrixOf(powers), {}, HostArray::of(heights));
+        VERIFY_AT_MOST(distance(fit.x, std::vector(degrees, 1.0)), 1e-8);
+        QVERIFY(fit.accuracy.rank == degrees);
+    }
+
+    void aDeficientRankGivesTheLeastNormSolution()
+    {
+        struct Case {
+            Matrix a;
+            int rank;
+            std::vector<Complex> x;
+        };
+        // For A = u v*, x = v (u* b) / (|u|^2 |v|^2).
+        const Matrix turned =
+            Matrix::fromDense(HostArray::of(std::vector<Complex>{1, {0, 2}, 1, {0, 2}, 1, {0, 2}}, {3, 2}));
+        for (const auto& [a, rank, x] : std::vector<Case>{
+                 {matrixOf({{1, 2}, {2, 4}, {3, 6}}), 1, {6.0 / 70, 12.0 / 70}},
+                 {matrixOf({{0.1, 0.2, 0.3}, {0.3, 0.6, 0.9}}), 1, {4.0 / 14, 8.0 / 14, 12.0 / 14}},
+                 {matrixOf({{2, 0}, {2, 0}, {2, 0}}), 1, {0.5, 0}},
+                 {matrixOf({{1, 1, 0}, {0, 0, 1e-9}, {1, 1, 0}, {0, 0, 0}}), 2, {0.5, 0.5, 1e9}},
+                 {turned, 1, {0.2, {0, -0.4}}}}) {
+            const Solution solution = solved(a);
+            VERIFY_AT_MOST(distance(solution.x, x), 1e-14);
+            QVERIFY(solution.accuracy.rank == rank);
+            VERIFY_CONTAINS(solution.warnings.at(0), "the rank is " + std::to_string(rank));
+        }
+        const Solution ofZeros = solved(assemble({3, 2}));
+        QVERIFY(ofZeros.accuracy.rank == 0 && ofZeros.x.at(0) == 0.0 && ofZeros.x.at(1) == 0.0);
+
+        // The singular values of the first fall to rounding without a gap. The second has full rank as
+        // stored.
+        std::vector hilbert(30, std::vector<double>(20));
+        for (int k = 0; k < 30 * 20; ++k)
+            hilbert[k / 20][k % 20] = 1.0 / (1 + int{k / 20} + k % 20);
+        for (const Matrix& a : {matrixOf(hilbert), matrixOf({{1e20, 1e20}, {1, 2}, {3, 1}})})
+            VERIFY_CONTAINS(errorOf([&] { solved(a); }), "rank in doubt");
+    }
+
+    // With A = B C, any x = C^T z has the least norm among the solutions for b = A x.
+    void productsOfThinMatricesHaveTheirRank()
+    {
+        std::mt19937 random(6);
+        const auto whole = [&](int rows, int columns) {
+            return Eigen::MatrixXd::NullaryExpr(rows, columns,
+                                                [&] { return static_cast<double>(random() % 199) - 99; })
+                .eval();
+        };
+        for (const auto& [rows, columns, rank] :
+             {std::array{40, 25, 10}, {25, 40, 24}, {90, 80, 9}, {75, 99, 5}}) {
+            const Eigen::MatrixXd c = whole(rank, columns);
+            const Eigen::MatrixXd a = whole(rows, rank).lazyProduct(c);
+            const Eigen::VectorXd x = c.transpose().lazyProduct(whole(rank, 1));
+            const Eigen::VectorXd b = a.lazyProduct(x);
+            const Solution solution = solved(Eigen::SparseMatrix<double>(a.sparseView()), {},
+                                             HostArray::of(std::vector(b.begin(), b.end())));
+            QVERIFY(solution.accuracy.rank == rank);
+            VERIFY_AT_MOST(distance(solution.x, std::vector(x.begin(), x.end())), 1e-13);
+        }
     }
 
     void heavyFillGoesToUmfpack()

@@ -5,28 +5,20 @@
 #include <Eigen/Cholesky>
 #include <Eigen/LU>
 
-#include <vector>
+#include <algorithm>
 
 namespace tessera::host {
 
+// PartialPivLU would wrap this call in a norm and a permutation, which cost as much for a small matrix.
 template <class T>
 void lu(Block<T> a, std::int32_t* swaps)
 {
     Eigen::Ref<Matrix<T>> matrix = view(a);
-    const Eigen::PartialPivLU<Eigen::Ref<Matrix<T>>> factors(matrix);
-
-    // Eigen says where each row ends up. Step k fetches the row that ends up at k.
-    std::vector<int> goalOfRowAt(factors.permutationP().indices().begin(),
-                                 factors.permutationP().indices().end());
-    std::vector<int> placeOfGoal(a.rows);
-    for (int row = 0; row < a.rows; ++row)
-        placeOfGoal[goalOfRowAt[row]] = row;
-    for (int k = 0; k < a.rows; ++k) {
-        const int from = placeOfGoal[k];
-        swaps[k] = from + 1;
-        goalOfRowAt[from] = goalOfRowAt[k];
-        placeOfGoal[goalOfRowAt[k]] = from;
-    }
+    Eigen::Transpositions<Eigen::Dynamic, Eigen::Dynamic, std::int32_t> steps(a.rows);
+    std::int32_t count = 0;
+    Eigen::internal::partial_lu_inplace(matrix, steps, count);
+    std::transform(steps.indices().begin(), steps.indices().end(), swaps,
+                   [](std::int32_t row) { return row + 1; });
 }
 
 template <class T>

@@ -15,5 +15,6 @@ inline std::vector<Index> widened(const std::vector<int>& indices)
 
 std::unique_ptr<Factorization> createUmfpack(const Pattern& pattern);
 std::unique_ptr<Factorization> createQr(const Pattern& pattern);
+std::unique_ptr<Reduction> reduceByQr(const Matrix& a, double tolerance);
 
 } // namespace tessera::sparse::frontal

@@ -5,6 +5,6 @@
 const tessera::sparse::FrontalMethods* tesseraFrontal()
 {
     using namespace tessera::sparse;
-    static constexpr FrontalMethods methods{frontal::createUmfpack, frontal::createQr};
+    static constexpr FrontalMethods methods{frontal::createUmfpack, frontal::createQr, frontal::reduceByQr};
     return &methods;
 }

@@ -1,0 +1,121 @@
+// solve() and inv() of linalg.h: plain elimination, an estimate of its error, and refinement where that is
+// large.
+
+#include "core/array/assembly.h"
+#include "core/array/creation.h"
+#include "core/array/elementwise.h"
+#include "core/array/linalg.h"
+#include "core/array/matrix_workspace.h"
+#include "core/array/node.h"
+#include "core/array/refined_solutions.h"
+#include "core/array/small_matrices.h"
+
+namespace tessera::array {
+namespace {
+
+Array squaredSizes(const Array& x)
+{
+    return isComplex(x.dtype()) ? real(x) * real(x) + imag(x) * imag(x) : x * x;
+}
+
+// For each matrix, whether X may be off by more than the tolerance. Elimination solves (A + E) X = B, where
+// an entry of E is the rounding of its terms in L U, and so X is off by A^-1 E X. The rows of E X are given
+// their likely sizes and a few arbitrary signs, and solved for.
+Array mayBeInaccurate(const LuFactors& factors, const Array& x)
+{
+    constexpr int trials = 4;
+    constexpr double margin = 10; // for trials that all happen to fall short
+    const DType type = x.dtype();
+    const std::int64_t n = x.length(-2);
+    // Added to squares, it stands for all that has underflowed.
+    const double tiny = partOf(type) == Type::F32 ? 1e-36 : 1e-300;
+
+    // Even an unknown that is 0 gets a share, so that a singular matrix shows whatever B is.
+    constexpr double leastShare = 1e-5;
+    const Array largest = max(abs(x), {-2, true}).evaluate();
+    const Array shares = squaredSizes(max(abs(x) / (largest + tiny), -1) + leastShare).evaluate();
+    const Array squares = squaredSizes(factors.space.result());
+    const Array afterU = (sum(triu(squares) * expandDims(shares, -2), -1) + tiny).evaluate();
+    const Array afterL = sum(tril(squares + tiny, -1) * expandDims(afterU, -2), -1) + afterU;
+    const Array rows = expandDims(sqrt(afterL), -1).evaluate();
+    const Array errors = factors.solveUnpermuted(rows * arbitraryColumns(n, trials, type));
+
+    // An entry has been rounded up to n times.
+    const double allowed = solutionTolerance(type) / (margin * std::sqrt(n) * roundingUnitOf(type));
+    const Over whole(AxisList{-2, -1});
+    const Array inRange = (largest == 0) | (largest > std::sqrt(tiny));
+    return ~(all(abs(errors) <= allowed, whole) & all(inRange, whole));
+}
+
+Eliminated eliminateByLibrary(const Array& a, const Array& b, DType computed)
+{
+    const LuFactors factors(astype(a, computed));
+    const Array x = factors.solve(astype(b, computed));
+    const Array doubtful = mayBeInaccurate(factors, x);
+    // An f32 matrix can be singular to its own precision, and yet be no trouble in f64.
+    const bool single = partOf(a.dtype()) == Type::F32;
+    return {astype(x, b.dtype()), single ? doubtful | factors.hasLostPivot(a.dtype()) : doubtful};
+}
+
+// NaN and infinity have no digits to refine, so whatever depends on one stays as elimination left it.
+void refineDoubtful(const Array& a, const Array& b, const Array& x, const FlaggedMembers& doubtful,
+                    DType computed)
+{
+    const Array left = doubtful.partOf(a).evaluate();
+    const Array right = doubtful.partOf(b).evaluate();
+    const Array finiteA = all(isfinite(left), {AxisList{-2, -1}, true}).evaluate();
+    const Array finite = (finiteA & all(isfinite(right), {-2, true})).evaluate();
+    const Array identity = astype(eye(a.length(-1)), a.dtype());
+    const RefinedSolutions refined = solveByRefinement(astype(where(finiteA, left, identity), computed),
+                                                       astype(where(finite, right, 0), computed), a.dtype());
+    if (refined.singular)
+        refuseMatrix(a, doubtful.places()[*refined.singular], "singular to working precision",
+                     "Check its rows for dependence, or use svd.");
+    doubtful.overwrite(x, where(finite, astype(refined.x, x.dtype()), doubtful.partOf(x.evaluate())));
+}
+
+// A and B have one type and one batch shape.
+Array solveMatrices(const Array& a, const Array& b)
+{
+    if (b.size() == 0)
+        return b;
+    // In f32 few matrices could be trusted without refinement, which costs more than f64 does.
+    const DType widest = isComplex(a.dtype()) ? DType::C128 : DType::F64;
+    const DType computed = Engine::current()->device().info().supportsF64 ? widest : a.dtype();
+    // Up to this order, writing one kernel takes less time than the library's steps and their check.
+    constexpr std::int64_t alwaysInAKernel = 4;
+    const bool inKernel = isSmallBatch(a) || a.length(-1) <= alwaysInAKernel;
+    const Eliminated plain = inKernel ? solveSmall(a, b, computed) : eliminateByLibrary(a, b, computed);
+    const FlaggedMembers doubtful(plain.doubtful, elementCount(batchWith(a, {})));
+    if (!doubtful.empty())
+        refineDoubtful(a, b, plain.x, doubtful, computed);
+    return plain.x;
+}
+
+} // namespace
+
+Array solve(const Array& a, const Array& b)
+{
+    const Use use(engineOf({a, b}));
+    const DType type = inexactType({asMatrices(a, "solve", MatrixForm::Square), b});
+    if (b.rank() == 0 || b.length(b.rank() == 1 ? 0 : -2) != a.length(-1))
+        throw InputError(
+            "shapes " + describe(a.shape()) + " and " + describe(b.shape()) + " do not match for solve",
+            "The second needs as many rows as the first. For a batch of vectors, give b[..., None].");
+    const Array sides = b.rank() == 1 ? expandDims(b, 1) : b;
+    Shape shape = broadcastShape(batchWith(a, {}), batchWith(sides, {}));
+    shape.insert(shape.end(), {a.length(-1), a.length(-1)});
+    const Array left = broadcastTo(astype(a, type), shape);
+    shape.back() = sides.length(-1);
+    const Array x = solveMatrices(left, broadcastTo(astype(sides, type), shape));
+    return b.rank() == 1 ? squeeze(x, AxisList{-1}) : x;
+}
+
+Array inv(const Array& a)
+{
+    const Use use(engineOf(a));
+    const Array checked = asMatrices(a, "inv", MatrixForm::Square);
+    return solve(checked, astype(eye(a.length(-1)), checked.dtype()));
+}
+
+} // namespace tessera::array

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "core/array/array.h"
+
+/// Dense systems that plain elimination may get wrong.
+namespace tessera::array {
+
+/// The error that a solution computed in this type may have, relative to the largest element of its column.
+double solutionTolerance(DType type);
+
+/// A matrix of numbers between -1 and 1, the same in every run. Those of the first column are positive.
+Array arbitraryColumns(std::int64_t rows, std::int64_t columns, DType type);
+
+struct RefinedSolutions {
+    Array x;                                // meaningless if a matrix is singular
+    std::optional<std::int64_t> singular{}; // a member that is singular to working precision
+};
+
+/// Solves A X = B to within solutionTolerance(), by refining with exact residuals. A and B are finite, and
+/// have one type and one batch axis. `working` is the type that the user's numbers were rounded to.
+RefinedSolutions solveByRefinement(const Array& a, const Array& b, DType working);
+
+} // namespace tessera::array
