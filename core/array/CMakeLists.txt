@@ -6,7 +6,7 @@ add_library(tessera_array OBJECT
     buffer_pool.cpp
     builtins.cpp
     comparisons.cpp
-    core_builtins.cpp
+    shape_builtins.cpp
     creation.cpp
     element.cpp
     element_functions.cpp
@@ -43,6 +43,11 @@ add_library(tessera_array OBJECT
     linear_systems.cpp
     matrix_workspace.cpp
     refined_solutions.cpp)
+    plain_integers.cpp
+    algorithm_builtins.cpp
+    complex_functions.cpp
+    element_builtins.cpp
+    measures.cpp)
 
 # These files build kernels and do no arithmetic of their own, so they are optimised for a short build.
 target_compile_options(tessera_array PRIVATE $<$<CONFIG:Release>:-O1> -fno-semantic-interposition)

@@ -11,13 +11,39 @@
 namespace tessera::array {
 namespace {
 
+// Along the first axis, with one work item for each line, since the libraries scan no complex numbers.
+Array runningProducts(const Array& x)
+{
+    if (x.size() == 0)
+        return x;
+    if (x.length(0) > INT32_MAX)
+        throw LimitError("a complex cumprod is limited to 2^31 elements along its axis");
+    const std::shared_ptr<Engine> engine = engineOf(x);
+    const Buffer result = engine->allocate(x.dtype(), x.shape());
+    const std::int64_t lines = x.size() / x.length(0);
+    x.evaluate();
+    Emitter emitter;
+    const Element line = *emitter.layOut({lines}, false).flat;
+    const kernel::BufferId output = emitter.output(result, x.dtype());
+    const Element one = constant(emitter.builder(), x.dtype(), 1);
+    emitter.loop(emitter.length(x.length(0)), {one}, [&](Element k, const Elements& sofar) {
+        const Element place = k * emitter.length(lines) + line;
+        const Element next = emitter.read(x, {.flat = place});
+        const Element product = select(k == 0, next, sofar[0] * next);
+        emitter.write(output, place, product);
+        return Emitter::Iteration{{product}};
+    });
+    std::move(emitter).launch(*engine, lines, 8.0 * static_cast<double>(x.length(0)));
+    return storedOn(engine, x.dtype(), x.shape(), {result});
+}
+
 Array scanned(const Array& x, std::optional<std::int64_t> axis, Scan scan)
 {
     if (!axis)
         return scanned(ravel(x), 0, scan);
-    if (isComplex(x.dtype()) && scan == Scan::Sum)
-        return makeComplex(cumsum(real(x), axis), cumsum(imag(x), axis));
-    requireReal(x.dtype(), "cumprod");
+    if (isComplex(x.dtype()))
+        return scan == Scan::Sum ? makeComplex(cumsum(real(x), axis), cumsum(imag(x), axis))
+                                 : moveaxis(runningProducts(moveaxis(x, *axis, 0)), 0, *axis);
     return alongLines(isInexact(x.dtype()) ? x : astype(x, DType::I64), *axis,
                       scan == Scan::Sum ? "cumsum" : "cumprod",
                       [scan](Routines& routines, Lines lines, const Buffer& values) {

@@ -92,6 +92,12 @@ DType typeOfParts(const Arrays& parts)
     return commonType(all);
 }
 
+// A vector stands for a square matrix with it in each row.
+Shape matrixShapeOf(const Array& x)
+{
+    return {x.length(x.rank() == 1 ? 0 : -2), x.length(-1)};
+}
+
 // Where a place outside an axis leads. Margins that are short need no division, and stay vector loads.
 Element foldedPlace(Element place, Element length, Padding mode, bool near)
 {
@@ -197,7 +203,7 @@ Array pad(const Array& x, std::vector<Margin> margins, Padding mode, const Array
     }
     if (shape == x.shape())
         return x;
-    const Array filler = astype(value, x.dtype());
+    const Array filler = fitted(value, x.dtype());
     if (x.size() == 0)
         return full(shape, reshape(filler, {}));
     const auto read = [margins, mode](Site& site) {
@@ -254,21 +260,25 @@ Array repeat(const Array& x, std::int64_t count, std::optional<std::int64_t> axi
 
 Array tril(const Array& x, std::int64_t diagonal)
 {
-    const Shape matrix{x.length(-2), x.length(-1)};
+    const Shape matrix = matrixShapeOf(x);
     return where(coordinates(matrix, 1) <= coordinates(matrix, 0) + diagonal, x, false);
 }
 
 Array triu(const Array& x, std::int64_t diagonal)
 {
-    const Shape matrix{x.length(-2), x.length(-1)};
+    const Shape matrix = matrixShapeOf(x);
     return where(coordinates(matrix, 1) >= coordinates(matrix, 0) + diagonal, x, false);
 }
 
-Array diag(const Array& x)
+Array diag(const Array& x, std::int64_t offset)
 {
     if (x.rank() != 1 && x.rank() != 2)
         throw InputError("diag takes a vector or a matrix, not shape " + describe(x.shape()));
-    return x.rank() == 2 ? diagonal(x) : triu(tril(broadcastTo(x, {x.size(), x.size()})));
+    if (x.rank() == 2)
+        return diagonal(x, offset);
+    const std::int64_t right = std::max<std::int64_t>(offset, 0);
+    const std::int64_t down = -std::clamp<std::int64_t>(offset, -INT64_MAX, 0);
+    return pad(triu(tril(x)), {{down, right}, {right, down}});
 }
 
 } // namespace tessera::array

@@ -32,7 +32,7 @@ Array repeat(const Array& x, std::int64_t count, std::optional<std::int64_t> axi
 Array tril(const Array& x, std::int64_t diagonal = 0);
 Array triu(const Array& x, std::int64_t diagonal = 0);
 
-/// A matrix's diagonal, or the matrix that has a vector there.
-Array diag(const Array& x);
+/// A matrix's diagonal, or the matrix that has a vector there. A positive offset lies above the main one.
+Array diag(const Array& x, std::int64_t offset = 0);
 
 } // namespace tessera::array

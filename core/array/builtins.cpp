@@ -4,6 +4,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 namespace tessera::array {
 namespace {
 
@@ -19,20 +21,30 @@ Value valueOf(const std::string& text)
     return text.find('.') == std::string::npos ? Array(static_cast<std::int64_t>(x)) : Array(x);
 }
 
+std::vector<std::string> piecesOf(std::string_view text, std::string_view separators)
+{
+    std::vector<std::string> pieces;
+    for (std::size_t start = 0, end = 0; start < text.size(); start = end + 1) {
+        end = std::min(text.find_first_of(separators, start), text.size());
+        pieces.emplace_back(trim(text.substr(start, end - start)));
+    }
+    return pieces;
+}
+
 } // namespace
 
-Builtin::Builtin(std::string signature, std::function<Value(const Values&)> run)
-    : signature_(std::move(signature)), name_(signature_.substr(0, signature_.find('('))),
-      run_(std::move(run))
+Builtin::Builtin(const std::string& signature, std::function<Value(const Values&)> run)
+    : name_(signature.substr(0, signature.find('('))), run_(std::move(run))
 {
-    for (std::size_t start = name_.size() + 1, end = 0; start < signature_.size(); start = end + 1) {
-        end = signature_.find_first_of(",)", start);
-        const std::string item(trim(std::string_view(signature_).substr(start, end - start)));
+    std::vector<std::string> shown;
+    for (const std::string& item : piecesOf(signature.substr(name_.size() + 1), ",)")) {
         const bool gathers = item.starts_with('*');
         const std::size_t equals = std::min(item.find('='), item.size());
-        parameters_.push_back({item.substr(gathers, equals - gathers),
+        parameters_.push_back({piecesOf(item.substr(gathers, equals - gathers), "|"),
                                item.substr(std::min(equals + 1, item.size())), gathers});
+        shown.push_back(item.substr(0, std::min(item.find('|'), equals)) + item.substr(equals));
     }
+    signature_ = fmt::format("{}({})", name_, fmt::join(shown, ", "));
 }
 
 Values Builtin::bind(const lang::Arguments<Value>& arguments) const
@@ -49,8 +61,9 @@ Values Builtin::bind(const lang::Arguments<Value>& arguments) const
         refuse(fmt::format("{} takes at most {}, not {}", name_, counted(slots.size(), "argument"),
                            arguments.positional.size()));
     for (const auto& argument : arguments.named) {
-        const auto found = std::find_if(parameters_.begin(), parameters_.end(),
-                                        [&](const Parameter& p) { return p.name == argument.first; });
+        const auto found = std::find_if(parameters_.begin(), parameters_.end(), [&](const Parameter& p) {
+            return std::ranges::count(p.names, argument.first) > 0;
+        });
         if (found == parameters_.end() || slots[found - parameters_.begin()])
             refuse("argument " + quote(argument.first) + " is unknown or given twice");
         slots[found - parameters_.begin()] =
@@ -61,7 +74,7 @@ Values Builtin::bind(const lang::Arguments<Value>& arguments) const
     for (std::size_t k = 0; k < slots.size(); ++k) {
         const Parameter& p = parameters_[k];
         if (!slots[k] && !p.gathers && p.fallback.empty())
-            refuse("argument " + quote(p.name) + " is missing");
+            refuse("argument " + quote(p.names[0]) + " is missing");
         values.push_back(slots[k] ? *slots[k] : p.gathers ? Value(Values()) : valueOf(p.fallback));
     }
     return values;

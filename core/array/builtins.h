@@ -11,8 +11,9 @@ using Values = std::vector<Value>;
 class Builtin {
 public:
     /// The signature is written as in Python, and one parameter may have a * to gather the unnamed arguments
-    /// into a list. A default is None, True, False, a number or a text.
-    Builtin(std::string signature, std::function<Value(const Values&)> run);
+    /// into a list. A default is None, True, False, a number or a text. A parameter written `low|min` answers
+    /// to both names, and shows the first.
+    Builtin(const std::string& signature, std::function<Value(const Values&)> run);
 
     const std::string& name() const { return name_; }
     const std::string& signature() const { return signature_; }
@@ -23,7 +24,7 @@ public:
 
 private:
     struct Parameter {
-        std::string name;
+        std::vector<std::string> names;
         std::string fallback; // as it is written
         bool gathers = false;
     };
@@ -34,8 +35,10 @@ private:
     std::function<Value(const Values&)> run_;
 };
 
-/// NumPy's own functions, and those of the families beyond it.
-std::vector<Builtin> coreBuiltins();
+/// The functions of each family.
+std::vector<Builtin> elementBuiltins();
+std::vector<Builtin> shapeBuiltins();
+std::vector<Builtin> algorithmBuiltins();
 std::vector<Builtin> familyBuiltins();
 
 } // namespace tessera::array

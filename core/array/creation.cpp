@@ -59,6 +59,8 @@ Array arange(const Array& start, const Array& stop, const Array& step)
     if (!(count <= limits::elements))
         throw LimitError(fmt::format("a range of {} elements is too large for any memory", count),
                          "Check its bounds and its step.");
+    if (count == 0 && (stop.item() - first) * step.item() > 0) // a step so long that the quotient is 0
+        return full({1}, first);
     const double stride = (first + step.item()) - first; // as NumPy has it
     return positions({static_cast<std::int64_t>(std::max(count, 0.0))}) * stride + first;
 }
@@ -70,7 +72,11 @@ Array linspace(const Array& start, const Array& stop, std::int64_t count, bool e
     shape[0] = count;
     const Array k = positions(shape);
     const Array from = start * 1.0;
-    const Array points = k * ((stop - from) / intervals) + from;
+    Array points = k * ((stop - from) / intervals) + from;
+    // The distance between two finite ends can overflow, but not that between their halves.
+    if (!isComplex(points.dtype()) && knownNumber(isfinite(stop - from)) != 1)
+        points =
+            where(isfinite(stop - from), points, (k * ((stop / 2 - from / 2) / intervals) + from / 2) * 2);
     return endpoint ? where(k == intervals, stop * 1.0, points) : points;
 }
 

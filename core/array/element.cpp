@@ -222,6 +222,16 @@ Element magnitude(Element x)
                   call(Op::Sqrt, a * a + b * b) * reinterpret(power));
 }
 
+Element copySign(Element x, Element sign)
+{
+    return select(reinterpret(sign) < 0, -magnitude(x), magnitude(x));
+}
+
+Element timesReal(Element x, Element factor)
+{
+    return x.imag ? complexOf(x.realPart() * factor, x.imagPart() * factor) : x * factor;
+}
+
 Element floorDivide(Element x, Element y)
 {
     const Element divisor = safeDivisor(y);

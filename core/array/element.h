@@ -76,6 +76,12 @@ Element maximum(Element x, Element y);
 /// The absolute value, which is real for a complex number.
 Element magnitude(Element x);
 
+/// The size of x with the sign of the other, which may be that of a zero.
+Element copySign(Element x, Element sign);
+
+/// Each part times a real. Unlike a complex product, it makes no NaN beside an infinite part.
+Element timesReal(Element x, Element factor);
+
 /// Python's // and %. An integer divided by 0 gives 0, as in NumPy.
 Element floorDivide(Element x, Element y);
 Element modulo(Element x, Element y);

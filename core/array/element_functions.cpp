@@ -1,90 +1,18 @@
 #include "core/array/element_functions.h"
 
+#include "core/array/complex_functions.h"
+
+#include <algorithm>
 #include <numbers>
 
 namespace tessera::array {
 
 using kernel::Op;
 
-namespace {
-
-Element timesI(Element z)
-{
-    return complexOf(-z.imagPart(), z.realPart());
-}
-
-Element overI(Element z)
-{
-    return complexOf(z.imagPart(), -z.realPart());
-}
-
-// A product in which a factor of exactly zero wins over an infinite one.
-Element scaled(Element large, Element factor)
-{
-    return select(factor == 0, factor, large * factor);
-}
-
-// The sign may be that of a zero.
-Element copySign(Element x, Element sign)
-{
-    return select(reinterpret(sign) < 0, -magnitude(x), magnitude(x));
-}
-
-Element complexSqrt(Element z)
-{
-    const Element x = z.realPart();
-    const Element y = z.imagPart();
-    const Element root = call(Op::Sqrt, magnitude(x) * 0.5 + magnitude(z) * 0.5);
-    const Element other = select(root == 0, root, magnitude(y) / (root * 2));
-    const Element infinite = magnitude(y) == INFINITY;
-    return select(infinite, complexOf(magnitude(y), y),
-                  complexOf(select(x < 0, other, root), copySign(select(x < 0, root, other), y)));
-}
-
-// Kahan's formula, which has no cancellation.
-Element complexTanh(Element z)
-{
-    const Element x = z.realPart();
-    const Element t = call(Op::Tan, z.imagPart());
-    const Element s = call(Op::Sinh, x);
-    const Element secant = t * t + 1;
-    const Element divisor = secant * s * s + 1;
-    return complexOf(
-        select(magnitude(x) > 20, copySign(x.like(1), x), secant * call(Op::Sqrt, s * s + 1) * s / divisor),
-        t / divisor);
-}
-
-Element complexFunction(Op op, Element z)
-{
-    const Element x = z.realPart();
-    const Element y = z.imagPart();
-    const auto turned = [&](Element even, Element odd) {
-        return complexOf(even * call(Op::Cos, y), scaled(odd, call(Op::Sin, y)));
-    };
-    switch (op) {
-    case Op::Sqrt: return complexSqrt(z);
-    case Op::Exp: return turned(call(Op::Exp, x), call(Op::Exp, x));
-    case Op::Sinh: return turned(call(Op::Sinh, x), call(Op::Cosh, x));
-    case Op::Cosh: return turned(call(Op::Cosh, x), call(Op::Sinh, x));
-    case Op::Tanh: return complexTanh(z);
-    case Op::Sin: return overI(complexFunction(Op::Sinh, timesI(z)));
-    case Op::Cos: return complexFunction(Op::Cosh, timesI(z));
-    case Op::Tan: return overI(complexTanh(timesI(z)));
-    case Op::Rint: return complexOf(call(op, x), call(op, y));
-    default: {
-        const double base = op == Op::Log ? 1 : op == Op::Log2 ? std::numbers::log2e : std::numbers::log10e;
-        return complexOf(call(op, magnitude(z)), call(Op::Atan2, y, x) * base);
-    }
-    }
-}
-
-} // namespace
-
 bool hasComplexForm(Op op)
 {
-    constexpr Op known[] = {Op::Sqrt, Op::Exp, Op::Log,  Op::Log2, Op::Log10, Op::Sin,
-                            Op::Cos,  Op::Tan, Op::Sinh, Op::Cosh, Op::Tanh,  Op::Rint};
-    return std::find(std::begin(known), std::end(known), op) != std::end(known);
+    constexpr Op onlyReal[] = {Op::Floor, Op::Ceil, Op::Trunc, Op::Erf, Op::Cbrt};
+    return std::find(std::begin(onlyReal), std::end(onlyReal), op) == std::end(onlyReal);
 }
 
 Element function(Op op, Element x)

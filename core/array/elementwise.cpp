@@ -16,9 +16,33 @@ Array rounded(Op op, const Array& x)
     return isInexact(x.dtype()) ? applyFunction(op, x) : x;
 }
 
+// To the nearest multiple of 10^zeros, without a detour through reals.
+Array roundedInteger(const Array& x, const Array& zeros)
+{
+    constexpr int mostZeros = 18; // of an i64
+    if (!x.node().weak && zeros.item() > mostZeros)
+        return x * 0;
+    const Array unit = pow(10, zeros);
+    const Array quotient = floorDivide(x, unit);
+    const Array twiceTheRest = x % unit * 2;
+    const Array rises = (twiceTheRest > unit) | ((twiceTheRest == unit) & (quotient % 2 == 1));
+    return (quotient + rises) * unit;
+}
+
 DType partType(const Array& x)
 {
     return dtypeOf(partOf(x.dtype()));
+}
+
+// An infinite part alone decides the direction. Halving keeps abs in range.
+Array complexSign(const Array& z)
+{
+    const auto part = [&](const Array& own, const Array& other) {
+        const Array size = hypot(own, other);
+        const Array finite = where(isinf(size), own / 2 / hypot(own / 2, other / 2), own / size);
+        return where(isinf(own) != isinf(other), where(isinf(own), sign(own), 0), where(z == 0, 0, finite));
+    };
+    return makeComplex(part(real(z), imag(z)), part(imag(z), real(z)));
 }
 
 Array test(const Array& x, Element (*holds)(Element))
@@ -43,7 +67,7 @@ Array applyFunction(Op op, const Array& x)
 Array sign(const Array& x)
 {
     if (isComplex(x.dtype()))
-        return where(x == 0, x, x / abs(x));
+        return complexSign(x);
     const DType type = numberType({x});
     return apply({x}, type, type, {5, 5}, [](Element e, Element) {
         return select(e > 0, e.like(1), select(e < 0, e.like(-1), select(e == 0, e.like(0), e)));
@@ -69,9 +93,13 @@ Array round(const Array& x, std::int64_t decimals)
 {
     if (decimals == 0 || (decimals > 0 && !isInexact(x.dtype())))
         return rounded(Op::Rint, x);
+    if (!isInexact(x.dtype()))
+        return roundedInteger(x, -Array(decimals));
+    if (isComplex(x.dtype()))
+        return makeComplex(round(real(x), decimals), round(imag(x), decimals));
     const double factor = std::pow(10.0, std::fabs(static_cast<double>(decimals)));
     if (decimals < 0)
-        return astype(round(x / factor) * factor, x.dtype());
+        return where(abs(x) * 2 < factor, x * 0, round(x / factor) * factor);
     return where(isfinite(x * factor), round(x * factor) / factor, x);
 }
 
@@ -123,6 +151,26 @@ Array atan2(const Array& y, const Array& x)
 Array hypot(const Array& x, const Array& y)
 {
     return abs(makeComplex(x, y));
+}
+
+Array logaddexp(const Array& x, const Array& y)
+{
+    const Array a = x * 1.0;
+    const Array b = y * 1.0;
+    return maximum(a, b) + log1p(exp(where(a == b, 0, -abs(a - b)))); // equal infinities have no difference
+}
+
+Array copysign(const Array& x, const Array& sign)
+{
+    const DType type = inexactType({x, sign});
+    requireReal(type, "copysign");
+    return apply({x, sign}, type, type, {4, 4}, copySign);
+}
+
+Array isclose(const Array& x, const Array& y, const Array& relative, const Array& absolute)
+{
+    const Array wanted = isInexact(y.dtype()) ? y : y * 1.0; // a difference of integers could wrap around
+    return ((abs(x - wanted) <= absolute + relative * abs(wanted)) & isfinite(y)) | (x == y);
 }
 
 Array makeComplex(const Array& real, const Array& imag)

@@ -93,11 +93,18 @@ Array round(const Array& x, std::int64_t decimals = 0);
 
 Array atan2(const Array& y, const Array& x);
 Array hypot(const Array& x, const Array& y);
+Array copysign(const Array& x, const Array& sign);
 Array minimum(const Array& x, const Array& y);
 Array maximum(const Array& x, const Array& y);
 Array clip(const Array& x, const Array& low, const Array& high);
 Array where(const Array& condition, const Array& x, const Array& y);
 Array makeComplex(const Array& real, const Array& imag);
+
+/// log(exp(x) + exp(y)), without overflow.
+Array logaddexp(const Array& x, const Array& y);
+
+/// Whether abs(x - y) is at most absolute + relative * abs(y), or the two are the same infinity.
+Array isclose(const Array& x, const Array& y, const Array& relative = 1e-5, const Array& absolute = 1e-8);
 
 /// Throws InputError for a complex type. `what` reads as in "sort needs real numbers".
 void requireReal(DType type, std::string_view what);

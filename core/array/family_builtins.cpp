@@ -24,28 +24,30 @@ Array variablesIn(const Value& x, const Value& y, const Value& inRows)
 
 void addStatistics(Table& table)
 {
-    table.emplace_back("var(x, axis=None, ddof=0, keepdims=False)",
+    table.emplace_back("var(x, axis=None, ddof|correction=0, keepdims=False)",
                        [](const Values& a) { return var(a[0].array(), overIn(a[1], a[3]), a[2].real()); });
-    table.emplace_back("std(x, axis=None, ddof=0, keepdims=False)",
+    table.emplace_back("std(x, axis=None, ddof|correction=0, keepdims=False)",
                        [](const Values& a) { return stddev(a[0].array(), overIn(a[1], a[3]), a[2].real()); });
-    table.emplace_back("quantile(x, q, axis=None, keepdims=False)", [](const Values& a) {
-        return quantile(a[0].array(), a[1].array(), overIn(a[2], a[3]));
-    });
-    table.emplace_back("percentile(x, q, axis=None, keepdims=False)", [](const Values& a) {
-        return quantile(a[0].array(), a[1].array() / 100, overIn(a[2], a[3]));
-    });
+    for (const auto& [name, whole] : {std::pair<std::string, double>{"quantile", 1}, {"percentile", 100}})
+        table.emplace_back(
+            name + "(x, q, axis=None, keepdims=False, method=\"linear\")", [top = whole](const Values& a) {
+                const int method = a[4].choice({"linear", "lower", "higher", "nearest", "midpoint"});
+                return quantile(a[0].array(), top == 1 ? a[1].array() : a[1].array() / top,
+                                overIn(a[2], a[3]), static_cast<QuantileMethod>(method));
+            });
     table.emplace_back("cov(x, y=None, rowvar=True, bias=False, ddof=None)", [](const Values& a) {
         return cov(variablesIn(a[0], a[1], a[2]), a[4].optional(&Value::real).value_or(!a[3].flag()));
     });
     table.emplace_back("corrcoef(x, y=None, rowvar=True)",
                        [](const Values& a) { return corrcoef(variablesIn(a[0], a[1], a[2])); });
-    table.emplace_back("histogram(x, bins=10, range=None, density=False)", [](const Values& a) {
+    table.emplace_back("histogram(x, bins=10, range=None, density=False, weights=None)", [](const Values& a) {
         const std::optional<std::vector<double>> range = a[2].optional(&Value::reals);
         if (range && range->size() != 2)
             throw InputError("a range is two numbers", "Write range=[low, high].");
         const auto [counts, edges] =
             histogram(a[0].array(), a[1].array(),
-                      range ? std::optional(std::pair((*range)[0], (*range)[1])) : std::nullopt);
+                      range ? std::optional(std::pair((*range)[0], (*range)[1])) : std::nullopt,
+                      a[4].optional(&Value::array));
         return Arrays{a[3].flag() ? counts / diff(edges) / sum(counts) : counts, edges};
     });
 }
@@ -69,22 +71,42 @@ void addRandom(Table& table)
     });
 }
 
+Array normIn(const Values& a)
+{
+    const Array x = a[0].array();
+    const Over over = overIn(a[2], a[3]);
+    if (!a[1].as<std::string>())
+        return norm(x, a[1].optional(&Value::real), over);
+    if (a[1].choice({"fro", "nuc"}) == 0)
+        return norm(x, {}, over);
+    const std::vector<int> axes = axesOf(over.axes, x.rank());
+    if (axes.size() != 2)
+        throw InputError("the nuclear norm takes two axes", "Name them with axis=.");
+    const Array total = sum(svdvals(withAxesLast(x, axes)), -1);
+    Shape kept = x.shape();
+    kept[axes[0]] = kept[axes[1]] = 1;
+    return over.keep ? reshape(total, kept) : total;
+}
+
 void addLinearAlgebra(Table& table)
 {
     const std::pair<std::string, Array (*)(const Array&)> unary[] = {
-        {"inv", inv},           {"det", det},         {"trace", trace},
-        {"cholesky", cholesky}, {"svdvals", svdvals}, {"eigvalsh", eigvalsh}};
+        {"inv", inv}, {"det", det}, {"cholesky", cholesky}, {"svdvals", svdvals}, {"eigvalsh", eigvalsh}};
     const std::pair<std::string, Array (*)(const Array&, const Array&)> binary[] = {
-        {"matmul", matmul}, {"dot", dot}, {"outer", outer}, {"cross", cross}, {"solve", solve}};
+        {"matmul", matmul}, {"dot", dot}, {"outer", outer}, {"solve", solve}};
     for (const auto& [name, function] : unary)
         table.emplace_back(name + "(a)", [f = function](const Values& a) { return f(a[0].array()); });
     for (const auto& [name, function] : binary)
         table.emplace_back(name + "(a, b)",
                            [f = function](const Values& a) { return f(a[0].array(), a[1].array()); });
-    table.emplace_back("norm(x, ord=None, axis=None, keepdims=False)", [](const Values& a) {
-        const bool frobenius = a[1].as<std::string>() && a[1].choice({"fro"}) == 0;
-        return norm(a[0].array(), frobenius ? std::nullopt : a[1].optional(&Value::real), overIn(a[2], a[3]));
+    table.emplace_back("cross(a, b, axis=-1)", [](const Values& a) {
+        const auto vectors = [&](const Value& x) { return moveaxis(x.array(), a[2].integer(), -1); };
+        return moveaxis(cross(vectors(a[0]), vectors(a[1])), -1, a[2].integer());
     });
+    table.emplace_back("trace(a, offset=0, axis1=0, axis2=1)", [](const Values& a) {
+        return sum(diagonal(a[0].array(), a[1].integer(), a[2].integer(), a[3].integer()), -1);
+    });
+    table.emplace_back("norm(x, ord=None, axis=None, keepdims=False)", normIn);
     table.emplace_back("lu(a)", [](const Values& a) {
         const auto [p, l, u] = lu(a[0].array());
         return Arrays{p, l, u};
@@ -103,16 +125,46 @@ void addLinearAlgebra(Table& table)
     });
 }
 
+// Which of the two directions is divided by the length: the inverse, each by its root, or the forward one.
+Array normalised(const Array& x, std::int64_t length, bool inverse, const Value& convention)
+{
+    const int share = convention.isNone() ? 0 : convention.choice({"backward", "ortho", "forward"});
+    return share == 0 ? x : x * std::pow(static_cast<double>(length), (inverse ? 0.5 : -0.5) * share);
+}
+
+// The arguments are x, s, axes and norm.
+Array transformOfTwoAxes(const Values& a, bool inverse)
+{
+    const AxisList axes = a[2].optional(&Value::integers).value_or(AxisList{-2, -1});
+    const std::optional<Shape> lengths = a[1].optional(&Value::integers);
+    if (lengths && lengths->size() != axes.size())
+        throw InputError("s needs one length for each axis");
+    Array x = a[0].array();
+    for (std::size_t k = axes.size(); k-- > 0;) {
+        const int axis = axisOf(axes[k], x.rank());
+        const std::int64_t n = lengths && (*lengths)[k] != -1 ? (*lengths)[k] : x.length(axis);
+        x = normalised(inverse ? ifft(x, n, axis) : fft(x, n, axis), n, inverse, a[3]);
+    }
+    return x;
+}
+
 void addSignal(Table& table)
 {
     const std::pair<std::string, decltype(&fft)> transforms[] = {
         {"fft", fft}, {"ifft", ifft}, {"rfft", rfft}, {"irfft", irfft}};
     for (const auto& [name, function] : transforms)
-        table.emplace_back(name + "(x, n=None, axis=-1)", [f = function](const Values& a) {
-            return f(a[0].array(), a[1].optional(&Value::integer), a[2].integer());
+        table.emplace_back(name + "(x, n=None, axis=-1, norm=None)", [f = function, inverse = name[0] == 'i'](
+                                                                         const Values& a) {
+            const Array x = a[0].array();
+            const int axis = axisOf(a[2].integer(), x.rank());
+            const std::optional<std::int64_t> n = a[1].optional(&Value::integer);
+            const Array y = f(x, n, axis);
+            return normalised(y, n.value_or((inverse ? y : x).length(axis)), inverse, a[3]);
         });
-    table.emplace_back("fft2(x)", [](const Values& a) { return fft2(a[0].array()); });
-    table.emplace_back("ifft2(x)", [](const Values& a) { return ifft2(a[0].array()); });
+    table.emplace_back("fft2(x, s=None, axes=None, norm=None)",
+                       [](const Values& a) { return transformOfTwoAxes(a, false); });
+    table.emplace_back("ifft2(x, s=None, axes=None, norm=None)",
+                       [](const Values& a) { return transformOfTwoAxes(a, true); });
     table.emplace_back("fftfreq(n, d=1)",
                        [](const Values& a) { return fftfreq(a[0].integer(), a[1].real()); });
     table.emplace_back("fftshift(x, axes=None)", [](const Values& a) {
@@ -123,8 +175,9 @@ void addSignal(Table& table)
     });
     for (const auto& [name, function] :
          {std::pair<std::string, decltype(&convolve)>{"convolve", convolve}, {"fftconvolve", fftconvolve}})
-        table.emplace_back(name + "(x, weights, mode=\"full\")", [f = function](const Values& a) {
-            return f(a[0].array(), a[1].array(),
+        table.emplace_back(name + "(x|a|in1, weights|v|in2, mode=\"full\")", [f = function](const Values& a) {
+            const auto signal = [](const Array& x) { return x.rank() == 0 ? ravel(x) : x; };
+            return f(signal(a[0].array()), signal(a[1].array()),
                      static_cast<Overlap>(a[2].choice({"full", "same", "valid"})));
         });
     table.emplace_back("lfilter(b, a, x, axis=-1)", [](const Values& a) {
@@ -150,37 +203,69 @@ Padding edgesIn(const Value& mode)
     return static_cast<Padding>(mode.choice({"constant", "nearest", "mirror", "reflect", "wrap"}));
 }
 
+// The matrix may also be its diagonal alone, or have the offset as a last column.
+Array affineIn(const Values& a)
+{
+    const Array x = a[0].array();
+    Array matrix = a[1].array();
+    Array offset = a[2].array();
+    if (matrix.rank() == 1)
+        matrix = diag(matrix);
+    if (const int n = x.rank(); matrix.shape() == Shape{n, n + 1} || matrix.shape() == Shape{n + 1, n + 1}) {
+        if (matrix.length(0) > n && any(matrix[n] != eye(n + 1)[n]).item() != 0)
+            throw InputError("the last row of a homogeneous matrix must be zeros and then 1");
+        offset = matrix(Slice{.stop = n}, n);
+        matrix = matrix(Slice{.stop = n}, Slice{.stop = n});
+    }
+    return affineTransform(x, matrix, offset, a[3].optional(&Value::integers), samplingIn(a[4], a[5]));
+}
+
+// The signature lacks its last parameter, which names an axis whose layers are filtered each on its own.
+void addFilter(Table& table, const std::string& signature, Array (*filter)(const Array& x, const Values& a))
+{
+    table.emplace_back(signature + ", channel_axis=None)", [filter](const Values& a) {
+        const Array x = a[0].array();
+        if (a.back().isNone() || x.size() == 0)
+            return filter(x, a);
+        Arrays channels = unstack(x, a.back().integer());
+        for (Array& channel : channels)
+            channel = filter(channel, a);
+        const Array result = stack(channels, a.back().integer());
+        return axisOf(a.back().integer(), x.rank()) == 2 && couldHoldColours(x.shape()) ? picture(result)
+                                                                                        : result;
+    });
+}
+
 void addImage(Table& table)
 {
-    table.emplace_back("affine_transform(x, matrix, offset=0, output_shape=None, order=1, cval=0)",
-                       [](const Values& a) {
-                           return affineTransform(a[0].array(), a[1].array(), a[2].array(),
-                                                  a[3].optional(&Value::integers), samplingIn(a[4], a[5]));
-                       });
+    table.emplace_back("affine_transform(x, matrix, offset=0, output_shape=None, order=1, cval=0)", affineIn);
     table.emplace_back("translate(x, offsets, order=1, cval=0)", [](const Values& a) {
         return translate(a[0].array(), a[1].array(), samplingIn(a[2], a[3]));
     });
     table.emplace_back("scale(x, factor, order=1, cval=0)", [](const Values& a) {
         return scale(a[0].array(), a[1].array(), samplingIn(a[2], a[3]));
     });
-    table.emplace_back("rotate(x, degrees, order=1, cval=0)", [](const Values& a) {
+    table.emplace_back("rotate(x, angle|degrees, order=1, cval=0)", [](const Values& a) {
         return rotate(a[0].array(), a[1].real(), samplingIn(a[2], a[3]));
     });
     table.emplace_back("resize(x, shape, order=1)", [](const Values& a) {
         return resize(a[0].array(), a[1].integers(), samplingIn(a[2], Array(0)).order);
     });
-    table.emplace_back("gaussian_filter(x, sigma, mode=\"reflect\")", [](const Values& a) {
-        return gaussianFilter(a[0].array(), a[1].reals(), edgesIn(a[2]));
+    addFilter(table, "gaussian_filter(x, sigma, mode=\"reflect\", cval=0, truncate=4",
+              [](const Array& x, const Values& a) {
+                  return gaussianFilter(x, a[1].reals(), edgesIn(a[2]), a[3].real(), a[4].real());
+              });
+    addFilter(table, "median_filter(x, size=3, mode=\"reflect\", cval=0",
+              [](const Array& x, const Values& a) {
+                  return medianFilter(x, a[1].integers(), edgesIn(a[2]), a[3].real());
+              });
+    addFilter(table, "erode(x, footprint=3",
+              [](const Array& x, const Values& a) { return erode(x, a[1].array()); });
+    addFilter(table, "dilate(x, footprint=3",
+              [](const Array& x, const Values& a) { return dilate(x, a[1].array()); });
+    addFilter(table, "sobel(x, axis=-1, mode=\"reflect\", cval=0", [](const Array& x, const Values& a) {
+        return sobel(x, a[1].integer(), edgesIn(a[2]), a[3].real());
     });
-    table.emplace_back("median_filter(x, size=3, mode=\"reflect\")", [](const Values& a) {
-        return medianFilter(a[0].array(), a[1].integers(), edgesIn(a[2]));
-    });
-    table.emplace_back("erode(x, footprint=3)",
-                       [](const Values& a) { return erode(a[0].array(), a[1].array()); });
-    table.emplace_back("dilate(x, footprint=3)",
-                       [](const Values& a) { return dilate(a[0].array(), a[1].array()); });
-    table.emplace_back("sobel(x, axis=-1)",
-                       [](const Values& a) { return sobel(a[0].array(), a[1].integer()); });
     table.emplace_back("picture(x)", [](const Values& a) { return picture(a[0].array()); });
     table.emplace_back("rgb2gray(x)", [](const Values& a) { return rgb2gray(a[0].array()); });
     table.emplace_back("harris(x, k=0.05, sigma=1)",
@@ -196,10 +281,12 @@ void addNeural(Table& table)
 {
     table.emplace_back("relu(x)", [](const Values& a) { return relu(a[0].array()); });
     table.emplace_back("sigmoid(x)", [](const Values& a) { return sigmoid(a[0].array()); });
-    table.emplace_back("softmax(x, axis=-1)",
-                       [](const Values& a) { return softmax(a[0].array(), a[1].integer()); });
-    table.emplace_back("log_softmax(x, axis=-1)",
-                       [](const Values& a) { return logSoftmax(a[0].array(), a[1].integer()); });
+    table.emplace_back("softmax(x, axis=-1)", [](const Values& a) {
+        return softmax(a[0].array(), a[1].optional(&Value::integers));
+    });
+    table.emplace_back("log_softmax(x, axis=-1)", [](const Values& a) {
+        return logSoftmax(a[0].array(), a[1].optional(&Value::integers));
+    });
     table.emplace_back("one_hot(labels, classes)",
                        [](const Values& a) { return oneHot(a[0].array(), a[1].integer()); });
     table.emplace_back("conv2d(x, weights, bias=None, stride=1, padding=0)", [](const Values& a) {

@@ -50,13 +50,14 @@ std::vector<Margin> marginsAround(const Shape& size)
     return margins;
 }
 
-Array correlateAlong(const Array& x, int axis, const Array& weights, Padding mode)
+Array correlateAlong(const Array& x, int axis, const Array& weights, Padding mode, double fill)
 {
     Shape size(x.rank(), 1);
     size[axis] = weights.size();
     if (x.size() == 0)
         return x;
-    return correlateInside(pad(x, marginsAround(size), mode), reshape(astype(weights, x.dtype()), size));
+    return correlateInside(pad(x, marginsAround(size), mode, fill),
+                           reshape(astype(weights, x.dtype()), size));
 }
 
 Array inexact(const Array& x)
@@ -120,14 +121,18 @@ Array picture(const Array& x)
     return marked;
 }
 
-Array gaussianFilter(const Array& x, const std::vector<double>& sigma, Padding mode)
+Array gaussianFilter(const Array& x, const std::vector<double>& sigma, Padding mode, double fill,
+                     double reach)
 {
     constexpr double widest = 1e6;
+    constexpr double farthest = 100;
     Array result = inexact(x);
     for (int axis = 0; const double width : forEachAxis(sigma, x, 0.0)) {
         if (!(width >= 0 && width <= widest))
             throw InputError(fmt::format("sigma lies from 0 to {}, and {} does not", widest, width));
-        const auto radius = static_cast<std::int64_t>(std::floor(4 * width + 0.5));
+        if (!(reach >= 0 && reach <= farthest))
+            throw InputError(fmt::format("the weights reach from 0 to {} sigmas, not {}", farthest, reach));
+        const auto radius = static_cast<std::int64_t>(std::floor(reach * width + 0.5));
         std::vector<double> weights;
         double total = 0;
         for (std::int64_t k = -radius; k <= radius && radius > 0; ++k)
@@ -135,13 +140,13 @@ Array gaussianFilter(const Array& x, const std::vector<double>& sigma, Padding m
         for (double& weight : weights)
             weight /= total;
         if (radius > 0)
-            result = correlateAlong(result, axis, asarray(weights), mode);
+            result = correlateAlong(result, axis, asarray(weights), mode, fill);
         ++axis;
     }
     return result;
 }
 
-Array medianFilter(const Array& x, Shape size, Padding mode)
+Array medianFilter(const Array& x, Shape size, Padding mode, double fill)
 {
     constexpr std::int64_t mostToCount = 25;
     requireReal(x.dtype(), "a median");
@@ -149,7 +154,7 @@ Array medianFilter(const Array& x, Shape size, Padding mode)
     const std::vector<Margin> margins = marginsAround(size);
     if (x.size() == 0)
         return x;
-    const Array under = windows(pad(x, margins, mode).evaluate(), size);
+    const Array under = windows(pad(x, margins, mode, fill).evaluate(), size);
     const std::int64_t count = elementCount(size);
     if (count <= mostToCount)
         return medianByCounting(under, x.rank(), count);
@@ -168,15 +173,13 @@ Array dilate(const Array& x, const Array& footprint)
     return morphed(x, footprint, Reduction::Maximum);
 }
 
-Array sobel(const Array& x, std::int64_t axis)
+Array sobel(const Array& x, std::int64_t axis, Padding mode, double fill)
 {
     const int along = axisOf(axis, spatialAxes(x));
-    Array result = inexact(x);
-    for (int other = 0; other < spatialAxes(x); ++other) {
-        const std::vector<double> weights =
-            other == along ? std::vector{-1.0, 0.0, 1.0} : std::vector{1.0, 2.0, 1.0};
-        result = correlateAlong(result, other, asarray(weights), Padding::Symmetric);
-    }
+    Array result = correlateAlong(inexact(x), along, asarray<double>({-1, 0, 1}), mode, fill);
+    for (int other = 0; other < spatialAxes(x); ++other)
+        if (other != along)
+            result = correlateAlong(result, other, asarray<double>({1, 2, 1}), mode, fill);
     return result;
 }
 

@@ -10,11 +10,13 @@ namespace tessera::array {
 /// The same elements as a picture, of shape (height, width) or (height, width, 3 or 4).
 Array picture(const Array& x);
 
-/// There is one `sigma`, or one for each of the first axes. The weights reach four of them each way.
-Array gaussianFilter(const Array& x, const std::vector<double>& sigma, Padding mode = Padding::Symmetric);
+/// There is one `sigma`, or one for each of the first axes. The weights go `reach` of them each way.
+/// `fill` lies outside if the mode is Constant.
+Array gaussianFilter(const Array& x, const std::vector<double>& sigma, Padding mode = Padding::Symmetric,
+                     double fill = 0, double reach = 4);
 
 /// Of an even count, the upper of the middle two. A NaN in the window gives NaN.
-Array medianFilter(const Array& x, Shape size, Padding mode = Padding::Symmetric);
+Array medianFilter(const Array& x, Shape size, Padding mode = Padding::Symmetric, double fill = 0);
 
 /// The least, or the greatest, under the elements of a footprint that are not zero. The outside is ignored.
 Array erode(const Array& x, const Array& footprint);
@@ -22,7 +24,7 @@ Array dilate(const Array& x, const Array& footprint);
 
 /// The difference [-1, 0, 1] along one axis, smoothed by [1, 2, 1] along the others. -1 is the last axis
 /// that does not hold colours.
-Array sobel(const Array& x, std::int64_t axis = -1);
+Array sobel(const Array& x, std::int64_t axis = -1, Padding mode = Padding::Symmetric, double fill = 0);
 
 /// Luminance by the weights of ITU-R BT.709. A grey picture stays as it is.
 Array rgb2gray(const Array& x);

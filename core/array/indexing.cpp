@@ -263,6 +263,25 @@ std::vector<Array> nonzero(const Array& x)
     return places;
 }
 
+Array take(const Array& x, const Array& indices, std::int64_t axis)
+{
+    std::vector<Subscript> at(axisOf(axis, x.rank()), Slice{});
+    at.emplace_back(indices.dtype() == DType::Bool ? astype(indices, DType::I64) : indices);
+    return x.index(at);
+}
+
+Array repeatEach(const Array& x, const Array& counts, std::int64_t axis)
+{
+    const std::int64_t length = x.length(axisOf(axis, x.rank()));
+    if (counts.shape() != Shape{length} || any((counts < 0) | (counts != floor(counts))).item() != 0)
+        throw InputError(
+            fmt::format("repeat needs one count, or {} of them, each whole and from 0 up", length));
+    if (length == 0)
+        return x;
+    const Array ends = cumsum(fitted(counts, DType::I64));
+    return take(x, searchsorted(ends, positions({ends[-1].integer()}), Side::Right), axis);
+}
+
 Array elementsAt(const Array& x, const Array& positions)
 {
     return gathered(x.dtype(), positions.shape(), {x, astype(positions, DType::I64)}, {2, 4},

@@ -9,13 +9,14 @@ namespace tessera::array {
 
 Array matmul(const Array& a, const Array& b);
 
-/// As NumPy's, for numbers, vectors and matrices.
+/// As NumPy's: a sum over the last axis of a and the last but one of b.
 Array dot(const Array& a, const Array& b);
 Array outer(const Array& a, const Array& b);
 Array cross(const Array& a, const Array& b);
 Array trace(const Array& a);
 
-/// Without an order, the root of the sum of squares. Over two axes, the orders are 1, 2 and infinity.
+/// Without an order, the root of the sum of squares. Over two axes, the orders are 1, 2, infinity and their
+/// negatives. It overflows or underflows only if its result does.
 Array norm(const Array& x, std::optional<double> order = {}, const Over& over = {});
 
 /// B is one vector or, with more axes, matrices. Each column of the result is right to 1e-8 of its largest

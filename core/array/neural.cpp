@@ -34,16 +34,19 @@ Array sigmoid(const Array& x)
     return where(x < 0, decay, 1) / (1 + decay);
 }
 
-Array softmax(const Array& x, std::int64_t axis)
+Array softmax(const Array& x, const Over& over)
 {
-    const Array powers = exp(x - max(x, {axis, true}));
-    return powers / sum(powers, {axis, true});
+    const Array values = astype(x, inexactType({x})); // a difference of integers could wrap around
+    const Array powers = exp(values - max(values, {over.axes, true}));
+    return powers / sum(powers, {over.axes, true});
 }
 
-Array logSoftmax(const Array& x, std::int64_t axis)
+Array logSoftmax(const Array& x, const Over& over)
 {
-    const Array shifted = x - max(x, {axis, true});
-    return shifted - log(sum(exp(shifted), {axis, true}));
+    const Array values = astype(x, inexactType({x}));
+    const Array greatest = max(values, {over.axes, true});
+    const Array shifted = values - where(isfinite(greatest), greatest, 0);
+    return shifted - log(sum(exp(shifted), {over.axes, true}));
 }
 
 Array oneHot(const Array& labels, std::int64_t classes)

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/array/array.h"
+#include "core/array/reductions.h"
 
 #include <optional>
 
@@ -9,8 +9,8 @@ namespace tessera::array {
 
 Array relu(const Array& x);
 Array sigmoid(const Array& x);
-Array softmax(const Array& x, std::int64_t axis = -1);
-Array logSoftmax(const Array& x, std::int64_t axis = -1);
+Array softmax(const Array& x, const Over& over = -1);
+Array logSoftmax(const Array& x, const Over& over = -1);
 
 /// A new last axis, with 1 at each label and 0 elsewhere.
 Array oneHot(const Array& labels, std::int64_t classes);

@@ -4,6 +4,7 @@
 #include "core/array/elementwise.h"
 #include "core/array/library.h"
 #include "core/array/linalg.h"
+#include "core/array/measures.h"
 #include "core/array/node.h"
 
 #include <fmt/format.h>
@@ -51,19 +52,40 @@ Array productOfMatrices(const Array& a, const Array& b)
     return derivedFrom({a, b}, storedOn(engine, type, shape, {result}));
 }
 
+// The greatest size, which is 0 if there is none, or else the least.
+Array extremeSize(const Array& sizes, const Over& over, bool greatest)
+{
+    if (greatest && reducedCount(sizes, over) == 0)
+        return sum(sizes, over);
+    return greatest ? max(sizes, over) : min(sizes, over);
+}
+
 Array matrixNorm(const Array& x, double order, const std::vector<int>& axes, bool keep)
 {
     const Over both(AxisList(axes.begin(), axes.end()), keep);
-    if (order == 1 || order == INFINITY)
-        return max(sum(abs(x), {axes[order != 1], true}), both);
-    if (order != 2)
-        throw InputError(fmt::format("a matrix has no norm of order {}", order), "Use 1, 2, inf or none.");
+    const double kind = std::fabs(order);
+    if (kind == 1 || kind == INFINITY)
+        return extremeSize(sum(abs(x), {axes[kind != 1], true}), both, order > 0);
+    if (kind != 2)
+        throw InputError(fmt::format("a matrix has no norm of order {}", order),
+                         "Use 1, 2, inf, their negatives or none.");
     Shape shape = x.shape();
     shape[axes[0]] = shape[axes[1]] = 1;
-    const Array matrices =
-        moveaxis(moveaxis(x, std::max(axes[0], axes[1]), -1), std::min(axes[0], axes[1]), -2);
-    const Array largest = max(svdvals(matrices), -1);
-    return keep ? reshape(largest, shape) : largest;
+    const Array extreme = extremeSize(svdvals(withAxesLast(x, axes)), -1, order > 0);
+    return keep ? reshape(extreme, shape) : extreme;
+}
+
+// The sizes are divided by that which counts most, so that no power leaves the range.
+Array vectorNorm(const Array& sizes, double order, const Over& over)
+{
+    if (order == 1)
+        return sum(sizes, over);
+    if (sizes.size() == 0)
+        return pow(sum(sizes, over), 1 / order);
+    const Array leading = extremeSize(sizes, {over.axes, true}, order > 0);
+    const Array unit = where(isfinite(leading) & (leading > 0), leading, 1);
+    const Array relative = pow(sum(pow(sizes / unit, order), over), 1 / order);
+    return relative * reshape(unit, relative.shape());
 }
 
 } // namespace
@@ -83,9 +105,16 @@ Array matmul(const Array& a, const Array& b)
 
 Array dot(const Array& a, const Array& b)
 {
-    if (a.rank() > 1 && b.rank() > 2)
-        throw InputError("dot takes no batch as its second argument", "Use matmul.");
-    return a.rank() == 0 || b.rank() == 0 ? a * b : matmul(a, b);
+    if (a.rank() == 0 || b.rank() == 0)
+        return a * b;
+    if (a.rank() == 1 || b.rank() <= 2 || a.length(-1) != b.length(-2))
+        return matmul(a, b);
+    // Every row of a meets every column of b, so the two batches do not broadcast but follow each other.
+    const Array columns = moveaxis(b, -2, 0);
+    const Shape across(columns.shape().begin() + 1, columns.shape().end());
+    Shape shape(a.shape().begin(), a.shape().end() - 1);
+    shape.insert(shape.end(), across.begin(), across.end());
+    return reshape(matmul(a, reshape(columns, {b.length(-2), elementCount(across)})), shape);
 }
 
 Array outer(const Array& a, const Array& b)
@@ -111,16 +140,16 @@ Array norm(const Array& x, std::optional<double> order, const Over& over)
     const Array values = astype(x, inexactType({asarray(x)}));
     const std::vector<int> axes = axesOf(over.axes, x.rank());
     if (!order || (order == 2 && axes.size() == 1))
-        return sqrt(sum(real(values * conj(values)), over));
+        return measured(Measure::Length, x, over, 1);
     if (axes.size() == 2)
         return matrixNorm(values, *order, axes, over.keep);
     if (axes.size() != 1)
         throw InputError("a norm with an order takes one axis or two", "Name them with axis=.");
     if (std::isinf(*order))
-        return *order > 0 ? max(abs(values), over) : min(abs(values), over);
+        return extremeSize(abs(values), over, *order > 0);
     if (*order == 0)
-        return sum(values != 0, over) * 1.0;
-    return pow(sum(pow(abs(values), *order), over), 1 / *order);
+        return astype(sum(values != 0, over), dtypeOf(partOf(values.dtype())));
+    return vectorNorm(abs(values), *order, over);
 }
 
 } // namespace tessera::array

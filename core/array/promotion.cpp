@@ -85,8 +85,8 @@ Array fitted(const Array& x, DType type)
     const double limit = type == DType::I32 ? 0x1p31 : 0x1p63;
     const bool surelyFits = isWeak(x) && x.dtype() == DType::I64 && x.node().bound < limit;
     if (narrows && !surelyFits && x.size() > 0) {
-        const Array whole = trunc(x);
-        const Array fits = (whole >= -limit) & (whole < limit);
+        const Array fits =
+            isInexact(x.dtype()) ? (trunc(x) >= -limit) & (x < limit) : (x >= INT32_MIN) & (x <= INT32_MAX);
         if (all(fits).item() == 0) {
             const Array misfit = ravel(x)[argmin(fits)];
             throw InputError(fmt::format("{} does not fit into an array of {} integers",

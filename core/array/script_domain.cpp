@@ -23,8 +23,11 @@ const std::map<std::string, Builtin>& builtins()
 {
     static const std::map<std::string, Builtin> all = [] {
         std::map<std::string, Builtin> table;
-        for (const auto& family :
-             {coreBuiltins(), familyBuiltins(), {{"slider(name, low, high, step=0)", nullptr}}})
+        for (const auto& family : {elementBuiltins(),
+                                   shapeBuiltins(),
+                                   algorithmBuiltins(),
+                                   familyBuiltins(),
+                                   {{"slider(name, low, high, step=0)", nullptr}}})
             for (const Builtin& builtin : family)
                 table.emplace(builtin.name(), builtin);
         return table;
@@ -211,7 +214,9 @@ Value ScriptDomain::index(const Value& x, const std::vector<lang::Subscript<Valu
 {
     if (const std::optional<std::int64_t> item = itemPicked(x, at))
         return x.list()->items[*item];
-    return Value(x.array().index(subscriptsOf(at))).listLikeIf(x.isListLike());
+    const Array picked = x.array().index(subscriptsOf(at));
+    const bool plain = x.isListLike() && picked.rank() == 0 && picked.dtype() == DType::I64;
+    return plain ? Value(Array(picked.integer())) : Value(picked).listLikeIf(x.isListLike());
 }
 
 Value ScriptDomain::replace(const Value& x, const std::vector<lang::Subscript<Value>>& at, const Value& part)

@@ -50,7 +50,7 @@ Array shifted(Array x, const std::optional<AxisList>& axes, int direction)
 }
 
 // The operands of a convolution, the larger first where the mode allows it, and the part of the full
-// result that the mode keeps.
+// result that the mode keeps. Same keeps the first one's shape.
 struct Convolution {
     Convolution(const Array& first, const Array& second, Overlap mode) : x(first), weights(second)
     {
@@ -58,7 +58,7 @@ struct Convolution {
         if (x.rank() != weights.rank() || x.rank() == 0 || x.size() == 0 || weights.size() == 0)
             throw InputError(shapes + " cannot be convolved",
                              "Give two arrays that have elements, and as many axes.");
-        if (weights.size() > x.size() && (x.rank() == 1 || mode != Overlap::Same))
+        if (weights.size() > x.size() && mode != Overlap::Same)
             std::swap(x, weights);
         for (int axis = 0; axis < x.rank(); ++axis) {
             const std::int64_t n = x.shape()[axis];
@@ -163,6 +163,8 @@ Array irfft(const Array& x, std::optional<std::int64_t> length, std::int64_t axi
 
 Array fftfreq(std::int64_t length, double spacing)
 {
+    if (length < 1)
+        throw InputError(fmt::format("a transform of length {} has no frequencies", length));
     const Array k = positions({length});
     return where(2 * k < length, k, k - length) * (1 / (static_cast<double>(length) * spacing));
 }
@@ -184,6 +186,8 @@ Array correlateInside(const Array& x, const Array& weights)
 
 Array convolve(const Array& x, const Array& weights, Overlap mode)
 {
+    if (x.rank() == 1 && weights.rank() == 1 && weights.size() > x.size())
+        return convolve(weights, x, mode);
     const Convolution c(x, weights, mode);
     const std::optional<HostArray> known = knownValues(c.weights);
     bool finite = known.has_value() || !isInexact(c.weights.dtype());
@@ -201,6 +205,8 @@ Array fftconvolve(const Array& x, const Array& weights, Overlap mode)
 {
     Convolution c(x, weights, mode);
     const DType type = inexactType({x, weights});
+    c.x = astype(c.x, type);
+    c.weights = astype(c.weights, type);
     for (int axis = 0; axis < x.rank(); ++axis) {
         const auto n = static_cast<std::int64_t>(
             std::bit_ceil<std::uint64_t>(x.shape()[axis] + weights.shape()[axis] - 1));
@@ -246,18 +252,26 @@ Array interp(const Array& x, const Array& xp, const Array& fp)
     if (xp.rank() != 1 || xp.shape() != fp.shape() || xp.size() == 0)
         throw InputError("interp needs two vectors of one length, not shapes " + describe(xp.shape()) +
                          " and " + describe(fp.shape()));
+    if (isComplex(fp.dtype()))
+        return makeComplex(interp(x, xp, real(fp)), interp(x, xp, imag(fp)));
     const Array knots = astype(xp, inexactType({x, xp}));
     const Array values = astype(fp, inexactType({x, xp, fp}));
     evaluate({knots, values});
-    if (all(diff(knots) >= 0).item() == 0)
+    if (all(knots[Slice{.start = 1}] >= knots[Slice{.stop = -1}]).item() == 0)
         throw InputError("the points of interp must rise", "Sort them with argsort.");
     const Array after = searchsorted(knots, x, Side::Right);
     const Array left = maximum(after - 1, 0);
     const Array right = minimum(after, xp.size() - 1);
     const Array start = elementsAt(knots, left);
     const Array first = elementsAt(values, left);
-    const Array slope = (elementsAt(values, right) - first) / (elementsAt(knots, right) - start);
-    return where(isnan(x), x, where((left == right) | (x == start), first, slope * (x - start) + first));
+    const Array end = elementsAt(knots, right);
+    const Array last = elementsAt(values, right);
+    const Array slope = (last - first) / (end - start);
+    // Beside an infinity, the line from the other end may still have a value.
+    const Array forwards = slope * (x - start) + first;
+    const Array backwards = where(first == last, first, slope * (x - end) + last);
+    const Array between = where(isnan(forwards), backwards, forwards);
+    return where(isnan(x), x, where((left == right) | (x == start), first, between));
 }
 
 } // namespace tessera::array

@@ -27,8 +27,8 @@ enum class Overlap { Full, Same, Valid };
 /// for more axes SciPy's, where Same keeps the first array's shape.
 Array convolve(const Array& x, const Array& weights, Overlap mode = Overlap::Full);
 
-/// The same through Fourier transforms. It is faster for long weights, and its error is relative to the
-/// largest result.
+/// The same through Fourier transforms, with SciPy's modes. It is faster for long weights, and its error is
+/// relative to the largest result.
 Array fftconvolve(const Array& x, const Array& weights, Overlap mode = Overlap::Full);
 
 /// a[0] y[n] = b[0] x[n] + b[1] x[n - 1] + ... - a[1] y[n - 1] - ..., from rest. One `a` makes it FIR.

@@ -4,8 +4,10 @@
 #include "core/array/assembly.h"
 #include "core/array/creation.h"
 #include "core/array/elementwise.h"
+#include "core/array/emitter.h"
 #include "core/array/indexing.h"
 #include "core/array/linalg.h"
+#include "core/array/measures.h"
 
 #include <fmt/format.h>
 
@@ -35,7 +37,46 @@ Array sortedSamples(const Array& x, const Over& over)
     if (shape.back() > 0)
         return sort(reshape(transpose(inexact(x), order), shape));
     shape.back() = 1;
-    return full(shape, NAN);
+    return full(shape, astype(NAN, inexact(x).dtype()));
+}
+
+double freedomOf(const Array& x, const Over& over, double ddof)
+{
+    return std::max(0.0, static_cast<double>(reducedCount(x, over)) - ddof);
+}
+
+// Where a quantile lies among the sorted samples, given the place that linear interpolation would use.
+double placeBy(QuantileMethod method, double place)
+{
+    switch (method) {
+    case QuantileMethod::Lower: return std::floor(place);
+    case QuantileMethod::Higher: return std::ceil(place);
+    case QuantileMethod::Nearest: return std::nearbyint(place);
+    case QuantileMethod::Midpoint: return (std::floor(place) + std::ceil(place)) / 2;
+    default: return place;
+    }
+}
+
+// Element k is the sum of the terms from bounds[k] up to bounds[k + 1]. Differences of a running sum would
+// lose a light bin beside a heavy one.
+Array sumsBetween(const Array& terms, const Array& bounds)
+{
+    constexpr std::int64_t run = 1024; // that is summed on its own, to bound the rounding error
+    const auto add = [type = terms.dtype()](Site& site) {
+        const Element begin = site.readFlat(1, site.flat());
+        const Element end = site.readFlat(1, site.flat() + 1);
+        const Element runs = (end - begin + (run - 1)) / run;
+        return site.fold(runs, site.fixed(0, type), [&](Element r, Element total) {
+            const Element first = begin + r * run;
+            const Element count = minimum(end - first, site.fixed(run));
+            return total + site.fold(count, site.fixed(0, type), [&](Element k, Element sofar) {
+                return sofar + site.readFlat(0, minimum(first + k, site.length(site.operand(0).size()) - 1));
+            });
+        });
+    };
+    const double each = static_cast<double>(terms.size()) / static_cast<double>(bounds.size() - 1);
+    return gathered(terms.dtype(), {bounds.size() - 1}, {{terms, each}, {bounds, 2, 2}}, {30, 4 * each},
+                    {add, true});
 }
 
 Array nanIfAny(const Array& sorted, const Array& result)
@@ -55,26 +96,36 @@ Array edgesFor(const Array& sorted, std::int64_t bins, std::optional<std::pair<d
         throw InputError(fmt::format("the range from {} to {} cannot be cut into bins", low, high),
                          "Give a finite, rising one with range=[low, high].");
     const double margin = low == high ? 0.5 : 0;
-    return linspace(low - margin, high + margin, bins + 1);
+    return astype(linspace(low - margin, high + margin, bins + 1), sorted.dtype());
 }
 
 } // namespace
 
 Array mean(const Array& x, const Over& over)
 {
-    return sum(inexact(x), over) / static_cast<double>(reducedCount(x, over));
+    return measured(Measure::Mean, x, over, static_cast<double>(reducedCount(x, over)));
 }
 
 Array var(const Array& x, const Over& over, double ddof)
 {
-    const Array deviation = x - mean(x, {over.axes, true});
-    return sum(real(deviation * conj(deviation)), over) /
-           std::max(0.0, static_cast<double>(reducedCount(x, over)) - ddof);
+    return measured(Measure::Variance, x, over, freedomOf(x, over, ddof));
 }
 
 Array stddev(const Array& x, const Over& over, double ddof)
 {
-    return sqrt(var(x, over, ddof));
+    return measured(Measure::Spread, x, over, freedomOf(x, over, ddof));
+}
+
+Array logsumexp(const Array& x, const Over& over)
+{
+    const Array values = inexact(x);
+    if (x.size() == 0)
+        return log(sum(values, over));
+    const Array highest = max(values, {over.axes, true});
+    // The greatest terms are counted apart from the others, so that log1p keeps the digits of those.
+    const Array ties = sum(astype(values == highest, values.dtype()), over);
+    const Array others = sum(where(values == highest, 0, exp(values - highest)), over);
+    return reshape(highest, ties.shape()) + (log(ties) + log1p(others / ties));
 }
 
 Array median(const Array& x, const Over& over)
@@ -82,10 +133,13 @@ Array median(const Array& x, const Over& over)
     const Array sorted = sortedSamples(x, over);
     const std::int64_t n = sorted.length(-1);
     const Array upper = sorted(Ellipsis(), n / 2);
-    return nanIfAny(sorted, n % 2 ? upper : (sorted(Ellipsis(), n / 2 - 1) + upper) / 2);
+    if (n % 2 == 1)
+        return nanIfAny(sorted, upper);
+    const Array lower = sorted(Ellipsis(), n / 2 - 1);
+    return nanIfAny(sorted, where(isinf(lower + upper), lower / 2 + upper / 2, (lower + upper) / 2));
 }
 
-Array quantile(const Array& x, const Array& q, const Over& over)
+Array quantile(const Array& x, const Array& q, const Over& over, QuantileMethod method)
 {
     const Array sorted = moveaxis(sortedSamples(x, over), -1, 0);
     const std::int64_t last = sorted.length(0) - 1;
@@ -98,7 +152,7 @@ Array quantile(const Array& x, const Array& q, const Over& over)
         const double level = levels.at(k).real();
         if (!(level >= 0 && level <= 1))
             throw InputError(fmt::format("a quantile lies from 0 to 1, and {} does not", level));
-        const double place = level * static_cast<double>(last);
+        const double place = placeBy(method, level * static_cast<double>(last));
         below.push_back(static_cast<std::int64_t>(place));
         above.push_back(std::min(last, below.back() + 1));
         fractions.push_back(place - std::floor(place));
@@ -108,7 +162,9 @@ Array quantile(const Array& x, const Array& q, const Over& over)
     const Array low = sorted[asarray(below, q.shape())];
     const Array high = sorted[asarray(above, q.shape())];
     const Array t = astype(asarray(fractions, spread), sorted.dtype());
-    const Array between = where(t < 0.5, low + (high - low) * t, high - (high - low) * (1 - t));
+    const Array gap = high - low;
+    const Array near = where(t < 0.5, low + gap * t, high - gap * (1 - t));
+    const Array between = where(isinf(gap), low * (1 - t) + high * t, near);
     return nanIfAny(moveaxis(sorted, 0, -1), where((t == 0) | (low == high), low, between));
 }
 
@@ -124,7 +180,14 @@ Array cov(const Array& x, double ddof)
 
 Array corrcoef(const Array& x)
 {
-    const Array c = cov(x);
+    // Each variable is scaled by a power of two, which changes no digit, so that no square leaves the range.
+    Array values = inexact(x);
+    if (x.rank() > 0 && x.size() > 0) {
+        const int widest = partOf(values.dtype()) == Type::F32 ? 120 : 1000;
+        const Array size = max(abs(values), {-1, true});
+        values = values * pow(2, -clip(round(log2(size)), -widest, widest)).evaluate();
+    }
+    const Array c = cov(values);
     if (c.rank() == 0)
         return c / c; // NOLINT(misc-redundant-expression): NaN for a constant, as in NumPy
     const Array spread = sqrt(real(diagonal(c)));
@@ -132,15 +195,25 @@ Array corrcoef(const Array& x)
     return isComplex(r.dtype()) ? r : clip(r, -1, 1);
 }
 
-Histogram histogram(const Array& x, const Array& bins, std::optional<std::pair<double, double>> range)
+Histogram histogram(const Array& x, const Array& bins, std::optional<std::pair<double, double>> range,
+                    const std::optional<Array>& weights)
 {
+    if (weights && weights->shape() != x.shape())
+        throw InputError("the weights have shape " + describe(weights->shape()) + " and the numbers " +
+                             describe(x.shape()),
+                         "Give one weight for each number.");
     const Array sorted = sort(ravel(inexact(x)));
     const Array edges = (bins.rank() == 0 ? edgesFor(sorted, bins.integer(), range) : bins).evaluate();
-    if (bins.rank() > 0 && (bins.rank() > 1 || bins.size() < 2 || all(diff(bins) >= 0).item() == 0))
+    if (bins.rank() > 0 && (bins.rank() > 1 || bins.size() < 2 ||
+                            all(bins[Slice{.start = 1}] >= bins[Slice{.stop = -1}]).item() == 0))
         throw InputError("the edges of bins must be a rising vector of two or more");
     const Array below = concatenate({searchsorted(sorted, edges[Slice{.stop = -1}]),
                                      searchsorted(sorted, edges[Slice{.start = -1}], Side::Right)});
-    return {diff(below.evaluate()), edges};
+    if (!weights)
+        return {diff(below.evaluate()), edges};
+    const Array amounts = isInexact(weights->dtype()) ? *weights : astype(*weights, DType::I64);
+    const Array inOrder = elementsAt(amounts, argsort(ravel(x)));
+    return {sumsBetween(inOrder.evaluate(), below.evaluate()), edges};
 }
 
 } // namespace tessera::array

@@ -44,7 +44,9 @@ Shape completed(Shape shape, const Array& x)
         throw InputError("the shape " + asked + " leaves more than one length open", "Use -1 once.");
     if (open != shape.end()) {
         *open = 1;
-        *open = x.size() / std::max<std::int64_t>(1, elementCount(shape));
+        if (elementCount(shape) == 0)
+            throw InputError("any length would suit the -1 in " + asked, "Give the length.");
+        *open = x.size() / elementCount(shape);
     }
     if (elementCount(shape) != x.size())
         throw InputError("shape " + describe(x.shape()) + " cannot be reshaped into " + asked,
@@ -165,6 +167,17 @@ Array moveaxis(const Array& x, std::int64_t from, std::int64_t to)
     return transpose(x, order);
 }
 
+Array withAxesLast(const Array& x, const std::vector<int>& axes)
+{
+    AxisList order(x.rank());
+    std::iota(order.begin(), order.end(), 0);
+    for (const int axis : axes) {
+        std::erase(order, axis);
+        order.push_back(axis);
+    }
+    return transpose(x, order);
+}
+
 Array expandDims(const Array& x, std::int64_t axis)
 {
     Shape shape = x.shape();
@@ -217,8 +230,11 @@ std::vector<Array> unstack(const Array& x, std::int64_t axis)
     return parts;
 }
 
-Array diagonal(const Array& x)
+Array diagonal(const Array& whole, std::int64_t offset, std::int64_t rows, std::int64_t columns)
 {
+    Array x = withAxesLast(whole, axesOf(AxisList{rows, columns}, whole.rank()));
+    if (offset != 0)
+        x = sliceAlong(x, offset > 0 ? -1 : -2, {.start = std::abs(std::max(offset, -INT64_MAX))});
     Shape shape = x.shape();
     shape[axisOf(-2, x.rank())] = std::min(x.length(-2), x.length(-1));
     shape.pop_back();

@@ -42,8 +42,11 @@ Array flip(const Array& x, const std::optional<AxisList>& axes = {});
 Array sliceAlong(const Array& x, std::int64_t axis, const Slice& slice);
 std::vector<Array> unstack(const Array& x, std::int64_t axis = 0);
 
-/// Of the last two axes.
-Array diagonal(const Array& x);
+/// Moves axes, which count from 0, behind the others in the order given.
+Array withAxesLast(const Array& x, const std::vector<int>& axes);
+
+/// The elements whose column is `offset` past their row, along a new last axis.
+Array diagonal(const Array& x, std::int64_t offset = 0, std::int64_t rows = -2, std::int64_t columns = -1);
 
 /// Every window of the given size that lies within x. The result has the window's axes, and then as many
 /// for where it starts, `strides` apart.

@@ -20,6 +20,17 @@ private slots:
         QVERIFY2(failures.empty(), failures.c_str());
     }
 
+    // Where tests/numpy/compare.py found a difference. The values are NumPy's and SciPy's or, where those
+    // overflow or cancel, mpmath's.
+    void edgeCasesAreThoseOfNumPy()
+    {
+        for (const char* device : {"cpu", "reference"}) {
+            const std::string failures =
+                test::failedCases(TESSERA_SOURCE_DIR "/tests/core/array_edges.json", device);
+            QVERIFY2(failures.empty(), failures.c_str());
+        }
+    }
+
     // The known answers that come with Random123, the generator's first implementation.
     void philoxGivesItsPublishedWords_data() { test::addDeviceRows(); }
     void philoxGivesItsPublishedWords()

@@ -91,6 +91,8 @@ private slots:
         row("x = [1, 2]\nx /= 2\nx[0] = 1j\nx", "[0.0+1.0j,1.0+0.0j]");
         row("f = [1, 1]\nfor i in range(70):\n    f[0] = f[0] * 2\nf[0] // 2^69", "2");
         row("x = arange(3)\nx[0] = 2.9\nx[1] += 1.0\nx[2:] = [-1.5]\nx", "[2,2,-1]");
+        row("[[2^62, 1][:1][0] * 4 // 2^60, shape(zeros([2^20]))[0]^4 // 2^79]", "[16,2]");
+        row("[round(10^30 + 25, -1) % 100, round(2^62 + 51, -1) % 100, round(-35, -1)]", "[20,60,-40]");
         row("s = sum(arange(3))\ns += 0.5\ns", "3.5");
         row("x = arange(5)\nx[randint(5)] += 10\nx % 10", "[0,1,2,3,4]");
         row("t = 2.0\nx = arange(4)\n[x[t], x[[t, 0]][0], len(zeros([t])), sum(x[arange(t)])]", "[2,2,2,1]");
@@ -216,7 +218,7 @@ private slots:
             {"unstack(zeros([1000001]))", "parts are past the limit of 1000000"},
             {"lfilter([1], ones([66]), ones([9]))", "limited to order 64"},
             {"sort([1j])", "real numbers"},
-            {"sum(1, axes=0)", "Write sum(x, axis=None, keepdims=False)"},
+            {"sum(1, axes=0)", "Write sum(x, axis=None, keepdims=False, dtype=None)"},
             {"pad([1], 1, mode='odd')", "unknown choice 'odd'"},
             {"def f(a, b):\n    return cumsum(a)\nreduce(f, [1, 2], 0)", "not element-wise"},
             {"'text'", "found the text"},

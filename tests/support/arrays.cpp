@@ -14,17 +14,17 @@ struct Text : Output {
     std::string text;
 };
 
-bool agrees(const json& actual, const json& expected, double tolerance)
+bool agrees(const json& actual, const json& expected, double tolerance, double floor)
 {
     if (actual.is_array() || expected.is_array())
         return actual.is_array() && expected.is_array() &&
                std::equal(actual.begin(), actual.end(), expected.begin(), expected.end(),
-                          [&](const json& a, const json& e) { return agrees(a, e, tolerance); });
+                          [&](const json& a, const json& e) { return agrees(a, e, tolerance, floor); });
     if (actual.is_string() || expected.is_string())
         return actual == expected;
     const auto number = [](const json& x) { return x.is_boolean() ? 1.0 * x.get<bool>() : x.get<double>(); };
     return std::fabs(number(actual) - number(expected)) <=
-           tolerance * std::max(1.0, std::fabs(number(expected)));
+           tolerance * std::max(floor, std::fabs(number(expected)));
 }
 
 } // namespace
@@ -62,9 +62,10 @@ std::string failedCases(const std::string& file, const std::string& device)
             errorOf([&] { io::printArrayAsJson(output, runScript(c["script"], device).value); });
         const bool refused = output.text.empty();
         const json result = refused ? json() : json::parse(output.text);
-        if (c.contains("error") ? !refused
-                                : refused || !agrees(result["value"], c["expected"], c["tolerance"]) ||
-                                      result["dtype"] != c.value("dtype", result["dtype"]))
+        if (c.contains("error")
+                ? !refused
+                : refused || !agrees(result["value"], c["expected"], c["tolerance"], c.value("floor", 1.0)) ||
+                      result["dtype"] != c.value("dtype", result["dtype"]))
             failures += c["name"].dump() + ": " + (refused ? error + "\n" : output.text);
     }
     return failures;

@@ -15,7 +15,8 @@ std::string printed(const std::string& script, const std::string& device = "cpu"
 std::shared_ptr<array::Engine> currentEngine(const array::EngineOptions& options = {});
 
 /// Runs a JSON list of cases, each with a name, a script, and either `error` or what is `expected` to
-/// within `tolerance` times the larger of 1 and its size. Returns a line for each that fails.
+/// within `tolerance` times the larger of its size and `floor`, which is 1 unless given.
+/// Returns a line for each that fails.
 std::string failedCases(const std::string& file, const std::string& device);
 
 } // namespace tessera::test
