@@ -6,6 +6,7 @@
 #include "core/base/host.h"
 #include "core/device/registry.h"
 #include "ui/main_window.h"
+#include "ui/models/input_files.h"
 #include "ui/pages/page_kinds.h"
 #include "ui/plots/plot_export.h"
 #include "ui/widgets/appearance.h"
@@ -164,6 +165,10 @@ void choosePlatform(const Options& options)
 // Waits for the page, and saves what was asked for. A screenshot shows an error too.
 int saveAndExit(ui::MainWindow& window, const Options& options)
 {
+    for (const QString& output : {options.exportFile, options.screenshotFile}) {
+        ui::checkIsNoInput(output, {options.file}); // which a page may not have read yet
+        window.document().checkOutput(output);
+    }
     ui::Page& page = window.page();
     QApplication::processEvents(); // the layout, which a picture's size depends on
     while (page.busy())

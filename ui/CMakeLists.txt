@@ -42,7 +42,9 @@ add_library(tessera_models STATIC
     models/taylor_pictures.cpp
     models/taylor_result.cpp
     models/ticks.cpp
-    models/workspace.cpp)
+    models/workspace.cpp
+    models/history.cpp
+    models/input_files.cpp)
 target_link_libraries(tessera_models PUBLIC tessera_core Qt6::Gui)
 set(resources
     examples/central_limit.tsr
@@ -71,6 +73,9 @@ add_library(tessera_ui STATIC
     main_window.cpp
     page_stack.cpp
     window_menus.cpp
+    input_offer.cpp
+    page_history.cpp
+    undo_input.cpp
     pages/arrays_page.cpp
     pages/bench_controls.cpp
     pages/bench_page.cpp
@@ -126,7 +131,8 @@ add_library(tessera_ui STATIC
     widgets/script_panel.cpp
     widgets/scroller.cpp
     widgets/slider_panel.cpp
-    widgets/view_bar.cpp)
+    widgets/view_bar.cpp
+    widgets/text_change.cpp)
 target_link_libraries(tessera_ui PUBLIC tessera_models Qt6::Widgets PRIVATE Qt6::Charts Qt6::OpenGL Qt6::Svg)
 
 tessera_unify(tessera_models)

@@ -1,5 +1,7 @@
 #include "ui/document.h"
 
+#include "ui/input_offer.h"
+#include "ui/models/input_files.h"
 #include "ui/page_stack.h"
 #include "ui/widgets/dialogs.h"
 #include "ui/widgets/notice_bar.h"
@@ -61,6 +63,7 @@ bool Document::reset()
     if (!mayDiscard())
         return false;
     pages_.setWorkspace({}, pages_.shown());
+    leftOutside_.clear();
     setFile({});
     return true;
 }
@@ -80,6 +83,7 @@ bool Document::open(const QString& file, std::optional<int> page)
         emit failed(QString::fromStdString(describe(error)));
         return false;
     }
+    leftOutside_.clear();
     setFile(file);
     emit used(file_);
     return true;
@@ -101,19 +105,47 @@ void Document::markUnchanged()
 
 bool Document::save()
 {
-    return file_.isEmpty() ? saveWithDialog() : saveAs(file_);
+    return file_.isEmpty() ? saveWithDialog() : saveWithInputs(file_);
 }
 
 bool Document::saveWithDialog()
 {
     const QString file = askWhereToSave(&window_, tr("Save workspace"), file_.isEmpty() ? "workspace" : file_,
                                         {{tr("Workspace"), "tessera"}});
-    return !file.isEmpty() && saveAs(file);
+    if (file.isEmpty())
+        return false;
+    leftOutside_.clear();
+    return saveWithInputs(file);
+}
+
+bool Document::saveWithInputs(const QString& file)
+{
+    const QString folder = workspaceFolder(file);
+    const QStringList outside = inputsOutside(folder, pages_.inputFiles());
+    if (std::ranges::all_of(outside, [this](const QString& input) { return leftOutside_.contains(input); }))
+        return saveAs(file);
+    try {
+        const QMap<QString, QString> copies = offerToCopyInputs(window_, folder, outside);
+        leftOutside_ = copies.isEmpty() ? outside : QStringList();
+        pages_.useCopies(copies);
+    } catch (const Cancelled&) {
+        return false;
+    } catch (const std::exception& error) {
+        emit failed(tr("The workspace was not saved. %1").arg(QString::fromStdString(describe(error))));
+        return false;
+    }
+    return saveAs(file);
+}
+
+void Document::checkOutput(const QString& path) const
+{
+    checkIsNoInput(path, pages_.inputFiles() << file_);
 }
 
 bool Document::saveAs(const QString& file)
 {
     try {
+        checkIsNoInput(file, pages_.inputFiles());
         writeWorkspace(file, pages_.workspace(workspaceFolder(file)));
     } catch (const std::exception& error) {
         emit failed(QString::fromStdString(describe(error)));

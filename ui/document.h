@@ -29,9 +29,16 @@ public:
     /// What the pages hold now is no loss.
     void markUnchanged();
 
+    /// These two offer to copy in the inputs that lie outside the workspace's folder. The first does not ask
+    /// again about those that the user has left there.
     bool save();
-    bool saveAs(const QString& file);
     bool saveWithDialog();
+
+    /// Asks nothing.
+    bool saveAs(const QString& file);
+
+    /// Throws FileError for the workspace's file and for the inputs of any page.
+    void checkOutput(const QString& path) const;
 
 signals:
     /// A file was opened or saved.
@@ -40,6 +47,7 @@ signals:
 
 private:
     bool mayDiscard();
+    bool saveWithInputs(const QString& file);
     void setFile(const QString& file);
     void review();
     void offerOrphan(NoticeBar& bar);
@@ -48,6 +56,7 @@ private:
     QWidget& window_;
     PageStack& pages_;
     QString file_;
+    QStringList leftOutside_; // the inputs that the user chose not to copy
     std::optional<Recovery> recovery_;
     std::optional<Workspace> copied_; // what the recovery file holds
     std::vector<Recovery::Orphan> orphans_;

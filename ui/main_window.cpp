@@ -71,6 +71,7 @@ MainWindow::MainWindow(const PageContext& context, std::optional<int> first, con
     if (pages_->count() == 0)
         showPage(first.value_or(0));
     document_.markUnchanged();
+    undo_.emplace(*this, *pages_);
     if (!storage.recoveryFolder.isEmpty())
         document_.startRecovery(storage.recoveryFolder, *offer);
 }
@@ -107,7 +108,8 @@ void MainWindow::connectParts()
         tabs_->setCurrentIndex(pages_->shown());
         showPageActions();
     });
-    connect(pages_, &PageStack::pageMade, this, [this](const Page& made) {
+    connect(pages_, &PageStack::pageMade, this, [this](Page& made) {
+        made.setOutputCheck([this](const QString& path) { document_.checkOutput(path); });
         connect(&made, &Page::fileChosen, this,
                 [this](const QString& file) { remember(file, pageKinds()[pages_->shown()].name); });
         if (const auto* body = qobject_cast<const BodyPage*>(&made))

@@ -3,6 +3,7 @@
 #include "ui/document.h"
 #include "ui/models/preferences.h"
 #include "ui/pages/page.h"
+#include "ui/undo_input.h"
 
 #include <QMainWindow>
 #include <QPointer>
@@ -68,6 +69,7 @@ private:
     Preferences preferences_;
     PageStack* pages_;
     Document document_;
+    std::optional<UndoInput> undo_; // once there is a page
     QString failure_;
     QTabBar* tabs_;
     NoticeBar* notice_;

@@ -7,6 +7,8 @@
 
 namespace tessera::ui {
 
+class PageHistory;
+
 /// The pages of pageKinds(), and what a workspace holds of them. A page is made when it is first shown. Until
 /// then its stored state is kept as it came, like that of a page which this release does not have.
 class PageStack : public QStackedWidget {
@@ -22,9 +24,16 @@ public:
     /// The one in sight, and its position.
     Page& page() const { return *slots_[shown_].page; }
     int shown() const { return shown_; }
+    PageHistory& history() const { return *slots_[shown_].history; }
 
     /// With paths relative to `folder`.
     Workspace workspace(const QString& folder) const;
+
+    /// The files that the pages read, made or not, as absolute paths.
+    QStringList inputFiles() const;
+
+    /// Makes the pages, and the states that Undo leads to, read the copies of some of inputFiles().
+    void useCopies(const QMap<QString, QString>& copies);
 
     /// Takes the place of all the pages. Shows the given one, or else the workspace's.
     void setWorkspace(const Workspace& workspace, std::optional<int> index = {});
@@ -41,8 +50,11 @@ signals:
 private:
     struct Slot {
         Page* page = nullptr;
+        PageHistory* history = nullptr;
         QJsonObject saved{};
     };
+
+    void makePage(int index, const QString& file);
 
     PageContext context_;
     std::vector<Slot> slots_;

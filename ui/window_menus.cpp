@@ -40,6 +40,7 @@ QString shortcutTable(const QMenuBar& bar)
             if (!action->shortcut().isEmpty() && action->shortcutContext() != Qt::WidgetShortcut &&
                 !action->isCheckable() && action->data().isNull())
                 add(action->shortcut().toString(QKeySequence::NativeText), action->iconText());
+    add("Ctrl+Z, Ctrl+Shift+Z", MainWindow::tr("Undo or redo a change on this page"));
     add("Ctrl+1, Ctrl+2, …", MainWindow::tr("Go to a page"));
     add("F5, F11", MainWindow::tr("Presentation mode, full screen"));
     add("Esc", MainWindow::tr("Cancel the job"));
@@ -122,13 +123,21 @@ void MainWindow::fillRecentMenu(QMenu& menu)
 void MainWindow::createEditMenu()
 {
     QMenu* menu = menuBar()->addMenu(tr("&Edit"));
+    // These entries only name their keys, which go straight to UndoInput or to the widget.
+    QAction* undo = menu->addAction(tr("&Undo"), QKeySequence::Undo, this, [this] { undo_->undo(); });
+    QAction* redo =
+        menu->addAction(tr("&Redo"), Qt::CTRL | Qt::SHIFT | Qt::Key_Z, this, [this] { undo_->redo(); });
+    undo->setShortcutContext(Qt::WidgetShortcut);
+    redo->setShortcutContext(Qt::WidgetShortcut);
+    connect(menu, &QMenu::aboutToShow, this, [this, undo, redo] { undo_->enable(*undo, *redo); });
+    connect(menu, &QMenu::aboutToHide, this, [undo, redo] { // nothing says when a page changes
+        undo->setEnabled(true);
+        redo->setEnabled(true);
+    });
     const auto forward = [&](const QString& text, const QKeySequence& keys) {
-        // The keys themselves go straight to the widget.
         menu->addAction(text, keys, this, [keys] { pressInFocus(keys); })
             ->setShortcutContext(Qt::WidgetShortcut);
     };
-    forward(tr("&Undo"), QKeySequence::Undo);
-    forward(tr("&Redo"), QKeySequence::Redo);
     menu->addSeparator();
     forward(tr("Cu&t"), QKeySequence::Cut);
     forward(tr("&Copy"), QKeySequence::Copy);

@@ -1,12 +1,13 @@
 // What all pages share: opening by content, commands, exports, themes and access.
 
-#include "tests/ui/workspace_driver.h"
+#include "tests/ui/clicking_driver.h"
 
 #include "core/io/arrays.h"
 #include "core/taylor/moments_text.h"
 #include "tests/ui/dialogs.h"
 #include "ui/models/command_line.h"
 #include "ui/models/file_content.h"
+#include "ui/models/lesson.h"
 #include "ui/models/scripts.h"
 #include "ui/pages/body_page.h"
 #include "ui/pages/fractal_page.h"
@@ -28,7 +29,7 @@ using namespace tessera::ui;
 using test::chooseFile;
 using test::versionOne;
 
-class AllPagesTest : public QObject, test::WorkspaceDriver {
+class AllPagesTest : public QObject, test::ClickingDriver {
     Q_OBJECT
 
     // What a shell makes of the page's copied command.
@@ -76,6 +77,41 @@ class AllPagesTest : public QObject, test::WorkspaceDriver {
                    widget->window() != window_.get();
         });
         return all;
+    }
+
+    // Each control in sight, and whether it is squeezed or cut off by what is around it.
+    QStringList layoutInSight() const
+    {
+        QTest::qWait(20); // a layout answers in several turns of the event loop
+        QStringList lines;
+        for (const QWidget* control : controls()) {
+            if (!control->isVisible())
+                continue;
+            QRect seen = control->rect();
+            for (const QWidget* around = control; around; around = around->parentWidget())
+                seen &= QRect(control->mapFromGlobal(around->mapToGlobal(QPoint())), around->size());
+            const QSize least = control->minimumSizeHint().boundedTo(control->maximumSize());
+            const bool whole = seen == control->rect() && control->height() >= least.height();
+            lines.append(
+                QStringLiteral("%1 %2: %3")
+                    .arg(control->metaObject()->className(), control->objectName(), whole ? "whole" : "cut"));
+        }
+        lines.sort();
+        return lines;
+    }
+
+    // What the clicks have led to is whole, and is what a window shows that opens on the same state.
+    void verifyAsIfOpened(const QString& how)
+    {
+        const QStringList clicked = layoutInSight();
+        QCOMPARE(how + clicked.filter(": cut").join(", "), how);
+        QVERIFY(window_->document().saveAs(path("clicked.tessera")));
+        std::unique_ptr<MainWindow> first = std::move(window_);
+        QVERIFY(start(path("clicked.tessera")));
+        const QStringList opened = layoutInSight();
+        window_ = std::move(first);
+        QVERIFY(activate());
+        QCOMPARE(how + clicked.join(", "), how + opened.join(", "));
     }
 
 private slots:
@@ -281,6 +317,38 @@ private slots:
         }
         QCOMPARE(QApplication::clipboard()->text(), "12345");
         QCOMPARE(script(), "");
+    }
+
+    void everyPageIsWholeWhenReachedByClicks_data() { addPageRows(); }
+    void everyPageIsWholeWhenReachedByClicks()
+    {
+        QFETCH(const QString, name);
+        writeWorkspace(
+            path("brief.tessera"),
+            {name == "sparse" ? "taylor" : "sparse",
+             {{"benchmarks", {{{"sizes", QJsonObject{{"exp", "8"}}}, {"device", "cpu"}}, path("")}}}});
+        QVERIFY(start(path("brief.tessera")) && clickPage(name));
+        verifyAsIfOpened("its tab");
+        for (int row = 1; name == "lessons" && row <= builtInLessonNames().size(); ++row) {
+            QVERIFY(clickRow("lessons", row % static_cast<int>(builtInLessonNames().size())));
+            verifyAsIfOpened(find<QListWidget>("lessons")->currentItem()->text());
+        }
+        const QStringList& views = pageKinds()[pageNamed(name)].views;
+        for (int view = 1; view < views.size(); ++view) {
+            if (auto* tabs = find<QTabBar>("views"))
+                QVERIFY(clickTab(tabs, view));
+            else if (find<QAbstractButton>(qPrintable(views[view])))
+                QVERIFY(click(qPrintable(views[view])));
+            QCOMPARE(views[view] + layoutInSight().filter(": cut").join(", "), views[view]);
+        }
+        const auto* examples = find<QPushButton>("examples");
+        for (const QAction* example : examples ? examples->menu()->actions() : QList<QAction*>())
+            if (!example->text().contains("million")) {
+                QVERIFY(clickExample(example->text()));
+                QCOMPARE(example->text() + layoutInSight().filter(": cut").join(", "), example->text());
+            }
+        if (examples)
+            verifyAsIfOpened("the last example");
     }
 
     void everyPageMakesTheRoundTrip_data() { addPageRows(); }

@@ -204,6 +204,7 @@ private slots:
         page().restore(saved, folder);
         QVERIFY(settle());
         QVERIFY(message().contains("gone.json: cannot open"));
+        QCOMPARE(page().state(folder), saved); // so that saving does not drop it
     }
 
     void curvesGrowAndCancellingKeepsThem()

@@ -1,6 +1,6 @@
 tessera_add_test(ui/models tessera_models)
 foreach(name plot window workspace all_pages taylor_page body_page sparse_page arrays_page fractal_page
-        machine_pages lessons_page)
+        machine_pages lessons_page undo)
     tessera_add_test(ui/${name} tessera_ui)
     target_compile_definitions(${name}_test PRIVATE TESSERA_GUI_PROGRAM="$<TARGET_FILE:tessera-gui>")
     add_dependencies(${name}_test tessera-gui)

@@ -3,8 +3,11 @@
 #include "tests/ui/workspace_driver.h"
 
 #include "core/io/arrays.h"
+#include "tests/support/saved_run.h"
 #include "tests/ui/dialogs.h"
+#include "ui/models/input_files.h"
 #include "ui/pages/fractal_page.h"
+#include "ui/pages/sparse_page.h"
 #include "ui/views/fractal_view.h"
 #include "ui/widgets/appearance.h"
 
@@ -24,6 +27,20 @@ using test::whenAsked;
 
 namespace {
 
+constexpr const char* scatteredWorkspace = R"json({
+  "format": "tessera-workspace", "version": 1, "page": "arrays",
+  "pages": {
+    "arrays": {"script": "sum(a + b)",
+               "inputs": [{"name": "a", "file": "one/w.csv"}, {"name": "b", "file": "two/w.csv"}]},
+    "taylor": {"file": "one/cell.ele", "order": 1},
+    "body": {"file": "one/cell.ele", "order": 2},
+    "sparse": {"file": "L.mtx", "rhs": "one/w.csv", "view": "refactor",
+               "refactor": {"over": "files", "files": ["next.mtx"]}},
+    "benchmarks": {"files": ["run.json"], "measure": false},
+    "lessons": {"lessons": [{"file": "own.md"}], "current": "own.md"}
+  }
+})json";
+
 QJsonObject jsonIn(const std::string& path)
 {
     return QJsonDocument::fromJson(QByteArray::fromStdString(readFile(path))).object();
@@ -41,6 +58,23 @@ QPushButton* buttonSaying(const QWidget& window, const QString& text)
 
 class WorkspaceTest : public QObject, test::WorkspaceDriver {
     Q_OBJECT
+
+    // A workspace in which each page that can has inputs.
+    QString writeScattered(const std::string& home) const
+    {
+        QDir().mkpath(path(home + "/one"));
+        QDir().mkpath(path(home + "/two"));
+        folder_.write(home + "/one/w.csv", "1,2\n");
+        folder_.write(home + "/two/w.csv", "2,4\n");
+        folder_.write(home + "/one/cell.node", "4 3 0 0\n1 0 0 0\n2 1 0 0\n3 0 1 0\n4 0 0 1\n");
+        folder_.write(home + "/one/cell.ele", "1 4 0\n1 1 2 3 4\n");
+        for (const char* name : {"/L.mtx", "/next.mtx"})
+            folder_.write(home + name,
+                          "%%MatrixMarket matrix coordinate real general\n2 2 2\n1 1 2\n2 2 4\n");
+        folder_.write(home + "/run.json", test::madeUpRun);
+        folder_.write(home + "/own.md", "# Own\n");
+        return folder_.write(home + "/all.tessera", scatteredWorkspace).c_str();
+    }
 
 private slots:
     void cleanup()
@@ -91,12 +125,128 @@ private slots:
         QVERIFY(start(path("moved/new/deep/two.tessera")));
         QVERIFY(show("arrays"));
         QCOMPARE(label("words"), "42.0");
+        answer(QMessageBox::No);
         QVERIFY(window_->document().save());
         const QJsonValue saved = jsonIn(folder_.path("moved/new/deep/two.tessera"));
         QCOMPARE(saved["pages"]["arrays"]["inputs"][0]["file"], "../../old/data/w.csv");
-        QCOMPARE(saved["folders"].toObject().keys(),
-                 (QStringList{"benchmarks", "body", "devices", "fractal", "lessons", "of-a-later-release",
-                              "sparse"}));
+        QCOMPARE(saved["pages"]["sparse"]["rhs"], "../../old/data/w.csv");
+        QCOMPARE(saved["folders"].toObject().keys(), QStringList{"of-a-later-release"});
+    }
+
+    void inputsAreCopiedInSoThatTheFolderCanBeHandedOn()
+    {
+        // Only the first page is made before saving. Its file has the name of another's.
+        const QString original = writeScattered("scattered");
+        QVERIFY(start(original));
+        QVERIFY(run("sum(a) + 10 * sum(b)"));
+        QDir().mkpath(path("lecture/inputs"));
+        folder_.write("lecture/inputs/CELL.NODE", "someone else's");
+        QString question;
+        chooseFile(folder_.path("lecture/talk"));
+        whenAsked<QMessageBox>([&](QMessageBox& box) {
+            question = box.text();
+            QTest::mouseClick(box.button(QMessageBox::Yes), Qt::LeftButton);
+        });
+        QVERIFY(window_->document().saveWithDialog() && settle());
+        QVERIFY2(question.startsWith("8 inputs") && question.contains("cell.node"), qPrintable(question));
+        QCOMPARE(readFile(folder_.path("lecture/inputs/CELL.NODE")), "someone else's");
+        QCOMPARE(QDir(path("lecture/inputs-2")).entryList(QDir::Files),
+                 (QStringList{"cell.ele", "cell.node", "w.csv"}));
+        QCOMPARE(label("words"), "63.0");
+        QVERIFY(!window_->isWindowModified());
+
+        // Undo keeps to the copies, so saving asks nothing.
+        QVERIFY(QDir(path("scattered")).removeRecursively());
+        QTest::keyClick(window_.get(), Qt::Key_Z, Qt::ControlModifier);
+        QVERIFY(settle() && window_->document().save());
+        QVERIFY(QDir().rename(path("lecture"), path("received")));
+        QVERIFY(start(path("received/talk.tessera")));
+        QCOMPARE(label("words"), "9.0");
+        for (const char* name : {"taylor", "body", "sparse", "benchmarks", "lessons"}) {
+            QVERIFY(show(name));
+            QCOMPARE(window_->page().failure() + message().section("cannot open", 1), "");
+        }
+        QCOMPARE(window_->page().state(path("received"))["current"], "inputs/own.md");
+        QVERIFY(window_->close());
+    }
+
+    void inputsMayStayOutsideAndAreCopiedOnce()
+    {
+        QDir().mkpath(path("here"));
+        QVERIFY(QFile::link(folder_.write("far.csv", "1,2,3,4,5\n").c_str(), path("here/near.csv")));
+        QVERIFY(start(path("here/near.csv")) && window_->document().saveAs(path("here/a.tessera")));
+        QVERIFY(run("sum(near)"));
+        answer(QMessageBox::Cancel);
+        QVERIFY(!window_->document().save());
+        QCOMPARE(readWorkspace(path("here/a.tessera")).pages["arrays"].state["script"], "near");
+        answer(QMessageBox::No);
+        QVERIFY(window_->document().save());
+        QVERIFY(window_->document().save()); // without a second question
+        QVERIFY(!QFile::exists(path("here/inputs")));
+
+        for (int time = 0; time < 2; ++time) {
+            QVERIFY(start(path("here/a.tessera")));
+            chooseFile(folder_.path("here/b" + std::to_string(time)));
+            answer(QMessageBox::Yes);
+            QVERIFY(window_->document().saveWithDialog());
+        }
+        QCOMPARE(QDir(path("here")).entryList({"inputs*"}), QStringList{"inputs"});
+        QVERIFY(!QFileInfo(path("here/inputs/near.csv")).isSymLink());
+        QCOMPARE(readFile(folder_.path("here/inputs/near.csv")), "1,2,3,4,5\n");
+    }
+
+    void aCopyThatIsCancelledOrFailsLeavesNothing()
+    {
+        QDir().mkpath(path("target"));
+        folder_.write("target/inputs", "a file in the folder's way");
+        const QStringList inputs{folder_.write("first.csv", "1").c_str(),
+                                 folder_.write("second.csv", "2").c_str()};
+        const Progress late{[&] { return QFile::exists(path("target/inputs-2/second.csv")); }, {}};
+        QCOMPARE(test::errorOf([&] { copyInputsInto(path("target"), inputs, late); }), "cancelled");
+        VERIFY_CONTAINS(test::errorOf([&] {
+                            copyInputsInto(path("target"), {inputs[0], path("gone.csv")}, {});
+                        }),
+                        "gone.csv: cannot copy");
+        QCOMPARE(QDir(path("target")).entryList(QDir::AllEntries | QDir::NoDotAndDotDot),
+                 QStringList{"inputs"});
+    }
+
+    void anExportNeverReplacesAnInput()
+    {
+        const QString workspace = writeScattered("guarded");
+        QVERIFY(start(workspace));
+        std::filesystem::create_hard_link(folder_.path("guarded/one/w.csv"),
+                                          folder_.path("guarded/hard.csv"));
+        QVERIFY(QFile::link(path("guarded/one/cell.node"), path("guarded/soft.png")));
+        for (const char* name : {"one/w.csv", "two/../hard.csv", "soft.png", "run.json", "all.tessera"}) {
+            const std::string file = folder_.path("guarded/") + name;
+            const std::string before = readFile(file);
+            page().exportResult(file.c_str());
+            page().exportPlot(file.c_str());
+            QVERIFY(settle());
+            VERIFY_CONTAINS(message().toStdString(), file + ": this file is an input");
+            QCOMPARE(readFile(file), before);
+        }
+        QVERIFY(!window_->document().saveAs(path("guarded/own.md")));
+
+        QVERIFY(show("sparse"));
+        dynamic_cast<SparsePage&>(window_->page()).exportFactors(path("guarded"));
+        QVERIFY(settle());
+        VERIFY_CONTAINS(message().toStdString(), "L.mtx: this file is an input");
+        QVERIFY(!QFile::exists(path("guarded/U.mtx")));
+
+        const std::string table = folder_.path("guarded/two/w.csv");
+        const std::vector<std::string> commands[] = {
+            {table, "--export", table},
+            {table, "--page", "taylor", "--export", table},
+            {workspace.toStdString(), "--page", "fractal", "--export", table},
+            {workspace.toStdString(), "--screenshot", folder_.path("guarded/soft.png")}};
+        for (const std::vector<std::string>& arguments : commands) {
+            const test::Outcome outcome = test::runProgram(TESSERA_GUI_PROGRAM, arguments);
+            QCOMPARE(outcome.status, 1);
+            VERIFY_CONTAINS(outcome.err, "this file is an input");
+        }
+        QCOMPARE(readFile(table), "2,4\n");
     }
 
     void aMissingInputOrDeviceIsReportedAndKept()

@@ -58,6 +58,7 @@ void BenchModel::measure(const QStringList& names, const BenchInputs& inputs)
     for (const QString& name : names)
         plan.emplace_back(benchmarkGiving(name).toStdString(), inputs.optionsOf(name));
     running_ = names;
+    runningUnder_ = conditionsOf(inputs);
     measurer_.start([this, plan](const Progress& progress, const MeasuringRunner::Post& post) {
         post([this, run = bench::beginRun(plan.front().second, devices_)] { begin(run); });
         for (std::size_t done = 0; done < plan.size(); ++done) {
@@ -86,10 +87,40 @@ void BenchModel::begin(bench::Run run)
     if (const bench::Run* old = measured();
         old && old->precision == run.precision && old->threads == run.threads)
         std::ranges::remove_copy_if(old->results, std::back_inserter(run.results), isReplaced);
+    shelve();
+    showMeasured(std::move(run), runningUnder_);
+}
+
+BenchModel::Conditions BenchModel::conditionsOf(const BenchInputs& inputs)
+{
+    return {inputs.device, inputs.precision, inputs.threads};
+}
+
+void BenchModel::shelve()
+{
+    if (measured())
+        shelved_.insert_or_assign(measuredUnder_, *measured());
+}
+
+void BenchModel::showMeasured(bench::Run run, const Conditions& conditions)
+{
     if (!measured())
         runs_.insert(runs_.begin(), {{}, tr("This machine"), {}});
     runs_.front().run = std::move(run);
+    measuredUnder_ = conditions;
     emit changed();
+}
+
+bool BenchModel::recall(const BenchInputs& inputs)
+{
+    const Conditions wanted = conditionsOf(inputs);
+    if (measurer_.busy() && runningUnder_ == wanted)
+        return true;
+    measurer().cancel();
+    shelve();
+    if (shelved_.contains(wanted))
+        showMeasured(shelved_.at(wanted), wanted);
+    return shelved_.contains(wanted);
 }
 
 const bench::Run* BenchModel::measured() const
@@ -106,7 +137,7 @@ bool BenchModel::hasResults(const QString& name) const
 
 QStringList BenchModel::files() const
 {
-    QStringList all;
+    QStringList all = kept_;
     for (const ShownRun& shown : runs_)
         if (!shown.file.isEmpty())
             all.append(shown.file);
@@ -173,17 +204,22 @@ void BenchModel::show(const QString& file, bench::Run run)
 
 void BenchModel::remove(const QString& file)
 {
-    if (file.isEmpty())
+    if (file.isEmpty()) {
         measurer().cancel();
+        shelve();
+    }
+    kept_.removeAll(file);
     std::erase_if(runs_, [&](const ShownRun& shown) { return shown.file == file; });
     emit changed();
 }
 
-void BenchModel::clear()
+void BenchModel::setFiles(const QStringList& files)
 {
-    measurer().cancel();
     reader_.cancel();
-    runs_.clear();
+    std::erase_if(runs_, [](const ShownRun& shown) { return !shown.file.isEmpty(); });
+    kept_ = files;
+    if (!files.isEmpty())
+        addFiles(files);
     emit changed();
 }
 

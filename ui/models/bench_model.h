@@ -5,6 +5,9 @@
 
 #include <QMap>
 
+#include <map>
+#include <tuple>
+
 namespace tessera::ui {
 
 /// What the Benchmarks page's controls say of a run.
@@ -14,6 +17,8 @@ struct BenchInputs {
     QString device = QStringLiteral("auto");
     Type precision = Type::F64;
     int threads = 0;
+
+    bool operator==(const BenchInputs&) const = default;
 
     /// The usual ones take a few seconds.
     QString sizesOf(const QString& name) const;
@@ -50,7 +55,13 @@ public:
 
     /// Takes a file, or nothing for this machine's run.
     void remove(const QString& file);
-    void clear();
+
+    /// Brings back this machine's last run on that device, in that precision and with those threads, even if
+    /// it was removed. Returns whether there is one, or one is under way.
+    bool recall(const BenchInputs& inputs);
+
+    /// Takes the place of the saved runs. A file that cannot be read stays in files().
+    void setFiles(const QStringList& files);
 
     /// With those that are still being read.
     QStringList files() const;
@@ -74,6 +85,11 @@ signals:
     void filesRead(const QStringList& problems);
 
 private:
+    using Conditions = std::tuple<QString, Type, int>;
+
+    static Conditions conditionsOf(const BenchInputs& inputs);
+    void shelve();
+    void showMeasured(bench::Run run, const Conditions& conditions);
     void begin(bench::Run run);
     void readWaiting();
     void show(const QString& file, bench::Run run);
@@ -81,8 +97,12 @@ private:
     DeviceRegistry& devices_;
     std::vector<ShownRun> runs_;
     QStringList waiting_;
+    QStringList kept_; // by setFiles()
     QStringList running_;
-    JobRunner reader_; // these come last, so that their jobs end first
+    Conditions runningUnder_;
+    Conditions measuredUnder_;
+    std::map<Conditions, bench::Run> shelved_; // a run can take minutes, so Undo does not repeat it
+    JobRunner reader_;                         // these come last, so that their jobs end first
     MeasuringRunner measurer_;
 };
 

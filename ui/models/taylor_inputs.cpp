@@ -218,7 +218,7 @@ Moves movesFrom(const QJsonObject& state)
 
 QJsonObject toJson(const TaylorInputs& inputs, const QDir& folder)
 {
-    QJsonObject state{{"file", pathToStore(folder, inputs.file)},
+    QJsonObject state{{"file", inputs.fromFile() ? pathToStore(folder, inputs.file) : inputs.file},
                       {"dimension", inputs.dimension},
                       {"formula", inputs.formula},
                       {"order", inputs.order},
@@ -259,7 +259,7 @@ TaylorInputs taylorInputsFrom(const QJsonObject& state, const QDir& folder)
                         .sum = state["sum"].toBool(),
                         .device = state["device"].toString(usual.device),
                         .precision = state["precision"] == "f32" ? Type::F32 : Type::F64};
-    inputs.file = storedPath(folder, inputs.file);
+    inputs.file = inputs.fromFile() ? storedPath(folder, inputs.file) : QFileInfo(inputs.file).fileName();
     return inputs;
 }
 

@@ -41,6 +41,8 @@ struct TaylorInputs {
     QString device = QStringLiteral("auto");
     Type precision = Type::F64;
 
+    bool operator==(const TaylorInputs&) const = default;
+
     bool fromFile() const { return table.isEmpty() && random.count == 0; }
     bool sameSource(const TaylorInputs& other) const;
 

@@ -3,6 +3,7 @@
 #include "core/base/error.h"
 #include "core/base/files.h"
 
+#include <QJsonArray>
 #include <QJsonDocument>
 
 namespace tessera::ui {
@@ -31,6 +32,23 @@ QJsonObject parseWorkspace(const std::string& path, QByteArray bytes)
                          "the workspace is not valid JSON (" + mistake.errorString().toStdString() + ")",
                          "Correct it there, or open another copy.");
     return document.object();
+}
+
+QJsonValue changedAlong(const QJsonValue& value, const QStringList& route, const PathChange& change)
+{
+    if (value.isArray()) {
+        QJsonArray items;
+        for (const QJsonValue item : value.toArray())
+            items.append(changedAlong(item, route, change));
+        return items;
+    }
+    if (route.isEmpty())
+        return value.isString() ? change(value.toString()) : value;
+    QJsonObject members = value.toObject();
+    if (!members.contains(route.first()))
+        return value;
+    members[route.first()] = changedAlong(members.value(route.first()), route.mid(1), change);
+    return members;
 }
 
 } // namespace
@@ -121,6 +139,14 @@ QString storedPath(const QDir& folder, const QJsonValue& path)
 {
     const QString text = path.toString();
     return text.isEmpty() || text.startsWith(":/") ? text : QDir::cleanPath(folder.absoluteFilePath(text));
+}
+
+QJsonObject withPathsChanged(const QJsonObject& state, const QStringList& members, const PathChange& change)
+{
+    QJsonValue changed = state;
+    for (const QString& member : members)
+        changed = changedAlong(changed, member.split(u'/'), change);
+    return changed.toObject();
 }
 
 double storedNumber(const QJsonValue& number, double low, double high, double otherwise)

@@ -4,6 +4,8 @@
 #include <QJsonObject>
 #include <QMap>
 
+#include <functional>
+
 namespace tessera::ui {
 
 /// The contents of a .tessera file, which docs/formats.md describes.
@@ -39,6 +41,11 @@ void writeWorkspace(const QString& file, const Workspace& workspace);
 /// A file's path as a page's state holds it, and back. An empty path and a Qt resource stay as they are.
 QString pathToStore(const QDir& folder, const QString& file);
 QString storedPath(const QDir& folder, const QJsonValue& path);
+
+/// The state with each of its paths changed. `members` say where they are, as "inputs/file" does for the
+/// member "file" of "inputs". A list on the way stands for each of its items.
+using PathChange = std::function<QString(const QString& stored)>;
+QJsonObject withPathsChanged(const QJsonObject& state, const QStringList& members, const PathChange& change);
 
 /// The position of a stored name among `names`, as a number or an enumerator, or `otherwise`.
 template <class Choice>

@@ -3,6 +3,7 @@
 #include "core/io/arrays.h"
 #include "ui/models/command_line.h"
 #include "ui/models/file_content.h"
+#include "ui/models/file_extensions.h"
 #include "ui/models/strings.h"
 #include "ui/models/workspace.h"
 #include "ui/pages/data_panel.h"
@@ -15,6 +16,7 @@
 #include "ui/widgets/job_bar.h"
 #include "ui/widgets/script_editor.h"
 #include "ui/widgets/script_panel.h"
+#include "ui/widgets/text_change.h"
 
 #include <QBoxLayout>
 #include <QCheckBox>
@@ -141,7 +143,7 @@ void ArraysPage::connectModels()
     connect(&files_, &ArrayFiles::edited, this, &ArraysPage::offerNames);
     connect(&files_, &ArrayFiles::restored, this, [this] {
         offerNames();
-        start();
+        followRestored();
     });
     connect(&files_, &ArrayFiles::refused, this,
             [this](const QString& reason) { banner().announce(Banner::Tone::Warning, reason); });
@@ -212,7 +214,7 @@ void ArraysPage::open(const QString& file)
 void ArraysPage::openWithDialog()
 {
     chooseAndOpen(tr("Open a script or an array"),
-                  tr("Scripts and arrays (*.tsr %1);;All files (*)").arg(DataPanel::patterns()));
+                  fileFilter(tr("Scripts and arrays"), QStringList{".tsr"} + arrayExtensions()));
 }
 
 QJsonObject ArraysPage::state(const QDir& folder) const
@@ -232,21 +234,39 @@ QJsonObject ArraysPage::state(const QDir& folder) const
 
 void ArraysPage::restore(const QJsonObject& state, const QDir& folder)
 {
+    const auto computedFrom = [this] {
+        return std::tuple(scriptState(), device_->device(), precision_->precision());
+    };
+    const auto before = computedFrom();
     restoreScript(state);
     device_->setDevice(state["device"].toString());
     precision_->setPrecisionName(state["precision"].toString());
     live_->setChecked(state["live"].toBool(true));
     showKernels_->setChecked(state["kernels"].toBool(true));
-    result_->restore(state["view"].toObject());
+    if (state["view"] != result_->state())
+        result_->restore(state["view"].toObject());
     ArrayFiles::Sources sources;
     for (const QJsonValue input : state["inputs"].toArray())
         if (const QString file = storedPath(folder, input["file"]); !file.isEmpty())
             sources.emplaceBack(input["name"].toString(), file);
-    stopPause();
-    model_.runner().cancel();
-    answered_ = false;
-    markUnfinished();
-    files_.restore(sources);
+    if (sources != files_.sources() || files_.runner().busy()) {
+        stopPause();
+        model_.runner().cancel();
+        answered_ = showLoaded_ = false;
+        markUnfinished();
+        files_.restore(sources);
+    } else if (computedFrom() != before) {
+        followRestored();
+    }
+}
+
+// A workspace opens on its result even if Live is off, but Undo is an edit like any other.
+void ArraysPage::followRestored()
+{
+    if (live_->isChecked() || !model_.outcome())
+        start();
+    else
+        noteChange();
 }
 
 QStringList ArraysPage::command() const
@@ -263,9 +283,9 @@ void ArraysPage::useLoaded(const QString& name, const QStringList& notes)
     if (showLoaded_) {
         const QString script = scriptPanel().script();
         if (script == given_)
-            scriptPanel().editor().replaceText(given_ = name);
+            scriptPanel().editor().setPlainText(given_ = name);
         else if (script.trimmed().section('\n', -1) != name)
-            scriptPanel().editor().replaceText(script + "\n" + name);
+            changeText(scriptPanel().editor(), script + "\n" + name);
     }
     if (showLoaded_ || live_->isChecked())
         start();

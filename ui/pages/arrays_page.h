@@ -45,6 +45,7 @@ private:
     void start() override;
     void noteChange();
     void followSlider();
+    void followRestored();
     void openExample(const ArrayExample& example);
     void useLoaded(const QString& name, const QStringList& notes);
     void offerNames();

@@ -3,6 +3,7 @@
 #include "core/base/limits.h"
 #include "ui/widgets/choosers.h"
 #include "ui/widgets/forms.h"
+#include "ui/widgets/text_change.h"
 
 #include <QFormLayout>
 #include <QLineEdit>
@@ -83,7 +84,7 @@ void BenchControls::offer(const QString& benchmark)
 
 void BenchControls::showSizes()
 {
-    sizes_->setText(inputs().sizesOf(benchmark_->currentText()));
+    changeText(*sizes_, inputs().sizesOf(benchmark_->currentText()));
 }
 
 } // namespace tessera::ui

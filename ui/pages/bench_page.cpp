@@ -324,9 +324,7 @@ QJsonObject BenchPage::state(const QDir& folder) const
 
 void BenchPage::restore(const QJsonObject& state, const QDir& folder)
 {
-    stopPause();
-    model_.clear();
-    problems_.clear();
+    const BenchInputs before = controls_->inputs();
     BenchInputs inputs;
     inputs.benchmark = state["benchmark"].toString(inputs.benchmark);
     inputs.device = state["device"].toString(inputs.device);
@@ -346,13 +344,30 @@ void BenchPage::restore(const QJsonObject& state, const QDir& folder)
     QStringList files = textsIn(state["files"]);
     for (QString& file : files)
         file = storedPath(folder, file);
-    opening_ = measures_ = false;
-    markDone();
-    if (!files.isEmpty())
-        model_.addFiles(files);
-    if (state["measure"].toBool(true))
-        compute();
+    opening_ = false;
+    if (files != model_.files()) {
+        problems_.clear();
+        model_.setFiles(files);
+    }
+    const bool measured = std::exchange(measures_, state["measure"].toBool(true));
+    if (measures_ != measured || controls_->inputs() != before)
+        followRestored(before);
     refresh(false);
+}
+
+// Measures only what has not been measured.
+void BenchPage::followRestored(const BenchInputs& before)
+{
+    stopPause();
+    const BenchInputs inputs = controls_->inputs();
+    const QString& name = inputs.benchmark;
+    if (!measures_)
+        model_.remove({});
+    else if (!model_.recall(inputs) ||
+             !(model_.hasResults(name) || (model_.awaits(name) && inputs.sizes == before.sizes)))
+        return compute();
+    if (!model_.measurer().busy())
+        markDone();
 }
 
 } // namespace tessera::ui

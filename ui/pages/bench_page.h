@@ -48,6 +48,7 @@ private:
     void start() override;
     void measure(const QStringList& names);
     void showBenchmark();
+    void followRestored(const BenchInputs& before);
     void showFiles(const QStringList& problems);
     void refresh(bool keepView);
     void saveWithDialog();

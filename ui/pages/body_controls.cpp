@@ -6,6 +6,7 @@
 #include "ui/models/strings.h"
 #include "ui/widgets/choosers.h"
 #include "ui/widgets/forms.h"
+#include "ui/widgets/text_change.h"
 
 #include <QCheckBox>
 #include <QFormLayout>
@@ -138,8 +139,7 @@ void BodyControls::present(const BodyInputs& inputs)
     setNumber(order_, settings.order);
     device_->setDevice(settings.device);
     precision_->setCurrentIndex(settings.precision == Type::F32);
-    if (formula_->text() != settings.formula)
-        formula_->setText(settings.formula);
+    changeText(*formula_, settings.formula);
     coefficient_->setCurrentIndex(settings.coefficient + 1);
     const BodyDisplay& display = inputs.display;
     colourMap_->setCurrentIndex(display.colourMap);

@@ -2,6 +2,7 @@
 
 #include "core/taylor/moments_text.h"
 #include "ui/models/body_state.h"
+#include "ui/models/file_extensions.h"
 #include "ui/models/strings.h"
 #include "ui/pages/body_controls.h"
 #include "ui/views/body_view.h"
@@ -109,6 +110,7 @@ void BodyPage::connectParts()
             [this] { edit([this](BodyInputs& inputs) { inputs = controls_->applied(inputs); }); });
     connect(controls_, &BodyControls::openRequested, this, &BodyPage::openWithDialog);
     connect(controls_, &BodyControls::exampleChosen, this, [this](int example) {
+        emit aboutToReplace();
         BodyInputs inputs = inputsOfExample(example);
         inputs.settings.device = model_.inputs().settings.device;
         inputs.settings.precision = model_.inputs().settings.precision;
@@ -184,9 +186,7 @@ void BodyPage::open(const QString& file)
 
 void BodyPage::openWithDialog()
 {
-    chooseAndOpen(tr("Open a body"),
-                  tr("Meshes and simplices (*.obj *.stl *.off *.ply *.msh *.vtk *.ele *.node *.mesh "
-                     "*.csv *.tsv *.txt *.json *.npy);;All files (*)"));
+    chooseAndOpen(tr("Open a body"), fileFilter(tr("Meshes and simplices"), simplexExtensions()));
 }
 
 Figure BodyPage::figure() const
@@ -206,8 +206,11 @@ QJsonObject BodyPage::state(const QDir& folder) const
 
 void BodyPage::restore(const QJsonObject& state, const QDir& folder)
 {
-    model_.setInputs(bodyInputsFrom(state, folder));
-    compute();
+    const BodyInputs before = model_.inputs();
+    const BodyInputs inputs = bodyInputsFrom(state, folder);
+    model_.setInputs(inputs);
+    if (inputs.source != before.source || inputs.settings != before.settings)
+        start();
 }
 
 QStringList BodyPage::command() const

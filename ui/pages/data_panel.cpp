@@ -1,6 +1,7 @@
 #include "ui/pages/data_panel.h"
 
 #include "ui/models/array_files.h"
+#include "ui/models/file_extensions.h"
 #include "ui/widgets/forms.h"
 
 #include <QBoxLayout>
@@ -40,8 +41,8 @@ DataPanel::DataPanel(ArrayFiles& files)
     connect(remove, &QPushButton::clicked, this,
             [list, &files] { files.remove(list->currentIndex().row()); });
     connect(load, &QPushButton::clicked, this, [this, &files] {
-        const QStringList chosen = QFileDialog::getOpenFileNames(
-            this, tr("Load arrays"), {}, tr("Arrays (%1);;All files (*)").arg(patterns()));
+        const QStringList chosen = QFileDialog::getOpenFileNames(this, tr("Load arrays"), {},
+                                                                 fileFilter(tr("Arrays"), arrayExtensions()));
         if (!chosen.isEmpty())
             files.load(chosen);
     });

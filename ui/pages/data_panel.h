@@ -12,9 +12,6 @@ class DataPanel : public QWidget {
 
 public:
     explicit DataPanel(ArrayFiles& files);
-
-    /// For a file dialog.
-    static QString patterns() { return QStringLiteral("*.csv *.tsv *.txt *.json *.npy *.png"); }
 };
 
 } // namespace tessera::ui

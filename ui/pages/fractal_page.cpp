@@ -224,8 +224,11 @@ void FractalPage::restore(const QJsonObject& state, const QDir&)
         view(set).moveTo(storedPoint(place["centre"], now.centre),
                          storedNumber(place["span"], 1e-14, 100, now.span));
     }
-    pick(storedPoint(state["point"], point_));
-    pointText_->setText(exactText(point_.x()) + ", " + exactText(point_.y()));
+    const QPointF point = storedPoint(state["point"], point_);
+    if (point.x() != point_.x() || point.y() != point_.y()) { // QPointF's own comparison is fuzzy
+        pick(point);
+        pointText_->setText(exactText(point.x()) + ", " + exactText(point.y()));
+    }
     start();
 }
 

@@ -82,7 +82,7 @@ QLayout* LessonsPage::createControl()
     facts_->setAccessibleName(tr("Results"));
     facts_->setAlignment(Qt::AlignTop);
     facts_->setTextInteractionFlags(Qt::TextSelectableByMouse);
-    dials_->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Maximum);
+    dials_->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Fixed); // so that no row is scrolled away
     auto* side = new QVBoxLayout;
     side->addWidget(dials_);
     side->addWidget(facts_);
@@ -118,13 +118,25 @@ void LessonsPage::listBuiltInLessons()
         load(builtInLessonFile(name));
 }
 
+// Past the last one if the lesson is not listed.
+int LessonsPage::rowOf(const QString& file) const
+{
+    const auto sameFile = [&](const Entry& entry) { return entry.lesson.file == file; };
+    return static_cast<int>(std::ranges::find_if(entries_, sameFile) - entries_.begin());
+}
+
+// Whether these are the listed lessons.
+bool LessonsPage::lists(const QStringList& files) const
+{
+    return std::ranges::equal(files, entries_, {}, {}, [](const Entry& entry) { return entry.lesson.file; });
+}
+
 // Gives the lesson's row. A lesson that is read again keeps the reader's values.
 int LessonsPage::load(const QString& file)
 {
     Entry fresh{readLesson(file.startsWith(":/") ? file : QFileInfo(file).absoluteFilePath())};
     fresh.simplex = simplexOf(fresh.lesson);
-    const auto sameFile = [&](const Entry& entry) { return entry.lesson.file == fresh.lesson.file; };
-    const int row = static_cast<int>(std::ranges::find_if(entries_, sameFile) - entries_.begin());
+    const int row = rowOf(fresh.lesson.file);
     if (row == list_->count()) {
         entries_.emplace_back();
         list_->addItem(QString());
@@ -134,6 +146,7 @@ int LessonsPage::load(const QString& file)
         for (Dial& dial : fresh.lesson.dials)
             if (dial.name == old.name)
                 keepValue(dial, old.value);
+    fresh.moves = entries_[row].moves;
     list_->item(row)->setText(QStringLiteral("%1.  %2").arg(row + 1).arg(fresh.lesson.title));
     entries_[row] = std::move(fresh);
     return row;
@@ -192,6 +205,16 @@ void LessonsPage::showLesson(int row)
     plot_->setData({});
     markDone();
     runner_.cancel();
+    start();
+}
+
+// Leaves the text where it is scrolled to, and the focus where it is.
+void LessonsPage::showValues()
+{
+    problem_.clear();
+    dials_->stopPlaying();
+    dials_->setDials(current().lesson.dials);
+    simplex_->setMoves(current().moves);
     start();
 }
 
@@ -255,7 +278,12 @@ QJsonObject LessonsPage::state(const QDir& folder) const
 
 void LessonsPage::restore(const QJsonObject& state, const QDir& folder)
 {
-    listBuiltInLessons();
+    QStringList files;
+    for (const QJsonValue item : state["lessons"].toArray())
+        files.append(storedPath(folder, item["file"]));
+    const bool listed = lists(files);
+    if (!listed)
+        listBuiltInLessons();
     unread_.clear();
     int shown = 0;
     QStringList problems;
@@ -265,7 +293,7 @@ void LessonsPage::restore(const QJsonObject& state, const QDir& folder)
         if (file.isEmpty())
             continue;
         try {
-            const int row = load(storedPath(folder, file));
+            const int row = listed ? rowOf(storedPath(folder, file)) : load(storedPath(folder, file));
             for (Dial& dial : entries_[row].lesson.dials)
                 keepValue(dial, saved["values"][dial.name].toDouble(dial.value));
             entries_[row].moves = movesFrom(saved["moves"].toObject());
@@ -275,7 +303,10 @@ void LessonsPage::restore(const QJsonObject& state, const QDir& folder)
             unread_[storedPath(folder, file)] = saved;
         }
     }
-    showLesson(shown);
+    if (listed && shown == list_->currentRow())
+        showValues();
+    else
+        showLesson(shown);
     if (!problems.isEmpty())
         report(problems.join('\n'));
 }

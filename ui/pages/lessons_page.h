@@ -49,7 +49,10 @@ private:
     const Entry& current() const;
     int load(const QString& file);
     void listBuiltInLessons();
+    bool lists(const QStringList& files) const;
+    int rowOf(const QString& file) const;
     void showLesson(int row);
+    void showValues();
     void start() override;
     void showResult(const LessonResult& result);
     void report(const QString& problem);

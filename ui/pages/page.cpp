@@ -23,6 +23,7 @@ Page::Page() : banner_(new Banner), jobBar_(new JobBar), veil_(new Veil)
     connect(&saver_, &JobRunner::failed, this,
             [this](const Failure& failure) { banner_->announce(Banner::Tone::Error, failure.message); });
     jobBar_->follow(saver_);
+    connect(jobBar_, &JobBar::idle, this, &Page::computed);
     connect(jobBar_, &JobBar::cancelled, this, [this] {
         pause_.stop();
         veil_->setVisible(!failure_.isEmpty());
@@ -81,6 +82,11 @@ bool Page::busy() const
     return pause_.isActive() || jobBar_->busy();
 }
 
+bool Page::computing() const
+{
+    return jobBar_->busy();
+}
+
 void Page::startAfterPause()
 {
     pause_.start();
@@ -132,7 +138,8 @@ void Page::confirm(const QString& message)
 
 void Page::chooseAndOpen(const QString& title, const QString& filter)
 {
-    const QString file = QFileDialog::getOpenFileName(this, title, {}, filter);
+    const QString file =
+        QFileDialog::getOpenFileName(this, title, {}, filter, nullptr, QFileDialog::HideNameFilterDetails);
     if (file.isEmpty())
         return;
     open(file);

@@ -46,7 +46,8 @@ public:
     virtual QJsonObject state(const QDir& folder) const = 0;
 
     /// Takes what state() gave, in this release or an earlier one. A member that is absent or of the wrong
-    /// type keeps its default, and a missing file is reported in the banner.
+    /// type keeps its default, and a missing file is reported in the banner. Undo calls it too, so it
+    /// reads and computes only what the difference calls for.
     virtual void restore(const QJsonObject& state, const QDir& folder) = 0;
 
     /// The words of the terminal command that computes what the page shows, from "tessera" on. Throws
@@ -73,12 +74,24 @@ public:
     /// Whether the page is waiting for a result or a saved file.
     virtual bool busy() const;
 
+    /// Whether one of its jobs is running.
+    bool computing() const;
+
+    /// The check is given each path before it is written, and throws tessera::Error to forbid that.
+    void setOutputCheck(std::function<void(const QString&)> check) { outputCheck_ = std::move(check); }
+
     /// Why what is shown does not answer the controls; empty if it does.
     QString failure() const { return failure_; }
 
 signals:
     /// In one of the page's own dialogs.
     void fileChosen(const QString& file);
+
+    /// An example or other inputs are about to take the place of the user's.
+    void aboutToReplace();
+
+    /// The last running job has ended.
+    void computed();
 
 protected:
     Page();
@@ -110,6 +123,9 @@ protected:
     void markFailed(const QString& message);
     void markOutdated();
 
+    /// Whether the path passes the output check. If not, the banner says why.
+    bool mayWrite(const QString& path);
+
     /// Runs `write` in the background, and announces the file and the notes that it returns.
     void save(const QString& path, std::function<QStringList(const Progress&)> write);
 
@@ -118,9 +134,10 @@ protected:
 private:
     void shareWidth();
     void confirm(const QString& message);
-    void attempt(const std::function<void()>& action);
+    bool attempt(const std::function<void()>& action);
     void saveFigure(const Figure& shown, const QString& path);
 
+    std::function<void(const QString&)> outputCheck_;
     JobRunner saver_;
     QTimer pause_;
     QString failure_;

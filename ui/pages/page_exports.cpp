@@ -47,17 +47,26 @@ TableParts partsShownBy(const QAbstractItemView& view)
 
 } // namespace
 
-void Page::attempt(const std::function<void()>& action)
+bool Page::attempt(const std::function<void()>& action)
 {
     try {
         action();
+        return true;
     } catch (const std::exception& error) {
         banner_->announce(Banner::Tone::Error, QString::fromStdString(describe(error)));
+        return false;
     }
+}
+
+bool Page::mayWrite(const QString& path)
+{
+    return !outputCheck_ || attempt([&] { outputCheck_(path); });
 }
 
 void Page::save(const QString& path, std::function<QStringList(const Progress&)> write)
 {
+    if (!mayWrite(path))
+        return;
     if (saver_.busy()) // the newest job would win
         return banner_->announce(
             Banner::Tone::Warning,
@@ -76,6 +85,8 @@ void Page::saveFigure(const Figure& shown, const QString& path)
             write(path.toStdString(), progress);
             return QStringList();
         });
+    if (!mayWrite(path))
+        return;
     exportFigure(shown, path);
     note(tr("Saved %1.").arg(path));
 }

@@ -2,6 +2,7 @@
 
 #include "core/base/files.h"
 #include "ui/models/file_content.h"
+#include "ui/models/file_extensions.h"
 #include "ui/pages/arrays_page.h"
 #include "ui/pages/bench_page.h"
 #include "ui/pages/body_page.h"
@@ -25,20 +26,63 @@ Page* create(const PageContext& context, const QString& file)
 
 const std::vector<PageKind>& pageKinds()
 {
-    static const QStringList numbers{".csv", ".tsv", ".txt", ".json", ".npy"};
-    static const QStringList meshes{".obj", ".stl", ".ply", ".off", ".msh", ".vtk", ".node", ".ele", ".mesh"};
     static const std::vector<PageKind> kinds = {
-        {"taylor", Page::tr("Taylor"), taylorViewNames(), numbers + meshes, create<TaylorPage>},
-        {"body", Page::tr("Body"), {}, numbers + meshes, create<BodyPage>},
-        {"sparse", Page::tr("Sparse"), sparseViewNames(),
-         numbers + QStringList{".mtx", ".mm", ".rb", ".hb", ".rua", ".rsa", ".npz", ".gz", ".tgz"},
-         create<SparsePage>},
-        {"arrays", Page::tr("Arrays"), viewNames(), numbers + QStringList{".png", ".tsr"},
-         create<ArraysPage>},
-        {"fractal", Page::tr("Fractal"), {"mandelbrot", "julia"}, {".tsr"}, create<FractalPage>},
-        {"benchmarks", Page::tr("Benchmarks"), BenchPage::viewNames(), {".json"}, create<BenchPage>},
-        {"devices", Page::tr("Devices"), DevicesPage::viewNames(), {}, create<DevicesPage>},
-        {"lessons", Page::tr("Lessons"), builtInLessonNames(), {".md", ".markdown"}, create<LessonsPage>},
+        {.name = "taylor",
+         .title = Page::tr("Taylor"),
+         .views = taylorViewNames(),
+         .extensions = simplexExtensions(),
+         .pathMembers = {"file"},
+         .viewMembers = {"view", "simplex", "column", "plane"},
+         .create = create<TaylorPage>},
+        {.name = "body",
+         .title = Page::tr("Body"),
+         .views = {},
+         .extensions = simplexExtensions(),
+         .pathMembers = {"file"},
+         .viewMembers = {"orbit", "picked"},
+         .create = create<BodyPage>},
+        {.name = "sparse",
+         .title = Page::tr("Sparse"),
+         .views = sparseViewNames(),
+         .extensions = matrixExtensions(),
+         .pathMembers = {"file", "rhs", "refactor/files"},
+         .viewMembers = {"view"},
+         .create = create<SparsePage>},
+        {.name = "arrays",
+         .title = Page::tr("Arrays"),
+         .views = viewNames(),
+         .extensions = arrayExtensions() << ".tsr",
+         .pathMembers = {"inputs/file"},
+         .viewMembers = {"view", "kernels"},
+         .create = create<ArraysPage>},
+        {.name = "fractal",
+         .title = Page::tr("Fractal"),
+         .views = {"mandelbrot", "julia"},
+         .extensions = {".tsr"},
+         .pathMembers = {},
+         .viewMembers = {"mandelbrot", "julia", "exported"},
+         .create = create<FractalPage>},
+        {.name = "benchmarks",
+         .title = Page::tr("Benchmarks"),
+         .views = BenchPage::viewNames(),
+         .extensions = {".json"},
+         .pathMembers = {"files"},
+         .viewMembers = {"view", "transfers", "phaseSize"},
+         .create = create<BenchPage>},
+        {.name = "devices",
+         .title = Page::tr("Devices"),
+         .views = DevicesPage::viewNames(),
+         .extensions = {},
+         .pathMembers = {},
+         .viewMembers = {"view", "table"},
+         .create = create<DevicesPage>},
+        {.name = "lessons",
+         .title = Page::tr("Lessons"),
+         .views = builtInLessonNames(),
+         .extensions = {".md", ".markdown"},
+         .pathMembers = {"lessons/file", "current"},
+         .viewMembers = {"current"},
+         .create = create<LessonsPage>},
     };
     return kinds;
 }

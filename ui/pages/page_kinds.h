@@ -11,6 +11,10 @@ struct PageKind {
     QStringList views;      // what --view takes
     QStringList extensions; // of the files that it opens
 
+    // Of its state.
+    QStringList pathMembers; // the input files, as withPathsChanged() takes them
+    QStringList viewMembers; // those that only say what is looked at
+
     /// Without a file, the page opens on an example.
     Page* (*create)(const PageContext& context, const QString& file);
 };

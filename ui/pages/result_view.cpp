@@ -100,8 +100,11 @@ QLayout* ResultView::createOptions()
     bins_->setSpecialValueText(tr("Automatic bins"));
     bins_->setAccessibleName(tr("Bins"));
     firstIsX_->setChecked(true);
-    for (QSpinBox* box : {slice_, bins_})
-        connect(box, &QSpinBox::valueChanged, this, &ResultView::settingsChanged);
+    connect(slice_, &QSpinBox::valueChanged, this, [this](int slice) {
+        wantedSlice_ = slice;
+        emit settingsChanged();
+    });
+    connect(bins_, &QSpinBox::valueChanged, this, &ResultView::settingsChanged);
     connect(part_, &QComboBox::currentIndexChanged, this, &ResultView::settingsChanged);
     connect(firstIsX_, &QCheckBox::toggled, this, &ResultView::settingsChanged);
     connect(colours_, &QComboBox::currentIndexChanged, this, [this] { showData(true); });
@@ -132,7 +135,7 @@ ViewSettings ResultView::settings() const
 {
     return {.view = automatic_->isChecked() ? std::nullopt
                                             : std::optional(static_cast<View>(views_->checkedId())),
-            .slice = slice_->value(),
+            .slice = wantedSlice_,
             .part = static_cast<Part>(part_->currentIndex()),
             .bins = bins_->value(),
             .firstIsX = firstIsX_->isChecked()};
@@ -150,7 +153,7 @@ QJsonObject ResultView::state() const
 {
     const ViewSettings chosen = settings();
     return {{"kind", chosen.view ? viewNames()[static_cast<int>(*chosen.view)] : "auto"},
-            {"slice", slice_->value()},
+            {"slice", wantedSlice_},
             {"part", partNames()[part_->currentIndex()]},
             {"bins", chosen.bins},
             {"firstIsX", chosen.firstIsX},
@@ -159,8 +162,7 @@ QJsonObject ResultView::state() const
 
 void ResultView::restore(const QJsonObject& state)
 {
-    slice_->setMaximum(INT_MAX); // until a result says how many there are
-    slice_->setValue(state["slice"].toInt());
+    wantedSlice_ = std::max(0, state["slice"].toInt());
     part_->setCurrentIndex(storedChoice(state["part"], partNames(), 0));
     bins_->setValue(state["bins"].toInt());
     firstIsX_->setChecked(state["firstIsX"].toBool(true));
@@ -180,9 +182,12 @@ void ResultView::setPresentation(const Presentation& presentation)
 void ResultView::showOptions()
 {
     const QSignalBlocker quiet(this);
+    const QSignalBlocker keepWanted(slice_);
     views_->button(static_cast<int>(shown_.view))->setChecked(true);
     summary_->setText(shown_.summary + (shown_.slices > 1 ? "  ·  " + shown_.sliceIndex : QString()));
     slice_->setMaximum(static_cast<int>(std::min<std::int64_t>(shown_.slices - 1, INT_MAX)));
+    if (slice_->value() != wantedSlice_) // or else what is being typed would be rewritten
+        slice_->setValue(wantedSlice_);
     slice_->setVisible(shown_.slices > 1);
     part_->setVisible(shown_.takesPart);
     bins_->setVisible(shown_.view == View::Histogram);

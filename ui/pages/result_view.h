@@ -57,6 +57,7 @@ private:
     void showWords(const QString& words, double magnification);
 
     Presentation shown_;
+    int wantedSlice_ = 0; // which outlasts a result that has fewer
     ArrayTable numbers_;
     QButtonGroup* views_;
     QCheckBox* automatic_;

@@ -7,6 +7,7 @@
 #include "ui/widgets/script_editor.h"
 #include "ui/widgets/script_panel.h"
 #include "ui/widgets/slider_panel.h"
+#include "ui/widgets/text_change.h"
 
 namespace tessera::ui {
 
@@ -23,7 +24,8 @@ ScriptPage::ScriptPage()
 bool ScriptPage::loadScript(const QString& file)
 {
     try {
-        panel_->editor().replaceText(readScript(file).trimmed());
+        emit aboutToReplace();
+        panel_->editor().setPlainText(readScript(file).trimmed());
         return true;
     } catch (const std::exception& error) {
         markFailed(QString::fromStdString(describe(error)));
@@ -48,7 +50,7 @@ QJsonObject ScriptPage::scriptState() const
 void ScriptPage::restoreScript(const QJsonObject& state)
 {
     if (state["script"].isString())
-        panel_->editor().setPlainText(state["script"].toString());
+        changeText(panel_->editor(), state["script"].toString());
     std::map<std::string, double> values;
     const QJsonObject sliders = state["sliders"].toObject();
     for (const QString& name : sliders.keys())

@@ -15,8 +15,7 @@ protected:
 
     ScriptPanel& scriptPanel() const { return *panel_; }
 
-    /// Replaces the script in a way that Undo takes back. If the file cannot be read, it says why and
-    /// returns false.
+    /// Replaces the script. If the file cannot be read, it says why and returns false.
     bool loadScript(const QString& file);
 
     void showFailure(const Failure& failure);

@@ -1,8 +1,10 @@
 #include "ui/pages/sparse_controls.h"
 
+#include "ui/models/file_extensions.h"
 #include "ui/widgets/choosers.h"
 #include "ui/widgets/forms.h"
 #include "ui/widgets/script_editor.h"
+#include "ui/widgets/text_change.h"
 
 #include <QFileDialog>
 #include <QFormLayout>
@@ -66,6 +68,7 @@ void SparseControls::addMatrixSection()
     examples->setMenu(new QMenu(examples));
     for (const SparseExample& example : sparseExamples())
         examples->menu()->addAction(example.name, this, [this, &example] {
+            emit aboutToReplace();
             change([&] {
                 const MatrixSource before = std::exchange(inputs_.matrix, example.matrix);
                 inputs_.matrix.file = before.file;
@@ -82,6 +85,7 @@ void SparseControls::addMatrixSection()
     text_->setFont(codeFont());
     text_->setLineWrapMode(QPlainTextEdit::NoWrap);
     text_->setTabChangesFocus(true);
+    text_->setUndoRedoEnabled(false); // the page's history has the text
     text_->setMinimumHeight(4 * text_->fontMetrics().lineSpacing());
     side_->setRange(1, MatrixSource::longestSide);
     nodes_->setRange(2, MatrixSource::mostNodes);
@@ -188,9 +192,9 @@ void SparseControls::connectEdits()
 
 void SparseControls::chooseRightHandSide()
 {
-    const QString file = QFileDialog::getOpenFileName(
-        this, tr("Open a right-hand side"), QFileInfo(inputs_.matrix.file).path(),
-        tr("Vectors (*.mtx *.csv *.tsv *.txt *.json *.npy *.gz);;All files (*)"));
+    const QString file = QFileDialog::getOpenFileName(this, tr("Open a right-hand side"),
+                                                      QFileInfo(inputs_.matrix.file).path(),
+                                                      fileFilter(tr("Vectors"), tableExtensions() << ".mtx"));
     if (!file.isEmpty())
         change([&] { inputs_.rightHandSide = file; });
 }
@@ -233,10 +237,7 @@ void SparseControls::refresh()
     static_cast<QStandardItemModel*>(source_->model())->item(0)->setEnabled(!matrix.file.isEmpty());
     source_->setCurrentIndex(static_cast<int>(matrix.kind));
     fileName_->setText(QFileInfo(matrix.file).fileName());
-    if (text_->toPlainText() != matrix.text) {
-        text_->selectAll(); // so that Undo brings the user's text back
-        text_->insertPlainText(matrix.text);
-    }
+    changeText(*text_, matrix.text);
     for (const auto& [box, value] : {std::pair(side_, matrix.side),
                                      {nodes_, matrix.nodes},
                                      {steps_, inputs_.run.steps},

@@ -36,6 +36,9 @@ signals:
     /// By a choice, which is to take effect at once.
     void chosen();
 
+    /// An example is about to take the place of the inputs.
+    void aboutToReplace();
+
     void computeRequested();
     void openRequested();
 

@@ -1,6 +1,7 @@
 #include "ui/pages/sparse_page.h"
 
 #include "core/io/matrices.h"
+#include "ui/models/file_extensions.h"
 #include "ui/models/strings.h"
 #include "ui/pages/sparse_controls.h"
 #include "ui/pages/sparse_views.h"
@@ -24,6 +25,14 @@ QPushButton* buttonFor(QAction* action, const char* name)
     return made;
 }
 
+QStringList factorFilesIn(const QDir& folder)
+{
+    QStringList files;
+    for (const char* name : {"L.mtx", "U.mtx", "p.npy", "q.npy", "p.csv", "q.csv"})
+        files.append(folder.filePath(name));
+    return files;
+}
+
 } // namespace
 
 SparsePage::SparsePage(const PageContext& context, const QString& file)
@@ -42,6 +51,7 @@ SparsePage::SparsePage(const PageContext& context, const QString& file)
 
     connect(controls_, &SparseControls::edited, this, &SparsePage::startAfterPause);
     connect(controls_, &SparseControls::chosen, this, &SparsePage::start);
+    connect(controls_, &SparseControls::aboutToReplace, this, &Page::aboutToReplace);
     connect(controls_, &SparseControls::computeRequested, this, &SparsePage::compute);
     connect(controls_, &SparseControls::openRequested, this, &SparsePage::openWithDialog);
     connect(views_, &SparseViews::chosen, this,
@@ -97,9 +107,7 @@ void SparsePage::open(const QString& file)
 
 void SparsePage::openWithDialog()
 {
-    chooseAndOpen(
-        tr("Open a matrix"),
-        tr("Matrices (*.mtx *.mm *.rb *.hb *.[rcpi][ushzr]a *.npz *.gz *.tgz *.csv *.npy);;All files (*)"));
+    chooseAndOpen(tr("Open a matrix"), fileFilter(tr("Matrices"), matrixExtensions() << ".[rcpi][ushzr]a"));
 }
 
 QJsonObject SparsePage::state(const QDir& folder) const
@@ -185,6 +193,9 @@ void SparsePage::exportSolution(const QString& path)
 
 void SparsePage::exportFactors(const QString& folder)
 {
+    for (const QString& file : factorFilesIn(folder))
+        if (!mayWrite(file))
+            return;
     if (const SparseModel::Results& results = model_.results();
         results.system && results.system->a.isSquare())
         save(folder, [folder, results, &devices = devices_](const Progress& progress) {
@@ -222,7 +233,7 @@ void SparsePage::exportSolutionWithDialog()
 void SparsePage::exportFactorsWithDialog()
 {
     const QString folder = QFileDialog::getExistingDirectory(this, tr("Export L, U, p and q into a folder"));
-    if (!folder.isEmpty())
+    if (!folder.isEmpty() && askToReplace(this, factorFilesIn(folder)))
         exportFactors(folder);
 }
 

@@ -4,6 +4,7 @@
 #include "ui/widgets/choosers.h"
 #include "ui/widgets/forms.h"
 #include "ui/widgets/script_editor.h"
+#include "ui/widgets/text_change.h"
 
 #include <QCheckBox>
 #include <QDialog>
@@ -151,11 +152,10 @@ void TaylorControls::setInputs(const TaylorInputs& inputs)
     const QSignalBlocker quiet(this);
     source_ = inputs;
     dimension_->setValue(inputs.dimension);
-    if (inputs.formula != formula_->toPlainText())
-        formula_->replaceText(inputs.formula);
+    changeText(*formula_, inputs.formula);
     order_->setValue(inputs.order);
-    at_->setText(inputs.at);
-    parameters_->setText(inputs.parameters);
+    changeText(*at_, inputs.at);
+    changeText(*parameters_, inputs.parameters);
     derivatives_->setChecked(inputs.derivatives);
     sum_->setChecked(inputs.sum);
 }

@@ -1,6 +1,7 @@
 #include "ui/pages/taylor_page.h"
 
 #include "core/base/files.h"
+#include "ui/models/file_extensions.h"
 #include "ui/models/strings.h"
 #include "ui/models/taylor_pictures.h"
 #include "ui/pages/taylor_controls.h"
@@ -148,7 +149,9 @@ void TaylorPage::connectControls()
             [this](const QModelIndex& cell) {
                 if (!cell.isValid())
                     return;
-                column_ = cell.column();
+                // A table of a lower order shows its last column in place of the chosen one, which is kept.
+                if (cell.column() != std::min(column_, coefficients_.columnCount() - 1))
+                    column_ = cell.column();
                 selectSimplex(model_.shown()->job.sum ? simplex_->selected() : cell.row());
             });
     connect(views_, &TaylorViews::exportRequested, this, &Page::exportPlotWithDialog);
@@ -195,6 +198,7 @@ void TaylorPage::adjust()
 
 void TaylorPage::openInputs(const TaylorInputs& inputs)
 {
+    emit aboutToReplace();
     if (const TaylorInputs present = controls_->inputs(); model_.hasRead(present))
         previous_ = present;
     restoring_.reset();
@@ -215,9 +219,7 @@ void TaylorPage::open(const QString& file)
 
 void TaylorPage::openWithDialog()
 {
-    chooseAndOpen(tr("Open simplices"),
-                  tr("Simplices (*.csv *.tsv *.txt *.json *.npy *.obj *.stl *.ply *.off "
-                     "*.msh *.vtk *.node *.ele *.mesh);;All files (*)"));
+    chooseAndOpen(tr("Open simplices"), fileFilter(tr("Simplices"), simplexExtensions()));
 }
 
 void TaylorPage::paste()
@@ -271,15 +273,19 @@ void TaylorPage::showInput()
     putBack_->setEnabled(!moves.empty());
     simplex_->setSimplices(model_.simplices(), moves);
     plane_->setDimension(simplices.shape.dimension);
-    std::size_t index = simplex_->selected();
-    if (const std::optional<QJsonObject> state = std::exchange(restoring_, std::nullopt)) {
-        plane_->setCurrentIndex(std::max(0, std::min(state->value("plane").toInt(), plane_->count() - 1)));
-        column_ = std::max(0, state->value("column").toInt());
-        index = std::max(0, state->value("simplex").toInt());
-    }
     simplex_->setPlane(plane_->plane());
-    selectSimplex(index);
+    if (const std::optional<QJsonObject> state = std::exchange(restoring_, std::nullopt))
+        restoreSelection(*state);
+    else
+        selectSimplex(simplex_->selected());
     showDials();
+}
+
+void TaylorPage::restoreSelection(const QJsonObject& state)
+{
+    plane_->setCurrentIndex(std::max(0, std::min(state["plane"].toInt(), plane_->count() - 1)));
+    column_ = std::max(0, state["column"].toInt());
+    selectSimplex(std::max(0, state["simplex"].toInt()));
 }
 
 void TaylorPage::showDials()
@@ -367,10 +373,22 @@ QJsonObject TaylorPage::state(const QDir& folder) const
 void TaylorPage::restore(const QJsonObject& state, const QDir& folder)
 {
     const TaylorInputs inputs = taylorInputsFrom(state, folder);
+    const TaylorInputs before = controls_->inputs();
+    dials_->stopPlaying();
     controls_->setDevice(inputs.device, inputs.precision);
+    controls_->setInputs(inputs);
     views_->restore(state["view"].toObject());
-    openInputs(inputs);
-    restoring_ = state;
+    if (!model_.hasRead(inputs) || !inputs.sameSource(before)) {
+        restoring_ = state;
+        return compute();
+    }
+    restoring_.reset();
+    putBack_->setEnabled(!inputs.moves.empty());
+    simplex_->setMoves(inputs.moves);
+    restoreSelection(state);
+    showDials();
+    if (inputs != before)
+        start();
 }
 
 QStringList TaylorPage::command() const

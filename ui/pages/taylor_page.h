@@ -68,6 +68,7 @@ private:
     void selectSimplex(std::size_t index);
 
     void showInput();
+    void restoreSelection(const QJsonObject& state);
     void showDials();
     void showTable();
     void showViews();

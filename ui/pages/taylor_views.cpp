@@ -5,6 +5,7 @@
 #include "ui/widgets/forms.h"
 #include "ui/widgets/plane_chooser.h"
 #include "ui/widgets/script_editor.h"
+#include "ui/widgets/text_change.h"
 
 #include <QBoxLayout>
 #include <QCheckBox>
@@ -147,6 +148,7 @@ void TaylorViews::connectOptions()
     });
     for (QComboBox* box : std::initializer_list<QComboBox*>{variables_, dialect_})
         connect(box, &QComboBox::currentIndexChanged, this, anew);
+    connect(variables_, &QComboBox::currentIndexChanged, this, [this] { wantedPlane_ = -1; });
     for (QCheckBox* box : {signs_, histogram_})
         connect(box, &QCheckBox::toggled, this, anew);
     for (QLineEdit* line : {direction_, distance_})
@@ -288,11 +290,14 @@ void TaylorViews::restore(const QJsonObject& state)
 {
     tabs_->setCurrentIndex(
         std::max(0, static_cast<int>(taylorViewNames().indexOf(state["name"].toString()))));
-    wantedPlane_ = state["variables"].toInt();
+    const int plane = state["variables"].toInt();
+    if (plane >= 0 && plane < variables_->count())
+        variables_->setCurrentIndex(plane);
+    wantedPlane_ = plane; // the next result may have another dimension
     signs_->setChecked(state["signs"].toBool());
     histogram_->setChecked(state["histogram"].toBool());
-    direction_->setText(state["direction"].toString());
-    distance_->setText(state["distance"].toString("1"));
+    changeText(*direction_, state["direction"].toString());
+    changeText(*distance_, state["distance"].toString("1"));
     dialect_->setCurrentIndex(std::max(0, dialect_->findData(state["dialect"].toString())));
 }
 

@@ -74,6 +74,16 @@ void SimplexView::setSimplices(std::shared_ptr<const SimplexSet> simplices, cons
     fit();
 }
 
+void SimplexView::setMoves(const Moves& moves)
+{
+    if (std::exchange(moves_, moves) == moves)
+        return;
+    grip_.reset();
+    update();
+    for (int vertex = 0; simplices_ && vertex < simplices_->shape.vertices; ++vertex)
+        fitIfOutOfSight(vertex);
+}
+
 void SimplexView::select(std::size_t index)
 {
     if (!simplices_ || index >= simplices_->size() || index == selected_)
@@ -159,10 +169,10 @@ void SimplexView::fit()
         std::clamp(std::max(size > 0 ? room * size : 1, 1e-12 * centre_.manhattanLength()), 1e-300, 1e300);
 }
 
-void SimplexView::fitIfOutOfSight()
+void SimplexView::fitIfOutOfSight(int vertex)
 {
     const int margin = fontMetrics().height();
-    if (!QRectF(rect()).adjusted(margin, margin, -margin, -margin).contains(vertexPosition(vertex_)))
+    if (!QRectF(rect()).adjusted(margin, margin, -margin, -margin).contains(vertexPosition(vertex)))
         fit();
 }
 
@@ -305,7 +315,7 @@ void SimplexView::mouseMoveEvent(QMouseEvent* event)
 void SimplexView::mouseReleaseEvent(QMouseEvent*)
 {
     if (std::exchange(grip_, std::nullopt))
-        fitIfOutOfSight();
+        fitIfOutOfSight(vertex_);
 }
 
 void SimplexView::keyPressEvent(QKeyEvent* event)
@@ -316,7 +326,7 @@ void SimplexView::keyPressEvent(QKeyEvent* event)
     const double stride = tickStep(-reach_, reach_, strides);
     const auto nudge = [&](double right, double up) {
         moveVertex(pointOf(selected_, vertex_) + stride * QPointF(right, up), stride);
-        fitIfOutOfSight();
+        fitIfOutOfSight(vertex_);
     };
     switch (event->key()) {
     case Qt::Key_Left: return nudge(-1, 0);

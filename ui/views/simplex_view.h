@@ -19,6 +19,9 @@ public:
     void select(std::size_t index);
     void setPlane(std::pair<int, int> axes);
 
+    /// Keeps the view, unless a vertex would be out of sight.
+    void setMoves(const Moves& moves);
+
     std::size_t selected() const { return selected_; }
     const Moves& moves() const { return moves_; }
 
@@ -50,7 +53,7 @@ private:
     int vertexNear(QPointF position) const;
     void moveVertex(QPointF to, double grain);
     void fit();
-    void fitIfOutOfSight();
+    void fitIfOutOfSight(int vertex);
     void paintGrid(QPainter& painter) const;
     void paintSelected(QPainter& painter) const;
 

@@ -156,8 +156,9 @@ void DialPanel::tick()
         if (!row.slider || !row.button->isChecked())
             continue;
         playing = true;
+        const bool pausing = row.button->isDown(); // a further notch would be a step of its own for Undo
         const int notches = std::max(1, row.slider->maximum());
-        if (++row.waited < ticksInASweep / std::max(notches, 10) || waiting)
+        if (++row.waited < ticksInASweep / std::max(notches, 10) || waiting || pausing)
             continue;
         row.waited = 0;
         const int notch = row.slider->value();
@@ -186,6 +187,14 @@ void DialPanel::restyle()
             row.button->setIconSize({side, side});
         }
     updateGeometry();
+}
+
+// New rows count for the size only once they are shown, and a scroll area does not pass that on.
+bool DialPanel::eventFilter(QObject* watched, QEvent* event)
+{
+    if (watched == widget() && event->type() == QEvent::LayoutRequest)
+        updateGeometry();
+    return QScrollArea::eventFilter(watched, event);
 }
 
 void DialPanel::hideEvent(QHideEvent*)

@@ -33,6 +33,7 @@ signals:
     void turned(const QString& name, double value);
 
 protected:
+    bool eventFilter(QObject* watched, QEvent* event) override;
     void hideEvent(QHideEvent* event) override;
     void changeEvent(QEvent* event) override;
 

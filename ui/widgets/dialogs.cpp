@@ -3,6 +3,7 @@
 #include <QDialogButtonBox>
 #include <QFileDialog>
 #include <QFormLayout>
+#include <QMessageBox>
 #include <QSpinBox>
 
 namespace tessera::ui {
@@ -22,6 +23,22 @@ QString askWhereToSave(QWidget* parent, const QString& title, const QString& sug
         dialog.setDefaultSuffix(kinds.value(filters.indexOf(filter)).extension);
     });
     return dialog.exec() == QDialog::Accepted ? dialog.selectedFiles().value(0) : QString();
+}
+
+bool askToReplace(QWidget* parent, const QStringList& files)
+{
+    QStringList names;
+    for (const QString& file : files)
+        if (QFileInfo::exists(file))
+            names.append(QFileInfo(file).fileName());
+    if (names.isEmpty())
+        return true;
+    QMessageBox box(QMessageBox::Warning, QDialog::tr("Replace files"),
+                    QDialog::tr("Replace %1 in this folder?").arg(names.join(", ")),
+                    QMessageBox::Yes | QMessageBox::No, parent);
+    box.setTextFormat(Qt::PlainText);
+    box.setDefaultButton(QMessageBox::No);
+    return box.exec() == QMessageBox::Yes;
 }
 
 std::optional<QSize> askForSize(QWidget* parent, const QString& title, QSize suggested, int largest)

@@ -2,7 +2,7 @@
 
 #include <QList>
 #include <QSize>
-#include <QString>
+#include <QStringList>
 
 #include <optional>
 
@@ -18,6 +18,9 @@ struct FileKind {
 /// A name without an extension gets that of the chosen kind. Empty if the user cancels.
 QString askWhereToSave(QWidget* parent, const QString& title, const QString& suggestedName,
                        const QList<FileKind>& kinds);
+
+/// Whether the user lets those of the files that exist be replaced. Without any, it asks nothing.
+bool askToReplace(QWidget* parent, const QStringList& files);
 
 /// The width and height of a picture. Nothing if the user cancels.
 std::optional<QSize> askForSize(QWidget* parent, const QString& title, QSize suggested, int largest);

@@ -58,6 +58,7 @@ void JobBar::follow(JobRunner& runner)
             patience_.start();
         } else if (!busy()) {
             refresh();
+            emit idle();
         }
     });
     connect(&runner, &JobRunner::advanced, this, [this](double fraction) {

@@ -41,6 +41,9 @@ public:
 signals:
     void cancelled();
 
+    /// The last of its runners has ceased to be busy.
+    void idle();
+
 private:
     void refresh();
 

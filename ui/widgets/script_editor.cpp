@@ -31,26 +31,13 @@ ScriptEditor::ScriptEditor(QWidget* parent) : QPlainTextEdit(parent)
     larger.setPointSizeF(larger.pointSizeF() + 1);
     setFont(larger);
     setTabChangesFocus(true);
-    setAcceptDrops(false); // a dropped file is for the window to open
+    setUndoRedoEnabled(false); // the page's history has the text
+    setAcceptDrops(false);     // a dropped file is for the window to open
     new ScriptHighlighter(*this);
     connect(this, &QPlainTextEdit::textChanged, this, [this] {
         if (const QString now = toPlainText(); now != std::exchange(text_, now))
             emit edited();
     });
-}
-
-void ScriptEditor::replaceText(const QString& text)
-{
-    if (document()->isEmpty() && !document()->isUndoAvailable())
-        return setPlainText(text);
-    if (toPlainText() == text)
-        return;
-    QTextCursor all(document());
-    all.select(QTextCursor::Document);
-    all.beginEditBlock();
-    all.insertText(text);
-    all.endEditBlock();
-    moveCursor(QTextCursor::Start);
 }
 
 void ScriptEditor::markError(std::optional<lang::Span> span, const QString& message)

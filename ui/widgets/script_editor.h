@@ -21,9 +21,6 @@ class ScriptEditor : public QPlainTextEdit {
 public:
     explicit ScriptEditor(QWidget* parent = nullptr);
 
-    /// As one edit, so that Undo brings the user's text back.
-    void replaceText(const QString& text);
-
     /// The span counts bytes of the text as UTF-8. Without one, the mark is cleared. Hovering over the
     /// line shows the message.
     void markError(std::optional<lang::Span> span, const QString& message = {});

@@ -66,17 +66,24 @@ void SliderPanel::setSliders(const std::vector<array::Slider>& sliders)
         row.slider = sliders[k];
         row.fresh = false;
         outdated |= found != chosen_.end() && (!given || *chosenFor(row.slider) != sent);
-
-        const double value = chosenFor(row.slider).value_or(row.slider.value);
-        const QSignalBlocker quiet(row.handle);
-        row.handle->setRange(0, notchesOf(row.slider).first);
-        row.handle->setPageStep(std::max(1, row.handle->maximum() / 10));
-        row.handle->setValue(notchOf(row.slider, value));
-        row.value->setText(QString::number(value));
+        if (!given)
+            row.usual = row.slider.value;
+        showValue(row);
     }
     restored_ = false;
+    hasResult_ = true;
     if (outdated)
         emit moved();
+}
+
+void SliderPanel::showValue(const Row& row) const
+{
+    const double value = chosenFor(row.slider).value_or(row.usual);
+    const QSignalBlocker quiet(row.handle);
+    row.handle->setRange(0, notchesOf(row.slider).first);
+    row.handle->setPageStep(std::max(1, row.handle->maximum() / 10));
+    row.handle->setValue(notchOf(row.slider, value));
+    row.value->setText(QString::number(value));
 }
 
 void SliderPanel::addRow(const array::Slider& slider)
@@ -125,7 +132,9 @@ std::map<std::string, double> SliderPanel::chosen() const
 void SliderPanel::restore(const std::map<std::string, double>& values)
 {
     chosen_ = values;
-    restored_ = true;
+    restored_ = !hasResult_;
+    for (const Row& row : rows_)
+        showValue(row);
 }
 
 std::map<std::string, double> SliderPanel::valuesFor(const QString& script) const

@@ -27,7 +27,8 @@ public:
     /// All that the user has set, whatever the script.
     std::map<std::string, double> chosen() const;
 
-    /// The next run gets these, though it is only its result that tells of the sliders.
+    /// Takes the place of chosen(), and signals nothing. The first run gets them all, though it is only its
+    /// result that tells of the sliders.
     void restore(const std::map<std::string, double>& values);
 
     /// After a run that failed, perhaps over a restored value that is out of range.
@@ -41,14 +42,17 @@ private:
         array::Slider slider;
         QSlider* handle;
         QLabel* value;
-        bool fresh = true; // the script has not been given its value
+        double usual = slider.value; // until the user sets one
+        bool fresh = true;           // the script has not been given its value
     };
 
     void addRow(const array::Slider& slider);
+    void showValue(const Row& row) const;
     std::optional<double> chosenFor(const array::Slider& slider) const;
 
     std::map<std::string, double> chosen_;
     bool restored_ = false;
+    bool hasResult_ = false;
     std::vector<Row> rows_;
     QWidget* previous_;
     QGridLayout* grid_;
