@@ -28,6 +28,10 @@ struct SimplexSet {
     std::map<std::string, std::vector<double>> parameters; // a value for each simplex
     std::vector<std::string> labels;                       // empty, or one for each simplex
 
+    /// Whether they come from cells with warped outer faces. They then have that body's volume, but not its
+    /// shape.
+    bool fromWarpedCells = false;
+
     std::size_t size() const { return coordinates.empty() ? 0 : coordinates.size() / shape.coordinates(); }
 
     /// The simplex's own label, or else its index.

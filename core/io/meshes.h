@@ -8,9 +8,18 @@
 
 namespace tessera::io {
 
+/// How well a mesh's simplices, taken without its curved cells, stand for the cells of its file.
+enum class Fit {
+    SameBody,
+    SameVolume, // some outer faces are warped
+    Tangled,    // some solid cell is too thin, for its warp, to be split into tetrahedra
+    Curved      // some second-order cell is not straight
+};
+
 struct LoadedMesh {
     mesh::Mesh mesh;
     std::vector<std::string> notes{}; // what was assumed or left out
+    Fit fit = Fit::SameBody;
 };
 
 /// Whether the extension or the first bytes are those of a mesh format. Never throws.

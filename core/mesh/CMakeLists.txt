@@ -8,3 +8,9 @@ target_sources(tessera_core PRIVATE
     seams.cpp
     shells.cpp
     weld.cpp)
+
+# Warped and second-order cells.
+target_sources(tessera_core PRIVATE
+    bend_quadrature.cpp
+    bends.cpp
+    curved_map.cpp)

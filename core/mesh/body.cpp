@@ -204,6 +204,7 @@ Body makeBody(const Mesh& mesh, Treatment treatment, const std::string& file, co
         Body body = analyse(mesh, treatment, progress);
         if (!(std::accumulate(body.contents.begin(), body.contents.end(), 0.0L) > 0))
             throw InputError("the body has zero measure, and so no moments", "Check the mesh for overlaps.");
+        bendPieces(mesh, body, progress);
         return body;
     } catch (const OrientationError& error) {
         throw OrientationError(error.cause(), error.remedy(), file);

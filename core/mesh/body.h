@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/base/progress.h"
+#include "core/mesh/bends.h"
 #include "core/mesh/mesh.h"
 
 #include <string_view>
@@ -39,6 +40,8 @@ struct Body {
     /// For each piece, the simplex of the mesh that it comes from. The cap of a hole has none.
     std::vector<std::uint32_t> sources{};
     static constexpr std::uint32_t noSource = UINT32_MAX;
+
+    Bends bends{}; // what takes the place of pieces where cells are curved
 
     std::size_t solids = 0; // shells with the solid inside them
     std::size_t cavities = 0;

@@ -1,6 +1,7 @@
 #include "core/taylor/job.h"
 
 #include "core/base/limits.h"
+#include "core/lang/lexer.h"
 #include "core/taylor/collector.h"
 #include "core/taylor/reruns.h"
 #include "core/taylor/shard.h"
@@ -12,6 +13,19 @@ namespace {
 
 // About what a CPU does in the time that a GPU takes to start and to compile.
 constexpr double operationsWorthAGpu = 5e9;
+
+// The simplices of warped cells add up to their volume, and to no other integral over them.
+void refuseSumOverShape(const lang::Source& formula)
+{
+    for (const lang::Token& token : lang::tokenize(formula)) {
+        const std::string_view name = formula.slice(token.span);
+        if (name == "v" || name == "centroid" || name == "mgf")
+            throw InputError(fmt::format("the mesh has warped cells, so a sum with '{}' over its simplices "
+                                         "would not be that of its body",
+                                         name),
+                             "tessera moments gives the body's own moments.");
+    }
+}
 
 void validate(const Job& job)
 {
@@ -33,6 +47,8 @@ Report run(const Job& job, const SimplexSet& simplices, DeviceRegistry& devices,
     Stopwatch watch;
     validate(job);
     simplices.validate();
+    if (job.sum && simplices.fromWarpedCells)
+        refuseSumOverShape(job.expansion.formula);
     const std::size_t first = shardStart(simplices.size(), job.shard);
     const std::size_t count = shardStart(simplices.size(), {job.shard.index + 1, job.shard.count}) - first;
 

@@ -1,7 +1,9 @@
 // The sum over a body's pieces of content * mgf(u) is its moment generating function, but for a factor.
+// A curved cell enters as its Gauss points, which are simplices of one vertex.
 
 #include "core/taylor/moments.h"
 
+#include "core/mesh/bend_quadrature.h"
 #include "core/mesh/measures.h"
 #include "core/taylor/moment_series.h"
 #include "core/taylor/monomials.h"
@@ -80,46 +82,96 @@ public:
     // The series of the sum, in the frame's coordinates.
     std::vector<long double> about(const Frame& frame)
     {
-        const std::size_t all = body_.contents.size();
-        const std::size_t most = (std::size_t{3} << 20) / batch_.shape.coordinates();
-        std::vector<long double> sums;
-        for (std::size_t first = 0; first < all; first += most) {
+        std::vector<long double> sums(1);
+        const std::size_t pieces = body_.contents.size();
+        for (std::size_t next = 0; next < pieces;) {
             const Stopwatch watch;
-            const std::size_t count = std::min(most, all - first);
-            stage(frame, first, count);
+            const std::size_t first = next;
+            next = stagePieces(frame, first);
             report_.timings.upload += watch.seconds();
-            const auto advanced = [&](double fraction) {
-                progress_.report((pass_ + (double(first) + fraction * double(count)) / double(all)) /
-                                 passes_);
-            };
-            RowTable sum;
-            const Report report = run(job_, batch_, devices_, sum, {progress_.cancelled, advanced});
-            report_.timings += report.timings;
-            report_.device = report.device;
-            job_.device = report.device.id; // or `auto` might choose another for the last batch
-            sums.resize(sum.columns().size());
-            for (std::size_t k = 0; k < sums.size(); ++k)
-                sums[k] += static_cast<long double>(sum.at(0, k)) * unit_;
+            addBatch(first, next, sums);
+        }
+        mesh::BendQuadrature quadrature(body_, job_.expansion.order, frame.origin);
+        for (std::size_t next = 0; next < body_.bends.patches.size();) {
+            const Stopwatch watch;
+            const std::size_t first = next;
+            next = stagePatches(frame, quadrature, first);
+            report_.timings.upload += watch.seconds();
+            addBatch(pieces + first, pieces + next, sums);
         }
         ++pass_;
         return sums;
     }
 
 private:
-    void stage(const Frame& frame, std::size_t first, std::size_t count)
+    static constexpr std::size_t batchCoordinates = std::size_t{3} << 20;
+
+    std::vector<double>& beginBatch(int vertices)
+    {
+        batch_.shape.vertices = vertices;
+        batch_.coordinates.clear();
+        std::vector<double>& contents = batch_.parameters.begin()->second;
+        contents.clear();
+        return contents;
+    }
+
+    // Returns the first piece that is left for the next batch.
+    std::size_t stagePieces(const Frame& frame, std::size_t first)
     {
         const mesh::Mesh& pieces = body_.pieces;
+        const std::vector<bool>& replaced = body_.bends.replaced;
         const std::size_t d = pieces.shape.dimension;
         const std::size_t n = pieces.shape.vertices;
-        batch_.coordinates.resize(count * n * d);
+        const std::size_t end = std::min(body_.contents.size(), first + batchCoordinates / (n * d));
+        std::vector<double>& contents = beginBatch(pieces.shape.vertices);
+        batch_.coordinates.resize((end - first) * n * d);
         double* next = batch_.coordinates.data();
-        for (std::size_t k = first * n; k < (first + count) * n; ++k)
+        for (std::size_t piece = first; piece < end; ++piece) {
+            if (!replaced.empty() && replaced[piece])
+                continue;
+            for (std::size_t k = piece * n; k < (piece + 1) * n; ++k)
+                for (std::size_t j = 0; j < d; ++j)
+                    *next++ = (pieces.points[pieces.cells[k] * d + j] - frame.origin[j]) * frame.stretch[j];
+            contents.push_back(body_.contents[piece] / unit_);
+        }
+        batch_.coordinates.resize(contents.size() * n * d);
+        return end;
+    }
+
+    // Likewise for patches.
+    std::size_t stagePatches(const Frame& frame, mesh::BendQuadrature& quadrature, std::size_t first)
+    {
+        const std::vector<mesh::Bends::Patch>& patches = body_.bends.patches;
+        const std::size_t d = frame.stretch.size();
+        std::vector<double>& contents = beginBatch(1);
+        std::size_t end = first;
+        for (; end < patches.size() && batch_.coordinates.size() < batchCoordinates; ++end)
+            quadrature.add(patches[end], batch_.coordinates, contents);
+        for (std::size_t k = 0; k < contents.size(); ++k) {
+            contents[k] /= unit_;
             for (std::size_t j = 0; j < d; ++j)
-                *next++ = (pieces.points[pieces.cells[k] * d + j] - frame.origin[j]) * frame.stretch[j];
-        std::vector<double>& contents = batch_.parameters.begin()->second;
-        contents.resize(count);
-        for (std::size_t k = 0; k < count; ++k)
-            contents[k] = body_.contents[first + k] / unit_;
+                batch_.coordinates[k * d + j] *= frame.stretch[j];
+        }
+        return end;
+    }
+
+    // The batch holds the parts from `first` to `end`, counting the pieces and then the patches.
+    void addBatch(std::size_t first, std::size_t end, std::vector<long double>& sums)
+    {
+        if (batch_.size() == 0)
+            return;
+        const auto all = static_cast<double>(body_.contents.size() + body_.bends.patches.size());
+        const auto advanced = [&](double fraction) {
+            progress_.report((pass_ + (double(first) + fraction * double(end - first)) / all) / passes_);
+        };
+        RowTable sum;
+        const Report report = run(job_, batch_, devices_, sum, {progress_.cancelled, advanced});
+        report_.timings += report.timings;
+        report_.device = report.device;
+        job_.device = report.device.id; // or `auto` might choose another for the last batch
+        sums.resize(sum.columns().size());
+        for (std::size_t k = 0; k < sums.size(); ++k)
+            sums[k] += static_cast<long double>(sum.at(0, k)) * unit_;
     }
 
     const mesh::Body& body_;

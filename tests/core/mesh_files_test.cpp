@@ -112,6 +112,114 @@ std::string binaryGmsh4(bool big)
            stored<Size>({2, 1, 40, 3, 10, 2, 40, 10, 5}, big) + "\n$EndElements";
 }
 
+const std::string textGmsh40 =
+    "$MeshFormat\n4 0 8\n$EndMeshFormat\n$Nodes\n2 4\n5 1 1 2\n90 2 3 1.5 0.25\n7 0 0 1 0.5\n6 2 0 2\n2 2 0 "
+    "1\n"
+    "4 0 3 1\n$EndNodes\n$Elements\n2 2\n5 1 1 1\n1 7 2\n6 2 3 1\n2 7 2 90 4\n$EndElements";
+
+std::string binaryGmsh40()
+{
+    std::string bytes = "$MeshFormat\n4.0 1 8\n" + stored<int>({1}) + "\n$EndMeshFormat\n$Nodes\n" +
+                        stored<std::uint64_t>({1, 4}) + stored<int>({9, 2, 0}) + stored<std::uint64_t>({4});
+    for (int k = 0; k < 12; k += 3)
+        bytes += stored<int>({10.0 + k}) + stored<double>({corners[k], corners[k + 1], corners[k + 2]});
+    return bytes + "\n$EndNodes\n$Elements\n" + stored<std::uint64_t>({1, 1}) + stored<int>({9, 2, 3}) +
+           stored<std::uint64_t>({1}) + stored<int>({1, 10, 13, 16, 19}) + "\n$EndElements";
+}
+
+std::string xmlArray(const char* name, const std::string& numbers)
+{
+    return fmt::format("<DataArray type='Float64' Name='{}' format='ascii'>{}</DataArray>\n", name, numbers);
+}
+
+std::string xmlFile(const char* kind, const std::string& pieces, const char* attributes = "")
+{
+    return fmt::format("<?xml version='1.0'?>\n<VTKFile type='{0}'>\n<{0} {1}>\n{2}</{0}>\n</VTKFile>", kind,
+                       attributes, pieces);
+}
+
+std::string trianglePiece(const char* points, const std::string& more = "")
+{
+    return "<Piece NumberOfPoints='3' NumberOfCells='1'>\n<Points>" + xmlArray("Points", points) +
+           "</Points>\n<Cells>" + xmlArray("connectivity", "0 1 2") + xmlArray("offsets", "3") +
+           xmlArray("types", "5") + "</Cells>" + more + "</Piece>\n";
+}
+
+const std::string twoPieces = trianglePiece("0 0 1 2 0 1 2 3 1.5") + trianglePiece("0 0 1 2 3 1.5 0 3 1");
+const std::string textVtu = xmlFile("UnstructuredGrid", twoPieces);
+
+// A quadrangle whose corners are floats, in one compressed block.
+std::string compressedVtu(const std::string& compressor, const std::string& block)
+{
+    return fmt::format(
+        "<VTKFile type='UnstructuredGrid' compressor='vtk{}DataCompressor'><UnstructuredGrid>"
+        "<Piece NumberOfPoints='4' NumberOfCells='1'><Points><DataArray type='Float32' "
+        "format='binary'>{}</DataArray></Points><Cells>{}{}{}</Cells></Piece></UnstructuredGrid></VTKFile>",
+        compressor, block, xmlArray("connectivity", "0 1 2 3"), xmlArray("offsets", "4"),
+        xmlArray("types", "9"));
+}
+
+// One way to store the arrays of a .vtu file.
+struct Storage {
+    bool appended = false;
+    bool raw = false;
+    bool wide = false;
+    bool big = false;
+    bool zlib = false;
+
+    std::string encoded(const std::string& bytes) const
+    {
+        return raw ? bytes : QByteArray::fromStdString(bytes).toBase64().toStdString();
+    }
+
+    std::string header(const Numbers& numbers) const
+    {
+        return wide ? stored<std::uint64_t>(numbers, big) : stored<std::uint32_t>(numbers, big);
+    }
+
+    // Blocks have 32 bytes, so that one array has several full ones, and another a part of one.
+    std::string array(const std::string& bytes) const
+    {
+        if (!zlib)
+            return encoded(header({static_cast<double>(bytes.size())}) + bytes);
+        Numbers sizes{std::ceil(static_cast<double>(bytes.size()) / 32), 32,
+                      static_cast<double>(bytes.size() % 32)};
+        std::string blocks;
+        for (std::size_t start = 0; start < bytes.size(); start += 32) {
+            const QByteArray block = qCompress(QByteArray::fromStdString(bytes.substr(start, 32)));
+            blocks += block.mid(4).toStdString(); // Qt puts the length first
+            sizes.push_back(static_cast<double>(block.size() - 4));
+        }
+        return encoded(header(sizes)) + encoded(blocks);
+    }
+
+    std::string file() const
+    {
+        std::string rest;
+        const auto element = [&](const char* name, const char* type, const std::string& bytes) {
+            const std::string start = fmt::format("<DataArray type='{}' Name='{}' ", type, name);
+            if (!appended)
+                return start + "format='binary'>\n  " + array(bytes) + "\n</DataArray>\n";
+            const std::size_t offset = rest.size();
+            rest += array(bytes);
+            return start + fmt::format("format='appended' offset='{}'/>\n", offset);
+        };
+        std::string text = fmt::format(
+            "<VTKFile type='UnstructuredGrid' byte_order='{}Endian' header_type='UInt{}' {}>\n"
+            "<UnstructuredGrid><Piece NumberOfPoints='4' NumberOfCells='2'>\n",
+            big ? "Big" : "Little", wide ? 64 : 32, zlib ? "compressor='vtkZLibDataCompressor'" : "");
+        text += "<Points>" + element("Points", "Float64", stored<double>(corners, big)) + "</Points><Cells>";
+        text += element("types", "UInt8", "\5\5");
+        text += element("offsets", "Int32", stored<int>({3, 6}, big));
+        text += element("connectivity", "Int64", stored<std::int64_t>({0, 1, 2, 0, 2, 3}, big));
+        text += "</Cells></Piece></UnstructuredGrid>\n";
+        if (appended)
+            text += fmt::format("<AppendedData encoding='{}'>\n _{}\n</AppendedData>", raw ? "raw" : "base64",
+                                rest);
+        return text + "</VTKFile>";
+    }
+};
+
 std::string edited(std::string text, const std::string& from, const std::string& to)
 {
     return text.replace(text.find(from), from.size(), to);
@@ -170,6 +278,10 @@ class MeshFilesTest : public QObject {
         add("big2.msh", binaryGmsh2(true));
         add("little4.msh", binaryGmsh4<std::uint64_t>(false));
         add("big4.msh", binaryGmsh4<std::uint32_t>(true));
+        add("text40.msh", textGmsh40);
+        add("binary40.msh", binaryGmsh40());
+        add("text.vtu", textVtu);
+        add("packed.vtu", Storage{.zlib = true}.file());
         add("grid.vtk", textGrid("CELLS 3 11\n2 0 1\n3 0 1 2\n3 0 2 3\nCELL_TYPES 3\n3 5 7"));
         add("pixel.vtk", textGrid("cells 1 5\n4 0 1 3 2\ncell_types 1\n8"));
         add("offsets.vtk",
@@ -230,6 +342,39 @@ private slots:
         add("no header.off", "# note\n4 1\n" + cornerLines + "4 0 1 2 3\n");
         add("colours.off", "CNOFF\n\n4 1 4\n0 0 1 9 9\n2 0 1 9 9\n2 3 1.5 9 9#\n0 3 1 9 9\n4 0 1 2 3\n");
         add("weights.off", "4nOFF 3\n4 1 0\n0 0 2 2\n2 0 1 1\n4 6 3 2\n0 3 1 1\n4 0 1 2 3\n");
+        add("wrapped face.off", "OFF\n4 2 0\n" + cornerLines + "3\n0 1\n2 9 9 9\n3 0\n2 3 9 9 9\n");
+        add("no lines.off", "OFF 4 2 0 0 0\n1 2 0 1 2\n3 1.5 0 3 1 3 0\n1 2 3 0 2\n3");
+        add("spare colour.ply", edited(textPly, "4 0 1 2 3", "4 0 1 2 3 255 0 0"));
+        add("spare alpha.ply", edited(edited(textPly, "end_header", "property uchar red\nend_header"),
+                                      "4 0 1 2 3", "4 0 1 2 3 255 128"));
+        for (int k = 0; k < 24; ++k)
+            add(fmt::format("storage {}.vtu", k).c_str(),
+                Storage{k >= 8, k >= 16, (k & 1) != 0, (k & 2) != 0, (k & 4) != 0}.file());
+        add("lz4.vtu",
+            compressedVtu("LZ4",
+                          "AQAAADAAAAAAAAAAMgAAAA==8CEAAAAAAAAAAAAAgD8AAABAAAAAAAAAgD8AAABAAABAQAAAwD8AAAAA"
+                          "AABAQAAAgD8="));
+        add("lzma.vtu",
+            compressedVtu("LZMA",
+                          "AQAAADAAAAAAAAAAVAAAAA==/Td6WFoAAATm1rRGAgAhAQwAAACPmEGc4AAvABhdAABrnllf7VD0G59Y"
+                          "xCOzdSS7L9eZXQwNwAD0HNyQoRFecgABNDBwdnW9H7bzfQEAAAAABFla"));
+        add("described.vtu",
+            edited(textVtu, "2 0 1 ", "<InformationKey><Value>7</Value></InformationKey>2 0 1 "));
+        add("ghost.vtu",
+            xmlFile("UnstructuredGrid",
+                    twoPieces + trianglePiece("0 0 0 1 0 0 0 1 0",
+                                              "<CellData>" + xmlArray("vtkGhostType", "1") + "</CellData>")));
+        add("ghost.vtk", textGrid("CELLS 3 12\n3 0 1 2\n3 0 1 3\n3 0 2 3\nCELL_TYPES 3\n5 5 5\nCELL_DATA 3\n"
+                                  "FIELD FieldData 1\nvtkGhostType 1 3 unsigned_char\n0 32 0\n"));
+        add("polygons.vtp", xmlFile("PolyData", "<Piece NumberOfPoints='4' NumberOfPolys='1'><Points>" +
+                                                    xmlArray("", cornerLines) + "</Points><Polys>" +
+                                                    xmlArray("connectivity", "0 1 2 3") +
+                                                    xmlArray("offsets", "4") + "</Polys></Piece>"));
+        const std::string byRows = "0 0 1 2 0 1 0 3 1 2 3 1.5";
+        add("sheet.vtk", vtk("ASCII", "STRUCTURED_GRID", "DIMENSIONS 2 1 2\nPOINTS 4 float\n" + byRows));
+        add("sheet.vts", xmlFile("StructuredGrid", "<Piece Extent='3 4 0 1 7 7'><Points>" +
+                                                       xmlArray("", byRows) + "</Points></Piece>"));
+        add("vtu without extension", textVtu);
         add("text.mesh", textMedit);
         std::string wide = "\xFF\xFE";
         for (const char c : textOff)
@@ -315,6 +460,9 @@ private slots:
         add("b.off", edited(textOff, "4 2", "4 -2"), "b.off:2: the file declares -2 faces");
         add("c.off", edited(textOff, "0 2 3", "0 2 4"), "c.off:8: the vertex index 4 is out of range");
         add("d.off", edited(textOff, "3 0 1", "2000000000 0 1"), "d.off:7: the file declares 2000000000");
+        add("e.off", edited(textOff, "0 1 2\n", "0 1\n"), "e.off:8: the file ends where a number of corners");
+        add("f.off", edited(textOff, "2 0 1\n", "2 0\n"), "f.off:4: the line ends where a coordinate");
+        add("e.ply", edited(textPly, "4 0 1 2 3", "3 0 1 2 3"), "e.ply:17: this 'face' has more numbers");
         add("a.ply", edited(textPly, "vertex 4", "vertex 2000000000"),
             "a.ply:4: the file declares 2000000000");
         add("b.ply", edited(binaryPly(true), "face 1", "face 2000000000"), "declares 2000000000 'face'");
@@ -323,9 +471,9 @@ private slots:
         add("a.msh", edited(textGmsh2, "4 2 0 7", "4 2 0 8"), "a.msh:16: the vertex index 8 names no node");
         add("b.msh", edited(textGmsh2, "4 0 3 1", "7 0 3 1"),
             "b.msh:9: there are two nodes with the number 7");
-        add("c.msh", edited(textGmsh2, "5 15 2 1 1 7", "5 9 0 7 2 4 7 2 4"),
-            "c.msh:17: unsupported cell type: higher-order triangle with 6 nodes");
-        add("d.msh", edited(textGmsh4, "4.1", "4"), "version 4.0");
+        add("c.msh", edited(textGmsh2, "5 15 2 1 1 7", "5 20 0 7 2 4 7 2 4 7 2 4"),
+            "c.msh:17: unsupported cell type: higher-order triangle with 9 nodes");
+        add("d.msh", edited(textGmsh4, "4.1", "3"), "version 3.0");
         add("e.msh", edited(textGmsh4, "2 4 2 90", "2 9000000000000 2 90"),
             "e.msh:8: the file declares 9000000000000");
         add("f.msh", edited(textGmsh4, "2 2 1 2", "2 3 1 2"), "declares 3 elements, but its blocks have 2");
@@ -335,11 +483,34 @@ private slots:
             "is a tetrahedron, but has 3 corners");
         add("c.vtk", textGrid("CELLS 3 3\nOFFSETS int\n0 4 3\n"), "c.vtk:12: the offset 4 is out of order");
         add("d.vtk", vtk("BINARY", "POLYDATA", "POINTS 9000000000 float\n"), "declares 9000000000 points");
-        add("e.vtk", vtk("ASCII", "STRUCTURED_POINTS", ""),
-            "unsupported kind of data set: 'STRUCTURED_POINTS'");
-        add("a.vtu", "<?xml version=\"1.0\"?>", "Legacy VTK");
-        add("a.mesh", textMedit + "TetrahedraP2 1\n1 2 3 4 1 2 3 4 1 2 0\nEnd",
-            "unsupported cell type: 'TetrahedraP2'");
+        add("e.vtk", vtk("ASCII", "STRUCTURED_POINTS", ""), "the grid has no DIMENSIONS");
+        add("f.vtk", vtk("ASCII", "STRUCTURED_POINTS", "DIMENSIONS 9000 9000 9000"), "past the limit");
+        add("g.vtk", vtk("ASCII", "STRUCTURED_POINTS", "DIMENSIONS 2 0 2"),
+            "g.vtk:5: the grid has 2 x 0 x 2");
+        add("h.vtk", vtk("ASCII", "STRUCTURED_POINTS", "DIMENSIONS 3 2 2 SPACING 1e308 1 1"), "not finite");
+        add("i.vtk", vtk("ASCII", "STRUCTURED_GRID", "DIMENSIONS 2 3 1 POINTS 4 float\n" + cornerLines),
+            "needs 6 POINTS, but the file has 4");
+        add("j.vtk", vtk("ASCII", "RECTILINEAR_GRID", "DIMENSIONS 2 2 1 X_COORDINATES 2 int 0 1"),
+            "needs 2 Y_COORDINATES");
+        add("k.vtk", vtk("ASCII", "TABLE", ""), "unsupported kind of data set: 'TABLE'");
+        add("a.vtu", "<svg/>", "holds 'svg', and not a VTKFile");
+        add("b.vtu", edited(textVtu, "0 1 2<", "0 1 3<"), "b.vtu:7: the vertex index 3 is out of range");
+        add("c.vtu", edited(textVtu, "2 3 1.5<", "2 3<"),
+            "c.vtu:5: this array has 8 numbers, and should have 9");
+        add("d.vtu", edited(textVtu, "1.5", "\n\n1,5"), "d.vtu:7: found '1,5'");
+        add("e.vtu", edited(textVtu, "1.5", "nan"), "e.vtu:5: the coordinate NaN");
+        add("f.vtu", edited(Storage{.zlib = true}.file(), "'4'", "'4000000000'"), "more than the limit");
+        add("g.vtu", edited(Storage{}.file(), "'4'", "'5'"), "has 96 bytes, and should have 120");
+        add("h.vtu", edited(Storage{.zlib = true}.file(), "eJ", "eK"),
+            "compressed data of this array is damaged");
+        add("i.vtu", edited(Storage{.zlib = true}.file(), "ZLib", "Zstd"),
+            "'vtkZstdDataCompressor' is unsupported");
+        const std::string appended = Storage{.appended = true, .raw = true}.file();
+        add("j.vtu", appended.substr(0, appended.rfind("\n</AppendedData") - 1), "ends too soon");
+        add("k.vtu", edited(appended, "offset='0'", "offset='999'"), "not within the appended data");
+        add("a.pvtu", xmlFile("PUnstructuredGrid", ""), "merge them");
+        add("a.mesh", textMedit + "TetrahedraP3 1\n1 2 3 4 1 2 3 4 1 2 1 2 3 4 1 2 3 4 1 2 0\nEnd",
+            "unsupported cell type: 'TetrahedraP3'");
         add("b.mesh", edited(textMedit, "Triangles\n2", "Triangles\n1"),
             "b.mesh:17: found '1' where a keyword");
         add("c.mesh", "MFEM mesh v1.0", "not a Medit");
@@ -368,8 +539,52 @@ private slots:
         QCOMPARE(io::readSimplices(cells).simplices.coordinates, corners);
         folder_.write("t.1.ele", "1 4 0\n1 1 2 3 4\n");
         VERIFY_CONTAINS(test::errorOf([&] { io::readMesh(nodes); }), "t.1.ele:2: the vertex index 4");
-        folder_.write("t.1.ele", "1 10 0\n0 0 1 2 3 0 1 2 3 0 1\n");
-        VERIFY_CONTAINS(test::errorOf([&] { io::readMesh(nodes); }), "second-order tetrahedron");
+        folder_.write("t.1.ele", "1 8 0\n0 0 1 2 3 0 1 2 3\n");
+        VERIFY_CONTAINS(test::errorOf([&] { io::readMesh(nodes); }), "cell with 8 nodes");
+    }
+
+    // Each is 2 x 1 x 1 cells that fill the box from (1, 1, 1) to (2, 3, 4).
+    void gridsFillTheirBox_data()
+    {
+        addColumns();
+        add("image.vtk", vtk("ASCII", "STRUCTURED_POINTS",
+                             "DIMENSIONS 3 2 2\nSPACING .5 2 3\nORIGIN 1 1 1\nPOINT_DATA 12"));
+        add("extent.vtk",
+            vtk("BINARY", "STRUCTURED_POINTS", "EXTENT 2 4 0 1 0 1\nASPECT_RATIO .5 2 -3\nORIGIN 0 1 4"));
+        add("rectilinear.vtk",
+            vtk("BINARY", "RECTILINEAR_GRID",
+                "DIMENSIONS 3 2 2\nX_COORDINATES 3 float\n" + stored<float>({1, 1.25, 2}, true) +
+                    "\nY_COORDINATES 2 int\n" + stored<int>({1, 3}, true) + "\nZ_COORDINATES 2 double\n" +
+                    stored<double>({1, 4}, true)));
+        add("blanked.vtk",
+            vtk("ASCII", "STRUCTURED_POINTS",
+                "DIMENSIONS 4 2 2\nSPACING .5 2 3\nORIGIN 1 1 1\nPOINT_DATA 16\nFIELD FieldData 1\n"
+                "vtkGhostType 1 16 unsigned_char\n0 0 0 2 0 0 0 0 0 0 0 0 0 0 0 0"));
+        add("turned.vti", xmlFile("ImageData", "<Piece Extent='0 1 1 2 0 1'/><Piece Extent='0 1 2 3 0 1'/>",
+                                  "Origin='2.5 1 1' Spacing='2 .5 3' Direction='0 -1 0 1 0 0 0 0 1'"));
+        add("rectilinear.vtr",
+            xmlFile("RectilinearGrid", "<Piece Extent='0 2 0 1 0 1'><Coordinates>" +
+                                           xmlArray("x", "1 1.75 2") + xmlArray("y", "1 3") +
+                                           xmlArray("z", "1 4") + "</Coordinates></Piece>"));
+    }
+
+    void gridsFillTheirBox()
+    {
+        QFETCH(QString, name);
+        QFETCH(QByteArray, contents);
+        const mesh::Mesh mesh = read(name.toStdString(), contents.toStdString()).mesh;
+        QCOMPARE(mesh.size(), 12U);
+        double volume = 0;
+        Point moment{};
+        for (std::size_t k = 0; k < mesh.size(); ++k) {
+            volume += signedVolume(mesh, k);
+            for (int corner = 0; corner < 4; ++corner)
+                for (int axis = 0; axis < 3; ++axis)
+                    moment[axis] += signedVolume(mesh, k) * vertexOf(mesh, k, corner)[axis] / 4;
+        }
+        VERIFY_AT_MOST(std::fabs(volume - 6), 1e-14);
+        const Point miss = minus(moment, {6 * 1.5, 6 * 2, 6 * 2.5});
+        VERIFY_AT_MOST(std::sqrt(dot(miss, miss)), 1e-13);
     }
 
     void twoCoordinatesGiveTwoDimensions()

@@ -13,33 +13,6 @@ namespace {
 
 constexpr std::size_t mostMeshPoints = UINT32_MAX - 1;
 
-void splitStrip(Corners strip, std::vector<std::uint32_t>& cells)
-{
-    for (std::size_t k = 0; k + 2 < strip.size(); ++k) {
-        const std::uint32_t a = strip[k + k % 2];
-        const std::uint32_t b = strip[k + 1 - k % 2];
-        const std::uint32_t c = strip[k + 2];
-        if (a != b && b != c && c != a) // a repeated point only joins two strips
-            cells.insert(cells.end(), {a, b, c});
-    }
-}
-
-// False if the simplices overlap.
-bool splitCell(Cell cell, Corners corners, mesh::Mesh& mesh, const Progress& progress)
-{
-    if (cell == Cell::Strip)
-        splitStrip(corners, mesh.cells);
-    else if (std::ssize(corners) == mesh.shape.vertices)
-        mesh.cells.insert(mesh.cells.end(), corners.begin(), corners.end());
-    else if (cell == Cell::Line)
-        for (std::size_t k = 0; k + 1 < corners.size(); ++k)
-            mesh.cells.insert(mesh.cells.end(), {corners[k], corners[k + 1]});
-    else
-        return cell == Cell::Polygon ? splitPolygon(corners, mesh, progress)
-                                     : splitSolid(cell, corners, mesh);
-    return true;
-}
-
 } // namespace
 
 void Builder::setDimension(std::int64_t dimension)
@@ -63,7 +36,7 @@ void Builder::reservePoints(std::size_t count)
 void Builder::addPoint(const Point& point)
 {
     for (int axis = 0; axis < dimension_; ++axis)
-        points_.push_back(point[axis]);
+        points_.push_back(in_->finite(point[axis]));
 }
 
 void Builder::readPoint(Scalar type)
@@ -117,29 +90,19 @@ bool Builder::admit(int dimension)
 {
     if (dimension > cellDimension_) {
         cellDimension_ = dimension;
-        runs_.clear();
-        corners_.clear();
+        cells_ = {};
         unsupported_.clear();
     }
     ++cellCounts_[dimension];
     return dimension == cellDimension_;
 }
 
-void Builder::append(Cell cell, Corners corners)
+void Builder::add(CellKind kind, Corners nodes)
 {
-    if (runs_.empty() || runs_.back().cell != cell || runs_.back().corners != corners.size())
-        runs_.push_back({cell, corners.size(), 0});
-    ++runs_.back().count;
-    for (const std::uint32_t corner : corners)
-        corners_.push_back(corner);
-}
-
-void Builder::add(Cell cell, Corners corners)
-{
-    if (dimensionOf(cell) > dimension_)
+    if (dimensionOf(kind.cell) > dimension_)
         in_->fail("there is a solid cell, but the vertices have 2 coordinates", "Correct the dimension.");
-    if (admit(dimensionOf(cell)))
-        append(cell, corners);
+    if (admit(dimensionOf(kind.cell)))
+        cells_.append(kind, nodes);
 }
 
 void Builder::addFace(Corners corners)
@@ -157,32 +120,21 @@ void Builder::addUnsupported(int dimension, std::string_view name)
 
 void Builder::dropRepeats()
 {
-    const std::vector<Run> runs = std::exchange(runs_, {});
-    const std::vector<std::uint32_t> corners = std::exchange(corners_, {});
-    corners_.reserve(corners.size());
+    const CellList all = std::exchange(cells_, {});
+    cells_.nodes.reserve(all.nodes.size());
     std::vector<Corners> kept;
     kept.reserve(cellCounts_[cellDimension_]);
     Repeats repeats(cellCounts_[cellDimension_]);
     std::size_t dropped = 0;
-    const std::uint32_t* next = corners.data();
-    for (const Run& run : runs)
-        for (std::size_t k = 0; k < run.count; ++k, next += run.corners) {
-            const Corners cell(next, run.corners);
-            std::uint64_t hash = 0;
-            for (const std::uint32_t corner : cell)
-                hash += mixedHash(corner + 1);
-            const auto equals = [&](std::size_t other) {
-                return std::ranges::is_permutation(cell, kept[other]);
-            };
-            if (repeats.first(kept.size(), hash, equals) != kept.size()) {
-                ++dropped;
-                continue;
-            }
-            if (kept.size() % 65536 == 0)
-                in_->progress().check();
-            kept.push_back(cell);
-            append(run.cell, cell);
+    all.forEach(in_->progress(), [&](CellKind kind, Corners cell) {
+        const auto equals = [&](std::size_t other) { return std::ranges::is_permutation(cell, kept[other]); };
+        if (repeats.first(kept.size(), hashOfSet(cell), equals) != kept.size()) {
+            ++dropped;
+            return;
         }
+        kept.push_back(cell);
+        cells_.append(kind, cell);
+    });
     if (dropped != 0)
         note(fmt::format("left out {}", counted(dropped, "repeated element")));
 }
@@ -197,7 +149,8 @@ void Builder::noteSurplus()
 
 void Builder::checkCells() const
 {
-    if (pointCount() + cellCounts_[3] > mostMeshPoints)
+    constexpr std::size_t mostNewPoints = 7; // of a solid: its centre, and those of its faces
+    if (pointCount() + mostNewPoints * cellCounts_[3] > mostMeshPoints)
         throw LimitError("the mesh is past the limit of 4 billion vertices", "Split it into several files.",
                          in_->path().string());
     for (const auto& [number, base, offset] : ahead_)
@@ -208,43 +161,19 @@ void Builder::checkCells() const
                         "Correct this cell, or add the vertex.");
     if (!unsupported_.empty())
         in_->failAt(unsupportedOffset_, "unsupported cell type: " + unsupported_,
-                    "Export the mesh with first-order cells, such as triangles or tetrahedra.");
+                    "Export the mesh with cells of first or second order, such as triangles or tetrahedra.");
     if (cellDimension_ == 0)
         in_->fail(fmt::format("the file ends with {} and no faces or other cells",
                               counted(pointCount(), "vertex", "vertices")),
                   "If it is truncated, copy or export it again; if it is a point cloud, mesh it first.");
 }
 
-void Builder::split(mesh::Mesh& mesh)
-{
-    if (runs_.size() == 1 && runs_[0].cell != Cell::Strip &&
-        runs_[0].corners == static_cast<std::size_t>(mesh.shape.vertices)) {
-        mesh.cells = std::move(corners_);
-        return;
-    }
-    std::size_t done = 0;
-    std::size_t tangled = 0;
-    Point firstTangled{};
-    const std::uint32_t* next = corners_.data();
-    for (const Run& run : runs_)
-        for (std::size_t k = 0; k < run.count; ++k, next += run.corners) {
-            if (done++ % 16384 == 0)
-                in_->progress().check();
-            if (!splitCell(run.cell, {next, run.corners}, mesh, in_->progress()) && tangled++ == 0)
-                firstTangled = pointOf(mesh, *next);
-        }
-    if (tangled != 0)
-        note(fmt::format(
-            "the simplices overlap in {} twisted or crossing itself; the first has a corner at ({})",
-            counted(tangled, "cell that is", "cells, each"),
-            fmt::join(std::span(firstTangled).first(dimension_), ", ")));
-}
-
 LoadedMesh Builder::finish()
 {
     checkCells();
-    mesh::Mesh mesh{{cellDimension_ + 1, dimension_}, std::move(points_)};
-    split(mesh);
+    LoadedMesh loaded{{{cellDimension_ + 1, dimension_}, std::move(points_)}, std::move(notes_)};
+    splitCells(std::move(cells_), loaded, in_->progress());
+    const mesh::Mesh& mesh = loaded.mesh;
     if (mesh.cells.empty())
         throw ParseError(in_->path(), 0, "every cell has too few distinct vertices",
                          "Export the mesh again.");
@@ -252,9 +181,9 @@ LoadedMesh Builder::finish()
     for (int dimension = 0; dimension < cellDimension_; ++dimension)
         lower += cellCounts_[dimension];
     if (lower != 0)
-        note(fmt::format("took {}, and left out {} of lower dimension", mesh.shape.describe(),
-                         counted(lower, "cell")));
-    return {std::move(mesh), std::move(notes_)};
+        loaded.notes.push_back(fmt::format("took {}, and left out {} of lower dimension",
+                                           mesh.shape.describe(), counted(lower, "cell")));
+    return loaded;
 }
 
 } // namespace tessera::io::meshfile

@@ -1,8 +1,7 @@
 #pragma once
 
+#include "core/io/mesh/cell_splitter.h"
 #include "core/io/mesh/scanner.h"
-#include "core/io/mesh/splitting.h"
-#include "core/io/meshes.h"
 
 #include <unordered_map>
 
@@ -34,7 +33,8 @@ public:
     void label(std::int64_t tag);
     std::uint32_t pointLabelled(std::int64_t tag) const;
 
-    void add(Cell cell, Corners corners);
+    void add(CellKind kind, Corners nodes);
+    void add(Cell cell, Corners corners) { add(CellKind{cell}, corners); }
 
     /// A polygon, or else a segment or a point.
     void addFace(Corners corners);
@@ -53,12 +53,6 @@ public:
     LoadedMesh finish();
 
 private:
-    struct Run { // of cells that are alike
-        Cell cell;
-        std::size_t corners;
-        std::size_t count;
-    };
-
     struct Reference { // to a point that had not come yet, and is later than all such before it
         std::int64_t number;
         int base;
@@ -66,9 +60,7 @@ private:
     };
 
     bool admit(int dimension);
-    void append(Cell cell, Corners corners);
     void checkCells() const;
-    void split(mesh::Mesh& mesh);
 
     Scanner* in_;
     int dimension_ = 3;
@@ -81,8 +73,7 @@ private:
 
     int cellDimension_ = 0;
     std::size_t cellCounts_[4] = {}; // by dimension
-    std::vector<Run> runs_;
-    std::vector<std::uint32_t> corners_;
+    CellList cells_;
     std::string unsupported_;
     std::size_t unsupportedOffset_ = 0;
     std::vector<std::string> notes_;

@@ -37,6 +37,8 @@ MeshReader readerForHead(std::string_view head, std::uintmax_t size)
     Scanner in({}, head, none);
     if (isKeyword(in.rest().substr(0, 14), "# vtk DataFile"))
         return readVtk;
+    if (trim(in.rest()).starts_with('<') && head.find("<VTKFile") != std::string_view::npos)
+        return readVtkXml;
     in.setSyntax({.comments = true});
     const std::string_view first = in.word();
     const std::size_t start = in.mark();
@@ -66,9 +68,12 @@ MeshReader readerForName(const std::filesystem::path& path)
                                                                    {".mesh", readMedit},
                                                                    {".node", readTetgen},
                                                                    {".ele", readTetgen},
-                                                                   // These get their reader's advice.
-                                                                   {".vtu", readVtk},
-                                                                   {".vtp", readVtk},
+                                                                   {".vtu", readVtkXml},
+                                                                   {".vtp", readVtkXml},
+                                                                   {".vts", readVtkXml},
+                                                                   {".vtr", readVtkXml},
+                                                                   {".vti", readVtkXml},
+                                                                   // This gets its reader's advice.
                                                                    {".meshb", readMedit}};
     const std::string extension = extensionOf(path);
     for (const auto& [name, reader] : readers)
@@ -82,8 +87,10 @@ void fitDimension(const std::filesystem::path& path, mesh::Mesh& mesh, int dimen
     if (dimension == 0 || dimension == mesh.shape.dimension)
         return;
     bool flat = dimension == 2 && mesh.shape.vertices <= 3;
-    for (std::size_t k = 0; flat && k < mesh.cells.size(); ++k)
-        flat = mesh.points[std::size_t{3} * mesh.cells[k] + 2] == 0;
+    const auto atZero = [&](std::size_t point) { return mesh.points[3 * point + 2] == 0; };
+    flat = flat && std::ranges::all_of(mesh.cells, atZero);
+    for (const mesh::CurvedCells& cells : mesh.curved)
+        flat = flat && std::ranges::all_of(cells.nodes, atZero);
     if (!flat)
         throw ParseError(
             path, 0,
@@ -115,6 +122,33 @@ std::optional<LoadedMesh> parse(const std::filesystem::path& path, std::string_v
     LoadedMesh loaded = reader(in);
     fitDimension(path, loaded.mesh, dimension);
     return loaded;
+}
+
+LoadedSimplices simplicesOf(const std::filesystem::path& path, LoadedMesh loaded)
+{
+    if (loaded.fit == Fit::Curved)
+        throw ParseError(path, 0,
+                         "the mesh has second-order cells that are curved, and a simplex is straight",
+                         "tessera moments takes them as they are. For rows, export a mesh of first order.");
+    if (loaded.fit == Fit::Tangled)
+        throw ParseError(
+            path, 0,
+            "some cell is twisted, or thinner than its faces are warped, and cannot be split into "
+            "tetrahedra",
+            "tessera moments takes a thin cell as it is. For rows, export a mesh of tetrahedra.");
+    const mesh::Mesh& mesh = loaded.mesh;
+    const std::size_t dimension = mesh.shape.dimension;
+    SimplexSet set;
+    set.shape = mesh.shape;
+    set.coordinates.resize(mesh.cells.size() * dimension);
+    for (std::size_t k = 0; k < mesh.cells.size(); ++k)
+        for (std::size_t axis = 0; axis < dimension; ++axis)
+            set.coordinates[k * dimension + axis] = mesh.points[mesh.cells[k] * dimension + axis];
+    set.fromWarpedCells = loaded.fit == Fit::SameVolume;
+    if (set.fromWarpedCells)
+        loaded.notes.emplace_back(
+            "warped outer faces were split about their centres, which keeps the volume");
+    return {std::move(set), std::move(loaded.notes)};
 }
 
 } // namespace tessera::io::meshfile

@@ -2,6 +2,7 @@
 
 #include "core/io/mesh/scanner.h"
 #include "core/io/meshes.h"
+#include "core/io/simplices.h"
 
 #include <optional>
 
@@ -12,6 +13,10 @@ namespace tessera::io::meshfile {
 /// throughout.
 std::optional<LoadedMesh> parse(const std::filesystem::path& path, std::string_view bytes, int dimension,
                                 const Progress& progress);
+
+/// The simplices of a mesh, each with its own coordinates. Throws ParseError if they cannot stand for its
+/// cells.
+LoadedSimplices simplicesOf(const std::filesystem::path& path, LoadedMesh loaded);
 
 /// Whether a file of `size` bytes that starts with `head` is as long as a binary STL file says it is.
 bool hasStlSize(std::string_view head, std::uintmax_t size);
@@ -28,5 +33,6 @@ LoadedMesh readPly(Scanner& in);
 LoadedMesh readStl(Scanner& in);
 LoadedMesh readTetgen(Scanner& in);
 LoadedMesh readVtk(Scanner& in);
+LoadedMesh readVtkXml(Scanner& in);
 
 } // namespace tessera::io::meshfile

@@ -12,8 +12,8 @@ namespace {
 
 struct GmshType {
     int dimension;
-    std::size_t nodes; // 0 if it is not known
-    std::optional<Cell> cell;
+    std::size_t nodes;            // 0 if it is not known
+    std::optional<CellKind> kind; // unless it is unsupported
     std::string name;
 };
 
@@ -22,6 +22,25 @@ struct GmshFamily {
     const char* name;
     std::vector<std::pair<int, int>> types; // number and nodes; the first is of order 1
 };
+
+// The nodes after the corners, for the types of second order.
+std::string_view gmshMiddles(int type)
+{
+    switch (type) {
+    case 8: return middles::line3;
+    case 9: return middles::triangle6;
+    case 10: return middles::quadrangle9;
+    case 11: return "01 12 02 03 23 13";
+    case 12: return "01 03 04 12 15 23 26 37 45 47 56 67 0123 0145 0347 1256 2367 4567 01234567";
+    case 13: return "01 02 03 12 14 25 34 35 45 0134 0235 1245";
+    case 14: return "01 03 04 12 14 23 24 34 0123";
+    case 16: return middles::quadrangle8;
+    case 17: return "01 03 04 12 15 23 26 37 45 47 56 67";
+    case 18: return "01 02 03 12 14 25 34 35 45";
+    case 19: return "01 03 04 12 14 23 24 34";
+    default: return {};
+    }
+}
 
 // Lines and faces of every order are here, since a binary file cannot be read past one of unknown size.
 GmshType gmshType(std::int64_t number)
@@ -47,8 +66,8 @@ GmshType gmshType(std::int64_t number)
         for (const auto& [type, nodes] : types) {
             if (type != number)
                 continue;
-            if (type == types[0].first)
-                return {dimensionOf(cell), static_cast<std::size_t>(nodes), cell, {}};
+            if (const CellKind kind{cell, gmshMiddles(type)}; type == types[0].first || !kind.middles.empty())
+                return {dimensionOf(cell), static_cast<std::size_t>(nodes), kind, {}};
             return {dimensionOf(cell), static_cast<std::size_t>(nodes), std::nullopt,
                     fmt::format("higher-order {} with {} nodes (Gmsh element type {})", name, nodes, type)};
         }
@@ -62,7 +81,7 @@ public:
     LoadedMesh read()
     {
         if (!in_.peek().starts_with('$') || in_.peek() == "$NOD")
-            in_.fail("this is not a Gmsh file of version 2.2 or 4.1, which starts with $MeshFormat",
+            in_.fail("this is not a Gmsh file of version 2 or 4, which starts with $MeshFormat",
                      "Export the mesh from Gmsh in one of those.");
         while (!in_.atEnd()) {
             const std::string_view section = in_.word();
@@ -106,10 +125,11 @@ private:
     void readFormat()
     {
         const double version = in_.real("the version");
-        if (!(version >= 2 && version < 3) && version != 4.1)
+        if (!(version >= 2 && version < 3) && version != 4 && version != 4.1)
             in_.fail(fmt::format("version {:.1f} of the Gmsh format is unsupported", version),
                      "Save the mesh as version 4.1 or 2.2: gmsh FILE -save -format msh41 -o NEW.msh");
         version_ = static_cast<int>(version);
+        version40_ = version == 4;
         const bool binary = in_.integer("0 for text or 1 for binary") != 0;
         const std::int64_t size = in_.integer("the size of a number");
         if (!binary)
@@ -168,26 +188,33 @@ private:
         }
     }
 
+    Scalar tagType() const { return version40_ ? Scalar::I32 : sizeType_; }
+
+    // Version 4.0 has no range of tags, and names a block's entity before its dimension.
     void readBlocks(bool nodes)
     {
         const char* items = nodes ? "nodes" : "elements";
         const std::size_t size = bytesOf(sizeType_);
+        const std::size_t tagSize = bytesOf(tagType());
         const auto readCount = [&] {
             return in_.fitting(in_.integer(sizeType_, "a count"), items, nodes ? 4 : 2,
-                               size + (nodes ? 24 : size));
+                               tagSize + (nodes ? 24 : tagSize));
         };
         const std::size_t blocks =
             in_.fitting(in_.integer(sizeType_, "a number of blocks"), "blocks", 4, 12 + size);
         const std::size_t declared = readCount();
         const std::size_t declaredAt = in_.mark();
-        in_.skip(sizeType_, 2, "the range of tags");
+        in_.skip(sizeType_, version40_ ? 0 : 2, "the range of tags");
         builder_.reservePoints(nodes ? declared : 0);
         std::size_t found = 0;
         for (std::size_t block = 0; block < blocks; ++block) {
+            if (version40_)
+                in_.integer(Scalar::I32, "a block's entity");
             const std::int64_t dimension = in_.integer(Scalar::I32, "a block's dimension");
             if (dimension < 0 || dimension > 3)
                 in_.unexpected(std::to_string(dimension), "a block's dimension");
-            in_.integer(Scalar::I32, "a block's entity");
+            if (!version40_)
+                in_.integer(Scalar::I32, "a block's entity");
             const bool parametric = nodes && in_.integer(Scalar::I32, "0 or 1") != 0;
             if (!nodes)
                 readType();
@@ -204,11 +231,15 @@ private:
                        "Correct the counts, or export the mesh again.");
     }
 
+    // Version 4.0 has each node's number before its coordinates, and 4.1 all the numbers first.
     void readNodeBlock(std::size_t count, std::size_t parameters)
     {
-        for (std::size_t k = 0; k < count; ++k)
-            builder_.label(in_.integer(sizeType_, "a node's number"));
+        const auto readLabel = [&] { builder_.label(in_.integer(tagType(), "a node's number")); };
+        for (std::size_t k = 0; k < count && !version40_; ++k)
+            readLabel();
         for (std::size_t k = 0; k < count; ++k) {
+            if (version40_)
+                readLabel();
             builder_.readPoint();
             in_.skip(Scalar::F64, parameters, "a parameter");
         }
@@ -220,8 +251,8 @@ private:
             type_.dimension = dimension;
         for (std::size_t k = 0; k < count; ++k) {
             in_.beginRecord("an element");
-            in_.integer(sizeType_, "an element's number");
-            readCorners(sizeType_);
+            in_.integer(tagType(), "an element's number");
+            readCorners(tagType());
         }
     }
 
@@ -232,21 +263,22 @@ private:
             type_ = gmshType(number);
         typeNumber_ = number;
         if (type_.nodes == 0 && in_.binary())
-            in_.fail("unsupported cell type: " + type_.name, "Export the mesh with first-order elements.");
+            in_.fail("unsupported cell type: " + type_.name,
+                     "Export the mesh with elements of order 1 or 2.");
     }
 
     // Ends the record.
     void readCorners(Scalar type)
     {
-        if (type_.cell) {
-            std::array<std::uint32_t, 8> corners{};
+        if (type_.kind) {
+            std::array<std::uint32_t, 27> corners;
             for (std::size_t k = 0; k < type_.nodes; ++k)
                 corners[k] = builder_.pointLabelled(in_.integer(type, "a vertex index"));
             if (!in_.binary() && !in_.atLineEnd())
                 in_.fail(fmt::format("this element has more than the {} of its type",
                                      counted(type_.nodes, "node")),
                          "Correct its type or its number of tags.");
-            builder_.add(*type_.cell, {corners.data(), type_.nodes});
+            builder_.add(*type_.kind, {corners.data(), type_.nodes});
         } else {
             builder_.addUnsupported(type_.dimension, type_.name);
             in_.skip(type, type_.nodes, "a vertex index");
@@ -257,6 +289,7 @@ private:
     Scanner& in_;
     Builder builder_;
     int version_ = 0;
+    bool version40_ = false;
     Scalar sizeType_ = Scalar::U64;
     std::int64_t typeNumber_ = 0;
     GmshType type_ = gmshType(typeNumber_);

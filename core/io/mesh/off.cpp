@@ -38,44 +38,102 @@ std::optional<OffHeader> offHeaderIn(std::string_view word)
     return header;
 }
 
-void readOffVertex(Scanner& in, Builder& builder, const OffHeader& header)
+// Most files have a line for each vertex and each face, with colours and the like at its end. Some break
+// their lines anywhere, and then have just the numbers that are needed.
+class OffLines {
+public:
+    OffLines(const Scanner& start, std::size_t vertexNumbers, std::size_t faces)
+        : start_(start), vertexNumbers_(vertexNumbers), faces_(faces)
+    {
+    }
+
+    // Before any number of a vertex but the first.
+    void continueVertex(Scanner& in)
+    {
+        if (!in.binary() && in.atLineEnd() && !flows())
+            in.unexpected({}, "a coordinate");
+    }
+
+    // Passes over the rest of an item. It has `declared` more numbers if lines mean nothing.
+    void endItem(Scanner& in, std::size_t declared = 0)
+    {
+        if (in.binary() || ((declared != 0 || !in.atLineEnd()) && flows()))
+            in.skip(Scalar::F32, declared, "the rest of a vertex");
+        else
+            in.endRecord();
+    }
+
+private:
+    // Looks through the file, once, if a line is not as usual.
+    bool flows()
+    {
+        if (!flows_)
+            flows_ = hasJustWhatIsNeeded(start_);
+        return *flows_;
+    }
+
+    bool hasJustWhatIsNeeded(Scanner in) const
+    {
+        const auto skipWords = [&](std::size_t count) {
+            while (count > 0 && !in.word().empty())
+                --count;
+            return count == 0;
+        };
+        bool fits = skipWords(vertexNumbers_);
+        for (std::size_t k = 0; k < faces_ && fits; ++k) {
+            const std::size_t corners = parseCount(in.word()).value_or(0);
+            fits = corners > 0 && skipWords(corners);
+        }
+        return fits && in.atEnd();
+    }
+
+    Scanner start_;
+    std::size_t vertexNumbers_;
+    std::size_t faces_;
+    std::optional<bool> flows_;
+};
+
+// How many numbers follow a vertex's coordinates.
+std::size_t offVertexExtras(const OffHeader& header, int dimension)
 {
-    in.beginRecord("a vertex");
+    return header.normal * dimension + header.colour * 4 + header.texture * 2;
+}
+
+void readOffVertex(Scanner& in, Builder& builder, const OffHeader& header, OffLines& lines)
+{
+    std::array<double, 4> numbers{};
+    const int dimension = builder.dimension();
+    for (int k = 0; k < dimension + header.homogeneous; ++k) {
+        if (k > 0)
+            lines.continueVertex(in);
+        numbers[k] = in.coordinate(Scalar::F32);
+    }
+    const double weight = header.homogeneous ? numbers[dimension] : 1;
     Point point{};
-    for (int axis = 0; axis < builder.dimension(); ++axis)
-        point[axis] = in.coordinate(Scalar::F32);
-    const double weight = header.homogeneous ? in.coordinate(Scalar::F32) : 1;
-    for (double& x : point) {
-        x /= weight;
-        if (!std::isfinite(x))
+    for (int axis = 0; axis < dimension; ++axis) {
+        point[axis] = numbers[axis] / weight;
+        if (!std::isfinite(point[axis]))
             in.fail(fmt::format("the weight {} makes a coordinate that is not finite", weight),
                     "Correct or remove this vertex.");
     }
     builder.addPoint(point);
-    if (in.binary())
-        in.skip(Scalar::F32, header.normal * builder.dimension() + header.colour * 4 + header.texture * 2,
-                "the rest of a vertex");
-    in.endRecord();
+    lines.endItem(in, offVertexExtras(header, dimension));
 }
 
-// A colour may follow the corners.
-void readOffFace(Scanner& in, Builder& builder, std::vector<std::uint32_t>& corners)
+// The corners may go on over several lines, and a colour may follow them.
+void readOffFace(Scanner& in, Builder& builder, OffLines& lines, std::vector<std::uint32_t>& corners)
 {
-    in.beginRecord("a face");
     const std::size_t count = in.fitting(in.integer(Scalar::I32, "a number of corners"), "corners", 1, 4);
     if (count == 0)
         in.fail("this face has no corners", "Correct it, or the number of vertices.");
     corners.clear();
-    while (corners.size() < count) {
-        if (count > 4) // a long face may go on over several lines
-            in.beginRecord("a vertex index");
+    while (corners.size() < count)
         corners.push_back(builder.readPointNumber(Scalar::I32, 0));
-    }
     builder.addFace(corners);
     if (in.binary())
         in.skip(Scalar::F32, in.fitting(in.integer(Scalar::I32, "a colour"), "parts of a colour", 1, 4),
                 "a colour");
-    in.endRecord();
+    lines.endItem(in);
 }
 
 } // namespace
@@ -104,16 +162,19 @@ LoadedMesh readOff(Scanner& in)
     const std::size_t vertices =
         in.fitting(in.integer(Scalar::I32, "the number of vertices"), "vertices", 2, 8);
     const std::size_t faces = in.fitting(in.integer(Scalar::I32, "the number of faces"), "faces", 2, 12);
-    if (in.binary())
+    if (in.binary() || !in.atLineEnd())
         in.skip(Scalar::I32, 1, "the number of edges");
-    in.endRecord();
+    const int dimension = builder.dimension();
+    OffLines lines(in, vertices * (dimension + header.homogeneous + offVertexExtras(header, dimension)),
+                   faces);
+    lines.endItem(in);
 
     builder.reservePoints(vertices);
     for (std::size_t k = 0; k < vertices; ++k)
-        readOffVertex(in, builder, header);
+        readOffVertex(in, builder, header, lines);
     std::vector<std::uint32_t> corners;
     for (std::size_t k = 0; k < faces; ++k)
-        readOffFace(in, builder, corners);
+        readOffFace(in, builder, lines, corners);
     builder.noteSurplus();
     return builder.finish();
 }

@@ -99,6 +99,19 @@ void addPlyCell(const Scanner& in, Builder& builder, const std::string& element,
         in.fail(fmt::format("this tetrahedron has {}", counted(corners.size(), "corner")), "Give it 4.");
 }
 
+// Some programs give faces a colour, or its alpha, that the header does not declare. Any other number of
+// spare values suggests a wrong count of corners.
+bool skipSpareColour(Scanner& in, const PlyElement& element)
+{
+    std::size_t spare = 0;
+    for (std::string_view word = in.wordOnLine(); !word.empty(); word = in.wordOnLine(), ++spare)
+        if (!parseNumber(word))
+            return false;
+    const PlyProperty& last = element.properties.back();
+    const bool afterColour = last.role == PlyRole::Other && !last.lengthType;
+    return element.name == "face" && (spare == 3 || spare == 4 || afterColour);
+}
+
 void readPlyElement(Scanner& in, Builder& builder, const PlyElement& element)
 {
     const std::string& name = element.name;
@@ -147,7 +160,7 @@ void readPlyElement(Scanner& in, Builder& builder, const PlyElement& element)
                         corners.push_back(builder.pointNumbered(number, 0));
                 }
         }
-        if (!in.binary() && !in.atLineEnd())
+        if (!in.binary() && !in.atLineEnd() && !skipSpareColour(in, element))
             in.fail(fmt::format("this {} has more numbers than the header declares", quote(name)),
                     "Correct the line, or the counts and properties in the header.");
         in.endRecord();

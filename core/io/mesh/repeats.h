@@ -2,6 +2,7 @@
 
 #include <bit>
 #include <cstdint>
+#include <span>
 #include <vector>
 
 namespace tessera::io::meshfile {
@@ -11,6 +12,15 @@ inline std::uint64_t mixedHash(std::uint64_t x)
     x = (x ^ (x >> 32)) * 0x9E3779B97F4A7C15;
     x = (x ^ (x >> 29)) * 0xBF58476D1CE4E5B9;
     return x ^ (x >> 32);
+}
+
+/// The same for these numbers in any order.
+inline std::uint64_t hashOfSet(std::span<const std::uint32_t> numbers)
+{
+    std::uint64_t hash = 0;
+    for (const std::uint32_t number : numbers)
+        hash += mixedHash(number + 1);
+    return hash;
 }
 
 /// Finds items that equal earlier ones. It keeps only their numbers, in a table with open addressing.

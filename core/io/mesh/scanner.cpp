@@ -284,7 +284,11 @@ std::int64_t Scanner::integer(Scalar type, const char* what)
 
 double Scanner::coordinate(Scalar type)
 {
-    const double value = real(type, "a coordinate");
+    return finite(real(type, "a coordinate"));
+}
+
+double Scanner::finite(double value) const
+{
     if (!std::isfinite(value))
         fail(
             fmt::format("the coordinate {} is not finite", std::isnan(value) ? "NaN" : fmt::to_string(value)),

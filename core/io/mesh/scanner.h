@@ -75,6 +75,9 @@ public:
     /// Likewise, but it must be finite.
     double coordinate(Scalar type = Scalar::F64);
 
+    /// Returns a coordinate, unless it is not finite.
+    double finite(double value) const;
+
     /// Passes over `count` numbers.
     void skip(Scalar type, std::size_t count, const char* what);
     std::string_view take(std::size_t count, const char* what);

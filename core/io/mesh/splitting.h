@@ -48,8 +48,20 @@ inline Point normalOf(const Point& a, const Point& b, const Point& c)
 /// Returns false if they overlap, because it crosses itself.
 bool splitPolygon(Corners corners, mesh::Mesh& mesh, const Progress& progress);
 
-/// Adds the tetrahedra of a pyramid, a prism or a hexahedron, and rarely a point inside it. Cells that share
-/// a face split it alike. Returns false if the tetrahedra overlap, because the cell is twisted.
-bool splitSolid(Cell cell, Corners corners, mesh::Mesh& mesh);
+using SolidFace = std::array<int, 4>; // a triangle repeats its last corner
+
+/// The faces of a pyramid, a prism or a hexahedron, and none for other cells.
+std::span<const SolidFace> facesOf(Cell cell);
+
+enum class SolidSplit {
+    AsAsked,
+    Uncentred, // the tetrahedra would have overlapped, so every face was split along a diagonal
+    Tangled    // they overlap even so
+};
+
+/// Adds the tetrahedra of a pyramid, a prism or a hexahedron, and any new points that they need. Cells that
+/// share a face split it alike. `centred` has a bit for each face to be split about its centre: four
+/// triangles there bound the same volume as the bilinear face does.
+SolidSplit splitSolid(Cell cell, Corners corners, unsigned centred, mesh::Mesh& mesh);
 
 } // namespace tessera::io::meshfile

@@ -66,13 +66,12 @@ void readTetgenCells(Scanner& in, Builder& builder)
     in.beginRecord("the number of cells");
     const std::size_t count = in.fitting(in.integer("the number of cells"), "cells", 4, 0);
     const std::int64_t nodes = in.atLineEnd() ? builder.dimension() + 1 : in.integer("a number of corners");
-    if (nodes != 3 && nodes != 4)
-        in.fail(fmt::format("unsupported cell type: {} with {} nodes",
-                            nodes == 6    ? "second-order triangle"
-                            : nodes == 10 ? "second-order tetrahedron"
-                                          : "cell",
-                            nodes),
-                "Make the mesh without -o2.");
+    if (nodes != 3 && nodes != 4 && nodes != 6 && nodes != 10)
+        in.fail(fmt::format("unsupported cell type: cell with {} nodes", nodes),
+                "A triangle has 3 or 6, and a tetrahedron 4 or 10.");
+    CellKind kind{nodes == 3 || nodes == 6 ? Cell::Polygon : Cell::Tetrahedron};
+    if (nodes > 4) // as the switch -o2 writes them
+        kind.middles = nodes == 6 ? "12 02 01" : "23 03 01 12 13 02";
     in.endRecord();
     std::vector<std::uint32_t> corners(nodes);
     for (std::size_t k = 0; k < count; ++k) {
@@ -80,7 +79,7 @@ void readTetgenCells(Scanner& in, Builder& builder)
         in.integer("a cell's number");
         for (std::uint32_t& corner : corners)
             corner = builder.pointLabelled(in.integer("a vertex index"));
-        builder.add(nodes == 3 ? Cell::Polygon : Cell::Tetrahedron, corners);
+        builder.add(kind, corners);
         in.endRecord();
     }
     builder.noteSurplus();

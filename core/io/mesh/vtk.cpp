@@ -1,5 +1,7 @@
-#include "core/io/mesh/builder.h"
+// Legacy VTK files.
+
 #include "core/io/mesh/formats.h"
+#include "core/io/mesh/vtk_cells.h"
 
 #include "core/base/text.h"
 
@@ -11,107 +13,42 @@
 namespace tessera::io::meshfile {
 namespace {
 
-struct VtkType {
-    int number;
-    const char* name;
-    int dimension;
-    std::optional<Cell> cell{};
-    std::size_t corners = 0;
-    bool orMore = false;
-};
-
-constexpr int vtkPixel = 8;
-constexpr int vtkVoxel = 11;
-
-constexpr VtkType vtkTypes[] = {
-    {1, "vertex", 0, Cell::Vertex, 1},
-    {2, "poly-vertex", 0, Cell::Vertex, 0, true},
-    {3, "line", 1, Cell::Line, 2},
-    {4, "polyline", 1, Cell::Line, 2, true},
-    {5, "triangle", 2, Cell::Polygon, 3},
-    {6, "triangle strip", 2, Cell::Strip, 3, true},
-    {7, "polygon", 2, Cell::Polygon, 3, true},
-    {vtkPixel, "pixel", 2, Cell::Polygon, 4},
-    {9, "quad", 2, Cell::Polygon, 4},
-    {10, "tetrahedron", 3, Cell::Tetrahedron, 4},
-    {vtkVoxel, "voxel", 3, Cell::Hexahedron, 8},
-    {12, "hexahedron", 3, Cell::Hexahedron, 8},
-    {13, "wedge", 3, Cell::Prism, 6},
-    {14, "pyramid", 3, Cell::Pyramid, 5},
-    {0, "empty cell", 0, Cell::Vertex, 0, true},
-    {15, "pentagonal prism", 3},
-    {16, "hexagonal prism", 3},
-    {21, "quadratic edge", 1},
-    {22, "quadratic triangle", 2},
-    {23, "quadratic quad", 2},
-    {24, "quadratic tetrahedron", 3},
-    {25, "quadratic hexahedron", 3},
-    {26, "quadratic wedge", 3},
-    {27, "quadratic pyramid", 3},
-    {28, "biquadratic quad", 2},
-    {29, "triquadratic hexahedron", 3},
-    {30, "quadratic-linear quad", 2},
-    {31, "quadratic-linear wedge", 3},
-    {32, "biquadratic-quadratic wedge", 3},
-    {33, "biquadratic-quadratic hexahedron", 3},
-    {34, "biquadratic triangle", 2},
-    {35, "cubic line", 1},
-    {36, "quadratic polygon", 2},
-    {37, "triquadratic pyramid", 3},
-    {41, "convex point set", 3},
-    {42, "polyhedron", 3},
-    {68, "Lagrange curve", 1},
-    {69, "Lagrange triangle", 2},
-    {70, "Lagrange quadrilateral", 2},
-    {71, "Lagrange tetrahedron", 3},
-    {72, "Lagrange hexahedron", 3},
-    {73, "Lagrange wedge", 3},
-    {74, "Lagrange pyramid", 3},
-    {75, "Bezier curve", 1},
-    {76, "Bezier triangle", 2},
-    {77, "Bezier quadrilateral", 2},
-    {78, "Bezier tetrahedron", 3},
-    {79, "Bezier hexahedron", 3},
-    {80, "Bezier wedge", 3},
-    {81, "Bezier pyramid", 3},
-};
-
 class VtkReader {
 public:
-    explicit VtkReader(Scanner& in) : in_(in), builder_(in) {}
+    explicit VtkReader(Scanner& in) : in_(in), builder_(in), cells_(in, builder_) {}
 
     LoadedMesh read()
     {
         readHeader();
+        cells_.beginPiece(ghostsIn("\nCELL_DATA", "\nPOINT_DATA"), ghostsIn("\nPOINT_DATA", "\nCELL_DATA"));
+        const bool listed = kind_ == "unstructured_grid" || kind_ == "polydata";
         while (!in_.atEnd()) {
             const std::string_view word = in_.word();
-            const auto is = [&](std::string_view keyword) { return isKeyword(word, keyword); };
-            if (is("POINT_DATA") || is("CELL_DATA"))
+            if (isKeyword(word, "POINT_DATA") || isKeyword(word, "CELL_DATA"))
                 break;
-            if (is("POINTS"))
-                readPoints();
-            else if (is("FIELD"))
+            if (isKeyword(word, "FIELD"))
                 skipField();
-            else if (is("CELLS"))
-                readGrid();
-            else if (is("VERTICES") || is("LINES") || is("POLYGONS") || is("TRIANGLE_STRIPS"))
-                readPolyData(is("VERTICES")   ? Cell::Vertex
-                             : is("LINES")    ? Cell::Line
-                             : is("POLYGONS") ? Cell::Polygon
-                                              : Cell::Strip);
+            else if (listed)
+                readListedPart(word);
             else
-                in_.unexpected(word, "a keyword such as POINTS, CELLS or POLYGONS");
+                readGridPart(word);
         }
-        return builder_.finish();
+        if (!listed)
+            finishGrid();
+        return cells_.finish();
     }
 
 private:
     void readHeader()
     {
         in_.atEnd();
-        if (lowerCase(in_.line().substr(0, 256)).find("vtk datafile") == std::string::npos)
-            in_.fail("this is not a legacy VTK file, which starts with '# vtk DataFile Version'",
-                     "Save it as 'Legacy VTK' in ParaView; the XML formats are unsupported.");
+        const std::string first = lowerCase(in_.line().substr(0, 256));
+        if (first.find("vtk datafile") == std::string::npos)
+            in_.fail("this is not a VTK file, which starts with '# vtk DataFile Version' or is XML",
+                     "Export the mesh again.");
+        if (const std::size_t digit = first.find_first_of("0123456789");
+            digit != std::string::npos && first[digit] < '5')
+            cells_.useOldLagrangeOrder();
         in_.line(); // the title
         const std::string_view format = in_.word();
         if (!isKeyword(format, "ASCII") && !isKeyword(format, "BINARY"))
@@ -120,11 +57,114 @@ private:
         const std::string_view kind = in_.word();
         if (kind.empty())
             in_.unexpected(kind, "the kind of data set");
-        if (!isKeyword(kind, "UNSTRUCTURED_GRID") && !isKeyword(kind, "POLYDATA"))
-            in_.fail("unsupported kind of data set: " + quote(kind),
-                     "Save it as an unstructured grid; ParaView's Tetrahedralize filter makes one.");
+        kind_ = lowerCase(kind);
+        constexpr std::string_view kinds[] = {"unstructured_grid", "polydata", "structured_grid",
+                                              "rectilinear_grid", "structured_points"};
+        if (std::ranges::count(kinds, kind_) == 0)
+            in_.fail("unsupported kind of data set: " + quote(kind), "Save it as an unstructured grid.");
         if (isKeyword(format, "BINARY"))
             in_.setBinary(true);
+    }
+
+    // Looks ahead for the one array of data that bears on the mesh, in a section that `other` may end.
+    std::vector<double> ghostsIn(std::string_view section, std::string_view other)
+    {
+        constexpr std::string_view name = "\nvtkGhostType ";
+        const std::string_view bytes = in_.bytes();
+        const std::size_t start = bytes.find(section, in_.offset());
+        const std::size_t found = bytes.find(name, start);
+        if (found == std::string_view::npos || found > bytes.find(other, start))
+            return {};
+        const std::size_t back = in_.offset();
+        in_.seek(found + name.size());
+        in_.expect("1");
+        const std::int64_t count = in_.integer("a number of tuples");
+        std::vector<double> flags = readNumbers(count, "flags");
+        in_.seek(back);
+        return flags;
+    }
+
+    // Their type comes first.
+    std::vector<double> readNumbers(std::int64_t count, const char* items)
+    {
+        const Scalar type = readType();
+        std::vector<double> numbers(in_.fitting(count, items, 1, bytesOf(type)));
+        for (double& number : numbers)
+            number = in_.coordinate(type);
+        skipMetadata(1);
+        return numbers;
+    }
+
+    void readListedPart(std::string_view word)
+    {
+        constexpr std::pair<std::string_view, Cell> lists[] = {{"VERTICES", Cell::Vertex},
+                                                               {"LINES", Cell::Line},
+                                                               {"POLYGONS", Cell::Polygon},
+                                                               {"TRIANGLE_STRIPS", Cell::Strip}};
+        if (isKeyword(word, "POINTS"))
+            return readPoints();
+        if (isKeyword(word, "CELLS"))
+            return readTypedCells();
+        for (const auto& [name, cell] : lists)
+            if (isKeyword(word, name))
+                return readPolyData(cell);
+        in_.unexpected(word, "a keyword such as POINTS, CELLS or POLYGONS");
+    }
+
+    void readGridPart(std::string_view word)
+    {
+        const auto is = [&](std::string_view keyword) { return isKeyword(word, keyword); };
+        const auto readInto = [&](std::span<double> numbers) {
+            for (double& number : numbers)
+                number = in_.finite(in_.real("a number"));
+        };
+        const bool image = kind_ == "structured_points";
+        if (is("DIMENSIONS")) {
+            Point counts{};
+            readInto(counts);
+            size_ = checkedGridSize(in_, builder_, counts);
+        } else if (is("EXTENT")) {
+            std::array<double, 6> extent{};
+            readInto(extent);
+            frame_.start = {extent[0], extent[2], extent[4]};
+            size_ = checkedGridSize(in_, builder_,
+                                    minus({extent[1] + 1, extent[3] + 1, extent[5] + 1}, frame_.start));
+        } else if (image && is("ORIGIN")) {
+            readInto(frame_.origin);
+        } else if (image && (is("SPACING") || is("ASPECT_RATIO"))) {
+            readInto(frame_.spacing);
+        } else if (image && is("DIRECTION")) {
+            readInto(frame_.direction);
+        } else if (kind_ == "structured_grid" && is("POINTS")) {
+            readPoints();
+        } else if (kind_ == "rectilinear_grid" &&
+                   (is("X_COORDINATES") || is("Y_COORDINATES") || is("Z_COORDINATES"))) {
+            const std::int64_t count = in_.integer("a number of coordinates");
+            axes_[lowerCase(word)[0] - 'x'] = readNumbers(count, "coordinates");
+        } else {
+            in_.unexpected(word, "a keyword of this kind of grid, such as DIMENSIONS");
+        }
+    }
+
+    void finishGrid()
+    {
+        if (!size_)
+            in_.fail("the grid has no DIMENSIONS", "Add them, or export it again.");
+        const auto require = [&](std::size_t found, std::size_t needed, std::string_view items) {
+            if (found != needed)
+                in_.fail(fmt::format("a grid of {} needs {} {}, but the file has {}",
+                                     fmt::join(*size_, " x "), needed, items, found),
+                         "Correct the counts, or export it again.");
+        };
+        if (kind_ == "structured_points") {
+            addImagePoints(in_, builder_, *size_, frame_);
+        } else if (kind_ == "rectilinear_grid") {
+            for (int axis = 0; axis < 3; ++axis)
+                require(axes_[axis].size(), (*size_)[axis], fmt::format("{}_COORDINATES", "XYZ"[axis]));
+            addRectilinearPoints(in_, builder_, axes_);
+        }
+        require(builder_.pointCount(), pointsIn(*size_), "POINTS");
+        cells_.addGrid(*size_);
     }
 
     // Binary numbers start on the next line.
@@ -283,13 +323,10 @@ private:
     {
         const std::size_t count = readCells();
         for (std::size_t k = 0; k < count; ++k)
-            if (std::ssize(cornersOf(k)) > dimensionOf(cell))
-                builder_.add(cell, cornersOf(k));
-            else
-                builder_.addFace(cornersOf(k));
+            cells_.addListed(cell, cornersOf(k));
     }
 
-    void readGrid()
+    void readTypedCells()
     {
         const std::size_t count = readCells();
         in_.expect("CELL_TYPES");
@@ -298,32 +335,18 @@ private:
                      "Give one for each.");
         beginData();
         for (std::size_t k = 0; k < count; ++k)
-            addCell(in_.integer(Scalar::I32, "a cell type"), k);
-    }
-
-    void addCell(std::int64_t number, std::size_t index)
-    {
-        const VtkType* type = std::ranges::find(vtkTypes, number, &VtkType::number);
-        if (type == std::end(vtkTypes))
-            return builder_.addUnsupported(3, fmt::format("VTK cell type {}", number));
-        if (!type->cell)
-            return builder_.addUnsupported(type->dimension,
-                                           fmt::format("{} (VTK cell type {})", type->name, number));
-        const std::span<std::uint32_t> corners = cornersOf(index);
-        if (corners.size() < type->corners || (corners.size() > type->corners && !type->orMore))
-            in_.fail(fmt::format("cell {} is a {}, but has {}", index, type->name,
-                                 counted(corners.size(), "corner")),
-                     "Correct its type or its corners.");
-        if (number == vtkPixel || number == vtkVoxel) // their corners go row by row
-            for (std::size_t k = 0; k < corners.size(); k += 4)
-                std::swap(corners[k + 2], corners[k + 3]);
-        builder_.add(*type->cell, corners);
+            cells_.add(in_.integer(Scalar::I32, "a cell type"), cornersOf(k));
     }
 
     Scanner& in_;
     Builder builder_;
+    VtkCells cells_;
+    std::string kind_;                // of data set, in lower case
     std::vector<std::size_t> starts_; // of each cell in corners_, and then their end
     std::vector<std::uint32_t> corners_;
+    std::optional<GridSize> size_;
+    ImageFrame frame_;
+    std::array<std::vector<double>, 3> axes_;
 };
 
 } // namespace
