@@ -17,7 +17,8 @@ int runMoments(const Common& common, const MomentsOptions& options, Console& con
     const mesh::Treatment treatment = options.treatment == "solid"     ? mesh::Treatment::Solid
                                       : options.treatment == "surface" ? mesh::Treatment::Surface
                                                                        : mesh::Treatment::Automatic;
-    const mesh::Body body = mesh::makeBody(input.mesh, treatment, options.input, progress);
+    const mesh::Overlaps overlaps = options.overlaps == "add" ? mesh::Overlaps::Add : mesh::Overlaps::Union;
+    const mesh::Body body = mesh::makeBody(input.mesh, treatment, options.input, progress, overlaps);
     input = {};
     for (const std::string& note : body.notes)
         console.say("note: " + note);

@@ -1,6 +1,7 @@
 #include "core/mesh/body.h"
 
 #include "core/base/text.h"
+#include "core/mesh/cell_union.h"
 #include "core/mesh/incidence.h"
 #include "core/mesh/shells.h"
 #include "core/mesh/weld.h"
@@ -34,6 +35,10 @@ void validateMesh(const Mesh& mesh, Treatment treatment)
     if (treatment == Treatment::Solid && mesh.shape != trianglesInSpace && mesh.shape.vertices < 4)
         throw InputError(fmt::format("{} bound no solid", mesh.shape.describe()),
                          "--as solid is for triangles in 3-D.");
+    if (treatment == Treatment::Solid && d > 3 && mesh.shape.vertices <= mesh.shape.dimension)
+        throw InputError(fmt::format("the solid that {} bound cannot be found", mesh.shape.describe()),
+                         "--as solid is for triangles in 3-D. Give simplices that fill the solid, or leave "
+                         "the option out for the moments of these.");
     if (treatment == Treatment::Surface && mesh.shape != tetrahedraInSpace && mesh.shape.vertices != 3)
         throw InputError(fmt::format("{} make no surface", mesh.shape.describe()),
                          "--as surface is for triangles, or for the boundary of tetrahedra in 3-D.");
@@ -56,9 +61,10 @@ struct Distinct {
             copies[same[0]].even = same.size() % 2 == 0;
             for (const std::uint32_t k : same.subspan(1)) {
                 repeats[k] = true;
-                if (n == 3 &&
-                    evenlyPermuted(&welded.cells[n * k]) != evenlyPermuted(&welded.cells[n * same[0]]))
-                    copies[same[0]].twoSided = true;
+                const bool opposite = n == 3 && evenlyPermuted(&welded.cells[n * k]) !=
+                                                    evenlyPermuted(&welded.cells[n * same[0]]);
+                copies[same[0]].twoSided |= opposite;
+                copies[same[0]].net += opposite ? -1 : 1;
             }
         };
         forEachEqualSet(welded.cells, welded.shape.vertices, welded.pointCount(), mark, progress);
@@ -144,7 +150,21 @@ std::vector<double> measureSimplices(const Mesh& mesh, const Extent& extent, Bod
     return contents;
 }
 
-Body analyse(const Mesh& mesh, Treatment treatment, const Progress& progress)
+void noteOverlap(Body& body)
+{
+    if (body.overlap == 0)
+        return;
+    const std::string_view parts = body.kind == Kind::Solid ? "parts of the solid" : "simplices";
+    body.notes.push_back(fmt::format(
+        "{} overlap by {} of {:.9g}, and what they share counts once. --overlaps add counts it for each.",
+        parts,
+        body.kind == Kind::Curve             ? "a length"
+        : nameOfMeasure(body.kind) == "area" ? "an area"
+                                             : "a volume",
+        body.overlap));
+}
+
+Body analyse(const Mesh& mesh, Treatment treatment, Overlaps overlaps, const Progress& progress)
 {
     progress.check();
     validateMesh(mesh, treatment);
@@ -161,22 +181,32 @@ Body analyse(const Mesh& mesh, Treatment treatment, const Progress& progress)
         return body;
     }
     if (treatment == Treatment::Surface && mesh.shape == tetrahedraInSpace) {
+        if (overlaps == Overlaps::Union)
+            refuseOverlaps(Distinct(weld(mesh, extent, progress), progress).skin, extent,
+                           "their outer faces are not the body's surface", progress);
         takeBoundary(mesh, body, progress);
         return body;
     }
 
     Distinct distinct(weld(mesh, extent, progress), progress);
+    const std::size_t distinctCount = distinct.skin.mesh.size();
     body.repeated = std::ranges::count(distinct.repeats, true);
     if (mesh.shape == trianglesInSpace && body.kind == Kind::Surface && treatment != Treatment::Surface) {
-        if (enclose(std::move(distinct.skin), extent, treatment == Treatment::Solid, body, progress))
+        if (enclose(distinct.skin, extent, treatment == Treatment::Solid, overlaps, body, progress))
             body.kind = Kind::Solid;
     } else if (mesh.shape.vertices == 3) {
-        body.openEdges = openEdgesOf(std::move(distinct.skin.mesh), progress);
+        body.openEdges = openEdgesOf(distinct.skin.mesh, progress);
     }
     if (treatment == Treatment::Solid && mesh.shape == trianglesInSpace && body.kind != Kind::Solid)
         throw InputError("the surface encloses no volume", "Take the moments of its area with --as surface.");
-    if (body.kind != Kind::Solid)
+    if (body.kind != Kind::Solid) {
         takeSimplices(mesh, distinct.repeats, contents, body);
+        if (distinct.skin.mesh.size() != distinctCount) // the search for a solid dropped some
+            distinct = Distinct(weld(mesh, extent, progress), progress);
+        if (overlaps == Overlaps::Union)
+            uniteCells(distinct.skin, extent, body, progress);
+    }
+    noteOverlap(body);
     if (body.repeated > 0)
         body.warnings.push_back(
             fmt::format("{} left out, as each counts only once.",
@@ -198,16 +228,19 @@ std::string_view nameOfMeasure(Kind kind)
     return names[static_cast<int>(kind)];
 }
 
-Body makeBody(const Mesh& mesh, Treatment treatment, const std::string& file, const Progress& progress)
+Body makeBody(const Mesh& mesh, Treatment treatment, const std::string& file, const Progress& progress,
+              Overlaps overlaps)
 {
     try {
-        Body body = analyse(mesh, treatment, progress);
+        Body body = analyse(mesh, treatment, overlaps, progress);
         if (!(std::accumulate(body.contents.begin(), body.contents.end(), 0.0L) > 0))
             throw InputError("the body has zero measure, and so no moments", "Check the mesh for overlaps.");
         bendPieces(mesh, body, progress);
         return body;
     } catch (const OrientationError& error) {
         throw OrientationError(error.cause(), error.remedy(), file);
+    } catch (const LimitError& error) {
+        throw LimitError(error.cause(), error.remedy(), file);
     } catch (const InputError& error) {
         throw InputError(error.cause(), error.remedy(), file);
     }

@@ -51,6 +51,31 @@ void forEachEqualSet(std::vector<std::uint32_t> rows, int width, std::size_t poi
     }
 }
 
+void forEachGroup(Indices keys, std::size_t end, const std::function<void(Indices)>& visit,
+                  const Progress& progress)
+{
+    std::vector<std::uint32_t> ends(end + 1);
+    for (const std::uint32_t key : keys)
+        ++ends[key + 1];
+    std::partial_sum(ends.begin(), ends.end(), ends.begin());
+    std::vector<std::uint32_t> order(keys.size());
+    for (std::uint32_t k = 0; k < keys.size(); ++k)
+        order[ends[keys[k]]++] = k;
+    for (std::size_t key = 0, begin = 0; key < end; begin = ends[key++]) {
+        if (key % 4096 == 0)
+            progress.check();
+        if (begin < ends[key])
+            visit({&order[begin], ends[key] - begin});
+    }
+}
+
+std::vector<std::uint32_t> numbersBelow(std::size_t end)
+{
+    std::vector<std::uint32_t> numbers(end);
+    std::iota(numbers.begin(), numbers.end(), 0);
+    return numbers;
+}
+
 std::vector<std::uint32_t> facetsOf(const Mesh& mesh)
 {
     const std::size_t n = mesh.shape.vertices;

@@ -14,6 +14,14 @@ using Indices = std::span<const std::uint32_t>;
 void forEachEqualSet(std::vector<std::uint32_t> rows, int width, std::size_t points,
                      const std::function<void(Indices)>& visit, const Progress& progress);
 
+/// Visits the positions that have the same key, in rising order, for each key that occurs. Keys are below
+/// `end`.
+void forEachGroup(Indices keys, std::size_t end, const std::function<void(Indices)>& visit,
+                  const Progress& progress);
+
+/// 0, 1, 2 and so on.
+std::vector<std::uint32_t> numbersBelow(std::size_t end);
+
 /// Facet f of a mesh is simplex f / vertices without its vertex f % vertices.
 std::vector<std::uint32_t> facetsOf(const Mesh& mesh);
 

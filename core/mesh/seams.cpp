@@ -1,6 +1,6 @@
 #include "core/mesh/seams.h"
 
-#include "core/mesh/space.h"
+#include "core/mesh/figure.h"
 
 namespace tessera::mesh {
 namespace {
@@ -32,17 +32,18 @@ public:
     std::vector<Stretch> run(const Progress& progress)
     {
         SignedSets lines(open_.size());
-        forEachEqualSet(
-            ends_, 1, mesh_.pointCount(), [&](Indices meeting) { joinThoseInLine(meeting, lines); },
-            progress);
+        forEachGroup(
+            ends_, mesh_.pointCount(), [&](Indices meeting) { joinThoseInLine(meeting, lines); }, progress);
         std::vector<std::uint32_t> lineOf(open_.size());
         for (std::uint32_t edge = 0; edge < lineOf.size(); ++edge)
             lineOf[edge] = lines.find(edge).index;
         std::vector<Stretch> stretches;
-        forEachEqualSet(
-            std::move(lineOf), 1, open_.size(), [&](Indices edges) { cut(edges, stretches); }, progress);
+        forEachGroup(
+            lineOf, open_.size(), [&](Indices edges) { cut(edges, stretches); }, progress);
         return stretches;
     }
+
+    std::vector<Seams::Sliver> takeSlivers() { return std::move(slivers_); }
 
 private:
     Vector between(std::uint32_t from, std::uint32_t to) const
@@ -73,7 +74,7 @@ private:
                                          [&](std::uint32_t p) { return length(between(point, p)); });
     }
 
-    void cut(Indices edges, std::vector<Stretch>& stretches) const
+    void cut(Indices edges, std::vector<Stretch>& stretches)
     {
         std::vector<std::uint32_t> points;
         for (const std::size_t edge : edges)
@@ -101,8 +102,14 @@ private:
             const auto from = rank(seam.from);
             const auto to = rank(seam.to);
             for (auto k = std::min(from, to); k < std::max(from, to); ++k)
-                for (const Seams::Use& use : seams_.usesOf(seam))
-                    stretches[first + k].uses.push_back({use.side, use.forward == (from < to)});
+                for (const Seams::Use& use : seams_.usesOf(seam)) {
+                    const bool rising = use.forward == (from < to);
+                    stretches[first + k].uses.push_back({use.side, rising});
+                    if (const auto low = std::min(from, to); k > low)
+                        slivers_.push_back(
+                            {use.triangle(),
+                             {points[low], points[rising ? k : k + 1], points[rising ? k + 1 : k]}});
+                }
         }
         for (std::size_t k = first; k < stretches.size(); ++k)
             if (stretches[k].uses.size() % 2 != 0)
@@ -115,11 +122,13 @@ private:
     double distance_;
     std::vector<std::uint32_t> open_; // positions among the seams
     std::vector<std::uint32_t> ends_; // two points for each
+    std::vector<Seams::Sliver> slivers_;
 };
 
 } // namespace
 
-Seams::Seams(const Mesh& triangles, const Progress& progress) : patches_(triangles.size())
+Seams::Seams(const Mesh& triangles, const Progress& progress)
+    : patches_(triangles.size()), neighbours_(triangles.cells.size(), none)
 {
     const auto after = [&](std::uint32_t side, int steps) {
         return triangles.cells[side / 3 * 3 + (side + steps) % 3];
@@ -131,6 +140,10 @@ Seams::Seams(const Mesh& triangles, const Progress& progress) : patches_(triangl
         for (const std::uint32_t side : sides)
             uses.push_back({side, after(side, 1) == from});
         add(from, after(sides[0], 2), uses);
+        if (sides.size() == 2) {
+            neighbours_[sides[0]] = sides[1] / 3;
+            neighbours_[sides[1]] = sides[0] / 3;
+        }
     };
     forEachEqualSet(facetsOf(triangles), 2, triangles.pointCount(), addEdge, progress);
 }
@@ -158,7 +171,9 @@ bool Seams::closed() const
 bool Seams::closeTJunctions(const Mesh& triangles, double scale, double distance, const Progress& progress)
 {
     try {
-        const std::vector<Stretch> stretches = LineFinder(*this, triangles, scale, distance).run(progress);
+        LineFinder finder(*this, triangles, scale, distance);
+        const std::vector<Stretch> stretches = finder.run(progress);
+        slivers_ = finder.takeSlivers();
         std::erase_if(seams_, [](const Seam& seam) { return seam.open(); });
         for (const Stretch& stretch : stretches)
             add(stretch.from, stretch.to, stretch.uses);

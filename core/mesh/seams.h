@@ -3,6 +3,7 @@
 #include "core/mesh/incidence.h"
 #include "core/mesh/measures.h"
 
+#include <array>
 #include <optional>
 
 namespace tessera::mesh {
@@ -27,6 +28,13 @@ public:
         bool open() const { return count % 2 != 0; }
     };
 
+    /// A triangle without width that fills the crack at a T-junction. It is wound like the one that it
+    /// borders.
+    struct Sliver {
+        std::uint32_t beside;
+        std::array<std::uint32_t, 3> points;
+    };
+
     /// No triangle may be collapsed.
     Seams(const Mesh& triangles, const Progress& progress);
 
@@ -47,10 +55,18 @@ public:
     /// which closes the surface. Otherwise changes nothing.
     bool closeTJunctions(const Mesh& triangles, double scale, double distance, const Progress& progress);
 
+    /// What the T-junctions that were closed would need to be watertight.
+    const std::vector<Sliver>& slivers() const { return slivers_; }
+
+    /// Hands over, for each side, the triangle beyond it, or `none` at a seam.
+    std::vector<std::uint32_t> takeNeighbours() { return std::move(neighbours_); }
+
 private:
     void add(std::uint32_t from, std::uint32_t to, std::span<const Use> uses);
 
     SignedSets patches_;
+    std::vector<std::uint32_t> neighbours_;
+    std::vector<Sliver> slivers_;
     std::vector<Seam> seams_;
     std::vector<Use> uses_;
     std::optional<std::uint32_t> twisted_;

@@ -1,11 +1,12 @@
-// From triangles to the solid that they bound. No winding in the file is trusted: patches are oriented
-// from within, then against each other round their seams, and whole shells by how deep they are nested.
+// From triangles to closed shells. Patches are oriented from within, and then against each other round their
+// seams. The file's windings are trusted only where they agree with each other and nothing else can tell.
 
 #include "core/mesh/shells.h"
 
 #include "core/base/text.h"
-#include "core/mesh/nesting.h"
+#include "core/mesh/figure.h"
 #include "core/mesh/seams.h"
+#include "core/mesh/solid.h"
 
 #include <fmt/format.h>
 
@@ -31,30 +32,38 @@ Mesh segmentsOfOpenSeams(const Mesh& triangles, const Seams& seams)
 
 class Encloser {
 public:
-    Encloser(Skin skin, const Extent& extent, Body& body, const Progress& progress)
-        : mesh_(std::move(skin.mesh)), copies_(std::move(skin.copies)), extent_(extent), body_(body),
+    Encloser(Skin& skin, const Extent& extent, Body& body, const Progress& progress)
+        : skin_(skin), mesh_(skin.mesh), copies_(skin.copies), extent_(extent), body_(body),
           progress_(progress), seams_(mesh_, progress)
     {
     }
 
-    bool run(bool capHoles)
+    bool run(bool capHoles, Overlaps overlaps)
     {
-        if (!seams_.closed() && !close(capHoles))
-            return false;
-        joinRoundSeams();
+        markMergedParts();
+        if (!followWindings()) {
+            if (!seams_.closed() && !close(capHoles))
+                return false;
+            if (unsettledOverlap_ != none)
+                throw InputError(
+                    fmt::format("parts overlap along edges that they share, near {}, and cannot be told "
+                                "apart, as the surface has flaws too",
+                                placeOf(unsettledOverlap_)),
+                    "Repair its holes, T-junctions and flat triangles, or unite the parts in a modeller.");
+            joinRoundSeams();
+            weights_.assign(mesh_.size(), 1);
+        }
         if (const auto triangle = seams_.twisted())
             throw OrientationError(
                 fmt::format("the surface is closed but has no consistent orientation, near {}, so it has no "
                             "inside",
                             placeOf(mesh_.cells[std::size_t{3} * *triangle])),
                 "Repair the mesh there, or take the moments of its area with --as surface.");
-        findShells();
-        if (shells_.empty()) {
-            body_.warnings.emplace_back("the surface is closed but encloses no volume, so it is taken as a "
-                                        "surface, and both of its sides count.");
+        if (!makeSolid({skin_, seams_, weights_, sharedWalls_}, extent_, overlaps, body_, progress_)) {
+            body_.warnings.emplace_back(
+                "the surface is closed but encloses no volume, so it is taken as a surface.");
             return false;
         }
-        makeCones();
         return true;
     }
 
@@ -117,6 +126,16 @@ private:
                     rimmed[patchOf(use.triangle())] = true;
         }
         return rimmed;
+    }
+
+    void markMergedParts()
+    {
+        if (std::ranges::all_of(seams_.all(), [](const Seam& seam) { return seam.count == 1; }))
+            return;
+        const std::vector<bool> rimmed = patchesWithRims();
+        for (const Seam& seam : seams_.all())
+            for (const Use& use : seams_.usesOf(seam))
+                copies_[use.triangle()].merged |= seam.count > 1 && rimmed[patchOf(use.triangle())];
     }
 
     // A wall is a patch that two touching solids both list. It has a rim, but no free edge, and is
@@ -204,17 +223,23 @@ private:
             const Vector middle = start + sum * (0.5 / static_cast<double>(edges.size()));
             mesh_.points.insert(mesh_.points.end(), {middle.x, middle.y, middle.z});
         };
-        forEachEqualSet(std::move(holeOf), 1, mesh_.pointCount(), addFan, progress_);
+        forEachGroup(holeOf, mesh_.pointCount(), addFan, progress_);
         copies_.resize(mesh_.size());
 
         seams_ = Seams(mesh_, progress_);
     }
 
-    // Round a seam, inside and outside take turns, so each triangle continues the next. Two that lie on
-    // each other have no order: they continue each other, and the rest close ranks.
-    void joinRound(const Seam& seam, const std::vector<Use>& uses)
+    using Fan = std::vector<std::pair<double, Use>>;
+
+    static bool together(const Fan& fan, std::size_t a, std::size_t b)
     {
         constexpr double sameAngle = 1e-3;
+        return std::fabs(std::remainder(fan[a].first - fan[b].first, 2 * std::numbers::pi)) < sameAngle;
+    }
+
+    // Some triangles of a seam, by their angle round it.
+    Fan fanOf(const Seam& seam, std::span<const Use> uses) const
+    {
         const Vector start = pointOf(mesh_, seam.from);
         const auto towards = [&](std::uint32_t point) {
             return (pointOf(mesh_, point) - start) * extent_.scale;
@@ -222,21 +247,25 @@ private:
         const Vector axis = towards(seam.to) * (1 / length(towards(seam.to)));
         const Vector east = cross(axis, std::fabs(axis.x) < 0.7 ? Vector{1, 0, 0} : Vector{0, 1, 0});
         const Vector north = cross(axis, east);
-        std::vector<std::pair<double, Use>> fan;
+        Fan fan;
         fan.reserve(uses.size());
         for (const Use& use : uses) {
             const Vector tip = towards(mesh_.cells[use.side]);
             fan.emplace_back(std::atan2(dot(tip, north), dot(tip, east)), use);
         }
         std::ranges::sort(fan, {}, &std::pair<double, Use>::first);
-        const auto together = [&](std::size_t a, std::size_t b) {
-            return std::fabs(std::remainder(fan[a].first - fan[b].first, 2 * std::numbers::pi)) < sameAngle;
-        };
-        if (together(0, fan.size() - 1))
+        if (together(fan, 0, fan.size() - 1))
             std::rotate(fan.begin(), fan.end() - 1, fan.end());
+        return fan;
+    }
+
+    // Round a seam, inside and outside take turns, so each triangle continues the next. Two that lie on
+    // each other have no order: they continue each other, and the rest close ranks.
+    void joinRound(const Fan& fan)
+    {
         const Use* last = nullptr;
         for (std::size_t k = 0; k < fan.size(); ++k) {
-            if (k + 1 < fan.size() && together(k, k + 1)) {
+            if (k + 1 < fan.size() && together(fan, k, k + 1)) {
                 seams_.join(fan[k].second, fan[k + 1].second);
                 ++k;
             } else if (const Use* before = std::exchange(last, &fan[k].second)) {
@@ -261,134 +290,130 @@ private:
             std::ranges::copy_if(seams_.usesOf(seam), std::back_inserter(uses),
                                  [&](const Use& use) { return needsJoining[use.triangle()]; });
             if (!uses.empty())
-                joinRound(seam, uses);
+                joinRound(fanOf(seam, uses));
         }
     }
 
-    // Gives each triangle the content of its cone from the middle of its own shell, so that shells far
-    // apart cancel nothing, and turns each shell outwards. A shell without volume is left out.
-    void findShells()
+    // How often the file lists each triangle of a patch with a rim, less how often it lists it reversed. The
+    // patch is taken as most of its triangles are, so that a few reversed ones do no harm.
+    std::vector<int> listedWeights(const std::vector<bool>& rimmed)
     {
-        std::vector<std::uint32_t> shellOf(mesh_.size());
-        reversed_.resize(mesh_.size());
-        contents_.resize(mesh_.size());
+        struct Tally {
+            double net = 0;
+            double size = 0;
+            double triangles = 0;
+        };
+        std::vector<Tally> tallies(mesh_.size());
         for (std::uint32_t k = 0; k < mesh_.size(); ++k) {
             const SignedSets::Root root = seams_.patches().find(k);
-            shellOf[k] = root.index;
-            reversed_[k] = root.opposite;
+            tallies[root.index].net += root.opposite ? -copies_[k].net : copies_[k].net;
+            tallies[root.index].size += std::abs(copies_[k].net);
+            ++tallies[root.index].triangles;
         }
-        const auto addShell = [&](Indices triangles) {
-            Shell shell{{triangles.begin(), triangles.end()}};
-            for (const std::uint32_t k : triangles)
-                for (const Vector& corner : cornersOf(mesh_, k))
-                    shell.box.add(corner);
-            const Vector apex = shell.box.centre();
-            long double content = 0;
-            double area = 0;
-            for (const std::uint32_t k : triangles) {
-                const auto [a, b, c] = cornersOf(mesh_, k);
-                const Vector normal = cross((b - a) * extent_.scale, (c - a) * extent_.scale);
-                contents_[k] = dot((a - apex) * extent_.scale, normal);
-                content += reversed_[k] ? -contents_[k] : contents_[k];
-                area += length(normal);
+        std::vector<int> weights(mesh_.size());
+        for (std::uint32_t k = 0; k < mesh_.size(); ++k)
+            if (const SignedSets::Root root = seams_.patches().find(k); rimmed[root.index]) {
+                const Tally& tally = tallies[root.index];
+                const auto size = static_cast<int>(std::lround(tally.size / tally.triangles));
+                weights[k] = (tally.net < 0) != root.opposite ? -size : size;
             }
-            if (std::fabs(content) <= extent_.rounding * area)
-                return;
-            for (const std::uint32_t k : triangles)
-                reversed_[k] = reversed_[k] != (content < 0);
-            shells_.push_back(std::move(shell));
-        };
-        forEachEqualSet(std::move(shellOf), 1, mesh_.size(), addShell, progress_);
+        return weights;
     }
 
-    // 1 for a shell with the solid inside it, and -1 for a cavity. 0 for a two-sided shell within an
-    // ordinary one, which is a cavity together with the part that fills it.
-    std::vector<int> signsOfShells()
-    {
-        const Nesting nesting = nest(mesh_, shells_, extent_, progress_);
-        if (nesting.crossing)
-            body_.warnings.emplace_back("some shells pass through each other, so what they share counts more "
-                                        "than once. Unite them first for the moments of their union.");
-        std::vector<bool> twoSided(shells_.size());
-        for (std::size_t s = 0; s < shells_.size(); ++s)
-            twoSided[s] = std::ranges::all_of(shells_[s].triangles,
-                                              [&](std::uint32_t k) { return copies_[k].twoSided; });
-        std::vector<bool> filled(shells_.size());
-        for (std::size_t s = 0; s < shells_.size(); ++s)
-            filled[s] =
-                twoSided[s] && std::ranges::count_if(nesting.containers[s],
-                                                     [&](std::uint32_t outer) { return !twoSided[outer]; }) %
-                                       2 !=
-                                   0;
-        std::vector<int> signs(shells_.size());
-        for (std::size_t s = 0; s < shells_.size(); ++s) {
-            const auto depth = std::ranges::count_if(nesting.containers[s],
-                                                     [&](std::uint32_t outer) { return !filled[outer]; });
-            signs[s] = filled[s] ? 0 : depth % 2 == 0 ? 1 : -1;
-            sharedWalls_ += filled[s] ? shells_[s].triangles.size() : 0;
-        }
-        return signs;
-    }
+    struct SeamSurvey {
+        bool balanced = true;         // the weights cancel along every seam
+        std::uint32_t overlap = none; // a point of a seam where they do, and show space to be covered twice
+    };
 
-    void makeCones()
+    SeamSurvey surveySeams(const std::vector<int>& weights) const
     {
-        const std::vector<int> signs = signsOfShells();
-        Mesh cones{{4, 3}, std::move(mesh_.points)};
-        cones.cells.reserve(4 * mesh_.size());
-        body_.contents.reserve(mesh_.size());
-        std::array<std::size_t, 2> windings{}; // outwards and inwards
-        for (std::size_t s = 0; s < shells_.size(); ++s) {
-            if (signs[s] == 0)
-                continue;
-            ++(signs[s] > 0 ? body_.solids : body_.cavities);
-            const auto apex = static_cast<std::uint32_t>(cones.pointCount());
-            const Vector middle = shells_[s].box.centre();
-            cones.points.insert(cones.points.end(), {middle.x, middle.y, middle.z});
-            for (const std::size_t k : shells_[s].triangles) {
-                const bool inwards = reversed_[k] != (signs[s] < 0);
-                const std::uint32_t* v = &mesh_.cells[3 * k];
-                for (const std::uint32_t point : {apex, v[0], v[inwards ? 2 : 1], v[inwards ? 1 : 2]})
-                    cones.cells.push_back(point);
-                body_.contents.push_back(inwards ? -contents_[k] : contents_[k]);
-                body_.sources.push_back(copies_[k].first);
-                windings[inwards] += !copies_[k].twoSided && copies_[k].first != Body::noSource;
+        SeamSurvey survey;
+        for (const Seam& seam : seams_.all()) {
+            progress_.check();
+            const Fan fan = fanOf(seam, seams_.usesOf(seam));
+            int level = 0;
+            int lowest = 0;
+            int highest = 0;
+            for (std::size_t k = 0; k < fan.size(); ++k) {
+                const Use& use = fan[k].second;
+                level += use.forward ? weights[use.triangle()] : -weights[use.triangle()];
+                if (k + 1 < fan.size() && together(fan, k, k + 1))
+                    continue;
+                lowest = std::min(lowest, level);
+                highest = std::max(highest, level);
             }
+            survey.balanced = survey.balanced && level == 0;
+            if (level == 0 && highest - lowest > 1)
+                survey.overlap = seam.from;
         }
-        body_.pieces = std::move(cones);
-        body_.repeated -= std::min(body_.repeated, sharedWalls_);
-        if (sharedWalls_ > 0)
-            body_.notes.push_back(fmt::format("parts that touch share {}, inside the solid.",
-                                              counted(sharedWalls_, "triangle")));
-        body_.reversed = std::min(windings[0], windings[1]);
-        if (body_.reversed > 0)
-            body_.warnings.push_back(
-                fmt::format("the winding is inconsistent: the orientation of {} of {} was repaired.",
-                            body_.reversed, counted(body_.simplices, "triangle")));
+        return survey;
     }
 
-    Mesh mesh_;
-    std::vector<Copies> copies_;
+    // Whether each patch is wound one way throughout, as a program would write it.
+    bool woundWithCare()
+    {
+        for (std::uint32_t k = 0; k < mesh_.size(); ++k)
+            if (const SignedSets::Root root = seams_.patches().find(k);
+                copies_[k].net != (root.opposite ? -1 : 1) * copies_[root.index].net)
+                return false;
+        return true;
+    }
+
+    // Parts that cross along edges which both have, or that share faces, do not take turns round a seam.
+    // Their shapes alone would not tell what they share from a void, so they become one shell as the file
+    // winds them.
+    bool followWindings()
+    {
+        if (std::ranges::none_of(copies_, &Copies::merged) || seams_.twisted())
+            return false;
+        const std::vector<bool> rimmed = patchesWithRims();
+        const std::vector<int> listed = listedWeights(rimmed);
+        const SeamSurvey survey = surveySeams(listed);
+        if (!survey.balanced && woundWithCare())
+            unsettledOverlap_ = survey.overlap;
+        if (!survey.balanced || survey.overlap == none)
+            return false;
+        weights_.resize(mesh_.size());
+        for (std::uint32_t k = 0; k < mesh_.size(); ++k) {
+            weights_[k] = rimmed[patchOf(k)] ? std::abs(listed[k]) : 1;
+            sharedWalls_ += rimmed[patchOf(k)] && copies_[k].even;
+        }
+        for (const Seam& seam : seams_.all()) {
+            std::uint32_t last = none;
+            for (const Use& use : seams_.usesOf(seam))
+                if (const std::uint32_t k = use.triangle(); listed[k] != 0) {
+                    if (last != none)
+                        seams_.patches().join(last, k, (listed[last] < 0) != (listed[k] < 0));
+                    last = k;
+                }
+        }
+        return true;
+    }
+
+    Skin& skin_;
+    Mesh& mesh_;
+    std::vector<Copies>& copies_;
     const Extent& extent_;
     Body& body_;
     const Progress& progress_;
     Seams seams_;
     std::size_t sharedWalls_ = 0;
-    std::vector<Shell> shells_;
-    std::vector<bool> reversed_;   // whether a triangle faces into its shell
-    std::vector<double> contents_; // as it is wound
+    std::vector<int> weights_;
+    std::uint32_t unsettledOverlap_ = none;
 };
 
 } // namespace
 
-bool enclose(Skin skin, const Extent& extent, bool capHoles, Body& body, const Progress& progress)
+bool enclose(Skin& skin, const Extent& extent, bool capHoles, Overlaps overlaps, Body& body,
+             const Progress& progress)
 {
-    return Encloser(std::move(skin), extent, body, progress).run(capHoles);
+    return Encloser(skin, extent, body, progress).run(capHoles, overlaps);
 }
 
-Mesh openEdgesOf(Mesh triangles, const Progress& progress)
+Mesh openEdgesOf(const Mesh& triangles, const Progress& progress)
 {
     Mesh edges = segmentsOfOpenSeams(triangles, Seams(triangles, progress));
-    edges.points = std::move(triangles.points);
+    edges.points = triangles.points;
     return edges;
 }
 

@@ -69,8 +69,6 @@ struct Box {
         return low.x <= b.high.x && low.y <= b.high.y && low.z <= b.high.z && b.low.x <= high.x &&
                b.low.y <= high.y && b.low.z <= high.z;
     }
-
-    bool holds(const Box& b) const { return meets({b.low, b.low}) && meets({b.high, b.high}); }
 };
 
 } // namespace tessera::mesh

@@ -101,6 +101,39 @@ private:
     std::uint32_t count_ = 0;
 };
 
+// A file of loose triangles lists each point several times, mostly close together. To remember recent points
+// spares those copies their search of the grid, which is far out of cache.
+class RecentPoints {
+public:
+    explicit RecentPoints(const Mesh& mesh) : mesh_(mesh) {}
+
+    // An earlier point with just the same coordinates, or else this one.
+    std::uint32_t originalOf(std::uint32_t point)
+    {
+        const std::size_t d = mesh_.shape.dimension;
+        const double* p = &mesh_.points[point * d];
+        std::uint64_t hash = 0;
+        for (std::size_t j = 0; j < d; ++j)
+            hash = (std::rotl(hash, 29) ^ std::bit_cast<std::uint64_t>(p[j])) * 0x9E3779B97F4A7C15;
+        Entry& entry = entries_[hash >> (64 - bits)];
+        const auto tag = static_cast<std::uint32_t>(hash >> 24);
+        if (entry.point == noPoint || entry.tag != tag ||
+            !std::equal(p, p + d, &mesh_.points[entry.point * d]))
+            entry = {point, tag};
+        return entry.point;
+    }
+
+private:
+    struct Entry {
+        std::uint32_t point = noPoint;
+        std::uint32_t tag = 0;
+    };
+    static constexpr int bits = 14;
+
+    const Mesh& mesh_;
+    std::vector<Entry> entries_ = std::vector<Entry>(1 << bits);
+};
+
 } // namespace
 
 Mesh weld(const Mesh& mesh, const Extent& extent, const Progress& progress)
@@ -113,15 +146,21 @@ Mesh weld(const Mesh& mesh, const Extent& extent, const Progress& progress)
     PointGrid grid(welded, extent, names.size());
     const auto point = [&](std::size_t index) { return &mesh.points[index * mesh.shape.dimension]; };
     std::array<PointGrid::Place, 64> places; // whose slots are on their way from memory
+    std::array<std::uint32_t, places.size()> originals{};
+    RecentPoints recent(mesh);
     for (std::size_t first = 0; first < names.size(); first += places.size()) {
         progress.check();
         const std::size_t end = std::min(first + places.size(), names.size());
-        for (std::size_t k = first; k < end; ++k)
-            if (names[k] != noPoint)
+        for (std::size_t k = first; k < end; ++k) {
+            if (names[k] == noPoint)
+                continue;
+            originals[k - first] = recent.originalOf(k);
+            if (originals[k - first] == k)
                 places[k - first] = grid.locate(point(k));
+        }
         for (std::size_t k = first; k < end; ++k)
-            if (names[k] != noPoint)
-                names[k] = grid.findOrAdd(point(k), places[k - first]);
+            if (const std::uint32_t original = originals[k - first]; names[k] != noPoint)
+                names[k] = original == k ? grid.findOrAdd(point(k), places[k - first]) : names[original];
     }
     welded.cells.resize(mesh.cells.size());
     std::ranges::transform(mesh.cells, welded.cells.begin(), [&](std::uint32_t old) { return names[old]; });

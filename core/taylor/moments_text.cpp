@@ -142,6 +142,7 @@ std::string momentsAsJson(const mesh::Body& body, const Moments& m)
         {"flat_simplices", std::to_string(body.flat.size())},
         {"repeated_simplices", std::to_string(body.repeated)},
         {"reversed_triangles", std::to_string(body.reversed)},
+        {"overlap", jsonNumber(body.overlap)},
         {"measure", jsonNumber(m.measure)},
         {"centroid", jsonList(m.centroid)},
         {"covariance", jsonMatrix(m.covariance, m.dimension)},

@@ -1,6 +1,6 @@
 // Welding, orientation and the moments of bodies, against closed forms.
 
-#include "tests/support/support.h"
+#include "tests/core/body_shapes.h"
 
 #include "core/bench/compare.h"
 #include "core/mesh/examples.h"
@@ -18,96 +18,9 @@
 #include <random>
 
 using namespace tessera;
-using mesh::Box;
-using mesh::Kind;
-using mesh::Mesh;
-using mesh::Treatment;
-using mesh::Vector;
-using taylor::Moments;
+using namespace test::shapes;
 
 namespace {
-
-// Every simplex has points of its own, as in an STL file.
-void add(Mesh& mesh, const std::vector<Vector>& corners)
-{
-    mesh.shape = {static_cast<int>(corners.size()), 3};
-    for (const Vector& p : corners) {
-        mesh.cells.push_back(mesh.pointCount());
-        mesh.points.insert(mesh.points.end(), {p.x, p.y, p.z});
-    }
-}
-
-Vector cornerOf(const Box& box, int bits)
-{
-    return {(bits & 1 ? box.high : box.low).x, (bits & 2 ? box.high : box.low).y,
-            (bits & 4 ? box.high : box.low).z};
-}
-
-// Wound outwards, with the top last. Bit k of `diagonals` chooses how face k is split.
-void addSkin(Mesh& mesh, const Box& box, unsigned diagonals = 0, int faces = 6)
-{
-    const int quads[6][4] = {{0, 4, 6, 2}, {1, 3, 7, 5}, {0, 1, 5, 4},
-                             {2, 6, 7, 3}, {0, 2, 3, 1}, {4, 5, 7, 6}};
-    for (int face = 0; face < faces; ++face) {
-        const auto at = [&](int k) { return cornerOf(box, quads[face][(k + (diagonals >> face & 1)) % 4]); };
-        add(mesh, {at(0), at(1), at(2)});
-        add(mesh, {at(0), at(2), at(3)});
-    }
-}
-
-Mesh skinOf(const std::vector<Box>& boxes)
-{
-    Mesh mesh;
-    for (const Box& box : boxes)
-        addSkin(mesh, box);
-    return mesh;
-}
-
-// Three of each orientation.
-Mesh tetrahedraOf(const Box& box)
-{
-    Mesh mesh;
-    for (const auto& [a, b] : {std::pair{1, 3}, {1, 5}, {2, 3}, {2, 6}, {4, 5}, {4, 6}})
-        add(mesh, {cornerOf(box, 0), cornerOf(box, a), cornerOf(box, b), cornerOf(box, 7)});
-    return mesh;
-}
-
-Mesh meshOf(SimplexShape shape, const std::vector<double>& points)
-{
-    Mesh mesh{shape, points, std::vector<std::uint32_t>(points.size() / shape.dimension)};
-    std::iota(mesh.cells.begin(), mesh.cells.end(), 0);
-    return mesh;
-}
-
-Mesh mapped(Mesh mesh, const std::function<Vector(const Vector&)>& f)
-{
-    for (std::size_t k = 0; k < mesh.pointCount(); ++k) {
-        const Vector p = f(pointOf(mesh, k));
-        std::ranges::copy(std::array{p.x, p.y, p.z}, &mesh.points[3 * k]);
-    }
-    return mesh;
-}
-
-Vector turned(const Vector& p)
-{
-    return Vector{2 * p.x + 3 * p.y + 6 * p.z, 3 * p.x - 6 * p.y + 2 * p.z, 6 * p.x + 2 * p.y - 3 * p.z} *
-           (1 / 7.0);
-}
-
-// In any order and with any windings.
-Mesh scrambled(const Mesh& mesh, std::mt19937& random)
-{
-    std::vector<std::array<Vector, 3>> triangles(mesh.size());
-    for (std::size_t k = 0; k < mesh.size(); ++k) {
-        triangles[k] = cornersOf(mesh, k);
-        std::ranges::shuffle(triangles[k], random);
-    }
-    std::ranges::shuffle(triangles, random);
-    Mesh result;
-    for (const auto& [a, b, c] : triangles)
-        add(result, {a, b, c});
-    return result;
-}
 
 // A strip whose ends meet with a half twist. If `closed`, its cross-section is a figure of eight.
 Mesh twistedBand(bool closed)
@@ -127,50 +40,6 @@ Mesh twistedBand(bool closed)
             add(mesh, {at(i, j), at(i + 1, j + 1), at(i, j + 1)});
         }
     return mesh;
-}
-
-Moments momentsOf(const Mesh& mesh, int order = 2, Treatment treatment = {},
-                  const std::string& device = "cpu")
-{
-    return taylor::momentsOf(makeBody(mesh, treatment), {order, device}, test::devices());
-}
-
-double volumeOf(const Box& box)
-{
-    const Vector size = box.high - box.low;
-    return size.x * size.y * size.z;
-}
-
-// The raw moments of some boxes, less those of others.
-std::vector<double> momentsOfBoxes(const std::vector<Box>& solids, const std::vector<Box>& cavities,
-                                   int order)
-{
-    std::vector<double> moments;
-    long double volume = 0;
-    for (const std::vector<int>& powers : taylor::exponents(3, order)) {
-        const auto integral = [&](long double sum, const Box& box) {
-            long double product = 1;
-            for (int j = 0; j < 3; ++j)
-                product *=
-                    (powl(box.high[j], powers[j] + 1) - powl(box.low[j], powers[j] + 1)) / (powers[j] + 1);
-            return sum + product;
-        };
-        const long double sum = std::accumulate(solids.begin(), solids.end(), 0.0L, integral) -
-                                std::accumulate(cavities.begin(), cavities.end(), 0.0L, integral);
-        volume = moments.empty() ? sum : volume;
-        moments.push_back(static_cast<double>(sum / volume));
-    }
-    return moments;
-}
-
-double relativeError(double actual, double expected)
-{
-    return std::fabs(actual / expected - 1);
-}
-
-std::string joined(const std::vector<std::string>& lines)
-{
-    return std::accumulate(lines.begin(), lines.end(), std::string());
 }
 
 const Box unitCube{{0, 0, 0}, {1, 1, 1}};
@@ -194,7 +63,7 @@ class BodyTest : public QObject {
         for (const Mesh& variant : {mesh, scrambled(mesh, random)}) {
             const mesh::Body body = makeBody(variant);
             QCOMPARE(body.kind, Kind::Solid);
-            QVERIFY(joined(body.warnings).find("pass through") == std::string::npos);
+            QCOMPARE(body.overlap, 0.0);
             const Moments moments = taylor::momentsOf(body, {}, test::devices());
             VERIFY_AT_MOST(relativeError(moments.measure, volume), 1e-13);
             VERIFY_AT_MOST(bench::rowError(moments.raw, momentsOfBoxes(solids, cavities, 2), 3, 0.1), 1e-13);
@@ -433,7 +302,6 @@ private slots:
             expectSolid(skinOf({table, load}), {table, load});
         const Box pit{{1, 1, 0.5}, {2, 2, 1}};
         expectSolid(skinOf({table, pit}), {table}, {pit});
-        VERIFY_CONTAINS(joined(makeBody(skinOf({table, {{1, 1, 0.5}, {2, 2, 2}}})).warnings), "pass through");
     }
 
     void repeatedAndDegenerateTrianglesChangeNothing()

@@ -121,8 +121,15 @@ BodyScene::BodyScene(const mesh::Mesh& mesh, const mesh::Body& body, const Progr
 
 void BodyScene::addPieces(const mesh::Body& body, const Progress& progress)
 {
-    const mesh::Mesh& pieces = body.pieces;
-    const std::size_t n = pieces.shape.vertices;
+    // The pieces that take overlaps away from simplices come last, and are not drawn.
+    const std::size_t n = body.pieces.shape.vertices;
+    std::optional<mesh::Mesh> simplices;
+    if (!solid && body.overlap > 0) {
+        simplices = body.pieces;
+        simplices->cells.resize(
+            n * (std::ranges::find(body.sources, mesh::Body::noSource) - body.sources.begin()));
+    }
+    const mesh::Mesh& pieces = simplices ? *simplices : body.pieces;
     const auto corner = [&](std::size_t piece, std::size_t k) {
         if (piece % 4096 == 0)
             progress.check();
