@@ -1,4 +1,5 @@
 add_library(tessera_array OBJECT
+    algorithm_builtins.cpp
     algorithms.cpp
     arithmetic.cpp
     array.cpp
@@ -6,48 +7,46 @@ add_library(tessera_array OBJECT
     buffer_pool.cpp
     builtins.cpp
     comparisons.cpp
-    shape_builtins.cpp
+    complex_functions.cpp
     creation.cpp
     element.cpp
+    element_builtins.cpp
     element_functions.cpp
     elementwise.cpp
     emitter.cpp
     engine.cpp
+    exact_arithmetic.cpp
     family_builtins.cpp
     fusion.cpp
     image.cpp
     indexing.cpp
     library.cpp
     linalg.cpp
+    linear_systems.cpp
     loops.cpp
+    matrix_workspace.cpp
+    measures.cpp
     neural.cpp
     node.cpp
     operation.cpp
     own_kernels.cpp
     own_reduction.cpp
+    plain_integers.cpp
     products.cpp
     promotion.cpp
     random.cpp
     reductions.cpp
+    refined_solutions.cpp
     script.cpp
     script_domain.cpp
     script_value.cpp
+    shape_builtins.cpp
     signal.cpp
     small_matrices.cpp
     statistics.cpp
     trace.cpp
     views.cpp
-    warps.cpp
-    plain_integers.cpp)
-    exact_arithmetic.cpp
-    linear_systems.cpp
-    matrix_workspace.cpp
-    refined_solutions.cpp)
-    plain_integers.cpp
-    algorithm_builtins.cpp
-    complex_functions.cpp
-    element_builtins.cpp
-    measures.cpp)
+    warps.cpp)
 
 # These files build kernels and do no arithmetic of their own, so they are optimised for a short build.
 target_compile_options(tessera_array PRIVATE $<$<CONFIG:Release>:-O1> -fno-semantic-interposition)

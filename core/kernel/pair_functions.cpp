@@ -181,7 +181,8 @@ private:
         return p_.add(guess, p_.divide(across, along));
     }
 
-    // erf(x) = 2 / sqrt(pi) exp(-x^2) sum_n x (2 x^2)^n / (1 * 3 * ... * (2 n + 1)), whose terms are positive.
+    // erf(x) = 2 / sqrt(pi) exp(-x^2) sum_n x (2 x^2)^n / (1 * 3 * ... * (2 n + 1)), whose terms are
+    // positive.
     Pair errorFunction(const Pair& positive)
     {
         constexpr double saturated = 9; // erfc(9) < 2^-120

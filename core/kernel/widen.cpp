@@ -11,7 +11,8 @@ namespace {
 class Widener {
 public:
     explicit Widener(const Kernel& kernel)
-        : kernel_(kernel), pairs_(b_), values_(kernel.instructions.size()), lowParts_(kernel.parameters.size())
+        : kernel_(kernel), pairs_(b_), values_(kernel.instructions.size()),
+          lowParts_(kernel.parameters.size())
     {
     }
 
@@ -67,8 +68,10 @@ private:
         case Op::LoadRow: return {b_.loadRow(buffer, x[0].high)};
         case Op::Load:
             return {b_.load(buffer, x[0].high, i.offset),
-                    i.type == Type::F64 ? b_.load(buffer, x[0].high, i.offset + lowParts_[i.parameter]) : Value{}};
-        case Op::ScratchLoad: return {b_.loadScratch(x[0].high, i.offset), b_.loadScratch(x[0].high, lowScratch)};
+                    i.type == Type::F64 ? b_.load(buffer, x[0].high, i.offset + lowParts_[i.parameter])
+                                        : Value{}};
+        case Op::ScratchLoad:
+            return {b_.loadScratch(x[0].high, i.offset), b_.loadScratch(x[0].high, lowScratch)};
         case Op::ScratchStore:
             b_.storeScratch(x[0].high, i.offset, x[1].high);
             b_.storeScratch(x[0].high, lowScratch, pairs_.lowOf(x[1]));
@@ -82,7 +85,8 @@ private:
         case Op::StoreScratchRow: b_.storeScratchRow(buffer, i.offset); break;
         case Op::Scope: translate(i.regions[0]); break;
         case Op::Switch:
-            b_.switchOn(x[0].high, static_cast<int>(i.regions.size()), [&](int k) { translate(i.regions[k]); });
+            b_.switchOn(x[0].high, static_cast<int>(i.regions.size()),
+                        [&](int k) { translate(i.regions[k]); });
             break;
         default: throw std::logic_error("only a kernel that works by rows can be widened");
         }
@@ -135,7 +139,8 @@ private:
             auto next = state.begin();
             for (std::size_t k = 2; k < i.operands.size(); k += 2) {
                 const Value high = *next++;
-                values_[i.operands[k].id] = {high, kernel_[i.operands[k]].type == Type::F64 ? *next++ : Value{}};
+                values_[i.operands[k].id] = {high,
+                                             kernel_[i.operands[k]].type == Type::F64 ? *next++ : Value{}};
             }
             translate(i.regions[0]);
             return Builder::Iteration{flatten(i, 3), pairOf(i.operands[1]).high};

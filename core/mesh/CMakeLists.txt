@@ -1,29 +1,25 @@
 target_sources(tessera_core PRIVATE
-    body.cpp
-    box_tree.cpp
-    examples.cpp
-    incidence.cpp
-    measures.cpp
-    nesting.cpp
-    seams.cpp
-    shells.cpp
-    weld.cpp)
-
-# Warped and second-order cells.
-target_sources(tessera_core PRIVATE
+    arrangement.cpp
     bend_quadrature.cpp
     bends.cpp
-    curved_map.cpp)
-    weld.cpp
-    solid.cpp
-    arrangement.cpp
+    body.cpp
+    box_tree.cpp
     cell_pairs.cpp
     cell_search.cpp
     cell_union.cpp
     cones.cpp
+    curved_map.cpp
     cuts.cpp
     exact.cpp
+    examples.cpp
     figure.cpp
+    incidence.cpp
+    measures.cpp
     near_pairs.cpp
+    nesting.cpp
+    seams.cpp
     sheets.cpp
+    shells.cpp
+    solid.cpp
+    weld.cpp
     winding_tour.cpp)

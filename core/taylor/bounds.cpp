@@ -67,8 +67,9 @@ Bound Bounds::ofSum(const std::vector<Product>& products, double terms, bool onH
 
         // The weight goes into one factor first, and what underflows then is multiplied by the other.
         constexpr double smallWeight = 0x1p-8;
-        const bool mayUnderflow = !w.constant() || w.number < smallWeight || (left.known && !onHost &&
-                                  numbers_.underflowOf(s_.multiply(w, parts_.valuesOf({left.size})[0])) > 0);
+        const bool mayUnderflow = !w.constant() || w.number < smallWeight ||
+                                  (left.known && !onHost &&
+                                   numbers_.underflowOf(s_.multiply(w, parts_.valuesOf({left.size})[0])) > 0);
         if (product.left && mayUnderflow)
             for (const Bound* factor : {&left, &right})
                 sizes.push_back({arithmetic.underflow(), one, factor->size});
@@ -93,7 +94,8 @@ Bound Bounds::measured(const Bound& bound, const Scalar& norm)
     const PlainPart& one = parts_.one();
     const PlainPart error = errorOf(bound);
     const Scalar floor = bound.known ? numbers_.underflowOf(norm) : 0;
-    const PlainPart size = parts_.sum({{1, one, parts_.scalar(s_.add(norm, floor))}, {s_.arithmetic().unit(), one, error}});
+    const PlainPart size =
+        parts_.sum({{1, one, parts_.scalar(s_.add(norm, floor))}, {s_.arithmetic().unit(), one, error}});
     if (!norm.constant() || !error || !error.data->known)
         return {size, 0, error, bound.known};
     const Estimate folded = numbers_.make(norm, 0, parts_.valuesOf({error})[0]);

@@ -119,15 +119,15 @@ void Collector::warn()
     };
     report_.failed = failed_.count;
     if (failed_.count > 0)
-        report_.warnings.push_back(fmt::format(
-            "{} failed, so {} nan. The first is simplex {}, where {}.", among(failed_),
-            job_.sum             ? "the sum is"
-            : failed_.count == 1 ? "its row is"
-                                 : "their rows are",
-            name(failed_), firstHazard_.describe(job_.expansion, simplices_.shape.dimension)));
+        report_.warnings.push_back(
+            fmt::format("{} failed, so {} nan. The first is simplex {}, where {}.", among(failed_),
+                        job_.sum             ? "the sum is"
+                        : failed_.count == 1 ? "its row is"
+                                             : "their rows are",
+                        name(failed_), firstHazard_.describe(job_.expansion, simplices_.shape.dimension)));
     if (report_.redone > 0)
-        report_.notes.push_back(fmt::format("{} needed more precision than {}, and got it.", among({report_.redone}),
-                                            nameOf(layout_.type)));
+        report_.notes.push_back(fmt::format("{} needed more precision than {}, and got it.",
+                                            among({report_.redone}), nameOf(layout_.type)));
     if (overflowed_.count > 0)
         report_.warnings.push_back(
             fmt::format("{} gave inf or nan, because a coefficient overflows {} or a parameter is missing. "

@@ -5,7 +5,8 @@
 
 namespace tessera::taylor {
 
-/// Turns a job's chunks into its output: adds rows up if asked, and tells of those that failed or were redone.
+/// Turns a job's chunks into its output: adds rows up if asked, and tells of those that failed or were
+/// redone.
 class Collector {
 public:
     Collector(const Job& job, const Plan& plan, const SimplexSet& simplices, std::size_t first,

@@ -126,9 +126,11 @@ public:
         }
         if (simplices_.parameters.contains(name)) {
             if (namesAConstant)
-                remember(formula_.warnings,
-                         fmt::format("{} in the formula is the input's column of that name, not the constant. For "
-                                     "the constant, write {}.", quote(name), name == "e" ? "exp(1)" : "acos(-1)"));
+                remember(
+                    formula_.warnings,
+                    fmt::format("{} in the formula is the input's column of that name, not the constant. For "
+                                "the constant, write {}.",
+                                quote(name), name == "e" ? "exp(1)" : "acos(-1)"));
             return Tensor({graph_.input(Node::Kind::Column, remember(formula_.columns, name))});
         }
         if (namesAConstant)
@@ -184,9 +186,10 @@ private:
             same = node.kind == Node::Kind::Coordinate && std::cmp_equal(node.index, k);
         }
         if (!same)
-            throw InputError(name + " belongs to the input's simplex, but v has been assigned another here",
-                             "Give the new matrix another name. To move or stretch the simplex, change the argument: "
-                             "for s * v + t, write mgf(s * u) * exp(dot(u, t)).");
+            throw InputError(
+                name + " belongs to the input's simplex, but v has been assigned another here",
+                "Give the new matrix another name. To move or stretch the simplex, change the argument: "
+                "for s * v + t, write mgf(s * u) * exp(dot(u, t)).");
     }
 
     Tensor simplexVariable(const std::string& name)

@@ -83,7 +83,8 @@ public:
     // empty.
     Polynomial eitherPower(const Polynomial& a, const Estimate& p)
     {
-        const Scalar whole = plain_.apply(Op::And, isSmallAndWhole(p), plain_.apply(Op::LessEqual, 0, p.value));
+        const Scalar whole =
+            plain_.apply(Op::And, isSmallAndWhole(p), plain_.apply(Op::LessEqual, 0, p.value));
         const Estimate a0 = algebra_.constantTerm(a);
         const Estimate base = s_.select(whole, 1, a0);
         const Estimate rest = s_.select(whole, 0, p);
@@ -103,12 +104,14 @@ public:
             const Scalar bit = plain_.apply(Op::Floor, unread);
             unread = plain_.subtract(unread, bit);
             const Polynomial scaled = algebra_.sum({{1, {parts_.scalar(s_.make(bit))}, a}});
-            const Polynomial factor = algebra_.withConstant(scaled, s_.select(plain_.apply(Op::Equal, bit, 0), 1, a0));
+            const Polynomial factor =
+                algebra_.withConstant(scaled, s_.select(plain_.apply(Op::Equal, bit, 0), 1, a0));
             Polynomial next = algebra_.sum({{1, square(c, 1), factor}});
             next.resize(c.size());
             return next;
         };
-        const Polynomial c = parts_.iterate(plain_.builder().convert(Type::I32, plain_.value(bits)), start, fraction, step);
+        const Polynomial c =
+            parts_.iterate(plain_.builder().convert(Type::I32, plain_.value(bits)), start, fraction, step);
         return algebra_.withConstant(c, algebra_.constantTerm(c));
     }
 
@@ -125,7 +128,8 @@ public:
         case Op::Log1p: return integrateQuotient(a, algebra_.withConstant(a, s_.add(1, a0)), c0);
         case Op::Sqrt: return knownPower(a, 0.5, c0);
         case Op::Abs:
-            return algebra_.sum({{1, {parts_.scalar(s_.select(plain_.apply(Op::Less, a0.value, 0), -1, 1))}, a}});
+            return algebra_.sum(
+                {{1, {parts_.scalar(s_.select(plain_.apply(Op::Less, a0.value, 0), -1, 1))}, a}});
         case Op::Sin: return rotation(a, c0, s_.apply(Op::Cos, a0), -1)[0];
         case Op::Cos: return rotation(a, s_.apply(Op::Sin, a0), c0, -1)[1];
         case Op::Sinh: return rotation(a, c0, s_.apply(Op::Cosh, a0), 1)[0];
@@ -199,7 +203,8 @@ private:
     }
 
     // Ds = c Da and Dc = sign s Da
-    std::array<Polynomial, 2> rotation(const Polynomial& a, const Estimate& s0, const Estimate& c0, double sign)
+    std::array<Polynomial, 2> rotation(const Polynomial& a, const Estimate& s0, const Estimate& c0,
+                                       double sign)
     {
         Polynomial sine{parts_.scalar(s0)};
         Polynomial cosine{parts_.scalar(c0)};
@@ -278,8 +283,8 @@ Polynomial exponential(SeriesAlgebra& algebra, const Polynomial& a, const Estima
 bool isWholeExponent(const Estimate& p)
 {
     const double n = p.value.number.high;
-    return p.known() && p.relative == 0 && p.absolute.number == 0 && p.value.number == std::floor(n) && n >= 0 &&
-           n <= largestWholeExponent;
+    return p.known() && p.relative == 0 && p.absolute.number == 0 && p.value.number == std::floor(n) &&
+           n >= 0 && n <= largestWholeExponent;
 }
 
 Series power(SeriesAlgebra& algebra, const Series& base, const Estimate& p, bool adjustable)
@@ -300,7 +305,8 @@ Series power(SeriesAlgebra& algebra, const Series& base, const Estimate& p, bool
     if (fixed)
         return algebra.make(recurrences.knownPower(a.parts, p, c0), a.direction);
     const bool linear = a.parts.size() <= 2;
-    return algebra.make(linear ? recurrences.binomialPower(a.parts, p, c0) : recurrences.eitherPower(a.parts, p),
+    return algebra.make(linear ? recurrences.binomialPower(a.parts, p, c0)
+                               : recurrences.eitherPower(a.parts, p),
                         a.direction);
 }
 

@@ -7,8 +7,8 @@ namespace tessera::taylor {
 
 Series divide(SeriesAlgebra& algebra, const Series& a, const Series& b);
 
-/// Divides both by the highest power of one linear form that divides b, if it also divides a, and returns that
-/// power. As many of their highest degrees are then missing.
+/// Divides both by the highest power of one linear form that divides b, if it also divides a, and returns
+/// that power. As many of their highest degrees are then missing.
 int divideOutCommonPower(SeriesAlgebra& algebra, Series& a, Series& b);
 
 /// Any real function of one argument that kernel::Op names, apart from Floor.

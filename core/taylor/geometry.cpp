@@ -171,7 +171,8 @@ Estimate inputOf(Estimates& numbers, kernel::BufferId buffer, int column)
 Geometry::Geometry(Estimates& numbers, SimplexShape shape) : numbers_(numbers), shape_(shape)
 {
     const Type real = numbers.scalars().real();
-    vertices_ = numbers.scalars().builder().input("vertices", real, static_cast<int>(vertexRowWidth(shape, real)));
+    vertices_ =
+        numbers.scalars().builder().input("vertices", real, static_cast<int>(vertexRowWidth(shape, real)));
 }
 
 Estimate Geometry::input(int column)

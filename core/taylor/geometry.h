@@ -8,7 +8,8 @@ namespace tessera::taylor {
 /// The work item's simplex.
 class Geometry {
 public:
-    /// Declares the kernel's input of vertices. In f32 each row goes on with the edges, taken before rounding.
+    /// Declares the kernel's input of vertices. In f32 each row goes on with the edges, taken before
+    /// rounding.
     Geometry(Estimates& numbers, SimplexShape shape);
 
     SimplexShape shape() const { return shape_; }

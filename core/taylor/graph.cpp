@@ -26,8 +26,8 @@ NodeId Graph::intern(Node node)
                          "Shorten its loops.");
     using enum Node::Kind;
     node.dependsOnU = node.kind == Variable;
-    node.dependsOnSimplex = node.kind != Constant && node.kind != Pi && node.kind != Parameter && node.kind != Variable &&
-                            node.kind != Operation && node.kind != Determinant;
+    node.dependsOnSimplex = node.kind != Constant && node.kind != Pi && node.kind != Parameter &&
+                            node.kind != Variable && node.kind != Operation && node.kind != Determinant;
     for (const NodeId operand : node.operands) {
         node.dependsOnU |= nodes_[operand].dependsOnU;
         node.dependsOnSimplex |= nodes_[operand].dependsOnSimplex;
@@ -135,11 +135,13 @@ NodeId Graph::apply(Op op, NodeId a, NodeId b)
     const Node& first = nodes_[a];
     const Node& last = nodes_[node.operands.back()];
     if (first.value && last.value) {
-        // What is undefined stays an operation, so that it is reported with its place; and so does what rounds.
+        // What is undefined stays an operation, so that it is reported with its place; and so does what
+        // rounds.
         const double x =
             kernel::apply(op, Type::F64, Type::F64, {.real = *first.value}, {.real = *last.value}).real;
         if (std::isfinite(x) && first.kind == Node::Kind::Constant && last.kind == Node::Kind::Constant)
-            if (const HostResult host = computeOnHost(op, *first.value, *last.value); host.exact && host.number == x)
+            if (const HostResult host = computeOnHost(op, *first.value, *last.value);
+                host.exact && host.number == x)
                 return constant(x);
         if (std::isfinite(x))
             node.value = x;

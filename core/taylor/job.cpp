@@ -62,7 +62,8 @@ Report run(const Job& job, const SimplexSet& simplices, DeviceRegistry& devices,
     const CompiledKernel kernel = plan.doubtsEveryRow ? CompiledKernel{} : device->compile(plan.kernel);
     progress.report(0);
 
-    Report report{.device = device->info(), .kernelOrigin = kernel.origin, .warnings = plan.formula->warnings};
+    Report report{
+        .device = device->info(), .kernelOrigin = kernel.origin, .warnings = plan.formula->warnings};
     Pipeline pipeline(*device, plan, kernel, simplices, count, job.threads);
     Reruns reruns(job, plan, kernel, simplices, devices, device, progress);
     Collector collector(job, plan, simplices, first, count, sink, report);

@@ -34,9 +34,9 @@ struct Report {
     std::vector<std::string> notes{};
 };
 
-/// Computes a row of coefficients for each simplex and hands the rows to the sink in order. Each is right to 1e-8
-/// of its degree's scale, or 1e-3 in f32, or else its row is NaN.
-/// If the formula fails for every simplex, it throws NotAnalyticError before the sink hears anything.
+/// Computes a row of coefficients for each simplex and hands the rows to the sink in order. Each is right to
+/// 1e-8 of its degree's scale, or 1e-3 in f32, or else its row is NaN. If the formula fails for every
+/// simplex, it throws NotAnalyticError before the sink hears anything.
 Report run(const Job& job, const SimplexSet& simplices, DeviceRegistry& devices, RowSink& sink,
            const Progress& progress = {});
 

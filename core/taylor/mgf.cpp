@@ -30,8 +30,9 @@ int extraTerms(Arithmetic arithmetic)
 class MomentGenerator {
 public:
     MomentGenerator(SeriesAlgebra& algebra, Geometry& geometry, std::vector<Series> w)
-        : algebra_(algebra), parts_(algebra.parts()), s_(algebra.numbers()), plain_(s_.scalars()), geometry_(geometry),
-          n_(geometry.shape().vertices - 1), direction_(algebra.align(w)), depths_(n_ + 1)
+        : algebra_(algebra), parts_(algebra.parts()), s_(algebra.numbers()), plain_(s_.scalars()),
+          geometry_(geometry), n_(geometry.shape().vertices - 1), direction_(algebra.align(w)),
+          depths_(n_ + 1)
     {
         std::vector<Estimate> point;
         for (Series& component : w) {
@@ -137,7 +138,8 @@ private:
 
     // The mgf of the faces with nodes 0 to j, for each j from `first` on, by the sum above.
     // h_m(..., t[j]) = h_m(...) + t[j] h_{m-1}(..., t[j]), and parts of h_m below m - extra are negligible.
-    std::vector<Polynomial> faces(std::span<const Polynomial> nodes, int extra, int first, bool balanced = false)
+    std::vector<Polynomial> faces(std::span<const Polynomial> nodes, int extra, int first,
+                                  bool balanced = false)
     {
         // h[m] is h_m times a power of two that follows n! / (n + m)!, lest it overflow.
         constexpr double rescale = 0x1p-16;
@@ -160,7 +162,8 @@ private:
                 if (balanced && j == n_ && m == 1)
                     h[m].clear(); // the sum of the nodes
                 else
-                    h[m] = algebra_.sum({{1, algebra_.one(), h[m]}, {steps[m], nodes[j], h[m - 1]}}, m - extra, true);
+                    h[m] = algebra_.sum({{1, algebra_.one(), h[m]}, {steps[m], nodes[j], h[m - 1]}},
+                                        m - extra, true);
                 weight = s_.divide(weight, (j + m) * steps[m]);
                 series.push_back({weight, algebra_.one(), h[m]});
             }
@@ -182,9 +185,9 @@ private:
         const auto state =
             b.loop(b.i32(mostHalvings), {b.i32(0), plain_.value(1)}, [&](Value, const std::vector<Value>& x) {
                 const Value far = b.less(plain_.value(nearZero), b.mul(spread, x[1]));
-                return kernel::Builder::Iteration{
-                    {b.add(x[0], b.convert(Type::I32, far)), b.select(far, b.mul(x[1], plain_.value(0.5)), x[1])},
-                    far};
+                return kernel::Builder::Iteration{{b.add(x[0], b.convert(Type::I32, far)),
+                                                   b.select(far, b.mul(x[1], plain_.value(0.5)), x[1])},
+                                                  far};
             });
         return {state[0], Scalars::varying(state[1])};
     }
@@ -253,8 +256,7 @@ private:
         Faces start;
         for (int i = 0; i < n_; ++i)
             for (int j = i;
-                 Polynomial & face : faces(std::span(nodes).subspan(i),
-                                           extraTerms(plain_.arithmetic()), 1))
+                 Polynomial & face : faces(std::span(nodes).subspan(i), extraTerms(plain_.arithmetic()), 1))
                 start[{i, ++j}] = std::move(face);
 
         const auto square = [&](const std::vector<Part>& state, Scalar& carried) {

@@ -143,7 +143,9 @@ Part PartAlgebra::sum(const std::vector<Term>& terms, bool byEntry)
 
     const int degree = products[0].left->degree + products[0].right->degree;
     const auto isNumber = [&](const Product& p) { return p.right == one_.data; };
-    const auto hasEntries = [](const Product& p) { return !p.left->entries.empty() && !p.right->entries.empty(); };
+    const auto hasEntries = [](const Product& p) {
+        return !p.left->entries.empty() && !p.right->entries.empty();
+    };
     if (std::ranges::all_of(products, isNumber) || (byEntry && std::ranges::all_of(products, hasEntries)))
         return sumByEntry(products, degree);
 
@@ -216,7 +218,8 @@ void PartAlgebra::settle()
                 products.push_back({weight, left == one_.data ? nullptr : &*left->bound, &*right->bound});
                 terms += left->count(variables()) * static_cast<double>(right->count(variables()));
             }
-            data->bound = bounds_.ofSum(products, terms / std::max(1, data->count(variables())), data->known());
+            data->bound =
+                bounds_.ofSum(products, terms / std::max(1, data->count(variables())), data->known());
         }
         if (data->measured) {
             const Scalar norm = s_.multiply(s_.abs(data->plain.factor), plain_.await(*data->measured));

@@ -54,9 +54,13 @@ public:
     /// The sum of the sizes of a linear part's entries, without its factor, unless they are on the tape.
     std::optional<Scalar> lengthOf(const Part& part);
 
-    /// `byEntry`, for a sum of degree 0 or 1, asks for a bound for each entry, which is tighter and there at once.
+    /// `byEntry`, for a sum of degree 0 or 1, asks for a bound for each entry, which is tighter and there at
+    /// once.
     Part sum(const std::vector<Term>& terms, bool byEntry = false);
-    Part scale(const Estimate& x, const Part& a, bool byEntry = false) { return sum({{1, scalar(x), a}}, byEntry); }
+    Part scale(const Estimate& x, const Part& a, bool byEntry = false)
+    {
+        return sum({{1, scalar(x), a}}, byEntry);
+    }
 
     /// Runs state = body(state, carried) `count` times. The body may update `carried`, an exact number.
     /// No part of the state may be zero at the start and not later.
@@ -93,7 +97,7 @@ private:
     bool derivatives_;
     PlainParts plain_;
     Bounds bounds_;
-    std::vector<Data> unsettled_; // in the order that they were made
+    std::vector<Data> unsettled_;                      // in the order that they were made
     std::map<int, std::vector<DoubleDouble>> weights_; // of the norm for derivatives, by degree
     Part one_;
 };

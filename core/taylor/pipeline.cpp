@@ -31,11 +31,13 @@ std::size_t rowsPerChunk(const DeviceInfo& device, std::size_t rowBytes, std::si
     return cores * together * std::max<std::size_t>(1, rows / together);
 }
 
-// The kernel takes an input to be off by one rounding at most, so one that underflows must not pass for right.
+// The kernel takes an input to be off by one rounding at most, so one that underflows must not pass for
+// right.
 template <class Real>
 Real roundedInput(double x)
 {
-    const bool underflows = sizeof(Real) < sizeof x && x != 0 && std::fabs(x) < std::numeric_limits<Real>::min();
+    const bool underflows =
+        sizeof(Real) < sizeof x && x != 0 && std::fabs(x) < std::numeric_limits<Real>::min();
     return underflows ? std::numeric_limits<Real>::quiet_NaN() : static_cast<Real>(x);
 }
 
@@ -102,7 +104,7 @@ void Pipeline::stage(Slot& slot) const
         const std::size_t coordinates = simplices_.shape.coordinates();
         if (!readsInPlace_)
             stageVertices(&simplices_.coordinates[first * coordinates], count, simplices_.shape,
-                        static_cast<Real*>(slot.vertices.host.get()));
+                          static_cast<Real*>(slot.vertices.host.get()));
         auto* parameters = static_cast<Real*>(slot.parameters.host.get());
         for (std::size_t column = 0; column < plan_.columns.size(); ++column) {
             const std::vector<double>& values = simplices_.parameters.at(plan_.columns[column]);

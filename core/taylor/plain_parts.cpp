@@ -9,7 +9,7 @@
 namespace tessera::taylor {
 
 PlainParts::PlainParts(Scalars& scalars, int variables, const CodeBudget& budget, bool unrollAll,
-                         const Progress& progress)
+                       const Progress& progress)
     : scalars_(scalars), variables_(variables), budget_(budget), unrollAll_(unrollAll), progress_(progress),
       tape_(scalars, variables), one_(scalar(1))
 {
@@ -180,7 +180,8 @@ std::vector<Scalar> PlainParts::addKnown(int degree, const std::vector<Product>&
         const PartData& right = *p.right;
         const PartProduct shape = PartProduct{variables_, left.degree, right.degree}.simplified();
         forEachTerm(shape, *left.support, *right.support, [&](int o, int i, int j) {
-            sums[o].number = sums[o].number + p.weight.number * left.values[i].number * right.values[j].number;
+            sums[o].number =
+                sums[o].number + p.weight.number * left.values[i].number * right.values[j].number;
             if (isShared(p.weight) || isShared(left.values[i]) || isShared(right.values[j]))
                 sums[o].kind = Scalar::Kind::Shared;
         });
@@ -321,8 +322,10 @@ Row PlainParts::layOut(const std::vector<PlainPart>& given, int order, std::span
             const PlainPart plain = newStored(degree);
             copy(plain, source);
             const Tape::Operand each{-1, scalars_.tabulate(factors.subspan(start, size))};
-            tape_.record(
-                {newStored(degree, offset + start).data->block, -1, {{each, inScratch(plain.data)}}, Routine::Kind::ScaleEach});
+            tape_.record({newStored(degree, offset + start).data->block,
+                          -1,
+                          {{each, inScratch(plain.data)}},
+                          Routine::Kind::ScaleEach});
         }
     }
     tape_.flush();

@@ -50,7 +50,7 @@ struct Awaited {
 class PlainParts {
 public:
     PlainParts(Scalars& scalars, int variables, const CodeBudget& budget, bool unrollAll,
-                const Progress& progress);
+               const Progress& progress);
 
     Scalars& scalars() { return scalars_; }
     int variables() const { return variables_; }

@@ -46,7 +46,8 @@ void validate(const Expansion& expansion, SimplexShape shape)
 
 bool hasRoomFor(int order, int dimension)
 {
-    return order <= limits::order && std::cmp_less_equal(seriesSize(dimension, order), 2 * limits::coefficients);
+    return order <= limits::order &&
+           std::cmp_less_equal(seriesSize(dimension, order), 2 * limits::coefficients);
 }
 
 // sin(x) / x needs a degree more of both than it gives. That shows only when the quotient is met.
@@ -55,10 +56,12 @@ Plan planWithSpareDegrees(const Expansion& expansion, const Formula& formula, Si
 {
     Planned plain = planKernel(expansion, formula, shape, settings, progress);
     for (const int spare : {1, 2, 4}) {
-        if (!plain.wantsSpareDegrees || !hasRoomFor(expansion.order + settings.nextDegrees + spare, shape.dimension))
+        if (!plain.wantsSpareDegrees ||
+            !hasRoomFor(expansion.order + settings.nextDegrees + spare, shape.dimension))
             break;
         settings.spareDegrees = spare;
-        if (Planned longer = planKernel(expansion, formula, shape, settings, progress); !longer.wantsSpareDegrees)
+        if (Planned longer = planKernel(expansion, formula, shape, settings, progress);
+            !longer.wantsSpareDegrees)
             return std::move(longer.plan);
     }
     return std::move(plain.plan);
@@ -87,23 +90,27 @@ Plan makePlan(const Expansion& expansion, const SimplexSet& simplices, const Cod
               const Progress& progress)
 {
     validate(expansion, simplices.shape);
-    const auto formula = std::make_shared<Formula>(readFormula(expansion.formula, simplices, expansion.parameters));
-    Plan plan = planWithSpareDegrees(expansion, *formula, simplices.shape, {{expansion.precision}, budget}, progress);
+    const auto formula =
+        std::make_shared<Formula>(readFormula(expansion.formula, simplices, expansion.parameters));
+    Plan plan =
+        planWithSpareDegrees(expansion, *formula, simplices.shape, {{expansion.precision}, budget}, progress);
     plan.formula = formula;
     if (plan.doubtsEveryRow)
         requireASeries(expansion, *formula, simplices, progress);
     return plan;
 }
 
-std::optional<Plan> makeRerunPlan(const Expansion& expansion, const Formula& formula, SimplexShape shape, bool wide,
-                                  const CodeBudget& budget, const Progress& progress)
+std::optional<Plan> makeRerunPlan(const Expansion& expansion, const Formula& formula, SimplexShape shape,
+                                  bool wide, const CodeBudget& budget, const Progress& progress)
 {
     // Each operation of a wide kernel becomes about this many.
     constexpr int growth = 12;
     constexpr std::size_t longest = 150'000;
     const CodeBudget shorter{budget.unrolled / growth, budget.block / growth, budget.blocks / growth};
-    // The highest degree may be zero, as every other cumulant of a segment is, and then the next gives its scale.
-    const PlannerSettings settings{{Type::F64, wide}, wide ? shorter : budget, hasRoomFor(expansion.order + 1, shape.dimension)};
+    // The highest degree may be zero, as every other cumulant of a segment is, and then the next gives its
+    // scale.
+    const PlannerSettings settings{
+        {Type::F64, wide}, wide ? shorter : budget, hasRoomFor(expansion.order + 1, shape.dimension)};
     try {
         Plan plan = planWithSpareDegrees(expansion, formula, shape, settings, progress);
         if (!wide)

@@ -21,18 +21,17 @@ struct Plan {
     std::shared_ptr<const Formula> formula;
 };
 
-/// The kernel depends only on the simplices' shape and the names of their parameters. Values of the point and the
-/// parameters go into tables, so that the code stays the same when they change, unless the point
-/// becomes the origin or a parameter is an index, a count or a whole exponent. In an adjustable
-/// expansion, only an index or a count changes the code.
-/// Throws NotAnalyticError if the formula has a singularity for all simplices, which is not removable for any
-/// of a sample of them.
+/// The kernel depends only on the simplices' shape and the names of their parameters. Values of the point and
+/// the parameters go into tables, so that the code stays the same when they change, unless the point becomes
+/// the origin or a parameter is an index, a count or a whole exponent. In an adjustable expansion, only an
+/// index or a count changes the code. Throws NotAnalyticError if the formula has a singularity for all
+/// simplices, which is not removable for any of a sample of them.
 Plan makePlan(const Expansion& expansion, const SimplexSet& simplices, const CodeBudget& budget = {},
               const Progress& progress = {});
 
-/// For rows that a plan leaves in doubt: in f64, or else `wide`, in double-double. Nothing if the kernel would be
-/// past a limit.
-std::optional<Plan> makeRerunPlan(const Expansion& expansion, const Formula& formula, SimplexShape shape, bool wide,
-                                  const CodeBudget& budget, const Progress& progress = {});
+/// For rows that a plan leaves in doubt: in f64, or else `wide`, in double-double. Nothing if the kernel
+/// would be past a limit.
+std::optional<Plan> makeRerunPlan(const Expansion& expansion, const Formula& formula, SimplexShape shape,
+                                  bool wide, const CodeBudget& budget, const Progress& progress = {});
 
 } // namespace tessera::taylor

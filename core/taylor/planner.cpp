@@ -17,13 +17,14 @@ using kernel::Op;
 
 class Planner {
 public:
-    Planner(const Expansion& expansion, const Formula& formula, SimplexShape shape, const PlannerSettings& settings,
-            bool unrollAll, const Progress& progress)
+    Planner(const Expansion& expansion, const Formula& formula, SimplexShape shape,
+            const PlannerSettings& settings, bool unrollAll, const Progress& progress)
         : expansion_(expansion), formula_(formula), graph_(formula.graph), settings_(settings),
-          builder_(settings.arithmetic.real), plain_(builder_, settings.arithmetic), s_(plain_), geometry_(s_, shape),
+          builder_(settings.arithmetic.real), plain_(builder_, settings.arithmetic), s_(plain_),
+          geometry_(s_, shape),
           parts_(s_, shape.dimension, expansion.derivatives, settings.budget, unrollAll, progress),
-          algebra_(parts_, expansion.order + settings.nextDegrees + settings.spareDegrees), series_(graph_.size()),
-          lost_(graph_.size())
+          algebra_(parts_, expansion.order + settings.nextDegrees + settings.spareDegrees),
+          series_(graph_.size()), lost_(graph_.size())
     {
         if (!formula.columns.empty())
             columns_ = builder_.input("parameters", plain_.real(), static_cast<int>(formula.columns.size()));
@@ -77,14 +78,18 @@ private:
     }
 
     // log(a^p) is taken as p log(a), which neither overflows nor cancels.
-    bool isLogOfPower(const Node& node) const { return node.op == Op::Log && graph_[node.operands[0]].op == Op::Pow; }
+    bool isLogOfPower(const Node& node) const
+    {
+        return node.op == Op::Log && graph_[node.operands[0]].op == Op::Pow;
+    }
 
     const std::vector<NodeId>& operandsOf(const Node& node) const
     {
         return isLogOfPower(node) ? graph_[node.operands[0]].operands : node.operands;
     }
 
-    // The numbers, such as a volume, that only multiply or divide the whole formula and differ between simplices.
+    // The numbers, such as a volume, that only multiply or divide the whole formula and differ between
+    // simplices.
     std::set<NodeId> overallFactors(const std::vector<int>& uses) const
     {
         std::set<NodeId> factors;
@@ -102,12 +107,14 @@ private:
         return factors;
     }
 
-    // Such a factor's error is the same share of each coefficient, and need not meet the series' looser bounds.
+    // Such a factor's error is the same share of each coefficient, and need not meet the series' looser
+    // bounds.
     Series checkedApart(const Estimate& x, std::size_t factors)
     {
         const double share = toleranceOf(settings_.arithmetic) / 4 / static_cast<double>(factors);
         if (!x.exact())
-            require(plain_.apply(Op::Less, x.absolute, plain_.multiply(share - x.relative, plain_.abs(x.value))));
+            require(
+                plain_.apply(Op::Less, x.absolute, plain_.multiply(share - x.relative, plain_.abs(x.value))));
         return algebra_.constant(s_.make(x.value));
     }
 
@@ -162,7 +169,8 @@ private:
             entries.reserve(x.size());
             for (const Series& entry : x)
                 entries.push_back(valueOf(entry));
-            return algebra_.constant(determinant(s_, entries, static_cast<int>(std::lround(std::sqrt(x.size())))));
+            return algebra_.constant(
+                determinant(s_, entries, static_cast<int>(std::lround(std::sqrt(x.size())))));
         }
         default: return operate(node, x.front(), x.back());
         }

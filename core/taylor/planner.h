@@ -9,7 +9,7 @@ namespace tessera::taylor {
 struct PlannerSettings {
     Arithmetic arithmetic;
     CodeBudget budget;
-    int nextDegrees = 0; // past the order, whose size the check may use
+    int nextDegrees = 0;  // past the order, whose size the check may use
     int spareDegrees = 0; // past those, which quotients of zero by zero may use up
 };
 

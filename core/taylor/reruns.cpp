@@ -13,8 +13,8 @@ namespace tessera::taylor {
 namespace {
 
 // Copies some simplices, with the named parameters.
-void gather(const SimplexSet& from, const std::vector<std::size_t>& simplices, const std::vector<std::string>& columns,
-            SimplexSet& to)
+void gather(const SimplexSet& from, const std::vector<std::size_t>& simplices,
+            const std::vector<std::string>& columns, SimplexSet& to)
 {
     const auto pick = [&](const std::vector<double>& all, std::size_t each, std::vector<double>& some) {
         some.resize(simplices.size() * each);
@@ -39,25 +39,28 @@ struct Reruns::Rung {
     bool tried = false;
     Plan plan{};
     CompiledKernel kernel{};
-    SimplexSet batch{}; // the rows in doubt
+    SimplexSet batch{};                 // the rows in doubt
     std::optional<Pipeline> pipeline{}; // absent if the kernel would be past a limit
 };
 
-Reruns::Reruns(const Job& job, const Plan& plan, const CompiledKernel& kernel, const SimplexSet& simplices, DeviceRegistry& devices,
-               std::shared_ptr<Device> device, const Progress& progress)
-    : job_(job), plan_(plan), kernel_(kernel), simplices_(simplices), devices_(devices), device_(std::move(device)), progress_(progress)
+Reruns::Reruns(const Job& job, const Plan& plan, const CompiledKernel& kernel, const SimplexSet& simplices,
+               DeviceRegistry& devices, std::shared_ptr<Device> device, const Progress& progress)
+    : job_(job), plan_(plan), kernel_(kernel), simplices_(simplices), devices_(devices),
+      device_(std::move(device)), progress_(progress)
 {
 }
 
 Reruns::~Reruns() = default;
 
-// Whether the host would take longer over the rows in doubt than another kernel takes to compile. That is judged
-// by a sample of the whole batch, so that a row's last bits depend on neither the shard nor the threads.
+// Whether the host would take longer over the rows in doubt than another kernel takes to compile. That is
+// judged by a sample of the whole batch, so that a row's last bits depend on neither the shard nor the
+// threads.
 bool Reruns::areWorthKernels() const
 {
     constexpr std::size_t operationsWorthAKernel = 1'500'000;
     constexpr std::size_t operationsForACoefficient = 20; // the host knows none of the kernel's short cuts
-    const std::size_t stride = 1 + operationsWorthAKernel / (plan_.work + operationsForACoefficient * plan_.width);
+    const std::size_t stride =
+        1 + operationsWorthAKernel / (plan_.work + operationsForACoefficient * plan_.width);
     if (plan_.doubtsEveryRow || isSameForAll(*plan_.formula) || simplices_.size() < 2 * stride)
         return false;
     std::minstd_rand jitter; // lest the sample keep step with a pattern in the mesh
@@ -67,10 +70,12 @@ bool Reruns::areWorthKernels() const
     SimplexSet sample;
     gather(simplices_, picked, plan_.columns, sample);
     std::ptrdiff_t doubtful = 0;
-    Pipeline(*device_, plan_, kernel_, sample, sample.size(), job_.threads).run(0, sample.size(), [&](const Chunk& done) {
-        progress_.check();
-        doubtful += std::count_if(done.status, done.status + done.count, [](int degrees) { return degrees > 0; });
-    });
+    Pipeline(*device_, plan_, kernel_, sample, sample.size(), job_.threads)
+        .run(0, sample.size(), [&](const Chunk& done) {
+            progress_.check();
+            doubtful +=
+                std::count_if(done.status, done.status + done.count, [](int degrees) { return degrees > 0; });
+        });
     return doubtful >= 2;
 }
 
@@ -82,7 +87,8 @@ Repairs Reruns::mend(const Chunk& chunk, Timings& timings)
         any |= chunk.status[row];
     std::vector<Doubt> doubts;
     for (std::size_t row = 0; row < chunk.count && any != 0; ++row)
-        if (const int degrees = plan_.doubtsEveryRow ? job_.expansion.order + 1 : chunk.status[row]; degrees > 0)
+        if (const int degrees = plan_.doubtsEveryRow ? job_.expansion.order + 1 : chunk.status[row];
+            degrees > 0)
             doubts.push_back({row, degrees});
 
     if (!doubts.empty() && !std::exchange(weighed_, true) && areWorthKernels()) {
@@ -111,8 +117,8 @@ void Reruns::prepare(Rung& rung)
 {
     if (!device_->info().supportsF64)
         device_ = devices_.open("cpu");
-    std::optional<Plan> plan =
-        makeRerunPlan(job_.expansion, *plan_.formula, simplices_.shape, rung.wide, device_->info().budget, progress_);
+    std::optional<Plan> plan = makeRerunPlan(job_.expansion, *plan_.formula, simplices_.shape, rung.wide,
+                                             device_->info().budget, progress_);
     if (!plan)
         return;
     rung.plan = std::move(*plan);
@@ -124,7 +130,8 @@ void Reruns::prepare(Rung& rung)
 void Reruns::runOnDevice(Rung& rung, const Chunk& chunk, std::vector<Doubt>& doubts, Repairs& repairs)
 {
     std::vector<std::size_t> picked(doubts.size());
-    std::ranges::transform(doubts, picked.begin(), [&](const Doubt& doubt) { return chunk.first + doubt.row; });
+    std::ranges::transform(doubts, picked.begin(),
+                           [&](const Doubt& doubt) { return chunk.first + doubt.row; });
     gather(simplices_, picked, plan_.columns, rung.batch);
 
     std::vector<Doubt> remaining;
@@ -160,7 +167,8 @@ void Reruns::runOnHost(const Chunk& chunk, const std::vector<Doubt>& doubts, Rep
     std::atomic<bool> cancelled = false;
     const auto owner = std::this_thread::get_id();
     const Progress shared{[&] {
-                              if (std::this_thread::get_id() == owner && progress_.cancelled && progress_.cancelled())
+                              if (std::this_thread::get_id() == owner && progress_.cancelled &&
+                                  progress_.cancelled())
                                   cancelled = true;
                               return cancelled.load();
                           },
@@ -174,7 +182,8 @@ void Reruns::runOnHost(const Chunk& chunk, const std::vector<Doubt>& doubts, Rep
     const std::vector<double> nothing(plan_.width, NAN);
     for (std::size_t k = 0; k < doubts.size(); ++k) {
         const exact::Answer& answer = same ? *common_ : answers[k];
-        const bool finite = store(chunk, doubts[k].row, answer.coefficients.empty() ? nothing : answer.coefficients);
+        const bool finite =
+            store(chunk, doubts[k].row, answer.coefficients.empty() ? nothing : answer.coefficients);
         const std::size_t simplex = chunk.first + doubts[k].row;
         if (answer.hazard && repairs.failed.empty())
             repairs.firstHazard = answer.hazard;

@@ -9,18 +9,18 @@ namespace tessera::taylor {
 
 /// What became of the rows of a chunk that its kernel could not vouch for.
 struct Repairs {
-    std::size_t redone = 0;             // with more precision
-    std::vector<std::size_t> failed{};  // simplices that have no series, and whose rows are now NaN
+    std::size_t redone = 0;            // with more precision
+    std::vector<std::size_t> failed{}; // simplices that have no series, and whose rows are now NaN
     std::optional<Hazard> firstHazard{};
     std::vector<std::size_t> notFinite{}; // simplices whose input or true result is beyond the output's type
 };
 
-/// Computes doubtful rows again: f32 in f64, f64 in double-double, and what is still in doubt on the host, with
-/// as many bits as it takes. Where few rows are in doubt, the host takes them at once.
+/// Computes doubtful rows again: f32 in f64, f64 in double-double, and what is still in doubt on the host,
+/// with as many bits as it takes. Where few rows are in doubt, the host takes them at once.
 class Reruns {
 public:
-    Reruns(const Job& job, const Plan& plan, const CompiledKernel& kernel, const SimplexSet& simplices, DeviceRegistry& devices,
-           std::shared_ptr<Device> device, const Progress& progress);
+    Reruns(const Job& job, const Plan& plan, const CompiledKernel& kernel, const SimplexSet& simplices,
+           DeviceRegistry& devices, std::shared_ptr<Device> device, const Progress& progress);
     ~Reruns();
 
     /// Mends the chunk's rows in place, and adds the time that it takes.
@@ -49,7 +49,7 @@ private:
     bool weighed_ = false; // whether rungs are worth having
     std::vector<std::unique_ptr<Rung>> rungs_;
     std::optional<Workers> workers_;
-    std::vector<exact::Solver> solvers_; // one for each worker
+    std::vector<exact::Solver> solvers_;  // one for each worker
     std::optional<exact::Answer> common_; // of a formula that is the same for all simplices
 };
 

@@ -28,7 +28,8 @@ public:
         const bool leftAdvances = whole_.routine.kind != Routine::Kind::Assign;
         const int step = std::min(longestElementwise, static_cast<int>(limit_));
         for (int k = 0; k < size; k += step)
-            take({2, 0, std::min(step, size - k) - 1, whole_.routine.measures() ? 0 : k, leftAdvances ? k : 0, k});
+            take({2, 0, std::min(step, size - k) - 1, whole_.routine.measures() ? 0 : k, leftAdvances ? k : 0,
+                  k});
     }
 
 private:

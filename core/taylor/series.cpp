@@ -20,7 +20,8 @@ bool same(const Part& a, const Part& b)
 
 SeriesAlgebra::SeriesAlgebra(PartAlgebra& parts, int order)
     : parts_(parts), order_(order),
-      scalesDirections_(numbers().scalars().real() != Type::F64 || order > highestUnscaledOrder), one_{parts.one()}
+      scalesDirections_(numbers().scalars().real() != Type::F64 || order > highestUnscaledOrder),
+      one_{parts.one()}
 {
 }
 

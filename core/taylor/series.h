@@ -68,8 +68,9 @@ private:
     int order_;
     bool scalesDirections_;
     Polynomial one_;
-    std::map<std::shared_ptr<BoundedData>, Polynomial> powers_;                 // of each direction
-    std::map<std::shared_ptr<BoundedData>, std::pair<Estimate, Part>> unitForms_; // a linear part as a length and a direction
+    std::map<std::shared_ptr<BoundedData>, Polynomial> powers_; // of each direction
+    std::map<std::shared_ptr<BoundedData>, std::pair<Estimate, Part>>
+        unitForms_; // a linear part as a length and a direction
 };
 
 } // namespace tessera::taylor

@@ -52,17 +52,20 @@ private:
         const bool single = s_.real() == Type::F32;
         const double share = toleranceOf(s_.arithmetic()) / 2;
         // Below the normal numbers, digits are lost in the result itself.
-        const double smallest = single ? std::numeric_limits<float>::min() : std::numeric_limits<double>::min();
+        const double smallest =
+            single ? std::numeric_limits<float>::min() : std::numeric_limits<double>::min();
         const Scalar within = s_.apply(Op::Less, error, s_.multiplyAdd(share, scale, share * smallest));
         // A bound is never below its part's norm, so it overflows first; but the host's range is wider.
-        const double largest = single ? std::numeric_limits<float>::max() : std::numeric_limits<double>::max();
+        const double largest =
+            single ? std::numeric_limits<float>::max() : std::numeric_limits<double>::max();
         return error.known() ? s_.apply(Op::And, within, s_.apply(Op::Less, error, largest)) : within;
     }
 
     Scalar coefficient(int degree, int place)
     {
         const int column = seriesSize(variables_, degree - 1) + place;
-        return row_.offset < 0 ? row_.values[column] : Scalars::varying(b_.loadScratch(b_.i32(0), row_.offset + column));
+        return row_.offset < 0 ? row_.values[column]
+                               : Scalars::varying(b_.loadScratch(b_.i32(0), row_.offset + column));
     }
 
     // The pure powers, and the monomial that is furthest from them all.

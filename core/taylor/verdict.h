@@ -5,7 +5,8 @@
 namespace tessera::taylor {
 
 /// The error that is promised, as a share of a degree's scale and in Arithmetic::unit(). The series may have
-/// half of it. A quarter is for numbers that multiply the whole formula, and the rest for the bound's own roundings.
+/// half of it. A quarter is for numbers that multiply the whole formula, and the rest for the bound's own
+/// roundings.
 inline double toleranceOf(Arithmetic arithmetic)
 {
     return (arithmetic.real == Type::F32 ? 1e-3 : 1e-8) / arithmetic.unit();

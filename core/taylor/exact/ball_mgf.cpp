@@ -15,7 +15,8 @@ public:
         : algebra_(algebra), nodes_(std::move(nodes))
     {
         std::ranges::stable_sort(nodes_, [](const BallSeries& a, const BallSeries& b) {
-            return arf_cmp(arb_midref(arb_srcptr(constantTerm(a))), arb_midref(arb_srcptr(constantTerm(b)))) < 0;
+            return arf_cmp(arb_midref(arb_srcptr(constantTerm(a))), arb_midref(arb_srcptr(constantTerm(b)))) <
+                   0;
         });
     }
 
@@ -42,8 +43,8 @@ private:
         return algebra_.divide(algebra_.add(later, over(first, last - 1), -1), gap);
     }
 
-    // exp(c) sum_m h_m(t - c) / (n + m)!, where h_m(..., t[j]) = h_m(...) + t[j] h_{m-1}(..., t[j]). The terms
-    // that are left out are far smaller than the roundings that the radii hold.
+    // exp(c) sum_m h_m(t - c) / (n + m)!, where h_m(..., t[j]) = h_m(...) + t[j] h_{m-1}(..., t[j]). The
+    // terms that are left out are far smaller than the roundings that the radii hold.
     BallSeries bySum(int first, int last, int extraTerms)
     {
         Ball centre;
@@ -74,7 +75,8 @@ private:
 BallSeries mgfOfNodes(const BallAlgebra& algebra, std::vector<BallSeries> nodes)
 {
     const int n = static_cast<int>(nodes.size()) - 1;
-    const bool atZero = std::ranges::all_of(nodes, [](const BallSeries& t) { return constantTerm(t).isZero(); });
+    const bool atZero =
+        std::ranges::all_of(nodes, [](const BallSeries& t) { return constantTerm(t).isZero(); });
     Ball factorial;
     arb_fac_ui(factorial, n, algebra.bits());
     BallSeries result = algebra.scale(factorial, DividedDifferences(algebra, std::move(nodes)).over(0, n));

@@ -28,7 +28,8 @@ Need needOfPower(const Node& node, const Ball& x, const Ball& p)
     const bool negative = arb_is_negative(p);
     if (whole && !negative)
         return {1, "", ""};
-    const std::string_view ofZero = node.dependsOnU || !arb_is_positive(p) ? "it takes a fractional power of zero" : "";
+    const std::string_view ofZero =
+        node.dependsOnU || !arb_is_positive(p) ? "it takes a fractional power of zero" : "";
     return {x, whole ? "" : "it takes a fractional power of a negative number",
             negative ? "it takes a negative power of zero" : ofZero};
 }
@@ -50,7 +51,8 @@ Need needOf(const Node& node, const Ball& x, const Ball& p, int bits)
         return {x, "it takes the square root of a negative number",
                 ifOfU("it takes the square root of zero, which has no derivative")};
     case Op::Abs:
-        return {node.dependsOnU ? x : Ball(1), "", "it takes the absolute value of zero, which has no derivative"};
+        return {node.dependsOnU ? x : Ball(1), "",
+                "it takes the absolute value of zero, which has no derivative"};
     case Op::Asin:
     case Op::Acos: return {apply(Op::Sub, 1, apply(Op::Abs, x, 0, bits), bits), sine, ifOfU(sine)};
     default: return {1, "", ""};

@@ -4,8 +4,9 @@
 
 namespace tessera::taylor::exact {
 
-/// What stops an operation at an argument `x`: its first operand, or a quotient's second. `p` is the exponent of
-/// a power. Gives Outcome::Kind::Series if nothing does, and may then round `x` onto the edge of the domain.
+/// What stops an operation at an argument `x`: its first operand, or a quotient's second. `p` is the exponent
+/// of a power. Gives Outcome::Kind::Series if nothing does, and may then round `x` onto the edge of the
+/// domain.
 Outcome checkDomain(const Node& node, Ball& x, const Ball& p, const Trial& trial);
 
 /// Whether the operation takes a root or an absolute value of a number that a limit is taking to zero.

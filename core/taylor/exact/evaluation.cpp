@@ -60,7 +60,8 @@ Outcome Evaluation::run(std::size_t simplex, const Trial& trial, const Progress&
     if (outcome.kind == Outcome::Kind::Series)
         evaluate(ownNodes_, common, trial, algebra, outcome);
     if (outcome.kind == Outcome::Kind::Series)
-        outcome.series = ownNodes_.empty() ? common.series.at(formula_.result) : std::move(series_[formula_.result]);
+        outcome.series =
+            ownNodes_.empty() ? common.series.at(formula_.result) : std::move(series_[formula_.result]);
     return outcome;
 }
 
@@ -130,12 +131,15 @@ BallSeries Evaluation::evaluate(const Node& node, const std::vector<const BallSe
     case Node::Kind::Constant:
     case Node::Kind::Parameter: return constantSeries(*node.value);
     case Node::Kind::Pi: return constantSeries(algebra.number(Op::Acos, -1));
-    case Node::Kind::Column: return constantSeries(simplices_.parameters.at(formula_.columns[node.index])[simplex_]);
-    case Node::Kind::Coordinate: return constantSeries(coordinate(node.index / dimension, node.index % dimension));
+    case Node::Kind::Column:
+        return constantSeries(simplices_.parameters.at(formula_.columns[node.index])[simplex_]);
+    case Node::Kind::Coordinate:
+        return constantSeries(coordinate(node.index / dimension, node.index % dimension));
     case Node::Kind::Volume: return constantSeries(volume(trial.bits));
     case Node::Kind::Variable: {
         const Ball at = expansion_.at.empty() ? 0 : expansion_.at[node.index];
-        return algebra.variable(node.index, trial.shift == 0 ? at : algebra.number(Op::Add, at, stepAlong(trial, node.index)));
+        return algebra.variable(
+            node.index, trial.shift == 0 ? at : algebra.number(Op::Add, at, stepAlong(trial, node.index)));
     }
     case Node::Kind::Centroid: {
         Ball sum;
@@ -145,7 +149,8 @@ BallSeries Evaluation::evaluate(const Node& node, const std::vector<const BallSe
     }
     case Node::Kind::Determinant: {
         const auto n = static_cast<int>(std::lround(std::sqrt(x.size())));
-        return constantSeries(determinantOf(n, trial.bits, [&](int i, int j) { return constantTerm(*x[i * n + j]); }));
+        return constantSeries(
+            determinantOf(n, trial.bits, [&](int i, int j) { return constantTerm(*x[i * n + j]); }));
     }
     case Node::Kind::MgfExponent: return constantSeries(0); // any split will do, and this one takes no work
     case Node::Kind::MgfCentred:
@@ -180,14 +185,17 @@ Ball Evaluation::volume(int bits) const
     using kernel::Op;
     const int n = simplices_.shape.vertices - 1;
     const int d = simplices_.shape.dimension;
-    const auto edge = [&](int i, int j) { return apply(Op::Sub, coordinate(i + 1, j), coordinate(0, j), bits); };
+    const auto edge = [&](int i, int j) {
+        return apply(Op::Sub, coordinate(i + 1, j), coordinate(0, j), bits);
+    };
     const auto innerProduct = [&](int i, int k) {
         Ball sum;
         for (int j = 0; j < d; ++j)
             arb_addmul(sum, edge(i, j), edge(k, j), bits);
         return sum;
     };
-    Ball content = apply(Op::Abs, n == d ? determinantOf(n, bits, edge) : determinantOf(n, bits, innerProduct), 0, bits);
+    Ball content =
+        apply(Op::Abs, n == d ? determinantOf(n, bits, edge) : determinantOf(n, bits, innerProduct), 0, bits);
     if (n < d)
         arb_sqrtpos(content, content, bits);
     Ball factorial;

@@ -52,8 +52,8 @@ private:
     };
 
     const Common& commonTo(const Trial& trial, const BallAlgebra& algebra);
-    void evaluate(const std::vector<NodeId>& nodes, const Common& common, const Trial& trial, const BallAlgebra& algebra,
-                  Outcome& outcome);
+    void evaluate(const std::vector<NodeId>& nodes, const Common& common, const Trial& trial,
+                  const BallAlgebra& algebra, Outcome& outcome);
     BallSeries evaluate(const Node& node, const std::vector<const BallSeries*>& x, const Trial& trial,
                         const BallAlgebra& algebra) const;
     Ball coordinate(int vertex, int axis) const;

@@ -23,7 +23,8 @@ HostResult computeOnHost(kernel::Op op, const DoubleDouble& a, const DoubleDoubl
     // The product of two doubles fits in two, while the second does not underflow.
     const auto fits = [&](const DoubleDouble& x) {
         constexpr double smallest = 0x1p-900;
-        return plain && std::isfinite(x.high) && (a == 0 || b == 0 || (std::fabs(x.high) > smallest && std::fabs(a.high) > smallest));
+        return plain && std::isfinite(x.high) &&
+               (a == 0 || b == 0 || (std::fabs(x.high) > smallest && std::fabs(a.high) > smallest));
     };
     switch (op) {
     case Op::Add: return {a + b, isExactSum(a, b)};

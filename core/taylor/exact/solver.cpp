@@ -57,8 +57,8 @@ bool isNegligible(Ball radius, const Ball& scale, const Ball& floor, int bits)
 class Solver::Search {
 public:
     Search(const Expansion& expansion, const Formula& formula, const SimplexSet& simplices)
-        : expansion_(expansion), formula_(formula), simplices_(simplices), variables_(simplices.shape.dimension),
-          evaluation_(expansion, formula, simplices)
+        : expansion_(expansion), formula_(formula), simplices_(simplices),
+          variables_(simplices.shape.dimension), evaluation_(expansion, formula, simplices)
     {
     }
 
@@ -84,9 +84,12 @@ private:
     bool hasFiniteInputs() const
     {
         const auto isFinite = [](double x) { return std::isfinite(x); };
-        const auto isGiven = [&](const std::string& name) { return isFinite(simplices_.parameters.at(name)[simplex_]); };
+        const auto isGiven = [&](const std::string& name) {
+            return isFinite(simplices_.parameters.at(name)[simplex_]);
+        };
         const std::size_t count = simplices_.shape.coordinates();
-        return std::ranges::all_of(std::span(simplices_.coordinates).subspan(simplex_ * count, count), isFinite) &&
+        return std::ranges::all_of(std::span(simplices_.coordinates).subspan(simplex_ * count, count),
+                                   isFinite) &&
                std::ranges::all_of(formula_.columns, isGiven);
     }
 
@@ -153,7 +156,8 @@ private:
     std::optional<BallSeries> limitOf(int order, int probed)
     {
         for (const int shift : shifts) {
-            const std::vector<BallSeries> near = seriesNearBy({.order = probed, .bits = shift * (probed + 2), .shift = shift});
+            const std::vector<BallSeries> near =
+                seriesNearBy({.order = probed, .bits = shift * (probed + 2), .shift = shift});
             if (near.size() < 2)
                 return std::nullopt;
             const BallSeries hull = hullOf(near);
