@@ -4,7 +4,7 @@
 #include "core/io/mesh/vtk_arrays.h"
 
 #include "core/base/text.h"
-#include "core/io/archives.h"
+#include "core/io/compression.h"
 
 #include <fmt/format.h>
 #include <lz4.h>
