@@ -7,6 +7,7 @@
 #include "core/base/text.h"
 #include "core/bench/benchmark.h"
 #include "core/io/arrays.h"
+#include "core/io/inputs.h"
 #include "core/io/matrices.h"
 #include "core/io/row_file.h"
 #include "core/lang/lexer.h"
@@ -114,6 +115,7 @@ public:
     int run(Console& console)
     {
         const Stopwatch watch;
+        requireInputsKept();
         requireWritableOutput();
         Timings timings;
         const int status = *taylor_    ? runTaylor(common_, taylorOptions_, console, timings)
@@ -135,6 +137,21 @@ public:
     }
 
 private:
+    void requireInputsKept() const
+    {
+        std::vector<std::filesystem::path> inputs{taylorOptions_.input,        taylorOptions_.formulaFile,
+                                                  momentsOptions_.input,       evalOptions_.file,
+                                                  solveOptions_.matrix,        solveOptions_.values,
+                                                  solveOptions_.rightHandSide, benchOptions_.matrix};
+        inputs.insert(inputs.end(), solveOptions_.further.begin(), solveOptions_.further.end());
+        for (const auto& [name, file] : evalOptions_.inputs)
+            inputs.emplace_back(file);
+        io::checkIsNoInput(common_.output, inputs);
+        if (!solveOptions_.factors.empty())
+            for (const char* name : io::factorFiles)
+                io::checkIsNoInput(std::filesystem::path(solveOptions_.factors) / name, inputs);
+    }
+
     bool isMadeForFactors(const std::filesystem::path& folder) const
     {
         std::error_code ignored;

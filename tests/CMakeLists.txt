@@ -61,8 +61,12 @@ set_tests_properties(sparse_reference PROPERTIES SKIP_REGULAR_EXPRESSION "SKIP  
 
 include(release/tests.cmake)
 include(gpu/tests.cmake)
-tessera_register_test(random_formulas "${TESSERA_PYTHON};-B;${CMAKE_CURRENT_LIST_DIR}/core/random_formulas_test.py"
-    TESSERA_PROGRAM=$<TARGET_FILE:tessera>)
+foreach(path core/random_formulas app/reports)
+    cmake_path(GET path FILENAME name)
+    tessera_register_test(${name} "${TESSERA_PYTHON};-B;${CMAKE_CURRENT_LIST_DIR}/${path}_test.py"
+        TESSERA_PROGRAM=$<TARGET_FILE:tessera>)
+endforeach()
+set_tests_properties(reports PROPERTIES SKIP_REGULAR_EXPRESSION "skipped=")
 
 add_library(stand_in_faults MODULE support/stand_in_kill.cpp)
 target_link_libraries(stand_in_faults PRIVATE ${CMAKE_DL_LIBS})

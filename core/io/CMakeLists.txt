@@ -41,5 +41,6 @@ target_sources(tessera_core PRIVATE
     variables.cpp
     matlab/loader.cpp
     matlab/matlab.cpp
-    matlab/screening.cpp)
+    matlab/screening.cpp
+    inputs.cpp)
 target_link_libraries(tessera_core PRIVATE BZip2::BZip2 LibLZMA::LibLZMA ZLIB::ZLIB)

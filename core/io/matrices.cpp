@@ -237,24 +237,23 @@ void writeFactors(const fs::path& folder, const sparse::Factors& factors, const 
     if (error)
         throw FileError(folder, "cannot make the folder: " + lowerCase(error.message()),
                         "Name a folder that you may write in.");
-    constexpr const char* names[] = {"L.mtx", "U.mtx", "p.npy", "q.npy", "p.csv", "q.csv"};
     std::size_t committed = 0;
     try {
         std::deque<AtomicFile> files;
-        for (const char* name : names)
+        for (const char* name : factorFiles)
             files.emplace_back(folder / name);
         for (int k = 0; k < 2; ++k) {
             const Progress half{progress.cancelled, [&](double done) { progress.report((k + done) / 2); }};
             const HostArray order = HostArray::of((k == 0 ? factors.p : factors.q).newToOld());
             writeMatrixMarket(files[k], k == 0 ? factors.l : factors.u, half);
             writeNpy(files[2 + k], order, {});
-            writeArrayTable(folder / names[4 + k], files[4 + k], order, {});
+            writeArrayTable(folder / factorFiles[4 + k], files[4 + k], order, {});
         }
         for (; committed < files.size(); ++committed)
             files[committed].commit();
     } catch (...) {
         if (committed > 0) // new factors beside old permutations would pass for a set
-            for (const char* name : names)
+            for (const char* name : factorFiles)
                 fs::remove(folder / name, error);
         if (created)
             fs::remove(folder, error);

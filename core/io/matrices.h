@@ -49,7 +49,9 @@ void writeMatrix(const std::filesystem::path& path, const sparse::Matrix& matrix
 /// The same for an array of one or two axes. Matrix Market gets its array form.
 void writeDense(const std::filesystem::path& path, const HostArray& array, const Progress& progress = {});
 
-/// Writes L.mtx, U.mtx, and p and q as .npy and .csv, all or none. The folder is created if need be.
+constexpr const char* factorFiles[] = {"L.mtx", "U.mtx", "p.npy", "q.npy", "p.csv", "q.csv"};
+
+/// Writes those files, all or none. The folder is created if need be.
 void writeFactors(const std::filesystem::path& folder, const sparse::Factors& factors,
                   const Progress& progress = {});
 

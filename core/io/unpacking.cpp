@@ -5,6 +5,7 @@
 #include "core/base/limits.h"
 #include "core/io/archives.h"
 #include "core/io/compression.h"
+#include "core/io/inputs.h"
 #include "core/io/npz.h"
 #include "core/io/variables.h"
 
@@ -194,14 +195,9 @@ PlainFile unpack(PlainFile file, const Progress& progress)
 
 PlainFile readPlainFile(const fs::path& path, Wanted wanted, const Progress& progress)
 {
-    PlainFile file{.path = path, .bytes = {}, .wanted = std::move(wanted)};
-    const std::string text = path.string();
-    const std::size_t colon = text.rfind(':');
-    if (std::error_code absent; colon != std::string::npos && !fs::exists(path, absent) &&
-                                fs::exists(text.substr(0, colon), absent)) {
-        file.path = text.substr(0, colon);
-        file.wanted.name = text.substr(colon + 1);
-    }
+    PlainFile file{.path = fileOfInput(path), .bytes = {}, .wanted = std::move(wanted)};
+    if (file.path != path)
+        file.wanted.name = path.string().substr(file.path.string().size() + 1);
     // An array of NumPy's needs no second copy, so it may fill more of the memory.
     if (extensionOf(file.path) != ".npy" || !readAligned(file, progress))
         takeOver(file, readFile(file.path));

@@ -124,6 +124,34 @@ private slots:
         QCOMPARE(folder.entries().size(), 1);
     }
 
+    void anOutputNeverReplacesAnInput()
+    {
+        const test::Folder folder;
+        const std::string table = folder.write("a.csv", "x0,x1\n1,2\n3,5\n");
+        const std::string matrix =
+            folder.write("L.mtx", "%%MatrixMarket matrix coordinate real general\n2 2 2\n1 1 2\n2 2 4\n");
+        const std::string script = folder.write("script.json", "1 + 1");
+        std::filesystem::create_symlink(table, folder.path("link.csv"));
+        const std::vector<Words> calls{
+            {"taylor", table, "--order=1", "-o", folder.path("./a.csv")},
+            {"taylor", triangles_, "--order=1", "--formula-file", script, "--emit=llvm", "-o", script},
+            {"moments", table, "-o", folder.path("link.csv")},
+            {"eval", "2 * a", "--load", "a=" + table, "-o", table},
+            {"eval", "2 * a", "--load", "a=" + table + ":part", "-o", table},
+            {"eval", "-f", script, "-o", script},
+            {"solve", matrix, "-o", matrix},
+            {"solve", matrix, "--rhs", table, "-o", table},
+            {"solve", matrix, "--values", table, "-o", table},
+            {"solve", matrix, "--factors", folder.path()}};
+        const std::string before = readFile(table) + readFile(matrix) + readFile(script);
+        for (const Words& call : calls) {
+            const Outcome outcome = tessera(call);
+            VERIFY_CONTAINS(outcome.err, "this file is an input, and was not replaced");
+            QCOMPARE(outcome.status, 1);
+            QCOMPARE(readFile(table) + readFile(matrix) + readFile(script), before);
+        }
+    }
+
     void usage()
     {
         QCOMPARE(tessera({}).status, 2);

@@ -130,9 +130,7 @@ def mgf(w, vertices):
     if any(node.value for node in nodes):
         if len({node.value for node in nodes}) <= n:
             raise ZeroDivisionError
-        quotients = [
-            exp(t) / math.prod((t - s for s in nodes if s is not t), start=t.like(1)) for t in nodes
-        ]
+        quotients = [exp(t) / math.prod((t - s for s in nodes if s is not t), start=t.like(1)) for t in nodes]
         return sum(quotients[1:], quotients[0]) * math.factorial(n)
     h = [nodes[0].like(1)] + [nodes[0].like(0)] * nodes[0].order
     for node, m in itertools.product(nodes, range(1, len(h))):

@@ -34,7 +34,15 @@ def random_formula(rng, depth, dimension):
 
     if depth == 0:
         axis = rng.randrange(dimension)
-        leaves = [f"u[{axis}]", f"u[{axis}]", "dot(u, v[0])", "dot(u, v[1])", f"v[1][{axis}]", "mgf(u)", number()]
+        leaves = [
+            f"u[{axis}]",
+            f"u[{axis}]",
+            "dot(u, v[0])",
+            "dot(u, v[1])",
+            f"v[1][{axis}]",
+            "mgf(u)",
+            number(),
+        ]
         return rng.choice(leaves)
     a = random_formula(rng, depth - 1, dimension)
     f, g = rng.choices(list(FUNCTIONS), k=2)
@@ -95,7 +103,9 @@ def worst_error(row, expected, order, smallest):
     for powers, c in row.items():
         k = sum(powers)
         scale = max(largest[k], mp.sqrt(largest[k - 1] * largest[k + 1]) if k else 0) or max(largest)
-        errors.append(abs(c - expected.get(powers, 0)) / max(scale, smallest) if math.isfinite(c) else math.inf)
+        errors.append(
+            abs(c - expected.get(powers, 0)) / max(scale, smallest) if math.isfinite(c) else math.inf
+        )
     return max(errors)
 
 

@@ -3,10 +3,12 @@
 #include "tests/support/arrays.h"
 
 #include "core/bench/compare.h"
+#include "core/taylor/monomials.h"
 
 #include <nlohmann/json.hpp>
 
 #include <fstream>
+#include <numeric>
 
 using namespace tessera;
 
@@ -36,6 +38,29 @@ private slots:
                                     simplices.shape.dimension);
                 QVERIFY2(error <= c["tolerance"].get<double>(),
                          qPrintable(c["name"].dump().c_str() + QString::number(error)));
+            }
+        }
+    }
+
+    void everyAccuracyCase_data() { test::addDeviceRows(); }
+    void everyAccuracyCase()
+    {
+        std::ifstream file(TESSERA_SOURCE_DIR "/../shared/reference/accuracy.json");
+        if (!file)
+            QSKIP("../shared/reference is absent");
+        const auto cases = nlohmann::json::parse(file);
+        QVERIFY(!cases.empty());
+        for (const auto& c : cases) {
+            taylor::Expansion expansion{{c["formula"].get<std::string>()}, c["order"].get<int>()};
+            c["at"].get_to(expansion.at);
+            const SimplexSet simplices = test::simplicesOf(nlohmann::json::array({c["simplex"]}));
+            const RowTable table = test::expand(expansion, simplices, test::currentDevice());
+            const auto powers = taylor::exponents(simplices.shape.dimension, expansion.order);
+            QCOMPARE(table.columns().size(), c["coefficients"].size());
+            for (std::size_t k = 0; k < powers.size(); ++k) {
+                const double expected = c["coefficients"].at(table.columns()[k]);
+                const double scale = c["scales"][std::reduce(powers[k].begin(), powers[k].end())];
+                QVERIFY2(std::fabs(table.row(0)[k] - expected) <= 1e-8 * scale, c["name"].dump().c_str());
             }
         }
     }
