@@ -9,14 +9,14 @@
 namespace tessera::array {
 namespace {
 
-using Operator = std::function<Array(const Array&, const Array&)>;
+using Combiner = std::function<Array(const Array&, const Array&)>;
 
 struct Recorded {
     std::shared_ptr<const Recording> recording;
     DType type; // of what has been reduced so far
 };
 
-Recorded recordOperator(const Operator& f, DType start, DType element, bool alike)
+Recorded recordOperator(const Combiner& f, DType start, DType element, bool alike)
 {
     for (DType type = start;;) {
         Trace trace;
@@ -61,7 +61,7 @@ Array foldedInto(const Array& start, const Array& lines, std::int64_t count, std
 
 } // namespace
 
-Array reduce(const Operator& f, const Array& x, const std::optional<Array>& initial,
+Array reduce(const Combiner& f, const Array& x, const std::optional<Array>& initial,
              const ReduceOptions& options)
 {
     constexpr std::int64_t group = 128;
