@@ -42,8 +42,7 @@ struct EvalOptions {
     std::string text;
     std::string file;
     std::map<std::string, std::string> inputs; // files, by the names that they get
-    std::map<std::string, double> parameters;
-    std::vector<std::string> parameterTexts; // as typed, since 20 is whole and 20.0 is real
+    std::vector<std::string> parameterTexts;   // as typed, since 20 is whole and 20.0 is real
     std::string emit;
 };
 

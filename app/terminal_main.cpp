@@ -328,7 +328,8 @@ private:
             ->take_all();
         addOption(command, "--param", "NAME=VALUE", "A number that the script can name, or a slider's value",
                   [&](const std::string& item) {
-                      taylor::parseParameters(item, options.parameters);
+                      std::map<std::string, double> checked; // so that a slip is a usage error
+                      taylor::parseParameters(item, checked);
                       options.parameterTexts.push_back(item);
                   })
             ->take_all();

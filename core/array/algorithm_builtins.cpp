@@ -2,6 +2,9 @@
 
 #include "core/array/arrays.h"
 #include "core/array/builtins.h"
+#include "core/array/plain_integers.h"
+
+#include <numeric>
 
 namespace tessera::array {
 namespace {
@@ -19,6 +22,19 @@ Over reducedAxesIn(const Values& a)
 Array inType(const Array& x, const Value& type)
 {
     return type.isNone() ? x : astype(x, type.dtype());
+}
+
+// The sum or product of a whole list of plain integers is one too, so it does not wrap around.
+Array totalOf(const Values& a, bool product)
+{
+    const Value::List* list = a[0].list();
+    const bool flat = list && list->depth == 1 && !list->items.empty();
+    if (flat && a[1].isNone() && !a[2].flag() && a[3].isNone())
+        if (const std::vector<Array> items = a[0].arrays(); arePlainIntegers(items))
+            return product ? std::accumulate(items.begin(), items.end(), Array(1), std::multiplies())
+                           : std::accumulate(items.begin(), items.end(), Array(0));
+    const Array x = inType(a[0].array(), a[3]);
+    return inType(product ? prod(x, reducedAxesIn(a)) : sum(x, reducedAxesIn(a)), a[3]);
 }
 
 Array extremeOf(const Values& a, bool greatest)
@@ -76,12 +92,13 @@ void addReductions(Table& table)
     for (const auto& [name, function] : plain)
         table.emplace_back(name + "(x, axis=None, keepdims=False)",
                            [f = function](const Values& a) { return f(a[0].array(), reducedAxesIn(a)); });
-    const std::pair<std::string, Reducer> totals[] = {{"sum", sum}, {"prod", prod}, {"mean", mean}};
-    for (const auto& [name, function] : totals)
-        table.emplace_back(name + "(x, axis=None, keepdims=False, dtype=None)",
-                           [f = function](const Values& a) {
-                               return inType(f(inType(a[0].array(), a[3]), reducedAxesIn(a)), a[3]);
-                           });
+    table.emplace_back("sum(x, axis=None, keepdims=False, dtype=None)",
+                       [](const Values& a) { return totalOf(a, false); });
+    table.emplace_back("prod(x, axis=None, keepdims=False, dtype=None)",
+                       [](const Values& a) { return totalOf(a, true); });
+    table.emplace_back("mean(x, axis=None, keepdims=False, dtype=None)", [](const Values& a) {
+        return inType(mean(inType(a[0].array(), a[3]), reducedAxesIn(a)), a[3]);
+    });
     table.emplace_back("min(x, axis=None, keepdims=False, initial=None)",
                        [](const Values& a) { return extremeOf(a, false); });
     table.emplace_back("max(x, axis=None, keepdims=False, initial=None)",

@@ -22,6 +22,20 @@ bool needExactWork(const Arrays& operands)
     return arePlainIntegers(operands) && std::any_of(operands.begin(), operands.end(), isHuge);
 }
 
+// A plain integer and a plain real compare exactly, as in Python. Below 2^53 rounding changes no verdict, and
+// from there on a real is whole.
+std::optional<Array> comparedExactly(lang::Operator op, const Array& x, const Array& y)
+{
+    if (!allWeak({x, y}))
+        return std::nullopt;
+    const auto whole = [](const Array& number) {
+        const double real = isInexact(number.dtype()) ? knownNumber(number).value_or(0) : 0;
+        return std::isfinite(real) && std::fabs(real) >= 0x1p53 ? plainIntegerOf(real) : number;
+    };
+    const Arrays numbers{whole(x), whole(y)};
+    return arePlainIntegers(numbers) ? std::optional(exactly(op, numbers[0], numbers[1])) : std::nullopt;
+}
+
 struct Magnitude {
     Element operator()(Emitter&, std::span<const Element> e) const { return magnitude(e[0]); }
 };
@@ -69,8 +83,8 @@ std::optional<Array> comparedBySquare(const Array& size, const Array& number, bo
 
 Array ordered(const Array& x, const Array& y, bool orEqual)
 {
-    if (needExactWork({x, y}))
-        return exactly(orEqual ? lang::Operator::LessEqual : lang::Operator::Less, x, y);
+    if (const auto exact = comparedExactly(orEqual ? lang::Operator::LessEqual : lang::Operator::Less, x, y))
+        return *exact;
     const DType type = orderedType({x, y}, "a comparison");
     for (const bool above : {false, true})
         if (const auto quick = comparedBySquare(above ? y : x, above ? x : y, above, orEqual))
@@ -128,8 +142,8 @@ Array operator>=(const Array& x, const Array& y)
 
 Array operator==(const Array& x, const Array& y)
 {
-    if (needExactWork({x, y}))
-        return exactly(lang::Operator::Equal, x, y);
+    if (const auto exact = comparedExactly(lang::Operator::Equal, x, y))
+        return *exact;
     return apply({x, y}, commonType({x, y}), DType::Bool, {}, [](Element a, Element b) { return a == b; });
 }
 

@@ -114,7 +114,10 @@ Array medianByCounting(const Array& under, int rank, std::int64_t count)
 
 Array picture(const Array& x)
 {
-    requirePictureShape(x);
+    if (x.rank() == 2)
+        return x;
+    if (x.rank() < 3 || !couldHoldColours({x.shape().end() - 3, x.shape().end()}))
+        requirePictureShape(x);
     Array marked =
         mapped(x.dtype(), x.shape(), {x}, {}, [](Emitter&, std::span<const Element> e) { return e[0]; });
     marked.node().fromPicture = true;

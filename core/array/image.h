@@ -3,11 +3,12 @@
 #include "core/array/assembly.h"
 
 /// Filters for pictures and other grids. They work along every axis, except the colours of a picture: the
-/// last of three axes, of length 3 or 4, in an array that was made from a PNG or by picture(). Unless they
-/// say otherwise, the array is mirrored at its edges.
+/// last of three axes, of length 3 or 4, in an array that was made from a colour PNG or by picture(). Unless
+/// they say otherwise, the array is mirrored at its edges.
 namespace tessera::array {
 
-/// The same elements as a picture, of shape (height, width) or (height, width, 3 or 4).
+/// The same elements as a colour picture, of shape (height, width, 3 or 4), or as a batch of such. A grey
+/// one, of shape (height, width), stays as it is.
 Array picture(const Array& x);
 
 /// There is one `sigma`, or one for each of the first axes. The weights go `reach` of them each way.

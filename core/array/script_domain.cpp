@@ -79,6 +79,28 @@ Array inPrecision(const Array& x, Type precision)
                : x;
 }
 
+Array operated(Operator op, const Array& a, const Array& b)
+{
+    switch (op) {
+    case Operator::Add: return a + b;
+    case Operator::Subtract: return a - b;
+    case Operator::Multiply: return a * b;
+    case Operator::Divide: return a / b;
+    case Operator::FloorDivide: return floorDivide(a, b);
+    case Operator::Modulo: return a % b;
+    case Operator::MatrixMultiply: return matmul(a, b);
+    case Operator::Power: return pow(a, b);
+    case Operator::Less: return a < b;
+    case Operator::LessEqual: return a <= b;
+    case Operator::Greater: return a > b;
+    case Operator::GreaterEqual: return a >= b;
+    case Operator::Equal: return a == b;
+    case Operator::NotEqual: return a != b;
+    case Operator::And: return a & b;
+    default: return a | b;
+    }
+}
+
 std::vector<Subscript> subscriptsOf(const std::vector<lang::Subscript<Value>>& at)
 {
     std::vector<Subscript> result;
@@ -183,31 +205,14 @@ Value ScriptDomain::number(const lang::Number& number)
 
 Value ScriptDomain::unary(Operator op, const Value& x)
 {
-    return op == Operator::Negate ? -x.array() : ~x.array();
+    return Value(op == Operator::Negate ? -x.array() : ~x.array()).listLikeIf(x.isListLike());
 }
 
 Value ScriptDomain::binary(Operator op, const Value& x, const Value& y)
 {
-    const Array a = x.array();
-    const Array b = y.array();
-    switch (op) {
-    case Operator::Add: return a + b;
-    case Operator::Subtract: return a - b;
-    case Operator::Multiply: return a * b;
-    case Operator::Divide: return a / b;
-    case Operator::FloorDivide: return floorDivide(a, b);
-    case Operator::Modulo: return a % b;
-    case Operator::MatrixMultiply: return matmul(a, b);
-    case Operator::Power: return pow(a, b);
-    case Operator::Less: return a < b;
-    case Operator::LessEqual: return a <= b;
-    case Operator::Greater: return a > b;
-    case Operator::GreaterEqual: return a >= b;
-    case Operator::Equal: return a == b;
-    case Operator::NotEqual: return a != b;
-    case Operator::And: return a & b;
-    default: return a | b;
-    }
+    const Array result = operated(op, x.array(), y.array());
+    const auto isPlain = [](const Value& v) { return v.isListLike() || v.array().node().weak; };
+    return Value(result).listLikeIf(result.rank() > 0 && isPlain(x) && isPlain(y));
 }
 
 Value ScriptDomain::index(const Value& x, const std::vector<lang::Subscript<Value>>& at)
@@ -293,6 +298,8 @@ Value ScriptDomain::slide(Slider slider)
         sliders_.push_back(slider);
     const bool whole =
         slider.step > 0 && slider.step == std::floor(slider.step) && slider.low == std::floor(slider.low);
+    if (whole && script_.literals.contains(slider.name))
+        return given_.at(slider.name);
     return whole ? numberFor(slider.value) : Array(slider.value);
 }
 

@@ -45,8 +45,8 @@ public:
     /// Whether it is a list that cannot become one array.
     bool isRagged() const { return list() && !list()->shape; }
 
-    /// Whether it is a list, or an array that indexing or assigning made of one. Unlike an array, such a
-    /// value takes a wider type when a number needs that.
+    /// Whether it is a list, or an array that indexing, assigning or operators made of lists and plain
+    /// numbers alone. Unlike an array, such a value takes a wider type when a number needs that.
     bool isListLike() const { return listLike_ || list(); }
     Value listLikeIf(bool listLike) const;
 

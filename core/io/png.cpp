@@ -174,7 +174,7 @@ public:
             }
         codec_.call(png_read_end, nullptr);
         progress_.report(1);
-        return array;
+        return colour ? array.asPicture() : array;
     }
 
 private:
@@ -336,7 +336,7 @@ HostArray parsePng(const std::filesystem::path& path, std::string_view bytes, co
     if (!looksLikePng(bytes))
         throw ParseError(path, 0, "this is not a PNG picture",
                          "Convert it to PNG; a new name is not enough.");
-    return PictureReader(path, bytes, progress).read().asPicture();
+    return PictureReader(path, bytes, progress).read();
 }
 
 std::vector<std::string> writePng(const std::filesystem::path& path, Output& output, const HostArray& array,
