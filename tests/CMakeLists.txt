@@ -35,6 +35,7 @@ foreach(path core/array_functions core/array core/property core/series core/refe
         app/terminal app/bundle)
     tessera_add_test(${path})
 endforeach()
+tessera_add_test(core/accuracy)
 tessera_add_test(core/explore)
 tessera_add_test(core/bench)
 find_package(ZLIB REQUIRED)

@@ -55,8 +55,8 @@ private slots:
         QTest::addColumn<QString>("message");
         const std::pair<const char*, const char*> cases[] = {
             {"1 + norm(u)", "'norm(u)' is not analytic"},
-            {"abs(u[0]^2)", "absolute value of zero"},
-            {"sin(u[0]) / u[0]", "divides by zero"},
+            {"abs(u[0]^3)", "absolute value of zero"},
+            {"cos(u[0]) / u[0]", "divides by zero"},
             {"log(dot(u, v[0]))", "logarithm"},
             {"log1p(u[0] - 1)", "logarithm"},
             {"log(u[0] - volume)", "'log(u[0] - volume)' is not analytic at u = (0, 0)"},

@@ -4,7 +4,6 @@ With two numbers as its arguments, it tries that range of seeds on the device in
 """
 
 import itertools
-import json
 import math
 import os
 import random
@@ -14,6 +13,7 @@ import tempfile
 import unittest
 from pathlib import Path
 
+import numpy as np
 from mpmath import mp, mpf
 from precise_series import FUNCTIONS, Series, mgf
 
@@ -109,13 +109,14 @@ def worst_error(row, expected, order, smallest):
     return max(errors)
 
 
-def expand(text, at, simplices, order, *options):
-    """The first rows by their powers, and what was said. There are none if the formula is refused."""
+def expand(text, at, simplices, copies, order, *options):
+    """The rows of the first copy by their powers, and what was said. A refused formula has none."""
     with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder) / "simplices.json"
-        path.write_text(json.dumps(simplices))
+        path = Path(folder) / "simplices.npy"
+        np.save(path, np.tile(np.array(simplices, float), (copies, 1, 1)))
         command = [os.environ["TESSERA_PROGRAM"], "taylor", path, "--formula", text.replace("N(", "(")]
-        command += [f"--order={order}", "--at=" + ",".join(map(repr, at)), "--threads=1", *options]
+        command += [f"--order={order}", "--at=" + ",".join(map(repr, at)), "--threads=1"]
+        command += [f"--shard=0/{copies}", *options]
         done = subprocess.run(command, capture_output=True, text=True)
     if done.returncode not in (0, 1):
         raise AssertionError(f"{text} at {at} gave {done.returncode}: {done.stderr}")
@@ -136,8 +137,7 @@ def verdicts_of(seed, device):
     tolerance, smallest, highest = (1e-3, 2.0**-126, 3e38) if single else (1e-8, 2.0**-1022, 1.7e308)
     options = ["--device", device, "--precision", "f32" if single else "f64"]
     # A long batch has its rows redone by kernels, and a short one by the host.
-    shards = 10_000 if seed % 2 else 1
-    rows, said = expand(text, at, simplices * shards, order, *options, f"--shard=0/{shards}")
+    rows, said = expand(text, at, simplices, 30_000 if seed % 2 else 1, order, *options)
 
     for simplex, row in itertools.zip_longest(simplices, rows):
         refused = row is None or all(map(math.isnan, row.values()))
@@ -168,6 +168,28 @@ class RandomFormulasTest(unittest.TestCase):
         self.assertGreater(verdicts.count("right"), 100)
         self.assertGreater(verdicts.count("redone"), 20)
         self.assertGreater(verdicts.count("refused"), 5)
+
+    def test_on_opencl(self):
+        self.assertIn("redone", self.check(range(200, 212), "opencl"))
+
+    def test_functions_in_double_double(self):
+        """Each function less its nearest double. That leaves 16 more digits, of which 12 must be right."""
+        rng = random.Random(1)
+        for name in sorted(FUNCTIONS.keys() - {"abs"}):
+            inside = {
+                "log": (0.01, 50),
+                "sqrt": (0.01, 50),
+                "log1p": (-0.9, 3),
+                "asin": (-1, 1),
+                "acos": (-1, 1),
+            }
+            points = [rng.uniform(*inside.get(name, (-4, 4))) * rng.choice([1, 1, 1e-3]) for _ in range(40)]
+            with mp.workprec(200):
+                exact = [getattr(mp, name)(x) for x in points]
+                simplices = [[[x], [float(y)]] for x, y in zip(points, exact, strict=True)]
+                rows, _ = expand(f"{name}(v[0][0]) - v[1][0]", [0], simplices, 5000, 0, "--device=cpu")
+                errors = [abs((row[0,] + mpf(float(y))) / y - 1) for row, y in zip(rows, exact, strict=True)]
+            self.assertLess(max(errors), 1e-28, name)
 
 
 if __name__ == "__main__":

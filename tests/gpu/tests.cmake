@@ -41,7 +41,7 @@ if(CUDA_FOUND)
     tessera_add_test(gpu/cuda_module)
     tessera_add_test(gpu/cuda_routines)
     set_property(TEST cuda_module cuda_routines APPEND PROPERTY ENVIRONMENT LD_LIBRARY_PATH=${stand_ins} TESSERA_CACHE_DIR=)
-    foreach(name kernel reference series job routines handwritten array array_functions array_script own_kernels
+    foreach(name kernel reference series accuracy job routines handwritten array array_functions array_script own_kernels
             sparse)
         tessera_register_test(${name}_on_cuda_stand_in ${name}_test
             LD_LIBRARY_PATH=${stand_ins} TESSERA_TEST_DEVICES=cuda TESSERA_CACHE_DIR=)
