@@ -9,6 +9,8 @@ target_sources(tessera_core PRIVATE
     cell_union.cpp
     cones.cpp
     curved_map.cpp
+    curved_overlaps.cpp
+    curved_skin.cpp
     cuts.cpp
     exact.cpp
     examples.cpp

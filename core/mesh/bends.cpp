@@ -54,7 +54,7 @@ void refuseRepairs(const Mesh& mesh, const Body& body)
     if (body.repeated > 0 && mesh.shape.vertices < 4)
         throw InputError("the mesh has curved cells, and cells that repeat the corners of others",
                          "Remove the repeated cells.");
-    if (std::ranges::count(body.sources, Body::noSource) > 0)
+    if (body.kind == Kind::Solid && std::ranges::count(body.sources, Body::noSource) > 0)
         throw InputError("the surface has holes and curved cells, and only a straight one can be closed",
                          "Close it in the mesher, or take its area with --as surface.");
 }
@@ -93,6 +93,8 @@ public:
     // Whether the piece stands in for a curved cell.
     bool replace(std::size_t piece)
     {
+        if (body_.sources[piece] == Body::noSource)
+            return false;
         const auto [kind, cell] = owners_[body_.sources[piece]];
         if (kind == straight)
             return false;
@@ -147,7 +149,7 @@ private:
 
 void bendPieces(const Mesh& mesh, Body& body, const Progress& progress)
 {
-    if (mesh.curved.empty())
+    if (mesh.curved.empty() || (mesh.curved[0].slight && body.overlap > 0))
         return;
     refuseFoldedCells(mesh, body.scale, progress);
     refuseRepairs(mesh, body);

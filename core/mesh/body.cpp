@@ -2,6 +2,7 @@
 
 #include "core/base/text.h"
 #include "core/mesh/cell_union.h"
+#include "core/mesh/curved_overlaps.h"
 #include "core/mesh/incidence.h"
 #include "core/mesh/shells.h"
 #include "core/mesh/weld.h"
@@ -164,6 +165,19 @@ void noteOverlap(Body& body)
         body.overlap));
 }
 
+// Makes the body a solid if its triangles bound one, and otherwise finds their open edges.
+void seekSolid(Skin& triangles, const Extent& extent, Treatment treatment, Overlaps overlaps, Body& body,
+               const Progress& progress)
+{
+    const bool inSpace = triangles.mesh.shape == trianglesInSpace;
+    if (!inSpace || body.kind != Kind::Surface || treatment == Treatment::Surface)
+        body.openEdges = openEdgesOf(triangles.mesh, progress);
+    else if (enclose(triangles, extent, treatment == Treatment::Solid, overlaps, body, progress))
+        body.kind = Kind::Solid;
+    if (treatment == Treatment::Solid && body.kind != Kind::Solid)
+        throw InputError("the surface encloses no volume", "Take the moments of its area with --as surface.");
+}
+
 Body analyse(const Mesh& mesh, Treatment treatment, Overlaps overlaps, const Progress& progress)
 {
     progress.check();
@@ -180,32 +194,35 @@ Body analyse(const Mesh& mesh, Treatment treatment, Overlaps overlaps, const Pro
         takeSimplices(mesh, std::vector<bool>(mesh.size()), contents, body);
         return body;
     }
-    if (treatment == Treatment::Surface && mesh.shape == tetrahedraInSpace) {
-        if (overlaps == Overlaps::Union)
-            refuseOverlaps(Distinct(weld(mesh, extent, progress), progress).skin, extent,
-                           "their outer faces are not the body's surface", progress);
-        takeBoundary(mesh, body, progress);
-        return body;
-    }
 
     Distinct distinct(weld(mesh, extent, progress), progress);
-    const std::size_t distinctCount = distinct.skin.mesh.size();
-    body.repeated = std::ranges::count(distinct.repeats, true);
-    if (mesh.shape == trianglesInSpace && body.kind == Kind::Surface && treatment != Treatment::Surface) {
-        if (enclose(distinct.skin, extent, treatment == Treatment::Solid, overlaps, body, progress))
-            body.kind = Kind::Solid;
-    } else if (mesh.shape.vertices == 3) {
-        body.openEdges = openEdgesOf(distinct.skin.mesh, progress);
-    }
-    if (treatment == Treatment::Solid && mesh.shape == trianglesInSpace && body.kind != Kind::Solid)
-        throw InputError("the surface encloses no volume", "Take the moments of its area with --as surface.");
-    if (body.kind != Kind::Solid) {
-        takeSimplices(mesh, distinct.repeats, contents, body);
-        if (distinct.skin.mesh.size() != distinctCount) // the search for a solid dropped some
-            distinct = Distinct(weld(mesh, extent, progress), progress);
-        if (overlaps == Overlaps::Union)
+    const bool bent = !mesh.curved.empty() && !mesh.curved[0].slight;
+    distinct.skin.bent = bent;
+    if (treatment == Treatment::Surface && mesh.shape == tetrahedraInSpace) {
+        if (overlaps == Overlaps::Union && !bent)
+            refuseOverlaps(distinct.skin, extent, "their outer faces are not the body's surface", progress);
+        takeBoundary(mesh, body, progress);
+    } else {
+        body.repeated = std::ranges::count(distinct.repeats, true);
+        const std::size_t distinctCount = distinct.skin.mesh.size();
+        if (mesh.shape.vertices == 3)
+            seekSolid(distinct.skin, extent, treatment, overlaps, body, progress);
+        if (body.kind != Kind::Solid)
+            takeSimplices(mesh, distinct.repeats, contents, body);
+        if (body.kind != Kind::Solid && overlaps == Overlaps::Union) {
+            if (distinct.skin.mesh.size() != distinctCount) // the search for a solid dropped some
+                distinct = Distinct(weld(mesh, extent, progress), progress);
+            if (bent)
+                distinct.skin = straightPartOf(distinct.skin, mesh);
             uniteCells(distinct.skin, extent, body, progress);
+        }
     }
+    distinct.skin = {};
+    if (!(std::accumulate(body.contents.begin(), body.contents.end(), 0.0L) > 0))
+        throw InputError("the body has zero measure, and so no moments", "Check the mesh for overlaps.");
+    bendPieces(mesh, body, progress);
+    if (bent)
+        checkCurvedCells(mesh, distinct.repeats, extent, overlaps, body, progress);
     noteOverlap(body);
     if (body.repeated > 0)
         body.warnings.push_back(
@@ -232,11 +249,7 @@ Body makeBody(const Mesh& mesh, Treatment treatment, const std::string& file, co
               Overlaps overlaps)
 {
     try {
-        Body body = analyse(mesh, treatment, overlaps, progress);
-        if (!(std::accumulate(body.contents.begin(), body.contents.end(), 0.0L) > 0))
-            throw InputError("the body has zero measure, and so no moments", "Check the mesh for overlaps.");
-        bendPieces(mesh, body, progress);
-        return body;
+        return analyse(mesh, treatment, overlaps, progress);
     } catch (const OrientationError& error) {
         throw OrientationError(error.cause(), error.remedy(), file);
     } catch (const LimitError& error) {

@@ -21,42 +21,25 @@ constexpr std::size_t mostTriangleSplits = 4'000'000;
                      "Repair the mesh, or count shared space for each simplex with --overlaps add.");
 }
 
-// Each connected part of the tetrahedra's boundary is a shell.
-Boundary boundaryOfTetrahedra(const Mesh& tetrahedra, double scale, const Progress& progress)
-{
-    const std::vector<int> senses = sensesOf(tetrahedra, scale, progress);
-    Boundary boundary{{{3, 3}, tetrahedra.points}};
-    SignedSets parts(tetrahedra.pointCount());
-    for (const auto& [facet, weight] : looseFacetsOf(tetrahedra, senses, progress)) {
-        std::array<std::uint32_t, 3> v{};
-        for (std::uint32_t k = 0; k < 3; ++k)
-            v[k] = tetrahedra.cells[facet / 4 * 4 + (facet + 1 + k) % 4];
-        if (senses[facet / 4] * weight * (facet % 2 == 0 ? 1 : -1) < 0)
-            std::swap(v[1], v[2]);
-        boundary.mesh.cells.insert(boundary.mesh.cells.end(), v.begin(), v.end());
-        boundary.weights.push_back(std::abs(weight));
-        parts.join(v[0], v[1]);
-        parts.join(v[0], v[2]);
-    }
-    std::vector<std::uint32_t> shellOfRoot(tetrahedra.pointCount(), none);
-    for (std::size_t k = 0; k < boundary.weights.size(); ++k) {
-        std::uint32_t& shell = shellOfRoot[parts.find(boundary.mesh.cells[3 * k]).index];
-        if (shell == none)
-            shell = boundary.shells++;
-        boundary.shellOf.push_back(shell);
-    }
-    return boundary;
-}
-
 // False unless the cells are tetrahedra in space, whose boundary is not too tangled.
 bool uniteByBoundary(const Mesh& cells, const Extent& extent, Body& body, const Progress& progress)
 {
     if (cells.shape != SimplexShape{4, 3})
         return false;
+    const std::vector<int> senses = sensesOf(cells, extent.scale, progress);
+    Mesh triangles{{3, 3}, cells.points};
+    std::vector<int> weights;
+    for (const auto& [facet, weight] : looseFacetsOf(cells, senses, progress)) {
+        std::array<std::uint32_t, 3> v{};
+        for (std::uint32_t k = 0; k < 3; ++k)
+            v[k] = cells.cells[facet / 4 * 4 + (facet + 1 + k) % 4];
+        if (senses[facet / 4] * weight * (facet % 2 == 0 ? 1 : -1) < 0)
+            std::swap(v[1], v[2]);
+        triangles.cells.insert(triangles.cells.end(), v.begin(), v.end());
+        weights.push_back(std::abs(weight));
+    }
     try {
-        if (const Boundary boundary = boundaryOfTetrahedra(cells, extent.scale, progress);
-            boundary.shells > 0)
-            takeAwayRepeats(Arrangement(boundary, extent, true, progress), body);
+        uniteWithin(std::move(triangles), std::move(weights), extent, body, progress);
         return true;
     } catch (const TooTangled&) {
         return false;
@@ -165,6 +148,26 @@ void uniteCells(const Skin& cells, const Extent& extent, Body& body, const Progr
 {
     if (!uniteByBoundary(cells.mesh, extent, body, progress))
         CellUniter(cells, extent, body, progress).run();
+}
+
+void uniteWithin(Mesh triangles, std::vector<int> weights, const Extent& extent, Body& body,
+                 const Progress& progress)
+{
+    // Each connected part of the boundary is a shell.
+    Boundary boundary{std::move(triangles), std::move(weights)};
+    const std::vector<std::uint32_t>& corners = boundary.mesh.cells;
+    SignedSets parts(boundary.mesh.pointCount());
+    for (std::size_t k = 0; k < corners.size(); ++k)
+        parts.join(corners[k / 3 * 3], corners[k]);
+    std::vector<std::uint32_t> shellOfRoot(boundary.mesh.pointCount(), none);
+    for (std::size_t k = 0; k < corners.size(); k += 3) {
+        std::uint32_t& shell = shellOfRoot[parts.find(corners[k]).index];
+        if (shell == none)
+            shell = boundary.shells++;
+        boundary.shellOf.push_back(shell);
+    }
+    if (boundary.shells > 0)
+        takeAwayRepeats(Arrangement(boundary, extent, true, progress), body);
 }
 
 void refuseOverlaps(const Skin& cells, const Extent& extent, std::string_view consequence,

@@ -9,6 +9,11 @@ namespace tessera::mesh {
 /// many.
 void uniteCells(const Skin& cells, const Extent& extent, Body& body, const Progress& progress);
 
+/// The same for solid cells that are given by their boundary, on which each triangle has a weight. Throws
+/// LimitError if that is too tangled.
+void uniteWithin(Mesh triangles, std::vector<int> weights, const Extent& extent, Body& body,
+                 const Progress& progress);
+
 /// Throws InputError, which names two simplices and gives `consequence`, if any overlap.
 void refuseOverlaps(const Skin& cells, const Extent& extent, std::string_view consequence,
                     const Progress& progress);

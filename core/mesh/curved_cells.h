@@ -22,6 +22,9 @@ struct CurvedCells {
     std::vector<double> weights{};      // [grid point][node]: each grid point as a mean of the nodes
     std::vector<std::uint32_t> nodes{}; // [cell][node], as points of the mesh
     std::vector<StandIns> standIns{};   // [cell]
+
+    /// The stand-ins make the same body, but for the rounding of a file of floats.
+    bool slight = false;
 };
 
 } // namespace tessera::mesh

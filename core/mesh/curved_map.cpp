@@ -59,11 +59,11 @@ Vector blendOf(const std::array<double, 4>& factors, const Vector* values, int s
 
 } // namespace
 
-AxisRule::AxisRule(int count, int mapDegree, double from, double to) : degree(mapDegree)
+AxisRule::AxisRule(int count, int mapDegree, double from, double to)
 {
     for (int k = 0; k < count; ++k) {
         const GaussPoint gauss = gaussPoint(k, count);
-        points.push_back(lagrangeBasisAt(from + (to - from) * gauss.place, degree));
+        points.push_back(lagrangeBasisAt(from + (to - from) * gauss.place, mapDegree));
         points.back().weight = (to - from) * gauss.weight;
     }
 }
@@ -71,6 +71,15 @@ AxisRule::AxisRule(int count, int mapDegree, double from, double to) : degree(ma
 const AxisRule& AxisRules::operator()(int count, int degree)
 {
     return rules_.try_emplace({count, degree}, count, degree).first->second;
+}
+
+std::vector<bool> standInsOf(const Mesh& mesh)
+{
+    std::vector<bool> standsIn(mesh.size());
+    for (const CurvedCells& cells : mesh.curved)
+        for (const auto& [first, end] : cells.standIns)
+            std::fill(standsIn.begin() + first, standsIn.begin() + end, true);
+    return standsIn;
 }
 
 CurvedMap::CurvedMap(const Mesh& mesh, const CurvedCells& cells, std::size_t cell, double scale)
@@ -128,39 +137,59 @@ double CurvedMap::distanceToLandmark(const Vector& point) const
 }
 
 // One axis at a time: w fixes a sheet of the grid, v a line of that sheet, and u a point of that line.
-void CurvedMap::sample(const AxisRule& first, const AxisRule& second, std::vector<MapSample>& samples) const
+template <class Visit>
+void CurvedMap::forEachSample(const std::array<std::span<const AxisRule::Point>, 3>& points,
+                              Visit visit) const
 {
-    static const AxisRule absent;
-    const AxisRule& alongV = dimension_ > 1 ? second : absent;
-    const AxisRule& alongW = dimension_ > 2 ? second : absent;
+    const AxisRule::Point one;
+    const std::span absent(&one, 1);
+    const int degreeV = dimension_ > 1 ? degree_ : 0;
+    const int degreeW = dimension_ > 2 ? degree_ : 0;
     const int n = degree_ + 1;
     std::array<Vector, 16> sheet;
     std::array<Vector, 16> sheetByW;
     std::array<Vector, 4> line;
     std::array<Vector, 4> lineByV;
     std::array<Vector, 4> lineByW;
-    for (const AxisRule::Point& w : alongW.points) {
-        for (int k = 0; k < n * (alongV.degree + 1); ++k) {
-            sheet[k] = blendOf(w.value, &grid_[k], n * n, alongW.degree);
-            sheetByW[k] = blendOf(w.slope, &grid_[k], n * n, alongW.degree);
+    for (const AxisRule::Point& w : dimension_ > 2 ? points[2] : absent) {
+        for (int k = 0; k < n * (degreeV + 1); ++k) {
+            sheet[k] = blendOf(w.value, &grid_[k], n * n, degreeW);
+            sheetByW[k] = blendOf(w.slope, &grid_[k], n * n, degreeW);
         }
-        for (const AxisRule::Point& v : alongV.points) {
+        for (const AxisRule::Point& v : dimension_ > 1 ? points[1] : absent) {
             for (int k = 0; k < n; ++k) {
-                line[k] = blendOf(v.value, &sheet[k], n, alongV.degree);
-                lineByV[k] = blendOf(v.slope, &sheet[k], n, alongV.degree);
-                lineByW[k] = blendOf(v.value, &sheetByW[k], n, alongV.degree);
+                line[k] = blendOf(v.value, &sheet[k], n, degreeV);
+                lineByV[k] = blendOf(v.slope, &sheet[k], n, degreeV);
+                lineByW[k] = blendOf(v.value, &sheetByW[k], n, degreeV);
             }
-            for (const AxisRule::Point& u : first.points) {
+            for (const AxisRule::Point& u : points[0]) {
                 Vector element = blendOf(u.slope, line.data(), 1, degree_);
                 if (dimension_ > 1)
                     element = cross(element, blendOf(u.value, lineByV.data(), 1, degree_));
                 if (dimension_ > 2)
                     element = {dot(element, blendOf(u.value, lineByW.data(), 1, degree_))};
-                samples.push_back(
-                    {blendOf(u.value, line.data(), 1, degree_), element * (u.weight * v.weight * w.weight)});
+                visit(MapSample{blendOf(u.value, line.data(), 1, degree_),
+                                element * (u.weight * v.weight * w.weight)});
             }
         }
     }
+}
+
+MapSample CurvedMap::at(const Vector& parameters) const
+{
+    const std::array basis{lagrangeBasisAt(parameters.x, degree_), lagrangeBasisAt(parameters.y, degree_),
+                           lagrangeBasisAt(parameters.z, degree_)};
+    MapSample found;
+    forEachSample(
+        {std::span(basis).subspan(0, 1), std::span(basis).subspan(1, 1), std::span(basis).subspan(2, 1)},
+        [&](const MapSample& sample) { found = sample; });
+    return found;
+}
+
+void CurvedMap::sample(const AxisRule& first, const AxisRule& second, std::vector<MapSample>& samples) const
+{
+    forEachSample({first.points, second.points, second.points},
+                  [&](const MapSample& sample) { samples.push_back(sample); });
 }
 
 } // namespace tessera::mesh

@@ -3,6 +3,7 @@
 #include "core/mesh/space.h"
 
 #include <map>
+#include <span>
 
 namespace tessera::mesh {
 
@@ -14,11 +15,8 @@ struct AxisRule {
         std::array<double, 4> slope{};
     };
 
-    /// For an axis that a map does not have.
-    AxisRule() : points(1) {}
     AxisRule(int count, int mapDegree, double from = 0, double to = 1);
 
-    int degree = 0;
     std::vector<Point> points;
 };
 
@@ -38,6 +36,9 @@ struct MapSample {
     /// The measure that the point stands for, with its direction: a tangent, a normal, or a volume along x.
     Vector element;
 };
+
+/// For each simplex of a mesh, whether it only stands in for a curved cell.
+std::vector<bool> standInsOf(const Mesh& mesh);
 
 /// The polynomial map of a curved cell. Its values are (x - origin) * scale, so that they keep their digits
 /// far from zero, and their products stay in range.
@@ -61,10 +62,16 @@ public:
     /// Gauss's rule with this many points along each axis is exact for the signed moments up to `order`.
     int pointsForOrder(int order) const { return (degree_ * (order + dimension_) + 1) / 2; }
 
+    /// At one point of the unit segment, square or cube, with the weight 1.
+    MapSample at(const Vector& parameters) const;
+
     /// Appends the samples of a product rule. `second` serves the axes after the first.
     void sample(const AxisRule& first, const AxisRule& second, std::vector<MapSample>& samples) const;
 
 private:
+    template <class Visit>
+    void forEachSample(const std::array<std::span<const AxisRule::Point>, 3>& points, Visit visit) const;
+
     Vector local(const Vector& point) const { return (point - origin_) * scale_; }
 
     int dimension_;

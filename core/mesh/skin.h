@@ -18,6 +18,7 @@ struct Copies {
 struct Skin {
     Mesh mesh;
     std::vector<Copies> copies{};
+    bool bent = false; // some stand in for curved cells, so it means nothing if they cross
 };
 
 } // namespace tessera::mesh

@@ -119,7 +119,7 @@ private:
     Arrangement arrange(Overlaps overlaps) const
     {
         try {
-            return {boundary_, extent_, true, progress_};
+            return {boundary_, extent_, !closed_.skin.bent, progress_};
         } catch (const TooTangled&) {
             if (overlaps == Overlaps::Union)
                 throw;

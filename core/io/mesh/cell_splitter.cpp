@@ -160,9 +160,11 @@ public:
 
     void finish()
     {
-        for (Form& form : forms_)
+        for (Form& form : forms_) {
+            form.list.slight = loaded_.fit == Fit::SameBody;
             if (changesBody_ && !form.list.standIns.empty())
                 mesh_.curved.push_back(std::move(form.list));
+        }
         if (crossed_ != 0)
             loaded_.notes.push_back(
                 fmt::format("the simplices overlap in {} itself; the first has a corner at ({})",
