@@ -207,6 +207,22 @@ Map saddleLayer(double bottom, double thickness)
     return {identity[0], identity[1], {{{0, 0, 0}, bottom}, {{1, 1, 0}, 1}, {{0, 0, 1}, thickness}}};
 }
 
+// The image of a box under a map.
+Map within(const Map& map, const Place& low, const Place& size)
+{
+    Map result;
+    for (int axis = 0; axis < 3; ++axis)
+        for (const auto& [powers, c] : map[axis]) {
+            Polynomial term{{{0, 0, 0}, c}};
+            for (int j = 0; j < 3; ++j)
+                for (int k = 0; k < powers[j]; ++k)
+                    term = term * Polynomial{{{0, 0, 0}, low[j]}, {identity[j].begin()->first, size[j]}};
+            for (const auto& [p, d] : term)
+                result[axis][p] += d;
+        }
+    return result;
+}
+
 } // namespace
 
 class CurvedCellsTest : public QObject {
@@ -416,6 +432,65 @@ private slots:
             layers.add(saddleLayer(k * thickness, thickness), k % 2 == 0 ? oneHexahedron : "13205764");
             checkMoments(bodyOf(layers.vtk(12)), saddleLayer(0, (k + 1) * thickness), 2);
         }
+    }
+
+    // The straight simplices of the two halves cross each other.
+    void cellsThatTouchAlongUnlikeFacesAddUp()
+    {
+        const auto halves = [](const Map& map, double height, const char* cells, const std::string& middles) {
+            Cells both(within(map, {0, 0, 0}, {0.5, 1, height}), cells, middles);
+            both.add(within(map, {0.5, 0, 0}, {0.5, 0.25, height}), cells, middles);
+            both.add(within(map, {0.5, 0.25, 0}, {0.5, 0.75, height}), cells, middles);
+            return both;
+        };
+        checkMoments(bodyOf(halves(twisting, 1, oneHexahedron, "").vtk(12)), twisting, 2);
+        checkMoments(bodyOf(halves(quadratic, 1, sixTetrahedra, tetraEdges).vtk(24)), quadratic, 2);
+        checkMoments(bodyOf(halves(planar, 0, "013 023", triangleEdges).vtk(22)), planar, 2);
+    }
+
+    void curvedCellsThatOverlapAreRefusedUnlessAdded()
+    {
+        const auto check = [&](const std::string& file, const char* message, double sum) {
+            VERIFY_CONTAINS(test::errorOf([&] { bodyOf(file); }), message);
+            const mesh::Mesh mesh = io::readMesh(folder_.write("mesh", file)).mesh;
+            const mesh::Body added = mesh::makeBody(mesh, {}, {}, {}, mesh::Overlaps::Add);
+            VERIFY_AT_MOST(std::fabs(momentsOf(added).measure - sum), 1e-13);
+        };
+        Cells layers(within(identity, {3, 0, 0}, {1, 1, 1}), oneHexahedron);
+        layers.add(saddleLayer(0, 1), oneHexahedron);
+        layers.add(saddleLayer(0.5, 1), oneHexahedron);
+        check(layers.vtk(12), "the cells of simplices 6 and ", 3);
+        VERIFY_CONTAINS(test::errorOf([&] { bodyOf(layers.vtk(12), mesh::Treatment::Surface); }), "overlap");
+
+        // Only its bulge takes an arch into the block above it.
+        const Map arch{identity[0], {{{0, 1, 0}, 1}, {{1, 0, 0}, 1}, {{2, 0, 0}, -1}}, identity[2]};
+        const auto archAndBlock = [&](const char* cells, const std::string& middles) {
+            Cells both(arch, cells, middles);
+            both.add(within(identity, {0, 1.125, 0}, {1, 1, 1}), cells, middles);
+            return both;
+        };
+        check(archAndBlock(oneHexahedron, hexEdges).vtk(25), "the cells of simplices 0 and ", 2);
+        check(archAndBlock("0132", quadEdges).vtk(23), "the cells of simplices ", 2);
+        check(archAndBlock(sixQuadrangles, quadEdges).vtk(23), "shells with curved cells overlap", 2);
+    }
+
+    void straightCellsAreUnitedBesideCurvedOnes()
+    {
+        Cells bars(within(identity, {0, 4, 0}, {10, 1, 1}), oneHexahedron);
+        bars.add(within(identity, {4, 0, 0}, {1, 10, 1}), oneHexahedron);
+
+        // At a slant and in floats, every face is a little warped.
+        Cells rounded = bars;
+        for (Place& point : rounded.points) {
+            const auto [x, y, z] = point;
+            point = {static_cast<float>((2 * x + 3 * y + 6 * z) / 7),
+                     static_cast<float>((3 * x - 6 * y + 2 * z) / 7),
+                     static_cast<float>((6 * x + 2 * y - 3 * z) / 7)};
+        }
+        VERIFY_AT_MOST(std::fabs(momentsOf(bodyOf(rounded.vtk(12))).measure / 19 - 1), 1e-6);
+
+        bars.add(saddleLayer(5, 1), oneHexahedron);
+        VERIFY_AT_MOST(std::fabs(momentsOf(bodyOf(bars.vtk(12))).measure / 20 - 1), 1e-14);
     }
 
     void sizeAndDistanceCostNoDigits()
