@@ -20,6 +20,7 @@ add_library(tessera_array OBJECT
     fusion.cpp
     image.cpp
     indexing.cpp
+    least_squares.cpp
     library.cpp
     linalg.cpp
     linear_systems.cpp

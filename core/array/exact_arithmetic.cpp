@@ -1,6 +1,7 @@
 #include "core/array/exact_arithmetic.h"
 
 #include "core/array/elementwise.h"
+#include "core/array/emitter.h"
 #include "core/array/node.h"
 #include "core/array/reductions.h"
 
@@ -28,13 +29,6 @@ std::pair<Element, Element> halvesOf(Element x)
     return {leading, x - leading};
 }
 
-} // namespace
-
-Element multiplyAdd(Element x, Element y, Element sum)
-{
-    return {x.builder, x.builder->fma(x.real, y.real, sum.real)};
-}
-
 // Dekker's product and Knuth's sum. They hold whether or not the device fuses
 // multiply-adds.
 void addExactProduct(Element& high, Element& low, Element a, Element x)
@@ -49,6 +43,44 @@ void addExactProduct(Element& high, Element& low, Element a, Element x)
     const Element ofTotal = (high - (total - taken)) + (product - taken);
     low = low + (ofProduct + ofTotal);
     high = total;
+}
+
+} // namespace
+
+Element multiplyAdd(Element x, Element y, Element sum)
+{
+    return {x.builder, x.builder->fma(x.real, y.real, sum.real)};
+}
+
+Array exactResiduals(const Array& a, const Array& x, const Array& b)
+{
+    const std::int64_t n = a.length(-1);
+    const auto residual = [n](Site& site) {
+        const Elements at = site.axes();
+        const Element given = site.read(2, at);
+        const Element zero = given.realPart().like(0);
+        // A high and a low number for each part of A X - B.
+        Elements sums{-given.realPart(), zero};
+        if (given.imag)
+            sums.insert(sums.end(), {-given.imagPart(), zero});
+        sums = site.emitter.loop(site.length(n), sums, [&](Element j, Elements next) {
+            const Element entry = site.read(0, {at[0], at[1], j});
+            const Element unknown = site.read(1, {at[0], j, at[2]});
+            addExactProduct(next[0], next[1], entry.realPart(), unknown.realPart());
+            if (given.imag) {
+                addExactProduct(next[0], next[1], -entry.imagPart(), unknown.imagPart());
+                addExactProduct(next[2], next[3], entry.realPart(), unknown.imagPart());
+                addExactProduct(next[2], next[3], entry.imagPart(), unknown.realPart());
+            }
+            return Emitter::Iteration{next};
+        });
+        return given.imag ? -complexOf(sums[0] + sums[1], sums[2] + sums[3]) : -(sums[0] + sums[1]);
+    };
+    const auto terms = static_cast<double>(n);
+    const int operations = isComplex(a.dtype()) ? 80 : 20;
+    return gathered(b.dtype(), b.shape(), {{a, terms}, {x, terms}, b}, {operations, operations * terms},
+                    {residual})
+        .evaluate();
 }
 
 Element exponentOf(Element x)

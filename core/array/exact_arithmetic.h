@@ -9,8 +9,8 @@ namespace tessera::array {
 /// x y + sum for reals, in one rounding where the device can.
 Element multiplyAdd(Element x, Element y, Element sum);
 
-/// Adds the product of two reals to a sum of twice their precision, which is high + low.
-void addExactProduct(Element& high, Element& low, Element a, Element x);
+/// B - A X, summed in twice the precision and then rounded. They have one type and one batch axis.
+Array exactResiduals(const Array& a, const Array& x, const Array& b);
 
 /// floor(log2) of the larger part. It is far below any other for 0, and is 0 for NaN and infinity.
 Element exponentOf(Element x);

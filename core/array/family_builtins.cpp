@@ -107,6 +107,10 @@ void addLinearAlgebra(Table& table)
         return sum(diagonal(a[0].array(), a[1].integer(), a[2].integer(), a[3].integer()), -1);
     });
     table.emplace_back("norm(x, ord=None, axis=None, keepdims=False)", normIn);
+    table.emplace_back("lstsq(a, b, rcond=None)", [](const Values& a) {
+        const auto [x, residuals, rank, s] = lstsq(a[0].array(), a[1].array(), a[2].optional(&Value::real));
+        return Arrays{x, residuals, rank, s};
+    });
     table.emplace_back("lu(a)", [](const Values& a) {
         const auto [p, l, u] = lu(a[0].array());
         return Arrays{p, l, u};

@@ -24,6 +24,18 @@ Array norm(const Array& x, std::optional<double> order = {}, const Over& over = 
 Array solve(const Array& a, const Array& b);
 Array inv(const Array& a);
 
+/// As NumPy's: the X of least norm among those that make A X - B least, as accurate as that of solve().
+struct LeastSquares {
+    Array x;
+    Array residuals; // |A X - B|^2 for each column; empty unless A is tall and its columns are independent
+    Array rank;
+    Array s; // the singular values
+};
+
+/// Singular values up to `rcond` times the largest count as 0. Without it only rounding does, whatever the
+/// units of the columns, and a rank that rounding leaves in doubt throws InputError.
+LeastSquares lstsq(const Array& a, const Array& b, std::optional<double> rcond = {});
+
 /// It overflows or underflows only if the result must.
 Array det(const Array& a);
 

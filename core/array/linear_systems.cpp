@@ -79,9 +79,7 @@ Array solveMatrices(const Array& a, const Array& b)
 {
     if (b.size() == 0)
         return b;
-    // In f32 few matrices could be trusted without refinement, which costs more than f64 does.
-    const DType widest = isComplex(a.dtype()) ? DType::C128 : DType::F64;
-    const DType computed = Engine::current()->device().info().supportsF64 ? widest : a.dtype();
+    const DType computed = typeToSolveIn(a);
     // Up to this order, writing one kernel takes less time than the library's steps and their check.
     constexpr std::int64_t alwaysInAKernel = 4;
     const bool inKernel = isSmallBatch(a) || a.length(-1) <= alwaysInAKernel;
@@ -97,17 +95,8 @@ Array solveMatrices(const Array& a, const Array& b)
 Array solve(const Array& a, const Array& b)
 {
     const Use use(engineOf({a, b}));
-    const DType type = inexactType({asMatrices(a, "solve", MatrixForm::Square), b});
-    if (b.rank() == 0 || b.length(b.rank() == 1 ? 0 : -2) != a.length(-1))
-        throw InputError(
-            "shapes " + describe(a.shape()) + " and " + describe(b.shape()) + " do not match for solve",
-            "The second needs as many rows as the first. For a batch of vectors, give b[..., None].");
-    const Array sides = b.rank() == 1 ? expandDims(b, 1) : b;
-    Shape shape = broadcastShape(batchWith(a, {}), batchWith(sides, {}));
-    shape.insert(shape.end(), {a.length(-1), a.length(-1)});
-    const Array left = broadcastTo(astype(a, type), shape);
-    shape.back() = sides.length(-1);
-    const Array x = solveMatrices(left, broadcastTo(astype(sides, type), shape));
+    const auto [left, right] = asSystems(a, b, "solve", MatrixForm::Square);
+    const Array x = solveMatrices(left, right);
     return b.rank() == 1 ? squeeze(x, AxisList{-1}) : x;
 }
 

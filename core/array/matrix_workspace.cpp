@@ -21,6 +21,29 @@ Array asMatrices(const Array& a, const char* function, MatrixForm form)
     return astype(a, inexactType({a}));
 }
 
+std::pair<Array, Array> asSystems(const Array& a, const Array& b, const char* function, MatrixForm form)
+{
+    const DType type = inexactType({asMatrices(a, function, form), b});
+    if (b.rank() == 0 || b.length(b.rank() == 1 ? 0 : -2) != a.length(-2))
+        throw InputError(
+            fmt::format("shapes {} and {} do not match for {}", describe(a.shape()), describe(b.shape()),
+                        function),
+            "The second needs as many rows as the first. For a batch of vectors, give b[..., None].");
+    const Array sides = b.rank() == 1 ? expandDims(b, 1) : b;
+    Shape shape = broadcastShape(batchWith(a, {}), batchWith(sides, {}));
+    shape.insert(shape.end(), {a.length(-2), a.length(-1)});
+    const Array left = broadcastTo(astype(a, type), shape);
+    shape.back() = sides.length(-1);
+    return {left, broadcastTo(astype(sides, type), shape)};
+}
+
+// In f32 few matrices could be trusted without refinement, which costs more than f64 does.
+DType typeToSolveIn(const Array& a)
+{
+    const DType widest = isComplex(a.dtype()) ? DType::C128 : DType::F64;
+    return engineOf(a)->device().info().supportsF64 ? widest : a.dtype();
+}
+
 Shape batchWith(const Array& a, const Shape& last)
 {
     Shape shape(a.shape().begin(), a.shape().end() - 2);

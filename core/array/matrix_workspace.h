@@ -11,6 +11,12 @@ enum class MatrixForm { Any, Square };
 /// The array in a real or complex type. Throws InputError, which names the function, for a wrong shape.
 Array asMatrices(const Array& a, const char* function, MatrixForm form);
 
+/// A and B of A X = B as matrices of one such type and one batch shape. A vector B becomes a column.
+std::pair<Array, Array> asSystems(const Array& a, const Array& b, const char* function, MatrixForm form);
+
+/// The widest type of a's kind that its device has.
+DType typeToSolveIn(const Array& a);
+
 /// The shape of a's batch, followed by `last`.
 Shape batchWith(const Array& a, const Shape& last);
 

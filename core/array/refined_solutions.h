@@ -11,6 +11,12 @@ double solutionTolerance(DType type);
 /// A matrix of numbers between -1 and 1, the same in every run. Those of the first column are positive.
 Array arbitraryColumns(std::int64_t rows, std::int64_t columns, DType type);
 
+/// For unknowns that will be multiplied by 2 to the given exponents, how much each counts: at most 1.
+Array weightsOfUnknowns(const Array& exponents, DType type);
+
+/// For each column of x, whether its last change was far below the tolerance, both with and without weights.
+Array hasSettled(const Array& change, const Array& x, const Array& weights);
+
 struct RefinedSolutions {
     Array x;                                // meaningless if a matrix is singular
     std::optional<std::int64_t> singular{}; // a member that is singular to working precision

@@ -320,8 +320,7 @@ private:
         if (condition_ && !(*condition_ < conditionWorthAWarning))
             result.warnings.push_back(
                 fmt::format("the condition number is about {:.1e}: x is right for the numbers as stored, but "
-                            "if they were "
-                            "rounded, as few as {:.0f} digits of it hold for the exact ones",
+                            "if they were rounded, as few as {:.0f} digits of it hold for the exact ones",
                             *condition_, std::fmax(0, std::floor(16 - std::log10(*condition_)))));
     }
 

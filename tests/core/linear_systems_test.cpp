@@ -1,4 +1,4 @@
-// Dense solve, inv and det where plain elimination fails. The expected values are exact.
+// Dense solve, inv, lstsq and det where plain elimination fails. The expected values are exact.
 
 #include "core/array/arrays.h"
 #include "core/device/host_device.h"
@@ -151,6 +151,48 @@ private slots:
                  "[[[nan,nan],[nan,nan]],[[0.5,nan],[0.5,nan]]]");
         QCOMPARE(test::printed("cholesky([[4, nan], [2, 10]])"), "[[2.0,0.0],[1.0,3.0]]");
         QCOMPARE(test::printed("eigvalsh([[4, inf], [0, 10]])"), "[4.0,10.0]");
+    }
+
+    void anIllConditionedFitGetsEightDigits_data() { test::addDeviceRows(); }
+    void anIllConditionedFitGetsEightDigits()
+    {
+        const Use use(test::currentEngine());
+        const test::ExactFit given = test::polynomialFit();
+        const LeastSquares fit = lstsq(given.matrix, HostArray::of(given.b));
+        VERIFY_AT_MOST(distance(fit.x.toHost(), given.x), 1e-8);
+        QCOMPARE(fit.rank.integer(), 12);
+        // The squares of the binomial coefficients C(12, k) sum to C(24, 12).
+        VERIFY_AT_MOST(distance(fit.residuals.toHost(), std::vector{2704156e18}), 1e-12);
+    }
+
+    void aDeficientRankGivesTheLeastNormSolution()
+    {
+        struct Case {
+            std::string arguments;
+            std::vector<std::complex<double>> xAndRanks;
+        };
+        // For A = u v*, x = v (u* b) / (|u|^2 |v|^2).
+        for (const auto& [arguments, expected] : std::vector<Case>{
+                 {"[[1, 2], [2, 4], [3, 6]], [70, 70, 70]", {6, 12, 1}},
+                 {"[[0.1, 0.2, 0.3], [0.3, 0.6, 0.9]], [14, 14]", {4, 8, 12, 1}},
+                 {"[[1, 2j], [1, 2j], [1, 2j]], [5, 5, 5]", {1, {0, -2}, 1}},
+                 {"[[1, 2], [2, 4], [3, 6]], [1, 1, -1]", {0, 0, 1}},
+                 {"[[1, 0], [0, 1e-30], [0, 0]], [1, 2e-30, 3]", {1, 2, 2}},
+                 {"[[1, 0], [0, 1e-30], [0, 0]], [1, 2e-30, 3], rcond=1e-10", {1, 0, 1}},
+                 {"[[[1, 1], [1, 1], [1, 1]], [[1, 0], [0, 2], [0, 0]]], [2, 4, 6]", {2, 2, 2, 2, 1, 2}}}) {
+            const std::string script =
+                "x, r, k, s = lstsq(" + arguments + ")\nconcatenate([ravel(x), ravel(k)])";
+            VERIFY_AT_MOST(distance(test::runScript(script).value, expected), 1e-14);
+        }
+        QCOMPARE(
+            test::printed("x, r, k, s = lstsq(zeros([3, 2]), [[1, nan], [2, 0], [3, 0]])\n[x, k + 0 * x]"),
+            "[[[0.0,nan],[0.0,nan]],[[0.0,nan],[0.0,nan]]]");
+        // The singular values of the first fall to rounding without a gap. The second has full rank as
+        // stored.
+        for (const std::string a :
+             {"1 / (1 + arange(30)[:, None] + arange(20))", "[[1e20, 1e20], [1, 2], [3, 1]]"})
+            VERIFY_CONTAINS(errorOf([&] { test::runScript("a = " + a + "\nlstsq(a, ones([len(a)]))[0]"); }),
+                            "rank in doubt");
     }
 
     void determinantsOverflowOnlyIfTheyMust()

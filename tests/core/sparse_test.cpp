@@ -435,22 +435,12 @@ private slots:
         VERIFY_AT_MOST(distance(solved(wide).x, std::vector<Complex>{{0, -0.12}, 0.16}), 1e-15);
     }
 
-    // Differences of order 12 vanish on polynomials of degree 11, so adding them to b changes no fit.
     void anIllConditionedFitWithALargeResidualGetsEightDigits()
     {
-        constexpr int degrees = 12;
-        std::vector<std::vector<double>> powers(16);
-        std::vector<double> heights;
-        for (double difference = 1e9, t = 0; std::vector<double> & row : powers) {
-            for (int k = 0; k < degrees; ++k)
-                row.push_back(k == 0 ? 1 : row.back() * t);
-            heights.push_back(std::accumulate(row.begin(), row.end(), difference));
-            difference = -difference * (degrees - t) / (t + 1);
-            ++t;
-        }
-        const Solution fit = solved(matrixOf(powers), {}, HostArray::of(heights));
-        VERIFY_AT_MOST(distance(fit.x, std::vector(degrees, 1.0)), 1e-8);
-        QVERIFY(fit.accuracy.rank == degrees);
+        const test::ExactFit given = test::polynomialFit();
+        const Solution fit = solved(Matrix::fromDense(given.matrix), {}, HostArray::of(given.b));
+        VERIFY_AT_MOST(distance(fit.x, given.x), 1e-8);
+        QVERIFY(fit.accuracy.rank == 12);
     }
 
     void aDeficientRankGivesTheLeastNormSolution()

@@ -59,6 +59,30 @@ inline ExactSystem nearlyDependent(int n, double weight, bool regular, std::mt19
     return system;
 }
 
+struct ExactFit {
+    HostArray matrix;
+    std::vector<double> x;
+    std::vector<double> b;
+};
+
+/// A polynomial of degree 11 through 16 points. b holds 1e9 times the weights of a difference of order 12
+/// besides, which vanishes on such polynomials, and so leaves a large residual but changes no fit.
+inline ExactFit polynomialFit()
+{
+    constexpr int points = 16;
+    constexpr int degrees = 12;
+    std::vector<double> powers;
+    std::vector<double> heights;
+    double difference = 1e9;
+    for (int t = 0; t < points; ++t) {
+        for (int k = 0; k < degrees; ++k)
+            powers.push_back(k == 0 ? 1 : powers.back() * t);
+        heights.push_back(std::accumulate(powers.end() - degrees, powers.end(), difference));
+        difference = -difference * (degrees - t) / (t + 1);
+    }
+    return {HostArray::of(powers, {points, degrees}), std::vector(degrees, 1.0), heights};
+}
+
 /// The largest error relative to the largest expected element; NaN if an element is.
 template <class T>
 double distance(const HostArray& x, const std::vector<T>& expected)

@@ -57,6 +57,8 @@ MethodTimes timeBatch(const SolvedSystem& system, int count, const std::string& 
     const HostArray b = sparse::ones(system.a.rows());
     const double preparing = solver.solve(values, b).timings.compile;
     const sparse::BatchSolution batch = solver.solve(values, b); // without the cost of a first launch
+    if (!batch.failures.empty())
+        throw InputError(batch.failures[0].cause, batch.failures[0].remedy);
     MethodTimes times{QString::fromStdString(batch.method + ", each of " + std::to_string(count)),
                       QString::fromStdString(batch.device),
                       {.analyse = preparing,
