@@ -30,10 +30,8 @@ Array mayBeInaccurate(const LuFactors& factors, const Array& x)
     // Added to squares, it stands for all that has underflowed.
     const double tiny = partOf(type) == Type::F32 ? 1e-36 : 1e-300;
 
-    // Even an unknown that is 0 gets a share, so that a singular matrix shows whatever B is.
-    constexpr double leastShare = 1e-5;
     const Array largest = max(abs(x), {-2, true}).evaluate();
-    const Array shares = squaredSizes(max(abs(x) / (largest + tiny), -1) + leastShare).evaluate();
+    const Array shares = squaredSizes(max(abs(x) / (largest + tiny), -1) + leastShareOfAnUnknown).evaluate();
     const Array squares = squaredSizes(factors.space.result());
     const Array afterU = (sum(triu(squares) * expandDims(shares, -2), -1) + tiny).evaluate();
     const Array afterL = sum(tril(squares + tiny, -1) * expandDims(afterU, -2), -1) + afterU;

@@ -8,6 +8,10 @@ namespace tessera::array {
 /// The error that a solution computed in this type may have, relative to the largest element of its column.
 double solutionTolerance(DType type);
 
+/// An estimate of the error takes each unknown to be at least this share of the largest, so that a singular
+/// matrix shows whatever B is.
+constexpr double leastShareOfAnUnknown = 1e-5;
+
 /// A matrix of numbers between -1 and 1, the same in every run. Those of the first column are positive.
 Array arbitraryColumns(std::int64_t rows, std::int64_t columns, DType type);
 

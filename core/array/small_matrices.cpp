@@ -76,7 +76,7 @@ std::pair<Elements, Element> sharesOfUnknowns(const Rows& rows)
     const std::size_t n = rows.size();
     const Element zero = rows[0][0].realPart().like(0);
     const auto larger = [](Element x, Element y) { return select(x < y, y, x); };
-    Elements shares(n, zero);
+    Elements shares(n, zero.like(leastShareOfAnUnknown));
     Element underflow = zero;
     for (std::size_t column = n; column < rows[0].size(); ++column) {
         Element largest = zero;
@@ -215,7 +215,9 @@ Eliminated solveSmall(const Array& a, const Array& b, DType computed)
             x = x / rows[r][r];
             emitter.write(output, emitter.flatOf(inB(r, column), b.shape()), cast(x, b.dtype()));
         }
-    const Element doubtful = hasLostPivot(rows, a.dtype()) | ~isShownAccurate(rows);
+    Element doubtful = ~isShownAccurate(rows);
+    if (partOf(a.dtype()) == Type::F32) // in f64, the bound shows a lost pivot too
+        doubtful = doubtful | hasLostPivot(rows, a.dtype());
     emitter.write(emitter.output(flags, DType::Bool), *at.flat, doubtful);
     std::move(emitter).launch(*engine, elementCount(items), cost * static_cast<double>(n * n));
     return {storedOn(engine, b.dtype(), b.shape(), {solutions}),

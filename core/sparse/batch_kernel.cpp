@@ -27,6 +27,10 @@ constexpr double batchChangeLimit = 1e-9; // of the correction that x would get 
 constexpr double nudge = 1e-6;
 constexpr double leastErrorOfFactors = 1e-13;
 
+// x may be 0 in just the rows that make a matrix singular. So each row is also nudged by this share of what
+// it would hold if all of x were as large as its largest.
+constexpr double leastNudge = 1e-21;
+
 class BatchKernel {
 public:
     BatchKernel(const BatchPlan& plan, BatchForm form)
@@ -357,6 +361,8 @@ private:
         const BufferId columns = table("columns", plan_.pattern.indices);
         const BufferId directions = table("directions", arbitraryVector(n_));
         const Value floor = b_.mul(real(rowErrorFloor), largestX);
+        const Value least =
+            b_.mul(b_.select(b_.less(rounding, real(0)), real(-leastNudge), real(leastNudge)), largestX);
         // A residual that underflows is rounded too.
         const Value underflow = b_.select(b_.less(real(0), largestX), real(0x1p-1000), real(0));
         const Values found =
@@ -365,7 +371,8 @@ private:
                 Row row = residualOfRow(i, column, given, starts, columns);
                 const Value error = size(row.residual);
                 const Value scale = b_.fma(floor, row.norm, row.scale);
-                const Value push = b_.fma(real(nudge), b_.fma(rounding, scale, error), underflow);
+                const Value push =
+                    b_.fma(real(nudge), b_.fma(rounding, scale, error), b_.fma(least, row.norm, underflow));
                 row.residual[0] = b_.fma(b_.load(directions, i), push, row.residual[0]);
                 put(work_, b_.load(homes, i), row.residual);
                 const Value sound = atMost(error, b_.mul(real(batchRowErrorLimit), scale));

@@ -2,6 +2,7 @@
 
 #include "core/sparse/factorization.h"
 #include "core/sparse/regularity.h"
+#include "core/sparse/residual.h"
 #include "core/sparse/trapezoid.h"
 
 #include <limits>
@@ -10,6 +11,10 @@ namespace tessera::sparse {
 namespace {
 
 constexpr int solvesForTheRank = 4;
+
+// The largest singular value that the rounding of its entries can give a matrix whose columns have lengths of
+// about 1. It allows for numbers that were saved with 15 digits.
+constexpr double roundingOfEntries = 3e-14;
 
 Matrix adjointOf(const Matrix& a)
 {
@@ -61,14 +66,56 @@ Matrix scaledBy(const Matrix& a, Along along, const Vector& scales)
     return a.withValues(values);
 }
 
-// The largest singular value that counts as 0 in a tall matrix whose columns have lengths of about 1.
+// The largest singular value that the rounding in QR can give such a matrix, which is tall.
 double roundingIn(const Matrix& tall)
 {
     return 2 * (16.0 + tall.rows()) * std::numeric_limits<double>::epsilon();
 }
 
+// An arbitrary vector, less all that `factors` recover from its product with M, step by step. The products
+// are exact, so what is left lies in the null space of M or of the factors, whatever their rounding.
+template <class Factors>
+Vector unseenPart(const Matrix& m, Factors& factors, int steps)
+{
+    const Vector zero(m.rows() * partsOf(m));
+    Vector z = arbitraryVector(m.columns() * partsOf(m));
+    for (int step = 0; step < steps; ++step) {
+        Vector correction = residualOf(m, z, zero).values;
+        factors.solve(correction, false);
+        std::ranges::transform(z, correction, z.begin(), std::plus());
+    }
+    return z;
+}
+
+// For the factors of a tall matrix whose columns have lengths of about 1.
+bool hasIndependentColumns(const Matrix& tall, Factorization& factors)
+{
+    constexpr int steps = 12;
+    constexpr double vanished = 1e-6;
+    const double smallest = 1 / pseudoInverseNorm(tall, factors, solvesForTheRank);
+    return smallest > roundingIn(tall) ||
+           (smallest > roundingOfEntries && largestOf(tall, unseenPart(tall, factors, steps)) < vanished);
+}
+
 // M = Q R where R is wide and has independent rows, so that the pseudo-inverse of M is that of R times Q*.
 struct Dependent {
+    void solve(Vector& b, bool adjoint) const
+    {
+        if (!adjoint)
+            reduction->applyQ(b, true);
+        ofR->solve(b, adjoint);
+        if (adjoint)
+            reduction->applyQ(b, false);
+    }
+
+    // Whether what R lacks of M is no more than the rounding of M's entries.
+    bool dropsOnlyRounding(const Matrix& m) const
+    {
+        constexpr int steps = 3;
+        const Vector z = unseenPart(m, *this, steps);
+        return lengthOf(product(m, z, false)) <= roundingOfEntries * lengthOf(z);
+    }
+
     std::unique_ptr<Reduction> reduction;
     std::unique_ptr<Factorization> ofR;
 };
@@ -80,14 +127,15 @@ std::optional<Dependent> dropDependentColumns(const Matrix& tall)
 {
     constexpr double gap = 1e4;
     for (const double allowance : {1.0, 1e2, 1e4, 1e6}) {
-        std::unique_ptr<Reduction> reduction = reduceByQr(tall, allowance * roundingIn(tall));
-        const Matrix& r = reduction->r;
+        Dependent found{reduceByQr(tall, allowance * roundingIn(tall)), nullptr};
+        const Matrix& r = found.reduction->r;
         if (r.isSquare() || r.rows() == 0)
             continue;
-        std::unique_ptr<Factorization> ofR = factorTrapezoid(r, reduction->order);
-        const double needed = std::max(gap * reduction->dropped, roundingIn(tall));
-        if (ofR && pseudoInverseNorm(r, *ofR, solvesForTheRank) * needed < 1)
-            return Dependent{std::move(reduction), std::move(ofR)};
+        found.ofR = factorTrapezoid(r, found.reduction->order);
+        const double needed = std::max(gap * found.reduction->dropped, roundingIn(tall));
+        if (found.ofR && pseudoInverseNorm(r, *found.ofR, solvesForTheRank) * needed < 1 &&
+            found.dropsOnlyRounding(tall))
+            return found;
     }
     return std::nullopt;
 }
@@ -152,8 +200,7 @@ private:
         if (std::ranges::all_of(realsOf(scaled.values()), [](double x) { return x == 0; }))
             return true;
         rank_ = scaled.columns();
-        if (whole_->factor(scaled, false) &&
-            pseudoInverseNorm(scaled, *whole_, solvesForTheRank) * roundingIn(scaled) < 1)
+        if (whole_->factor(scaled, false) && hasIndependentColumns(scaled, *whole_))
             return true;
         dependent_ = dropDependentColumns(scaled);
         if (!dependent_)
@@ -170,8 +217,7 @@ private:
     void applyPseudoInverse(Vector& b)
     {
         if (dependent_) {
-            dependent_->reduction->applyQ(b, true);
-            dependent_->ofR->solve(b, false);
+            dependent_->solve(b, false);
         } else if (rank_ > 0) {
             whole_->solve(b, false);
             applyScales(b);
@@ -183,8 +229,7 @@ private:
     void applyItsAdjoint(Vector& b)
     {
         if (dependent_) {
-            dependent_->ofR->solve(b, true);
-            dependent_->reduction->applyQ(b, false);
+            dependent_->solve(b, true);
         } else if (rank_ > 0) {
             applyScales(b);
             whole_->solve(b, true);

@@ -187,14 +187,8 @@ double leastSquaresError(const Matrix& a, Factorization& factors, const Residual
         return residual.backwardError;
     Vector r = residual.values;
     std::ranges::transform(r, r.begin(), [&](double x) { return x / size; });
-    const auto length = [](std::span<const double> v) {
-        long double sum = 0;
-        for (const long double x : v)
-            sum += x * x;
-        return std::sqrt(sum);
-    };
     const auto changeOfA =
-        static_cast<double>(length(product(a, r, true)) / (length(realsOf(a.values())) * length(r)));
+        static_cast<double>(lengthOf(product(a, r, true)) / (lengthOf(realsOf(a.values())) * lengthOf(r)));
     factors.solve(r, false);
     const double changeOfB = residual.backwardError * largestOf(a, product(a, r, false));
     return std::min({residual.backwardError, changeOfB, changeOfA});

@@ -121,10 +121,7 @@ double twoNorm(std::size_t reals, int mostSteps, Apply apply)
 {
     Vector x = arbitraryVector(reals);
     const auto normalise = [&] {
-        long double sum = 0;
-        for (const long double part : x)
-            sum += part * part;
-        const auto length = static_cast<double>(std::sqrt(sum));
+        const auto length = static_cast<double>(lengthOf(x));
         std::ranges::transform(x, x.begin(), [&](double part) { return part / length; });
         return length;
     };

@@ -85,6 +85,14 @@ Vector product(const Matrix& a, const Vector& x, bool adjoint)
     return result;
 }
 
+long double lengthOf(std::span<const double> reals)
+{
+    long double sum = 0;
+    for (const long double x : reals)
+        sum += x * x;
+    return std::sqrt(sum);
+}
+
 double largestOf(const Matrix& a, const Vector& x)
 {
     return withField(a, [&]<class T>(T) {

@@ -20,6 +20,9 @@ Residual residualOf(const Matrix& a, const Vector& x, const Vector& b);
 /// A x, or A* x, in plain f64.
 Vector product(const Matrix& a, const Vector& x, bool adjoint);
 
+/// The 2-norm, in a type whose squares stay in range.
+long double lengthOf(std::span<const double> reals);
+
 /// The largest modulus in a vector of a's field, or NaN if it holds one.
 double largestOf(const Matrix& a, const Vector& x);
 

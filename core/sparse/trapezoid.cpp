@@ -96,10 +96,7 @@ private:
 
     static void normalise(Vector& x)
     {
-        double square = 0;
-        for (const double part : x)
-            square += part * part;
-        for (const double length = std::sqrt(square); double& part : x)
+        for (const auto length = static_cast<double>(lengthOf(x)); double& part : x)
             part /= length;
     }
 

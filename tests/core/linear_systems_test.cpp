@@ -120,7 +120,7 @@ private slots:
         Array a = eye(n) - tril(ones({n, n}), -1);
         a.set({Slice{}, -1}, 1 + round(64 * sin(arange(n))) / 256);
         VERIFY_AT_MOST(distance(solve(a, sum(a, -1)).toHost(), std::vector(n, 1.0)), 1e-12);
-        QCOMPARE(test::printed("solve([[1, 2^70, 2^70], [1, 1, 0], [1, 0, 1]], [1, 2, 0])"),
+        QCOMPARE(test::printed("solve([[1, 2.0^70, 2.0^70], [1, 1, 0], [1, 0, 1]], [1, 2, 0])"),
                  "[1.0,1.0,-1.0]");
     }
 
@@ -206,7 +206,7 @@ private slots:
             {"[[1, 1e200, 0], [0, 1e-200, 1e200], [0, 0, 1e200]]", 1},
             {"[[1e308, 1e308, 0], [-1e308, 1e308, 0], [0, 0, 1e-310]]", 2e306},
             {"diag([1e200j, 1e200j, 1e-300])", -1e100},
-            {"astype(diag([2^100, 2^100, 2^-120]), f32)", 0x1p80}};
+            {"astype(diag([2.0^100, 2.0^100, 2.0^-120]), f32)", 0x1p80}};
         for (const auto& [matrix, expected] : cases) {
             const std::string script = "a = " + matrix + "\nconcatenate([[det(a)], det([0 * a, a])])";
             VERIFY_AT_MOST(distance(test::runScript(script).value, std::vector{expected, 0.0, expected}),

@@ -1,6 +1,7 @@
 #include "core/sparse/batch.h"
 #include "core/sparse/eigen.h"
 #include "core/sparse/examples.h"
+#include "core/sparse/field.h"
 #include "tests/support/exact_systems.h"
 #include "tests/support/small_system.h"
 #include "tests/support/support.h"
@@ -14,7 +15,6 @@ using test::errorOf;
 
 namespace {
 
-using Complex = std::complex<double>;
 using Dense = std::vector<std::vector<Complex>>;
 
 Matrix matrixOf(const std::vector<std::vector<double>>& rows)
@@ -474,6 +474,22 @@ private slots:
             hilbert[k / 20][k % 20] = 1.0 / (1 + int{k / 20} + k % 20);
         for (const Matrix& a : {matrixOf(hilbert), matrixOf({{1e20, 1e20}, {1, 2}, {3, 1}})})
             VERIFY_CONTAINS(errorOf([&] { solved(a); }), "rank in doubt");
+    }
+
+    // The rounding in QR grows with the height, but that of the entries does not.
+    void aLongMatrixKeepsItsSmallSingularValue()
+    {
+        for (const double step : {0x1p-38, 0.0}) {
+            std::vector<std::vector<double>> rows;
+            std::vector<double> heights;
+            for (int i = 0; i < 20'000; ++i) {
+                rows.push_back({1, 1 + i % 2 * step});
+                heights.push_back(3 - rows.back()[1]);
+            }
+            const Solution fit = solved(matrixOf(rows), {}, HostArray::of(heights));
+            QVERIFY(fit.accuracy.rank == (step > 0 ? 2 : 1));
+            VERIFY_AT_MOST(distance(fit.x, step > 0 ? std::vector{3.0, -1.0} : std::vector{1.0, 1.0}), 1e-8);
+        }
     }
 
     // With A = B C, any x = C^T z has the least norm among the solutions for b = A x.
