@@ -223,8 +223,11 @@ private:
                          "End standard error with the seconds of each phase, as JSON");
         addOption(command, "--repeat", "N", "Compute the results this often, and write them once",
                   [&](const std::string& text) { common_.repeat = wholeNumber(text, 1); });
-        if (&command != devices_ && &command != check_ && &command != bench_)
-            addTableOptions(command);
+        if (&command == devices_ || &command == check_ || &command == bench_)
+            return;
+        addTableOptions(command);
+        command.footer("An input may be packed as .gz, .bz2, .xz, .zip or .tar.\n"
+                       "FILE:NAME reads one file of an archive, or one array of an .npz or .mat file.");
     }
 
     void addTableOptions(CLI::App& command)
@@ -254,7 +257,9 @@ private:
         TaylorOptions& options = taylorOptions_;
         taylor::Expansion& expansion = options.job.expansion;
         CLI::App& command = *taylor_;
-        command.add_option("INPUT", options.input, "Simplices, as .npy, .json, a mesh or a text table")
+        command
+            .add_option("INPUT", options.input,
+                        "Simplices, as .npy, .npz, .mat, .json, a mesh or a text table")
             ->type_name("FILE")
             ->required();
         addOption(command, "--order", "N", "Highest total degree", [&](const std::string& text) {
@@ -289,7 +294,9 @@ private:
     {
         MomentsOptions& options = momentsOptions_;
         CLI::App& command = *moments_;
-        command.add_option("INPUT", options.input, "A mesh, or simplices as .npy, .json or a text table")
+        command
+            .add_option("INPUT", options.input,
+                        "A mesh (OBJ, STL, PLY, OFF, Gmsh, VTK, TetGen, Medit), or simplices as for taylor")
             ->type_name("FILE")
             ->required();
         addOption(command, "--order", "N", "Highest total degree (default: 2)",
@@ -317,7 +324,7 @@ private:
             ->type_name("FILE")
             ->excludes(text);
         addOption(command, "--load", "NAME=FILE",
-                  "An array from a .npy, PNG, JSON or text file; may be repeated",
+                  "An array from a .npy, .npz, .mat, .mtx, PNG, JSON or text file; may be repeated",
                   [&](const std::string& item) {
                       const std::string name = item.substr(0, item.find('='));
                       if (!lang::isIdentifier(name) || name.size() + 1 >= item.size())
@@ -349,7 +356,7 @@ private:
         const auto addFile = [&](const char* name, auto& target, const char* help) {
             return command.add_option(name, target, help)->type_name("FILE");
         };
-        addFile("MATRIX", options.matrix, "Matrix Market, Harwell-Boeing, .npz or a table, perhaps packed")
+        addFile("MATRIX", options.matrix, "Matrix Market, Harwell-Boeing, .npy, .npz, .mat or a table")
             ->required();
         addFile("--rhs", options.rightHandSide, "The right-hand side, or one in each column (default: ones)");
         command.add_option("--method", options.method, "Default: lu for a square matrix, and else qr")

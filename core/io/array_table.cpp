@@ -50,38 +50,58 @@ struct Column {
 };
 
 // Whether two bare columns could be one with decimal commas: 1,5 and 2,25.
-struct CommaEvidence {
-    bool possible;
-    Sample telling; // a row such as 1,05 or -0,5, which is not how two integers are written
-    bool endsInZero = false;
-    bool lengthsDiffer = false;
-    std::size_t length = 0;
-
+class CommaEvidence {
+public:
     CommaEvidence(const TableLayout& layout, const TableOptions& options)
-        : possible(layout.separator == ',' && layout.width == 2 && layout.header.empty() &&
-                   options.separator == 0 && options.decimal == 0 && !options.indexColumn)
+        : possible_(layout.separator == ',' && layout.width == 2 && layout.header.empty() &&
+                    options.separator == 0 && options.decimal == 0 && !options.indexColumn)
     {
     }
 
     void add(const std::vector<std::string_view>& cells, std::size_t line)
     {
-        possible =
-            possible && !cells[0].empty() && !cells[1].empty() && cells[0].end() + 1 == cells[1].begin();
-        if (!possible)
+        possible_ =
+            possible_ && !cells[0].empty() && !cells[1].empty() && cells[0].end() + 1 == cells[1].begin();
+        if (!possible_)
             return;
-        const std::string_view row(cells[0].begin(), cells[1].end());
+        const Sample row{line, 0, {cells[0].begin(), cells[1].end()}};
         const std::string_view fraction = cells[1];
-        possible = parseWrittenNumber(row, ',') || parseGrouped(row, ',');
+        possible_ = parseWrittenNumber(row.text, ',') || parseGrouped(row.text, ',');
+        if (rows_++ == 0)
+            first_ = row;
         const bool padded = fraction.size() > 1 && fraction[0] == '0' && parseCount(fraction.substr(1, 1));
-        if (!telling && (padded || cells[0] == "-0"))
-            telling = {line, 0, row};
-        endsInZero |= fraction.ends_with('0') && fraction != "0";
-        lengthsDiffer |= length != 0 && length != fraction.size();
-        length = fraction.size();
+        if (!telling_ && (padded || cells[0] == "-0"))
+            telling_ = row;
+        constexpr std::size_t manyDecimals = 6;
+        const bool exponent = !parseCount(fraction) && fraction.find_first_of("eE") != fraction.npos;
+        likeFractions_ += fraction.ends_with('5') || fraction.ends_with("50") || exponent ||
+                          (fraction.size() >= manyDecimals && fraction.size() > cells[0].size() + 2);
+        endsInZero_ |= fraction.ends_with('0') && fraction != "0" && !exponent;
+        lengthsDiffer_ |= length_ != 0 && length_ != fraction.size();
+        length_ = fraction.size();
     }
 
     // Programs write a fixed number of decimals, or else no zeros at the end.
-    bool plausible() const { return !endsInZero || !lengthsDiffer; }
+    bool plausible() const { return possible_ && (!endsInZero_ || !lengthsDiffer_); }
+
+    // A row to name if two columns are no likelier than one: integers are not written 05 or -0, and seldom do
+    // most end like halves and quarters, or have many more digits than their neighbours.
+    Sample doubtfulRow(bool oneColumnServes) const
+    {
+        if (possible_ && telling_)
+            return telling_;
+        return oneColumnServes && plausible() && 2 * likeFractions_ > rows_ ? first_ : Sample();
+    }
+
+private:
+    bool possible_;
+    Sample first_;
+    Sample telling_;
+    std::size_t rows_ = 0;
+    std::size_t likeFractions_ = 0;
+    bool endsInZero_ = false;
+    bool lengthsDiffer_ = false;
+    std::size_t length_ = 0;
 };
 
 class ArrayTable {
@@ -220,13 +240,12 @@ private:
 
     void weighCommas()
     {
-        if (!commas_.possible)
-            return;
-        if (const Sample& row = commas_.telling)
+        const bool oneColumnServes = purpose_ != Wanted::Kind::Matrix;
+        if (const Sample row = commas_.doubtfulRow(oneColumnServes))
             throw ParseError(path_, row.line,
                              quote(row.text) + " could be one number with a decimal comma, or two numbers",
                              "Say which with --decimal comma or --separator comma.");
-        if (purpose_ != Wanted::Kind::Matrix && commas_.plausible())
+        if (oneColumnServes && commas_.plausible())
             note(table_.layout().bodyLine,
                  "the commas part two columns; if they are decimal marks in one, give --decimal comma");
     }

@@ -46,19 +46,6 @@ SimplexSet fromArray(const std::filesystem::path& path, DenseArray array, std::s
                      "Correct or remove it.");
 }
 
-LoadedSimplices fromMesh(LoadedMesh loaded)
-{
-    const mesh::Mesh& mesh = loaded.mesh;
-    const std::size_t dimension = mesh.shape.dimension;
-    SimplexSet set;
-    set.shape = mesh.shape;
-    set.coordinates.resize(mesh.cells.size() * dimension);
-    for (std::size_t k = 0; k < mesh.cells.size(); ++k)
-        for (std::size_t axis = 0; axis < dimension; ++axis)
-            set.coordinates[k * dimension + axis] = mesh.points[mesh.cells[k] * dimension + axis];
-    return {std::move(set), std::move(loaded.notes)};
-}
-
 LoadedSimplices withShapeChecked(const std::filesystem::path& path, LoadedSimplices loaded, int dimension)
 {
     const SimplexShape shape = loaded.simplices.shape;
@@ -114,7 +101,7 @@ LoadedSimplices parseSimplices(const PlainFile& file, int dimension, const Progr
     if (holdsVariables(file))
         loaded = fromVariable(file, dimension, progress);
     else if (std::optional<LoadedMesh> mesh = meshfile::parse(path, file.bytes, dimension, progress))
-        loaded = fromMesh(std::move(*mesh));
+        loaded = meshfile::simplicesOf(path, std::move(*mesh));
     else if (looksLikeNpy(file.bytes) || extensionOf(path) == ".npy")
         loaded.simplices = fromArray(path, parseNpy(path, file.bytes), dimension);
     else

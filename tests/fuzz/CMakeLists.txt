@@ -6,9 +6,10 @@ set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_EXTENSIONS OFF)
 cmake_path(SET root NORMALIZE ${PROJECT_SOURCE_DIR}/../..)
 
-foreach(package fmt nlohmann_json FastFloat TBB PNG ZLIB BZip2 LibLZMA)
+foreach(package fmt nlohmann_json FastFloat TBB PNG ZLIB BZip2 LibLZMA pugixml)
     find_package(${package} REQUIRED)
 endforeach()
+find_library(LZ4_LIBRARY lz4 REQUIRED)
 find_library(MATIO_LIBRARY matio REQUIRED)
 find_package(Qt6 6.4 REQUIRED COMPONENTS Core)
 
@@ -34,4 +35,4 @@ target_compile_options(fuzz PRIVATE ${sanitizers} -O1 -gline-tables-only -ffp-co
 # Functions that no target calls are dropped, and with them the need for the rest of the library.
 target_link_options(fuzz PRIVATE ${sanitizers} LINKER:--gc-sections,-z,start-stop-gc)
 target_link_libraries(fuzz PRIVATE fmt::fmt nlohmann_json::nlohmann_json FastFloat::fast_float TBB::tbb PNG::PNG
-    ZLIB::ZLIB BZip2::BZip2 LibLZMA::LibLZMA ${MATIO_LIBRARY} Qt6::Core)
+    ZLIB::ZLIB BZip2::BZip2 LibLZMA::LibLZMA pugixml::pugixml ${LZ4_LIBRARY} ${MATIO_LIBRARY} Qt6::Core)

@@ -299,7 +299,8 @@ constexpr Target table[] = {
     {"ply", [](const Input& in, Verdict& verdict) { readAsMesh("a.ply", in, verdict); }},
     {"stl", [](const Input& in, Verdict& verdict) { readAsMesh("a.stl", in, verdict); }},
     {"tetgen", fuzzTetgen},
-    {"vtk", [](const Input& in, Verdict& verdict) { readAsMesh("a.vtk", in, verdict); }}};
+    {"vtk", [](const Input& in, Verdict& verdict) { readAsMesh("a.vtk", in, verdict); }},
+    {"vtk_xml", [](const Input& in, Verdict& verdict) { readAsMesh("a.vtu", in, verdict); }}};
 
 } // namespace
 

@@ -4,6 +4,7 @@
 #include "core/base/text.h"
 #include "core/io/simplices.h"
 #include "core/io/text_input.h"
+#include "core/io/unpacking.h"
 
 #include <fmt/format.h>
 
@@ -157,7 +158,7 @@ namespace tessera::io {
 
 bool looksLikeMeshFile(const std::filesystem::path& path)
 {
-    if (meshfile::readerForName(path))
+    if (meshfile::readerForName(withoutCompression(path)))
         return true;
     std::error_code irregular; // a pipe would lose what is read from it
     const std::uintmax_t size = std::filesystem::file_size(path, irregular);
@@ -172,10 +173,12 @@ bool looksLikeMeshFile(const std::filesystem::path& path)
 LoadedMesh readMesh(const std::filesystem::path& path, int dimension, const Progress& progress,
                     const TableOptions& options)
 {
-    const std::string bytes = readFile(path);
-    if (std::optional<LoadedMesh> loaded = meshfile::parse(path, bytes, dimension, progress))
+    const PlainFile file = readPlainFile(path, {}, progress);
+    if (std::optional<LoadedMesh> loaded = meshfile::parse(file.path, file.bytes, dimension, progress)) {
+        loaded->notes.insert(loaded->notes.end(), file.notes.begin(), file.notes.end());
         return std::move(*loaded);
-    LoadedSimplices input = parseSimplices(path, bytes, dimension, progress, options);
+    }
+    LoadedSimplices input = parseSimplices(file, dimension, progress, options);
     if (const auto& parameters = input.simplices.parameters; !parameters.empty())
         input.notes.push_back("only the vertices are used, and not other columns such as " +
                               quote(parameters.begin()->first));

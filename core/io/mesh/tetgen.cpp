@@ -34,6 +34,9 @@ std::filesystem::path tetgenPartner(const std::filesystem::path& path)
 {
     if (const std::optional<std::filesystem::path> partner = findPartner(path))
         return *partner;
+    if (std::error_code absent; !std::filesystem::exists(path, absent))
+        throw FileError(path, "a mesh of two files is not read while it is packed",
+                        "Unpack the .node and .ele files into one folder.");
     const std::string extension = partnerExtension(path);
     throw FileError(path,
                     fmt::format("its {} are in {}, which is missing",
