@@ -11,6 +11,9 @@ add_executable(tessera
     taylor_command.cpp
     terminal_main.cpp)
 target_link_libraries(tessera PRIVATE tessera_core CLI11::CLI11)
+# The older kind of search path serves the libraries of FLINT too, which a bundle needs. The library keeps the
+# newer kind, so LD_LIBRARY_PATH still chooses the driver that it loads.
+target_link_options(tessera PRIVATE LINKER:--disable-new-dtags)
 add_dependencies(tessera tessera_backends)
 tessera_unify(tessera)
 # The program finds its examples in a build tree where it does when installed.

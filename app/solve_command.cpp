@@ -146,10 +146,10 @@ private:
     HostArray readNumbers(const std::string& file, bool rightHandSide)
     {
         const Stopwatch watch;
-        // A batch's right-hand sides may have three axes, which only an array's reader takes.
-        const bool plainArray = !rightHandSide || (!options_.values.empty() && extensionOf(file) == ".npy");
-        const io::LoadedArray loaded = !plainArray ? io::readRightHandSide(file, progress_, common_.table)
-                                                   : io::readArray(file, progress_, common_.table);
+        const bool batch = !options_.values.empty();
+        const io::LoadedArray loaded = rightHandSide
+                                           ? io::readRightHandSide(file, progress_, common_.table, batch)
+                                           : io::readArray(file, progress_, common_.table, "values");
         tell("note", loaded.notes);
         timings_.read += watch.seconds();
         return loaded.array;

@@ -176,19 +176,22 @@ bool looksLikePackedFile(const fs::path& path)
            looksLikeMatlab(path, start);
 }
 
-LoadedArray readRightHandSide(const fs::path& path, const Progress& progress, const TableOptions& options)
+LoadedArray readRightHandSide(const fs::path& path, const Progress& progress, const TableOptions& options,
+                              bool ofBatch)
 {
     const PlainFile file = readPlainFile(path, {Wanted::Kind::Sides}, progress);
     LoadedNumbers numbers = parseNumbers(file, progress, options);
     const auto* listed = std::get_if<LoadedMatrix>(&numbers);
     LoadedArray loaded = listed ? arrayOfMatrix(*listed) : std::get<LoadedArray>(std::move(numbers));
+    loaded.notes.insert(loaded.notes.end(), file.notes.begin(), file.notes.end());
+    if (ofBatch && loaded.array.rank() == 3) // the batch checks these
+        return loaded;
     if (loaded.array.rank() != 1 && loaded.array.rank() != 2)
         throw ParseError(
             file.path, 0,
             fmt::format("an array of shape {} is no right-hand side", describe(loaded.array.shape())),
             "Give a vector, or a matrix with one in each column.");
     requireFinite(file.path, loaded.array);
-    loaded.notes.insert(loaded.notes.end(), file.notes.begin(), file.notes.end());
     return loaded;
 }
 

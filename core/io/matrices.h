@@ -35,9 +35,9 @@ bool looksLikePackedFile(const std::filesystem::path& path);
 
 /// A vector, or a matrix of several, in any format that readArray() or readMatrix() takes. Every value
 /// is finite. An archive gives its NAME_b.mtx, and a Harwell-Boeing file its own right-hand sides, if it has
-/// any.
+/// any. Those of a batch may have a third axis.
 LoadedArray readRightHandSide(const std::filesystem::path& path, const Progress& progress = {},
-                              const TableOptions& options = {});
+                              const TableOptions& options = {}, bool ofBatch = false);
 
 /// Throws InputError unless the name ends in .mtx, .csv or .npy.
 void checkMatrixExtension(const std::filesystem::path& path);

@@ -60,6 +60,20 @@ std::optional<double> parseTruth(std::string_view cell)
     return word == "true" || word == "false" ? std::optional<double>(word == "true") : std::nullopt;
 }
 
+std::optional<double> parseRatio(std::string_view cell)
+{
+    const bool negative = cell.starts_with('-');
+    const std::size_t bar = cell.find("//");
+    if (bar == std::string_view::npos)
+        return std::nullopt;
+    const std::optional<std::size_t> above = parseCount(cell.substr(negative, bar - negative));
+    const std::optional<std::size_t> below = parseCount(cell.substr(bar + 2));
+    if (!above || !below)
+        return std::nullopt;
+    const double size = static_cast<double>(*above) / static_cast<double>(*below);
+    return negative ? -size : size;
+}
+
 std::optional<double> parseGrouped(std::string_view cell, char decimal)
 {
     cell = trim(cell);
@@ -88,7 +102,8 @@ bool isNumberCell(std::string_view cell)
                parseComplex(cell, decimal);
     };
     const std::size_t comma = cell.find(',');
-    return with('.') || parseTruth(cell) || (comma > 0 && comma < cell.size() - 1 && with(','));
+    return with('.') || parseTruth(cell) || parseRatio(cell) ||
+           (comma > 0 && comma < cell.size() - 1 && with(','));
 }
 
 bool resemblesNumber(std::string_view cell)
@@ -108,7 +123,7 @@ bool resemblesNumber(std::string_view cell)
 
 bool isMissing(std::string_view cell)
 {
-    return cell.empty() || cell == "NA" || cell == "<NA>" || cell == "missing";
+    return cell.empty() || cell == "NA" || cell == "<NA>" || cell == "missing" || cell == "nothing";
 }
 
 bool marksGap(std::string_view cell)

@@ -15,6 +15,9 @@ std::optional<std::complex<double>> parseComplex(std::string_view cell, char dec
 /// true or false, in any letter case.
 std::optional<double> parseTruth(std::string_view cell);
 
+/// Julia's rational numbers, as in -3//4.
+std::optional<double> parseRatio(std::string_view cell);
+
 /// A number whose thousands are set apart, as in 1,234.5, 1.234,5 or 1'234.
 std::optional<double> parseGrouped(std::string_view cell, char decimal);
 

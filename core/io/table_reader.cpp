@@ -101,11 +101,10 @@ void TableReader::passComment()
         text = line.substr(std::min(line.find_first_not_of("#%!/ "), line.size()));
     if (rows_.line() == layout_.headerLine || !resemblesRow(text))
         return;
-    const std::string_view first = takeWord(text);
-    if (layout_.separator == ' ' && layout_.kinds[0] == TableLayout::Kind::Text && line.starts_with("# ") &&
-        parseCount(first))
-        throw ParseError(path_, rows_.line(),
-                         fmt::format("'# {}' could label a row, or start a comment", first),
+    const std::string label = "# " + std::string(text.substr(0, text.find(layout_.separator)));
+    if (layout_.kinds[0] == TableLayout::Kind::Text && line.starts_with(label) &&
+        label.find_first_of("0123456789") == 2)
+        throw ParseError(path_, rows_.line(), quote(label) + " could label a row, or start a comment",
                          "Put a label in quotes, or start a comment with ##.");
     comments_.add(rows_.line());
 }
@@ -211,6 +210,8 @@ std::optional<double> TableReader::unusualNumber(std::string_view cell)
         if (const std::optional<double> x = parseWrittenNumber(cell, decimal_))
             return x;
     }
+    if (const std::optional<double> x = parseRatio(cell))
+        return x;
     // Between tabs or commas, 1 234 could as well be two cells.
     if (trim(cell).find(' ') != std::string_view::npos && decimal_ != ',' && layout_.separator != ';')
         return std::nullopt;

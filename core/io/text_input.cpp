@@ -105,6 +105,8 @@ bool parseRespelt(std::string_view text, char decimal, double& value)
     text = trim(text);
     if (text.starts_with('+') && !text.starts_with("+-"))
         text.remove_prefix(1);
+    if (text.ends_with("NaN32") || text.ends_with("Inf32")) // Julia's, in single precision
+        text.remove_suffix(2);
     for (bool point = false; !text.empty(); text.remove_prefix(1)) {
         if (size + 2 > longest)
             return false;

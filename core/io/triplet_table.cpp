@@ -247,7 +247,12 @@ LoadedMatrix matrixOfBareTable(const std::filesystem::path& path, MatrixTable ba
 
     const std::optional<std::int64_t> last = lastIndexOfSquare(listed);
     const bool few = count <= 3;
-    if (last && few && !bare.hasHeader && couldBeFewTriplets(listed, array))
+    // Two entries far apart make no regular matrix, but neither are they much like two equations.
+    constexpr std::int64_t vastIndex = 1'000'000;
+    const bool vast = count == 2 && std::ranges::any_of(listed, [](const ListedTriplet& entry) {
+                          return std::max(entry.row, entry.column) >= vastIndex;
+                      });
+    if ((last || vast) && few && !bare.hasHeader && couldBeFewTriplets(listed, array))
         throw ParseError(
             path, 0,
             fmt::format("the table could be {} of row, column and value, or a dense {} by 3 matrix",

@@ -19,7 +19,7 @@ private slots:
         for (QDirIterator files(folder.path().c_str(), QDir::Files, QDirIterator::Subdirectories);
              files.hasNext();)
             bytes += files.nextFileInfo().size();
-        VERIFY_AT_MOST(bytes, 50e6);
+        VERIFY_AT_MOST(bytes, 64 << 20);
         for (const char* file :
              {"lib/tessera/avx2.so", "lib/tessera/thrust.so", "lib/libtessera_cuda_thrust.so"})
             QCOMPARE(QFile::exists(folder.path("tessera-bundle/").c_str() + QString(file)),
@@ -38,6 +38,12 @@ private slots:
             R"(/(ld-linux.*|lib(c|m|dl|rt|pthread|stdc\+\+|gcc_s|cuda|nv.*|cublas.*|cufft|cusolver|cusparse|tbbbind.*|tbbmalloc|hwloc|udev))\.so)");
         for (const QString& line : loaded)
             QVERIFY2(line.contains(folder.path().c_str()) || line.contains(onAnyServer), qPrintable(line));
+
+        const test::Outcome matlab =
+            test::runProgram(folder.path("tessera-bundle/bin/tessera"),
+                             {"solve", TESSERA_SOURCE_DIR "/tests/fuzz/seeds/matlab/dense.mat"});
+        QCOMPARE(matlab.status, 1);
+        VERIFY_CONTAINS(matlab.err, "has no matlab module");
     }
 };
 

@@ -3,6 +3,7 @@
 #include "core/io/compression.h"
 #include "core/io/fortran_format.h"
 #include "core/io/matrices.h"
+#include "core/io/meshes.h"
 #include "core/io/simplices.h"
 
 #include <fmt/format.h>
@@ -335,6 +336,7 @@ private slots:
         add("zstd", "\x28\xB5\x2F\xFD", "packed with zstd");
         add("three triplets", "1 1 5\n2 2 6\n3 3 7\n", "could be 3 triplets of row, column and value");
         add("two triplets", "0,0,5\n1,1,6\n", "could be 2 triplets");
+        add("two triplets far apart", "1 1 1\n100000000 100000000 1\n", "could be 2 triplets");
         add("pattern with values", market("coordinate pattern general\n1 1 1\n1 1 2.5\n"),
             "a:3: the banner says 'pattern'");
         add("skew array with a diagonal", market("array real skew-symmetric\n2 2\n0\n1\n5"),
@@ -407,8 +409,15 @@ private slots:
             const std::string file = folder.write(name, bytes);
             QCOMPARE(io::readSimplices(file).simplices.coordinates, (std::vector{1.5, 4.0}));
             QVERIFY(std::ranges::equal(io::readArray(file).array.elements<double>(), std::vector{1.5, 4.0}));
+            QCOMPARE(io::readMesh(file).mesh.points, (std::vector{1.5, 4.0}));
             QVERIFY(io::looksLikePackedFile(file));
         }
+        QCOMPARE(io::readRightHandSide(folder.path("a.npz"), {}, {}, true).array.shape(), (Shape{1, 2, 1}));
+        const std::string segment = folder.write("a.obj.xz", packedBy("xz", "v 1 2 3\nv 4 5 6\nl 1 2\n"));
+        QVERIFY(io::looksLikeMeshFile(segment));
+        QCOMPARE(io::readMesh(segment).mesh.points, (std::vector<double>{1, 2, 3, 4, 5, 6}));
+        VERIFY_CONTAINS(test::errorOf([&] { io::readMesh(folder.write("a.node.gz", deflated("0 2"))); }),
+                        "Unpack the .node and .ele files");
         QVERIFY(!io::looksLikeMatrixFile(folder.path("a.csv.gz")));
         QVERIFY(io::looksLikeMatrixFile(folder.write("a.mtx.xz", packedBy("xz", plain))));
         for (const std::string& bytes : {plain, csr({0, 2, 4}, {0, 2, 1, 2}, {1, 2, 0, -4})})

@@ -209,6 +209,8 @@ private slots:
         add("missing in pandas", "x\n1\n\"\"\n", "(2,) 1.0 nan|", "is empty");
         add("complex in R", "1+2i;0,5-1,5i;0,5", "(3,) 1.0+2.0j 0.5-1.5j 0.5+0.0j|");
         add("complex in Fortran", " (1.0,2.0) (3.0D0,-4.0)", "(2,) 1.0+2.0j 3.0-4.0j|");
+        add("ratios in Julia", "1//2\t-3//4\n5//1\tnothing", "(2, 2) 0.5 -0.75 5.0 nan|", "is nothing");
+        add("single precision in Julia", "NaN32\t-Inf32\t2.5f-1", "(3,) nan -inf 0.25|");
         add("quarters", "1Q24,5\n2Q24,6", "(2,) 5.0 6.0|", "holds text");
         add("title above one column", "Loads\n\nb\n1.5\n2.5", "(2,) 1.5 2.5|", "from 'Loads' on");
         add("full-width digits", "－１．５\n2", "(2,) -1.5 2.0|");
@@ -261,6 +263,7 @@ private slots:
         VERIFY_CONTAINS(outcome("# 1 | 1 | 2\n# 2 | 3 | 4\n"), "(2, 2) 1.0 2.0 3.0 4.0|");
         VERIFY_CONTAINS(outcome("a,1,2\n#b,NA,NA\n"), "(2, 2) 1.0 2.0 nan nan|");
         VERIFY_CONTAINS(outcome("a 1 2\n# 2 3 4\n"), "a:2: '# 2' could label a row, or start a comment");
+        VERIFY_CONTAINS(outcome("a,1,2\n# 2b,3,4\n"), "a:2: '# 2b' could label a row");
         VERIFY_CONTAINS(outcome("1,2,3\n# 4,5,6\n"), "(3,) 1.0 2.0 3.0|a:2: line 2 looks like a row");
         VERIFY_CONTAINS(outcome("# b,3,4\na,1,2\n"), "(2,) 1.0 2.0|a:1: line 1 looks like a row");
         VERIFY_CONTAINS(outcome(repeated("a,1,2\n", 2000) + "# 2,3,4"), "(2001, 2)");

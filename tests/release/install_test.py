@@ -68,6 +68,11 @@ class InstallTest(Case):
         self.assertEqual({file.name for file in self.prefix.glob("lib*/**/tessera/*.so")}, modules)
         self.assertIn("cpu.so", self.libraries_loaded_by("tessera", "devices"))
 
+    @unittest.skipUnless((BUILD / "lib/tessera/matlab.so").exists(), "there is no matio")
+    def test_it_loads_its_own_matlab_module(self):
+        file = SOURCE / "tests/fuzz/seeds/matlab/dense.mat"
+        self.assertIn("matlab.so", self.libraries_loaded_by("tessera", "eval", "a", "--load", f"a={file}"))
+
     def test_no_search_path_names_the_build_or_the_current_folder(self):
         for file in [*self.prefix.glob("bin/*"), *self.prefix.rglob("*.so")]:
             for path in re.findall(r"path: \[(.*)\]", run("readelf", "-d", file)):

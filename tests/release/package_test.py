@@ -45,7 +45,7 @@ class PackageTest(Case):
 
         self.assertEqual(files_in(self.folder / "deb/usr"), files_in(self.prefix))
         depends = re.findall(r"(?:^|, )([^ ,\n]+)", run("dpkg-deb", "--field", deb, "Depends"))
-        for library in ("libfftw3", "libumfpack", "libsleef", "libtbb"):
+        for library in ("libfftw3", "libumfpack", "libsleef", "libtbb", "libflint", "libpugixml"):
             self.assertTrue(any(name.startswith(library) for name in depends), library)
         self.assertEqual([name for name in depends if re.search("cuda|nvidia|llvm|-dev$", name)], [])
 
