@@ -227,7 +227,7 @@ private slots:
                 const SimplexSet set = io::parseSimplices(name.toStdString(), bytes).simplices;
                 QVERIFY(set.size() > 0);
                 QVERIFY(std::ranges::all_of(set.coordinates, [](double x) { return std::isfinite(x); }));
-            } catch (const ParseError& error) {
+            } catch (const Error& error) { // a damaged count may also be past a limit
                 VERIFY_CONTAINS(error.what(), name.toStdString() + ":");
             }
         }

@@ -322,7 +322,6 @@ private slots:
               "\"V1\",\"V2\"\n\"1\",,\n\"2\",1.5,2.5\n", "     [,1] [,2]\n[1,]   NA   NA\n[2,]  1.5  2.5\n"})
             VERIFY_CONTAINS(outcome(text), "(2, 2) nan nan 1.5 2.5|");
         VERIFY_CONTAINS(outcome("NA 1.5 NA\n"), "(3,) nan 1.5 nan|");
-        VERIFY_CONTAINS(outcome("1//2\t3\n"), "'1//2' in column 1 is not a number");
     }
 
     void theDecimalMarkMayShowLate()

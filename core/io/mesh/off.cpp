@@ -42,8 +42,8 @@ std::optional<OffHeader> offHeaderIn(std::string_view word)
 // their lines anywhere, and then have just the numbers that are needed.
 class OffLines {
 public:
-    OffLines(const Scanner& start, std::size_t vertexNumbers, std::size_t faces)
-        : start_(start), vertexNumbers_(vertexNumbers), faces_(faces)
+    OffLines(const Scanner& start, std::size_t vertices, std::size_t numbersOfVertex, std::size_t faces)
+        : start_(start), vertices_(vertices), numbersOfVertex_(numbersOfVertex), faces_(faces)
     {
     }
 
@@ -74,21 +74,23 @@ private:
 
     bool hasJustWhatIsNeeded(Scanner in) const
     {
-        const auto skipWords = [&](std::size_t count) {
-            while (count > 0 && !in.word().empty())
-                --count;
-            return count == 0;
-        };
-        bool fits = skipWords(vertexNumbers_);
-        for (std::size_t k = 0; k < faces_ && fits; ++k) {
-            const std::size_t corners = parseCount(in.word()).value_or(0);
-            fits = corners > 0 && skipWords(corners);
+        for (std::size_t k = 0; k < vertices_ * numbersOfVertex_; ++k)
+            if (in.word().empty())
+                return false;
+        for (std::size_t k = 0; k < faces_; ++k) {
+            std::size_t corners = parseCount(in.word()).value_or(0);
+            if (corners == 0)
+                return false;
+            for (; corners > 0; --corners)
+                if (parseCount(in.word()).value_or(vertices_) >= vertices_)
+                    return false;
         }
-        return fits && in.atEnd();
+        return in.atEnd();
     }
 
     Scanner start_;
-    std::size_t vertexNumbers_;
+    std::size_t vertices_;
+    std::size_t numbersOfVertex_;
     std::size_t faces_;
     std::optional<bool> flows_;
 };
@@ -165,8 +167,7 @@ LoadedMesh readOff(Scanner& in)
     if (in.binary() || !in.atLineEnd())
         in.skip(Scalar::I32, 1, "the number of edges");
     const int dimension = builder.dimension();
-    OffLines lines(in, vertices * (dimension + header.homogeneous + offVertexExtras(header, dimension)),
-                   faces);
+    OffLines lines(in, vertices, dimension + header.homogeneous + offVertexExtras(header, dimension), faces);
     lines.endItem(in);
 
     builder.reservePoints(vertices);
