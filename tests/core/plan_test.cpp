@@ -86,7 +86,7 @@ private:
     bench::PlainSeries s_;
 };
 
-std::vector<double> interpretPlan(taylor::Plan plan, SimplexSet& simplex)
+std::vector<double> interpretPlan(taylor::Plan plan, SimplexSet& simplex, int& doubted)
 {
     std::vector<double> row(plan.width);
     std::int32_t status = 0;
@@ -99,7 +99,8 @@ std::vector<double> interpretPlan(taylor::Plan plan, SimplexSet& simplex)
         words.push_back({.buffer = p.kind == kernel::Parameter::Kind::Table ? table++->bytes.data()
                                                                             : buffers.at(p.name)});
     kernel::interpret(plan.kernel, words, 0, 1);
-    return status == 0 ? row : std::vector<double>();
+    doubted += status != 0;
+    return row;
 }
 
 } // namespace
@@ -120,6 +121,7 @@ private slots:
     void plansMatchPlainSeries()
     {
         QFETCH(CodeBudget, budget);
+        int doubted = 0;
         for (unsigned seed = 1; seed <= 400; ++seed) {
             Sampler sampler(seed);
             const Sample sample = sampler.formula(1 + static_cast<int>(seed % 3));
@@ -129,10 +131,11 @@ private slots:
             std::vector<double> expected = sample.series;
             expected[0] += 1;
             const double error = bench::rowError(
-                interpretPlan(taylor::makePlan(expansion, sampler.simplex, budget), sampler.simplex),
+                interpretPlan(taylor::makePlan(expansion, sampler.simplex, budget), sampler.simplex, doubted),
                 expected, sampler.dimension, 1e-3);
             QVERIFY2(error <= 1e-10, fmt::format("seed {}, {}: {}", seed, sample.text, error).c_str());
         }
+        VERIFY_AT_MOST(doubted, 20); // these rows are right, so few may be sent to be redone
     }
 };
 
