@@ -20,10 +20,13 @@ add_library(tessera_models STATIC
     models/file_content.cpp
     models/fractal.cpp
     models/fractal_model.cpp
+    models/history.cpp
+    models/input_files.cpp
     models/job_runner.cpp
     models/lesson.cpp
     models/lesson_run.cpp
     models/measuring_runner.cpp
+    models/named_arrays.cpp
     models/named_table.cpp
     models/plot_data.cpp
     models/preferences.cpp
@@ -42,9 +45,7 @@ add_library(tessera_models STATIC
     models/taylor_pictures.cpp
     models/taylor_result.cpp
     models/ticks.cpp
-    models/workspace.cpp
-    models/history.cpp
-    models/input_files.cpp)
+    models/workspace.cpp)
 target_link_libraries(tessera_models PUBLIC tessera_core Qt6::Gui)
 set(resources
     examples/central_limit.tsr
@@ -70,12 +71,12 @@ qt_add_resources(tessera_models resources PREFIX / BASE ${PROJECT_SOURCE_DIR}/re
 
 add_library(tessera_ui STATIC
     document.cpp
-    main_window.cpp
-    page_stack.cpp
-    window_menus.cpp
     input_offer.cpp
+    main_window.cpp
     page_history.cpp
+    page_stack.cpp
     undo_input.cpp
+    window_menus.cpp
     pages/arrays_page.cpp
     pages/bench_controls.cpp
     pages/bench_page.cpp
@@ -131,8 +132,8 @@ add_library(tessera_ui STATIC
     widgets/script_panel.cpp
     widgets/scroller.cpp
     widgets/slider_panel.cpp
-    widgets/view_bar.cpp
-    widgets/text_change.cpp)
+    widgets/text_change.cpp
+    widgets/view_bar.cpp)
 target_link_libraries(tessera_ui PUBLIC tessera_models Qt6::Widgets PRIVATE Qt6::Charts Qt6::OpenGL Qt6::Svg)
 
 tessera_unify(tessera_models)

@@ -29,10 +29,7 @@ QString namesAndSizes(const QStringList& files, const QFontMetrics& metrics)
 
 bool wantsCopies(QWidget& window, const QStringList& inputs)
 {
-    QStringList files;
-    for (const QString& input : inputs)
-        files += filesOfInput(input);
-    files.removeDuplicates();
+    const QStringList files = filesOfInputs(inputs);
     const QString question =
         files.size() == 1 ? QMessageBox::tr("An input lies outside the workspace's folder. Copy it in?")
                           : QMessageBox::tr("%1 inputs lie outside the workspace's folder. Copy them in?")

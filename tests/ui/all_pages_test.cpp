@@ -17,6 +17,7 @@
 #include "ui/widgets/appearance.h"
 
 #include <QClipboard>
+#include <QInputDialog>
 #include <QJsonArray>
 #include <QMenuBar>
 #include <QStandardItemModel>
@@ -164,6 +165,47 @@ private slots:
         QTest::keyClick(window_.get(), Qt::Key_O, Qt::ControlModifier);
         QVERIFY(settle());
         QCOMPARE(label("words"), "55");
+    }
+
+    void aPackedFileGoesByWhatItHolds()
+    {
+        const auto packed = [&](const std::string& name, const std::string& text) {
+            const std::string file = folder_.write(name, text);
+            test::runProgram("gzip", {file});
+            return QString::fromStdString(file + ".gz");
+        };
+        const std::pair<QString, QString> cases[] = {
+            {packed("a.csv", "x0,y0,x1,y1,x2,y2\n0,0,1,0,0,1\n"), "taylor"},
+            {packed("b.csv", "time,height\n0,1\n1,4\n"), "arrays"},
+            {packed("c.csv", "row,col,value\n0,0,2.5\n1,1,3\n"), "sparse"},
+            {packed("d.off", "OFF\n3 1 0\n0 0 0\n1 0 0\n0 1 0\n3 0 1 2\n"), "body"},
+            {sample("vtk_xml/zlib.vtu"), "body"},
+            {sample("archive/csr.npz"), "sparse"},
+            {sample("npz/system.npz"), "arrays"}};
+        for (const auto& [file, name] : cases) {
+            QVERIFY(start(file));
+            QCOMPARE(file + window_->page().metaObject()->className(),
+                     file + window_->showPage(pageNamed(name)).metaObject()->className());
+            QCOMPARE(window_->page().failure(), "");
+        }
+    }
+
+    void eachArrayOfAFileCanBeReached()
+    {
+        // It holds K, the identity of order 2, and f = (1, 2).
+        QVERIFY(start(sample("npz/system.npz")) && run("sum(matmul(K, f))"));
+        QCOMPARE(label("words"), "3.0");
+        QCOMPARE(runCopiedCommand().out, "3.0\n");
+
+        QVERIFY(clickPage("sparse"));
+        chooseFile(sample("npz/system.npz").toStdString());
+        test::whenAsked<QInputDialog>([](QInputDialog& dialog) {
+            dialog.setTextValue("f");
+            dialog.accept();
+        });
+        window_->page().openWithDialog();
+        QVERIFY(settle());
+        QCOMPARE(label("size"), "2 × 1");
     }
 
     void aShellReadsEachWordBack()

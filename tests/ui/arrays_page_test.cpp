@@ -265,6 +265,20 @@ private slots:
         QCOMPARE(plot()->plotData().series[0].points, (QList<QPointF>{{0.25, 2}, {0.75, 3}}));
     }
 
+    void eachOfUnlikeResultsCanBeSeen()
+    {
+        QVERIFY(run("histogram([0, 1, 1, 4], bins=2)"));
+        QVERIFY2(label("summary").startsWith("[0] of 2 arrays"), qPrintable(label("summary")));
+        QCOMPARE(cell(0, 0), "3");
+        QVERIFY(press("item", Qt::Key_Up));
+        QCOMPARE(cell(2, 0).toDouble(), 4);
+        page().exportResult(folder_.path("both.json").c_str());
+        QVERIFY(settle());
+        VERIFY_CONTAINS(readFile(folder_.path("both.json")), "[[3,1],[0.0,2.0,4.0]]");
+        QVERIFY(run("7"));
+        QVERIFY(!find("item")->isVisible());
+    }
+
     void theTableTakesAnyArray()
     {
         QVERIFY(run("reshape(arange(24), [2, 3, 2, 2]) * (1 - 0.5j)"));

@@ -202,6 +202,23 @@ private slots:
         QCOMPARE(label("fileName"), "box.obj");
     }
 
+    void overlappingPartsCountOnceUnlessAdded()
+    {
+        // A second box, of 1 by 4 by 2, shares 1 by 2 by 0.5 with the first.
+        QVERIFY(openWindow("body"));
+        QVERIFY(openBox("f 5 6 7 8\nv 1 -1 .5\nv 2 -1 .5\nv 2 3 .5\nv 1 3 .5\nv 1 -1 2.5\nv 2 -1 2.5\n"
+                        "v 2 3 2.5\nv 1 3 2.5\nf 12 11 10 9\nf 9 10 14 13\nf 10 11 15 14\nf 11 12 16 15\n"
+                        "f 12 9 13 16\nf 13 14 15 16\n"));
+        VERIFY_AT_MOST(std::fabs(cell("properties", 0, 0) - 15), 1e-12);
+        VERIFY_CONTAINS(message().toStdString(), "a volume of 1,");
+        VERIFY_CONTAINS(message().toStdString(), "“Overlaps: Add”");
+        QVERIFY(clickOn({3.5, 0.5, 1}));
+        QCOMPARE(inputs().picked, 10U); // the file's triangle, of which a piece is drawn
+        QVERIFY(press("overlaps", Qt::Key_Down));
+        VERIFY_AT_MOST(std::fabs(cell("properties", 0, 0) - 16), 1e-12);
+        QCOMPARE(runCommand(), momentsAsText(loaded().body, *page().model().result()->moments));
+    }
+
     void curvesAndOtherDimensionsAreShown()
     {
         QVERIFY(openWindow("body"));

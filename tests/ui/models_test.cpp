@@ -115,9 +115,19 @@ private slots:
             QCOMPARE(viewOf(shape), View::Table);
         for (const Shape& shape : {Shape{50}, {50, 1}, {3, 50}})
             QCOMPARE(viewOf(shape), View::Line);
-        for (const Shape& shape : {Shape{20, 30}, {20, 30, 3}, {2, 20, 30}})
+        for (const Shape& shape : {Shape{20, 30}, {2, 20, 30}})
             QCOMPARE(viewOf(shape), View::HeatMap);
         QCOMPARE(viewOf({50, 2}), View::Scatter);
+    }
+
+    void aVolumeIsNoColourPicture()
+    {
+        const HostArray volume = HostArray::of(std::vector<double>(1800), {20, 30, 3});
+        QCOMPARE(viewFor(volume.asPicture()), View::HeatMap);
+        QVERIFY(present(volume.asPicture(), {}, {}, test::devices()).plot.raster->inColour());
+        const Presentation sliced = present(volume, {}, {View::HeatMap}, test::devices());
+        QVERIFY(!sliced.plot.raster->inColour());
+        QCOMPARE(sliced.slices, 20);
     }
 
     void everyViewTakesAwkwardArrays()

@@ -166,6 +166,19 @@ private slots:
         QCOMPARE(shownRow(0), (std::vector<double>{0, 0, 0, 0, 0, 0, 1, 0, 0, 0}));
     }
 
+    void rowsThatNeededMorePrecisionAreCounted()
+    {
+        QVERIFY(paste("0\t1\n2\t5\n"));
+        type("formula", "sin(u[0]) / u[0]");
+        type("at", "0.01");
+        QVERIFY(settle());
+        VERIFY_CONTAINS(message().toStdString(), "needed more precision");
+        VERIFY_AT_MOST(std::fabs(cell(0, 6) * 5040 + 1), 1e-4); // as at zero, nearly
+        type("formula", "volume");
+        QVERIFY(settle());
+        QVERIFY(!message().contains("precision"));
+    }
+
     void playingMovesASliderAndTurnsAtItsEnd()
     {
         type("formula", "a + u[0]");

@@ -13,6 +13,10 @@ constexpr const char* versionOne = TESSERA_SOURCE_DIR "/tests/ui/version_1.tesse
 class WorkspaceDriver : public Driver<ui::ArraysPage> {
 protected:
     QString path(const std::string& name) const { return folder_.path(name).c_str(); }
+    static QString sample(const char* name)
+    {
+        return TESSERA_SOURCE_DIR "/tests/fuzz/seeds/" + QString(name);
+    }
     QString notice() const { return window_->findChild<QLabel*>("notice")->text(); }
     QString script() const { return find<QPlainTextEdit>("script")->toPlainText(); }
 

@@ -195,6 +195,21 @@ private slots:
         QCOMPARE(readFile(folder_.path("here/inputs/near.csv")), "1,2,3,4,5\n");
     }
 
+    void arraysOfOneFileShareItsCopy()
+    {
+        QDir().mkpath(path("packed"));
+        QVERIFY(start(sample("npz/system.npz")) && run("sum(K) + sum(f)"));
+        chooseFile(folder_.path("packed/talk"));
+        answer(QMessageBox::Yes);
+        QVERIFY(window_->document().saveWithDialog());
+        QCOMPARE(QDir(path("packed")).entryList({"inputs*"}), QStringList{"inputs"});
+        QVERIFY(QDir().rename(path("packed"), path("unpacked")) && start(path("unpacked/talk.tessera")));
+        QCOMPARE(page().state(path("unpacked")).value("inputs")[1]["file"], "inputs/system.npz:f");
+        QCOMPARE(label("words"), "5.0");
+        page().exportResult(path("unpacked/inputs/system.npz"));
+        VERIFY_CONTAINS(message().toStdString(), "this file is an input");
+    }
+
     void aCopyThatIsCancelledOrFailsLeavesNothing()
     {
         QDir().mkpath(path("target"));

@@ -1,7 +1,10 @@
 #include "ui/models/array_files.h"
 
 #include "core/io/arrays.h"
+#include "core/io/inputs.h"
+#include "core/io/unpacking.h"
 #include "core/lang/lexer.h"
+#include "ui/models/named_arrays.h"
 #include "ui/models/scripts.h"
 #include "ui/models/strings.h"
 
@@ -13,14 +16,44 @@ namespace {
 
 enum Column { NameColumn, ShapeColumn, FileColumn, Columns };
 
-QString nameAfter(const QString& file)
+// That of the file without its packing, or of the part that the input names.
+QString nameAfter(const QString& input)
 {
     static const QRegularExpression others("[^A-Za-z0-9_]+");
-    const QString name = QFileInfo(file).completeBaseName().split(others, Qt::SkipEmptyParts).join('_');
+    const std::string text = input.toStdString();
+    const std::filesystem::path file = io::fileOfInput(text);
+    const std::string stem =
+        file == text ? io::withoutCompression(file).stem().string() : text.substr(file.string().size() + 1);
+    const QString name = QString::fromStdString(stem).split(others, Qt::SkipEmptyParts).join('_');
     return name.isEmpty() ? QStringLiteral("data") : name[0].isDigit() ? "data_" + name : name;
 }
 
 } // namespace
+
+// Of several arrays in a file, one that cannot be read does not cost the others.
+void ArrayFiles::readAll(const QString& file, std::vector<Entry>& entries, QStringList& notes,
+                         const Progress& progress)
+{
+    constexpr qsizetype mostArrays = 100;
+    const auto read = [&](const QString& input) {
+        const io::LoadedArray loaded = io::readArray(input.toStdString(), progress);
+        entries.push_back({input, loaded.array});
+        notes += toStringList(loaded.notes);
+    };
+    const QStringList names = namesOfArraysIn(file, progress);
+    const std::size_t before = entries.size();
+    for (const QString& name : names.mid(0, mostArrays))
+        try {
+            read(file + ':' + name);
+        } catch (const Error& error) {
+            progress.check();
+            notes.append(tr("%1 was left out: %2.").arg(name, QString::fromStdString(error.cause())));
+        }
+    if (names.size() > mostArrays)
+        notes.append(tr("Only the first %1 of %2 arrays are loaded.").arg(mostArrays).arg(names.size()));
+    if (entries.size() == before)
+        read(file);
+}
 
 void ArrayFiles::load(const QStringList& files)
 {
@@ -28,11 +61,8 @@ void ArrayFiles::load(const QStringList& files)
     runner_.start([this, files = reading_](const Progress& progress) -> JobRunner::Delivery {
         std::vector<Entry> entries;
         QStringList notes;
-        for (const QString& file : files) {
-            const io::LoadedArray read = io::readArray(file.toStdString(), progress);
-            entries.push_back({QFileInfo(file).absoluteFilePath(), read.array});
-            notes += toStringList(read.notes);
-        }
+        for (const QString& file : files)
+            readAll(QFileInfo(file).absoluteFilePath(), entries, notes, progress);
         return [this, entries, notes] {
             QString name;
             for (const Entry& entry : entries)

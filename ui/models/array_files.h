@@ -14,7 +14,8 @@ class ArrayFiles : public QAbstractTableModel {
     Q_OBJECT
 
 public:
-    /// Reads in the background. A file that is here already is read again, and keeps its name.
+    /// Reads in the background. A file that is here already is read again, and keeps its name. Each array of
+    /// an .npz or .mat file gets a row.
     void load(const QStringList& files);
     void remove(int row);
 
@@ -55,6 +56,9 @@ private:
         QString name{};
         QString problem{};
     };
+
+    static void readAll(const QString& file, std::vector<Entry>& entries, QStringList& notes,
+                        const Progress& progress);
 
     QString freeName(const QString& file) const;
     QString add(Entry entry);

@@ -3,6 +3,26 @@
 #include "ui/models/scripts.h"
 
 namespace tessera::ui {
+namespace {
+
+// The result, or the chosen one of its arrays if their shapes differ.
+Presentation presentItem(const array::Outcome& outcome, const QString& title, const ViewSettings& settings,
+                         DeviceRegistry& devices, const Progress& progress)
+{
+    const int items = static_cast<int>(outcome.parts.size());
+    if (items == 0)
+        return present(outcome.value, title, settings, devices, progress);
+    const ArrayPart& part = outcome.parts[std::min(settings.item, items - 1)];
+    QString place;
+    for (const int index : part.place)
+        place += QStringLiteral("[%1]").arg(index);
+    Presentation shown = present(part.value, title + ' ' + place, settings, devices, progress);
+    shown.items = items;
+    shown.summary.prepend(ArraysModel::tr("%1 of %2 arrays  ·  ").arg(place).arg(items));
+    return shown;
+}
+
+} // namespace
 
 const std::vector<ArrayExample>& arrayExamples()
 {
@@ -41,9 +61,9 @@ void ArraysModel::setViewSettings(const ViewSettings& settings)
 
 void ArraysModel::presentOutcome()
 {
-    presenter_.start([this, value = outcome_->value, title = title_,
+    presenter_.start([this, outcome = outcome_, title = title_,
                       settings = settings_](const Progress& progress) -> JobRunner::Delivery {
-        return [this, presentation = present(value, title, settings, devices_, progress)] {
+        return [this, presentation = presentItem(*outcome, title, settings, devices_, progress)] {
             presentation_ = presentation;
             emit presentationChanged();
         };

@@ -54,6 +54,7 @@ struct BodySource {
     int example = 0;
     int dimension = 0;
     mesh::Treatment treatment = mesh::Treatment::Automatic;
+    mesh::Overlaps overlaps = mesh::Overlaps::Union;
 
     bool operator==(const BodySource&) const = default;
 };

@@ -77,8 +77,8 @@ std::shared_ptr<const LoadedBody> loadBody(const BodySource& source, const Loade
     Stopwatch watch;
     const BodyExample* example = source.file.isEmpty() ? &bodyExamples().at(source.example) : nullptr;
     std::shared_ptr<const io::LoadedMesh> input;
-    if (earlier && BodySource{source.file, source.example, source.dimension, earlier->source.treatment} ==
-                       earlier->source)
+    if (earlier && std::tie(source.file, source.example, source.dimension) ==
+                       std::tie(earlier->source.file, earlier->source.example, earlier->source.dimension))
         input = earlier->input;
     else if (example)
         input = std::make_shared<io::LoadedMesh>(io::LoadedMesh{example->make()});
@@ -86,7 +86,8 @@ std::shared_ptr<const LoadedBody> loadBody(const BodySource& source, const Loade
         input = std::make_shared<io::LoadedMesh>(
             io::readMesh(source.file.toStdString(), source.dimension, progress));
     Timings timings{.read = watch.lap()};
-    mesh::Body body = makeBody(input->mesh, source.treatment, source.file.toStdString(), progress);
+    mesh::Body body =
+        makeBody(input->mesh, source.treatment, source.file.toStdString(), progress, source.overlaps);
     timings.compile = watch.lap();
     BodyScene scene(input->mesh, body, progress);
     return std::make_shared<LoadedBody>(

@@ -39,6 +39,7 @@ QJsonObject toJson(const BodyInputs& inputs, const QDir& folder)
     const auto& [source, settings, display, picked] = inputs;
     QJsonObject state{{"dimension", source.dimension},
                       {"as", treatmentNames().at(static_cast<int>(source.treatment))},
+                      {"overlaps", source.overlaps == mesh::Overlaps::Add ? "add" : "union"},
                       {"order", settings.order},
                       {"device", settings.device},
                       {"precision", settings.precision == Type::F32 ? "f32" : "f64"},
@@ -79,6 +80,7 @@ BodyInputs bodyInputsFrom(const QJsonObject& state, const QDir& folder)
     take(state["example"], source.example, 0, static_cast<double>(bodyExamples().size() - 1));
     take(state["dimension"], source.dimension, 0, limits::dimension);
     source.treatment = storedChoice(state["as"], treatmentNames(), source.treatment);
+    source.overlaps = state["overlaps"] == "add" ? mesh::Overlaps::Add : mesh::Overlaps::Union;
 
     take(state["order"], settings.order, 0, limits::order);
     settings.device = state["device"].toString(settings.device);
@@ -116,6 +118,9 @@ QStringList momentsCommand(const BodyInputs& inputs, const BodyResult* shown)
                       QString::number(inputs.settings.order)};
     if (source.treatment != mesh::Treatment::Automatic)
         words << "--as" << treatmentNames().at(static_cast<int>(source.treatment));
+    if (source.overlaps == mesh::Overlaps::Add)
+        words << "--overlaps"
+              << "add";
     if (source.dimension > 0)
         words << "--dim" << QString::number(source.dimension);
     return words + deviceWords(inputs.settings.device, inputs.settings.precision);

@@ -1,15 +1,19 @@
 #include "ui/models/file_content.h"
 
 #include "core/base/text.h"
+#include "core/base/timings.h"
 #include "core/bench/run.h"
 #include "core/io/arrays.h"
+#include "core/io/inputs.h"
 #include "core/io/json.h"
 #include "core/io/matrices.h"
 #include "core/io/meshes.h"
 #include "core/io/npy.h"
 #include "core/io/simplex_table.h"
 #include "core/io/text_input.h"
+#include "core/io/variables.h"
 #include "core/lang/parser.h"
+#include "ui/models/named_arrays.h"
 
 #include <QFileInfo>
 #include <QRegularExpression>
@@ -32,6 +36,11 @@ Content simplexContent()
 Content numberContent()
 {
     return {{"arrays", "sparse"}};
+}
+
+Content matrixContent()
+{
+    return {{"sparse", "arrays"}};
 }
 
 bool readsWell(const std::function<void()>& read)
@@ -104,23 +113,13 @@ Content contentOfText(const std::string& text, const std::string& extension)
     if (head.contains(simplexHeader)) // a faulty table of simplices gets its message from their reader
         return simplexContent();
     if (numbers)
-        return head.contains(tripletHeader) ? Content{{"sparse", "arrays"}} : numberContent();
+        return head.contains(tripletHeader) ? matrixContent() : numberContent();
     return !table && head.contains(markdownHeading) ? Content{{"lessons"}} : Content();
 }
 
-Content contentOf(const QString& file)
+// `whole` says whether the bytes are all that the file holds.
+Content contentOfStart(const std::filesystem::path& path, std::string_view bytes, bool whole)
 {
-    const std::filesystem::path path = file.toStdString();
-    if (io::looksLikeMatrixFile(path))
-        return {{"sparse"}};
-    if (bench::looksLikeRunFile(path))
-        return {{"benchmarks"}};
-    if (io::looksLikeMeshFile(path))
-        return {{"body"}};
-    QFile start(file);
-    if (!QFileInfo(file).isFile() || !start.open(QIODevice::ReadOnly))
-        return {};
-    const std::string bytes = start.read(sniffedBytes).toStdString();
     if (bytes.starts_with("\x89PNG"))
         return {{"arrays"}};
     if (io::looksLikeNpy(bytes))
@@ -129,9 +128,73 @@ Content contentOf(const QString& file)
     std::string_view text;
     if (!readsWell([&] { text = io::decodeText(path, bytes, storage); }) || trim(text).empty())
         return {};
-    if (!start.atEnd())
+    if (!whole)
         text = text.substr(0, text.find_last_of("\r\n"));
     return contentOfText(std::string(text), extensionOf(path));
+}
+
+// Of an .npz or .mat file. `names` are those of its arrays, if it has several.
+Content contentOfVariables(io::PlainFile file, const QStringList& names, const Progress& progress)
+{
+    for (const QString& name : names) {
+        file.wanted.name = name.toStdString();
+        if (std::holds_alternative<io::LoadedMatrix>(io::parseVariable(file, progress)))
+            return matrixContent();
+    }
+    if (!names.isEmpty())
+        return numberContent();
+    const io::LoadedNumbers numbers = io::parseVariable(file, progress);
+    const auto* dense = std::get_if<io::LoadedArray>(&numbers);
+    if (!dense)
+        return matrixContent();
+    const Shape& shape = dense->array.shape();
+    return shape.size() < 2 ? numberContent()
+                            : contentOfShape(std::ssize(shape), shape.rbegin()[1], shape.back());
+}
+
+// The window waits for this, so a file that is slow to unpack goes by its name.
+Content contentOfPacked(const QString& input, const std::filesystem::path& file)
+{
+    constexpr std::uintmax_t mostBytes = 2 << 20;
+    constexpr double mostSeconds = 1;
+    const std::filesystem::path inner = io::withoutCompression(file);
+    if (io::looksLikeMeshFile(inner))
+        return {{"body"}};
+    const bool variables = extensionOf(inner) == ".npz" || extensionOf(inner) == ".mat";
+    Content content = variables ? numberContent() : Content{{"arrays", "sparse", "taylor", "body"}};
+    if (std::error_code gone; std::filesystem::file_size(file, gone) > mostBytes)
+        return content;
+    const Stopwatch watch;
+    const Progress patience{[&] { return watch.seconds() > mostSeconds; }, {}};
+    readsWell([&] {
+        const io::PlainFile plain = io::readPlainFile(input.toStdString(), {}, patience);
+        if (io::holdsVariables(plain))
+            content = contentOfVariables(plain, namesOfArraysIn(input, patience), patience);
+        else if (io::looksLikeMeshFile(plain.path))
+            content = {{"body"}};
+        else
+            content = contentOfStart(plain.path, plain.bytes.substr(0, sniffedBytes),
+                                     plain.bytes.size() <= sniffedBytes);
+    });
+    return content;
+}
+
+Content contentOf(const QString& input)
+{
+    const std::filesystem::path path = io::fileOfInput(input.toStdString());
+    if (io::looksLikeMatrixFile(path))
+        return {{"sparse"}};
+    if (bench::looksLikeRunFile(path))
+        return {{"benchmarks"}};
+    if (io::looksLikeMeshFile(path))
+        return {{"body"}};
+    if (io::looksLikePackedFile(path))
+        return contentOfPacked(input, path);
+    QFile start(input);
+    if (!QFileInfo(input).isFile() || !start.open(QIODevice::ReadOnly))
+        return {};
+    const std::string bytes = start.read(sniffedBytes).toStdString();
+    return contentOfStart(path, bytes, start.atEnd());
 }
 
 } // namespace

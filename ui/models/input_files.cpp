@@ -1,6 +1,6 @@
 #include "ui/models/input_files.h"
 
-#include "core/io/meshes.h"
+#include "core/io/inputs.h"
 
 #include <QDir>
 
@@ -113,22 +113,20 @@ private:
 
 } // namespace
 
-QStringList filesOfInput(const QString& input)
+QStringList filesOfInputs(const QStringList& inputs)
 {
-    QStringList files{input};
-    for (const std::filesystem::path& companion : io::companionsOf(input.toStdString()))
-        files.append(QString::fromStdString(companion.string()));
+    QStringList files;
+    for (const QString& input : inputs)
+        for (const std::filesystem::path& file : io::filesOfInput(input.toStdString()))
+            files.append(QString::fromStdString(file.string()));
+    files.removeDuplicates();
     return files;
 }
 
 void checkIsNoInput(const QString& output, const QStringList& inputs)
 {
     for (const QString& input : inputs)
-        for (const QString& file : filesOfInput(input))
-            if (std::error_code absent;
-                std::filesystem::equivalent(output.toStdString(), file.toStdString(), absent))
-                throw FileError(output.toStdString(), "this file is an input, and was not replaced",
-                                "Choose another name.");
+        io::checkIsNoInput(output.toStdString(), {input.toStdString()});
 }
 
 QStringList inputsOutside(const QString& folder, const QStringList& inputs)
@@ -141,7 +139,8 @@ QStringList inputsOutside(const QString& folder, const QStringList& inputs)
     };
     QStringList outside;
     for (const QString& input : inputs)
-        if (QFileInfo(input).isFile() && std::ranges::any_of(filesOfInput(input), isOutside))
+        if (const QStringList files = filesOfInputs({input});
+            QFileInfo(files.first()).isFile() && std::ranges::any_of(files, isOutside))
             outside.append(input);
     return outside;
 }
@@ -150,13 +149,12 @@ QMap<QString, QString> copyInputsInto(const QString& folder, const QStringList& 
                                       const Progress& progress)
 {
     qint64 totalBytes = 0;
-    for (const QString& input : inputs)
-        for (const QString& file : filesOfInput(input))
-            totalBytes += QFileInfo(file).size();
+    for (const QString& file : filesOfInputs(inputs))
+        totalBytes += QFileInfo(file).size();
     InputCopier copier(folder, totalBytes, progress);
     QMap<QString, QString> copies;
     for (const QString& input : inputs)
-        copies[input] = copier.add(filesOfInput(input)).filePath(QFileInfo(input).fileName());
+        copies[input] = copier.add(filesOfInputs({input})).filePath(QFileInfo(input).fileName());
     copier.keep();
     return copies;
 }

@@ -19,10 +19,8 @@ HostArray portion(const HostArray& array, Shape shape, std::int64_t first = 0)
 
 bool isColourImage(const HostArray& array)
 {
-    constexpr int smallest = 8; // a batch of 3 × 3 matrices has the same last axis
-    const auto fromEnd = array.shape().rbegin();
-    return array.rank() >= 3 && !isComplex(array.dtype()) && (fromEnd[0] == 3 || fromEnd[0] == 4) &&
-           std::min(fromEnd[1], fromEnd[2]) >= smallest;
+    return array.isFromPicture() && array.rank() >= 3 && !isComplex(array.dtype()) &&
+           couldHoldColours({array.shape().end() - 3, array.shape().end()});
 }
 
 // The last two axes of an array as curves, which run along the longer one.

@@ -22,6 +22,7 @@ struct ViewSettings {
     Part part = Part::Magnitude;
     int bins = 0;         // 0 suits the number of elements
     bool firstIsX = true; // of several rows or columns, where it can be
+    int item = 0;         // of a result that is several arrays of unlike shapes
 };
 
 /// An array, made ready for one view.
@@ -33,6 +34,7 @@ struct Presentation {
     PlotData plot{};
 
     // Which settings have a say.
+    int items = 1;
     std::int64_t slices = 1;
     std::int64_t slice = 0;
     QString sliceIndex{}; // such as "[2, 0, :, :]"

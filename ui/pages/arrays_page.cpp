@@ -1,6 +1,6 @@
 #include "ui/pages/arrays_page.h"
 
-#include "core/io/arrays.h"
+#include "core/io/array_text.h"
 #include "ui/models/command_line.h"
 #include "ui/models/file_content.h"
 #include "ui/models/file_extensions.h"
@@ -334,8 +334,11 @@ Figure ArraysPage::figure() const
 void ArraysPage::exportResult(const QString& path)
 {
     if (model_.outcome())
-        save(path, [path, value = model_.outcome()->value](const Progress& progress) {
-            return toStringList(io::writeArray(path.toStdString(), value, progress));
+        save(path, [path, outcome = model_.outcome()](const Progress& progress) {
+            if (outcome->parts.empty())
+                return toStringList(io::writeArray(path.toStdString(), outcome->value, progress));
+            io::writeParts(path.toStdString(), outcome->parts, progress);
+            return QStringList();
         });
 }
 
@@ -343,11 +346,11 @@ void ArraysPage::exportResultWithDialog()
 {
     if (!model_.outcome())
         return;
-    const QString path = askWhereToSave(this, tr("Export result"), QStringLiteral("result"),
-                                        {{tr("NumPy array"), "npy"},
-                                         {tr("CSV table"), "csv"},
-                                         {tr("PNG image"), "png"},
-                                         {tr("JSON"), "json"}});
+    QList<FileKind> kinds{{tr("NumPy array"), "npy"}, {tr("CSV table"), "csv"}, {tr("PNG image"), "png"}};
+    if (!model_.outcome()->parts.empty()) // which only JSON holds
+        kinds.clear();
+    kinds.append({tr("JSON"), "json"});
+    const QString path = askWhereToSave(this, tr("Export result"), QStringLiteral("result"), kinds);
     if (!path.isEmpty())
         exportResult(path);
 }

@@ -42,6 +42,7 @@ private:
     QLayout* createResults();
     void connectControls();
     void connectModels();
+    QString inputIn(const QString& file) override { return file; } // all its arrays are loaded
     void start() override;
     void noteChange();
     void followSlider();

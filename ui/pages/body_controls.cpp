@@ -33,6 +33,7 @@ void addBodySection(QFormLayout& form, const QString& title)
 BodyControls::BodyControls(DeviceRegistry& devices)
     : fileName_(plainLabel("fileName")), contents_(plainLabel("contents", QPalette::PlaceholderText)),
       treatment_(named<QComboBox>("treatment", tr("Left alone, a closed surface is a solid"))),
+      overlaps_(named<QComboBox>("overlaps", tr("Whether space that parts share counts once, or for each"))),
       dimension_(named<QSpinBox>("dimension", tr("Needed only for a table without a header"))),
       order_(named<QSpinBox>("order", tr("The highest total degree"))), device_(new DeviceChooser(devices)),
       precision_(new PrecisionChooser),
@@ -64,8 +65,8 @@ BodyControls::BodyControls(DeviceRegistry& devices)
     form->addRow(tr("Ma&p"), colourMap_);
     addPicture(*form);
     connectEdits();
-    setTabSequence({treatment_, dimension_, order_, device_, precision_, formula_, coefficient_, colourMap_,
-                    cut_, cutPosition_, edges_, axes_, ellipsoid_, faults_});
+    setTabSequence({treatment_, overlaps_, dimension_, order_, device_, precision_, formula_, coefficient_,
+                    colourMap_, cut_, cutPosition_, edges_, axes_, ellipsoid_, faults_});
 }
 
 void BodyControls::addSource(QFormLayout& form)
@@ -77,6 +78,7 @@ void BodyControls::addSource(QFormLayout& form)
     for (int k = 0; k < std::ssize(bodyExamples()); ++k)
         examples->menu()->addAction(bodyExamples()[k].name, this, [this, k] { emit exampleChosen(k); });
     treatment_->addItems({tr("Automatic"), tr("Solid"), tr("Surface")});
+    overlaps_->addItems({tr("Union"), tr("Add")});
     dimension_->setRange(0, limits::dimension);
     dimension_->setSpecialValueText(tr("From the file"));
 
@@ -88,6 +90,7 @@ void BodyControls::addSource(QFormLayout& form)
     form.addRow(contents_);
     form.addRow(buttons);
     form.addRow(tr("Ta&ke as"), treatment_);
+    form.addRow(tr("Overlaps"), overlaps_);
     form.addRow(tr("Di&mension"), dimension_);
 }
 
@@ -120,8 +123,8 @@ void BodyControls::connectEdits()
         connect(box, &QSpinBox::valueChanged, this, &BodyControls::edited);
     for (QCheckBox* box : {edges_, axes_, ellipsoid_, faults_})
         connect(box, &QCheckBox::toggled, this, &BodyControls::edited);
-    for (QComboBox* box :
-         std::initializer_list<QComboBox*>{treatment_, device_, precision_, coefficient_, colourMap_, cut_})
+    for (QComboBox* box : std::initializer_list<QComboBox*>{treatment_, overlaps_, device_, precision_,
+                                                            coefficient_, colourMap_, cut_})
         connect(box, &QComboBox::currentIndexChanged, this, &BodyControls::edited);
 }
 
@@ -133,6 +136,7 @@ void BodyControls::present(const BodyInputs& inputs)
             box->setValue(number);
     };
     treatment_->setCurrentIndex(static_cast<int>(inputs.source.treatment));
+    overlaps_->setCurrentIndex(static_cast<int>(inputs.source.overlaps));
     setNumber(dimension_, inputs.source.dimension);
     dimension_->setEnabled(!inputs.source.file.isEmpty());
     const BodySettings& settings = inputs.settings;
@@ -178,6 +182,7 @@ void BodyControls::describe(const BodyResult& result)
 BodyInputs BodyControls::applied(BodyInputs inputs) const
 {
     inputs.source.treatment = static_cast<mesh::Treatment>(treatment_->currentIndex());
+    inputs.source.overlaps = static_cast<mesh::Overlaps>(overlaps_->currentIndex());
     inputs.source.dimension = dimension_->value();
     // The list lacks a coefficient until a result has it.
     const int coefficient =

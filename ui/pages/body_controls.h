@@ -48,6 +48,7 @@ private:
     QLabel* fileName_;
     QLabel* contents_;
     QComboBox* treatment_;
+    QComboBox* overlaps_;
     QSpinBox* dimension_;
     QSpinBox* order_;
     DeviceChooser* device_;

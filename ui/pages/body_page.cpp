@@ -26,6 +26,7 @@ QString inBodyPageWords(QString message)
 {
     return message.replace("--as solid", BodyPage::tr("“Take as: Solid”"))
         .replace("--as surface", BodyPage::tr("“Take as: Surface”"))
+        .replace("--overlaps add", BodyPage::tr("“Overlaps: Add”"))
         .replace("--dim", BodyPage::tr("“Dimension”"))
         .replace("--at", BodyPage::tr("“Point” on the Taylor page"));
 }

@@ -22,7 +22,7 @@ DataPanel::DataPanel(ArrayFiles& files)
     list->header()->setMinimumSectionSize(14 * fontMetrics().averageCharWidth());
     list->setFixedHeight(4 * fontMetrics().height());
     QLabel* hint = plainLabel("noFiles", QPalette::PlaceholderText);
-    hint->setText(tr("Load a CSV, .npy or PNG file, and use it by its name."));
+    hint->setText(tr("Load a CSV, NumPy, MATLAB or PNG file, and use it by its name."));
     QPushButton* load = button("load", tr("&Load…"));
     QPushButton* remove = button("remove", tr("Remove"));
 

@@ -1,6 +1,7 @@
 #include "ui/pages/page.h"
 
 #include "ui/widgets/banner.h"
+#include "ui/widgets/dialogs.h"
 #include "ui/widgets/job_bar.h"
 #include "ui/widgets/scroller.h"
 #include "ui/widgets/veil.h"
@@ -140,10 +141,16 @@ void Page::chooseAndOpen(const QString& title, const QString& filter)
 {
     const QString file =
         QFileDialog::getOpenFileName(this, title, {}, filter, nullptr, QFileDialog::HideNameFilterDetails);
-    if (file.isEmpty())
+    const QString input = inputIn(file);
+    if (input.isEmpty())
         return;
-    open(file);
+    open(input);
     emit fileChosen(file);
+}
+
+QString Page::inputIn(const QString& file)
+{
+    return askWhichArray(this, file);
 }
 
 } // namespace tessera::ui

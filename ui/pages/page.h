@@ -103,6 +103,10 @@ protected:
     /// Asks for a file, and opens it. `filter` is a QFileDialog's.
     void chooseAndOpen(const QString& title, const QString& filter);
 
+    /// What to open of the file that was chosen there. Asks, if it holds several arrays; empty to open
+    /// nothing.
+    virtual QString inputIn(const QString& file);
+
     /// The width of the controls counts characters. `buttons` go beside the job bar.
     void arrange(QWidget* controls, int width, QLayout* results, std::initializer_list<QWidget*> buttons);
 

@@ -31,6 +31,16 @@ bool sameGround(const Presentation& a, const Presentation& b)
            extent(a.plot) == extent(b.plot);
 }
 
+// Shows a choice among `count` things, if there is any, and signals nothing.
+void offerChoice(QSpinBox& box, std::int64_t count, int wanted)
+{
+    const QSignalBlocker quiet(box);
+    box.setMaximum(static_cast<int>(std::min<std::int64_t>(count - 1, INT_MAX)));
+    if (box.value() != wanted) // or else what is being typed would be rewritten
+        box.setValue(wanted);
+    box.setVisible(count > 1);
+}
+
 QStringList partNames()
 {
     return {"magnitude", "real", "imaginary", "phase"};
@@ -42,6 +52,7 @@ ResultView::ResultView(bool openGl)
     : shown_{.obstacle = tr("There is no result yet.")}, views_(new QButtonGroup(this)),
       automatic_(named<QCheckBox>("automatic", tr("Choose the view from the shape of the result"))),
       summary_(plainLabel("summary")),
+      item_(named<QSpinBox>("item", tr("Counts through the result's arrays, whose shapes differ"))),
       slice_(named<QSpinBox>("slice", tr("Counts through the leading axes"))),
       part_(named<QComboBox>("part", tr("What to show of complex numbers"))), bins_(named<QSpinBox>("bins")),
       firstIsX_(named<QCheckBox>("firstIsX")), colours_(new ColourMapChooser), stack_(new QStackedWidget),
@@ -91,6 +102,8 @@ QLayout* ResultView::createOptions()
 {
     summary_->setWordWrap(false);
     summary_->setMinimumHeight(colours_->sizeHint().height());
+    item_->setPrefix(tr("Array "));
+    item_->setAccessibleName(tr("Array"));
     slice_->setPrefix(tr("Slice "));
     slice_->setAccessibleName(tr("Slice"));
     part_->setAccessibleName(tr("Part of complex numbers"));
@@ -100,10 +113,11 @@ QLayout* ResultView::createOptions()
     bins_->setSpecialValueText(tr("Automatic bins"));
     bins_->setAccessibleName(tr("Bins"));
     firstIsX_->setChecked(true);
-    connect(slice_, &QSpinBox::valueChanged, this, [this](int slice) {
-        wantedSlice_ = slice;
-        emit settingsChanged();
-    });
+    for (const auto& [box, wanted] : {std::pair(item_, &wantedItem_), {slice_, &wantedSlice_}})
+        connect(box, &QSpinBox::valueChanged, this, [this, kept = wanted](int number) {
+            *kept = number;
+            emit settingsChanged();
+        });
     connect(bins_, &QSpinBox::valueChanged, this, &ResultView::settingsChanged);
     connect(part_, &QComboBox::currentIndexChanged, this, &ResultView::settingsChanged);
     connect(firstIsX_, &QCheckBox::toggled, this, &ResultView::settingsChanged);
@@ -111,7 +125,7 @@ QLayout* ResultView::createOptions()
 
     auto* row = new QHBoxLayout;
     row->addWidget(summary_, 1);
-    for (QWidget* option : std::initializer_list<QWidget*>{slice_, part_, bins_, firstIsX_, colours_})
+    for (QWidget* option : std::initializer_list<QWidget*>{item_, slice_, part_, bins_, firstIsX_, colours_})
         row->addWidget(option);
     return row;
 }
@@ -138,7 +152,8 @@ ViewSettings ResultView::settings() const
             .slice = wantedSlice_,
             .part = static_cast<Part>(part_->currentIndex()),
             .bins = bins_->value(),
-            .firstIsX = firstIsX_->isChecked()};
+            .firstIsX = firstIsX_->isChecked(),
+            .item = wantedItem_};
 }
 
 void ResultView::chooseView(std::optional<View> view)
@@ -153,6 +168,7 @@ QJsonObject ResultView::state() const
 {
     const ViewSettings chosen = settings();
     return {{"kind", chosen.view ? viewNames()[static_cast<int>(*chosen.view)] : "auto"},
+            {"item", wantedItem_},
             {"slice", wantedSlice_},
             {"part", partNames()[part_->currentIndex()]},
             {"bins", chosen.bins},
@@ -162,6 +178,7 @@ QJsonObject ResultView::state() const
 
 void ResultView::restore(const QJsonObject& state)
 {
+    wantedItem_ = std::max(0, state["item"].toInt());
     wantedSlice_ = std::max(0, state["slice"].toInt());
     part_->setCurrentIndex(storedChoice(state["part"], partNames(), 0));
     bins_->setValue(state["bins"].toInt());
@@ -182,13 +199,10 @@ void ResultView::setPresentation(const Presentation& presentation)
 void ResultView::showOptions()
 {
     const QSignalBlocker quiet(this);
-    const QSignalBlocker keepWanted(slice_);
     views_->button(static_cast<int>(shown_.view))->setChecked(true);
     summary_->setText(shown_.summary + (shown_.slices > 1 ? "  ·  " + shown_.sliceIndex : QString()));
-    slice_->setMaximum(static_cast<int>(std::min<std::int64_t>(shown_.slices - 1, INT_MAX)));
-    if (slice_->value() != wantedSlice_) // or else what is being typed would be rewritten
-        slice_->setValue(wantedSlice_);
-    slice_->setVisible(shown_.slices > 1);
+    offerChoice(*item_, shown_.items, wantedItem_);
+    offerChoice(*slice_, shown_.slices, wantedSlice_);
     part_->setVisible(shown_.takesPart);
     bins_->setVisible(shown_.view == View::Histogram);
     firstIsX_->setText(tr("First %1 is x").arg(shown_.firstAsX));

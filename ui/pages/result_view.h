@@ -57,11 +57,13 @@ private:
     void showWords(const QString& words, double magnification);
 
     Presentation shown_;
-    int wantedSlice_ = 0; // which outlasts a result that has fewer
+    int wantedItem_ = 0; // these outlast a result that has fewer
+    int wantedSlice_ = 0;
     ArrayTable numbers_;
     QButtonGroup* views_;
     QCheckBox* automatic_;
     QLabel* summary_;
+    QSpinBox* item_;
     QSpinBox* slice_;
     QComboBox* part_;
     QSpinBox* bins_;

@@ -2,6 +2,7 @@
 
 #include "ui/models/file_extensions.h"
 #include "ui/widgets/choosers.h"
+#include "ui/widgets/dialogs.h"
 #include "ui/widgets/forms.h"
 #include "ui/widgets/script_editor.h"
 #include "ui/widgets/text_change.h"
@@ -195,8 +196,8 @@ void SparseControls::chooseRightHandSide()
     const QString file = QFileDialog::getOpenFileName(this, tr("Open a right-hand side"),
                                                       QFileInfo(inputs_.matrix.file).path(),
                                                       fileFilter(tr("Vectors"), tableExtensions() << ".mtx"));
-    if (!file.isEmpty())
-        change([&] { inputs_.rightHandSide = file; });
+    if (const QString input = askWhichArray(this, file); !input.isEmpty())
+        change([&] { inputs_.rightHandSide = input; });
 }
 
 void SparseControls::chooseRunFiles()

@@ -329,7 +329,7 @@ void TaylorPage::showResult()
 {
     controls_->editor().markError(std::nullopt);
     const taylor::Report& report = result()->report;
-    markDone(toStringList(report.warnings), toStringList(model_.input()->notes));
+    markDone(toStringList(report.warnings), toStringList(model_.input()->notes) + toStringList(report.notes));
     if (model_.runner().behind())
         markUnfinished();
     jobBar().showTimings(report.device, report.timings);

@@ -1,8 +1,11 @@
 #include "ui/widgets/dialogs.h"
 
+#include "ui/models/named_arrays.h"
+
 #include <QDialogButtonBox>
 #include <QFileDialog>
 #include <QFormLayout>
+#include <QInputDialog>
 #include <QMessageBox>
 #include <QSpinBox>
 
@@ -39,6 +42,19 @@ bool askToReplace(QWidget* parent, const QStringList& files)
     box.setTextFormat(Qt::PlainText);
     box.setDefaultButton(QMessageBox::No);
     return box.exec() == QMessageBox::Yes;
+}
+
+QString askWhichArray(QWidget* parent, const QString& file)
+{
+    constexpr qint64 mostBytes = 512 << 20; // that the window can wait for
+    const QStringList names = QFileInfo(file).size() > mostBytes ? QStringList() : namesOfArraysIn(file);
+    if (names.isEmpty())
+        return file;
+    bool chosen = false;
+    const QString name = QInputDialog::getItem(
+        parent, QFileInfo(file).fileName(),
+        QDialog::tr("The file holds %1 arrays. Which is meant?").arg(names.size()), names, 0, false, &chosen);
+    return chosen ? file + ':' + name : QString();
 }
 
 std::optional<QSize> askForSize(QWidget* parent, const QString& title, QSize suggested, int largest)

@@ -22,6 +22,10 @@ QString askWhereToSave(QWidget* parent, const QString& title, const QString& sug
 /// Whether the user lets those of the files that exist be replaced. Without any, it asks nothing.
 bool askToReplace(QWidget* parent, const QStringList& files);
 
+/// FILE:NAME for the user's choice among several arrays in a file, or else the file. Empty if the user
+/// cancels.
+QString askWhichArray(QWidget* parent, const QString& file);
+
 /// The width and height of a picture. Nothing if the user cancels.
 std::optional<QSize> askForSize(QWidget* parent, const QString& title, QSize suggested, int largest);
 
