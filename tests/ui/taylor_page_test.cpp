@@ -170,6 +170,7 @@ private slots:
     {
         QVERIFY(paste("0\t1\n2\t5\n"));
         type("formula", "sin(u[0]) / u[0]");
+        type("order", "12");
         type("at", "0.01");
         QVERIFY(settle());
         VERIFY_CONTAINS(message().toStdString(), "needed more precision");
