@@ -68,6 +68,8 @@ foreach(path core/random_formulas app/reports)
         TESSERA_PROGRAM=$<TARGET_FILE:tessera>)
 endforeach()
 set_tests_properties(reports PROPERTIES SKIP_REGULAR_EXPRESSION "skipped=")
+tessera_register_test(numpy "${TESSERA_PYTHON};-B;${CMAKE_CURRENT_LIST_DIR}/numpy/compare.py;$<TARGET_FILE:tessera>"
+    TESSERA_DUMP_KERNELS=) # too many for NVRTC
 
 add_library(stand_in_faults MODULE support/stand_in_kill.cpp)
 target_link_libraries(stand_in_faults PRIVATE ${CMAKE_DL_LIBS})

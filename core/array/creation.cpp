@@ -70,14 +70,15 @@ Array linspace(const Array& start, const Array& stop, std::int64_t count, bool e
     const std::int64_t intervals = std::max<std::int64_t>(1, count - endpoint);
     Shape shape(1 + std::max(start.rank(), stop.rank()), 1);
     shape[0] = count;
-    const Array k = positions(shape);
     const Array from = start * 1.0;
+    const Array place = positions(shape);
+    const Array k = partOf(commonType({from, stop})) == Type::F32 ? astype(place, DType::F32) : place;
     Array points = k * ((stop - from) / intervals) + from;
     // The distance between two finite ends can overflow, but not that between their halves.
     if (!isComplex(points.dtype()) && knownNumber(isfinite(stop - from)) != 1)
         points =
             where(isfinite(stop - from), points, (k * ((stop / 2 - from / 2) / intervals) + from / 2) * 2);
-    return endpoint ? where(k == intervals, stop * 1.0, points) : points;
+    return endpoint ? where(place == intervals, stop * 1.0, points) : points;
 }
 
 std::vector<Array> meshgrid(const std::vector<Array>& vectors, bool matrixOrder)

@@ -255,6 +255,8 @@ Array flatnonzero(const Array& x)
 
 std::vector<Array> nonzero(const Array& x)
 {
+    if (x.rank() == 0)
+        throw InputError("a single number has no axis along which to give places", "Put it in a list.");
     const Array found = flatnonzero(x);
     std::vector<Array> places;
     places.reserve(x.rank());

@@ -6,11 +6,13 @@
 #include "core/array/loops.h"
 #include "core/array/node.h"
 #include "core/array/plain_integers.h"
+#include "core/array/reductions.h"
 #include "core/base/text.h"
 #include "core/lang/lexer.h"
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <numbers>
 
 namespace tessera::array {
@@ -99,6 +101,30 @@ Array operated(Operator op, const Array& a, const Array& b)
     case Operator::And: return a & b;
     default: return a | b;
     }
+}
+
+// A bound on the size of integers that takes no work on the device, and so is infinite for most arrays.
+double boundOn(const Array& x)
+{
+    if (x.node().weak)
+        return x.node().bound;
+    const std::optional<HostArray> known = knownValues(x);
+    double bound = known ? 0 : INFINITY;
+    for (std::int64_t k = 0; known && k < known->size(); ++k)
+        bound = std::max(bound, std::abs(known->at(k)));
+    return bound;
+}
+
+// An array's integers wrap around, but those of a list are plain ones and must not.
+void requireNoWrapping(Operator op, const Array& a, const Array& b)
+{
+    constexpr Operator growing[] = {Operator::Add, Operator::Subtract, Operator::Multiply, Operator::Power};
+    if (std::ranges::count(growing, op) == 0 ||
+        operated(op == Operator::Subtract ? Operator::Add : op, boundOn(a), boundOn(b)).item() < 0x1p62)
+        return;
+    if (any(abs(operated(op, a * 1.0, b * 1.0)) >= 0x1p63).item() != 0)
+        throw InputError("a result is too large for a list of integers, which are i64",
+                         "Make them real with float(), or work on one item at a time.");
 }
 
 std::vector<Subscript> subscriptsOf(const std::vector<lang::Subscript<Value>>& at)
@@ -212,7 +238,10 @@ Value ScriptDomain::binary(Operator op, const Value& x, const Value& y)
 {
     const Array result = operated(op, x.array(), y.array());
     const auto isPlain = [](const Value& v) { return v.isListLike() || v.array().node().weak; };
-    return Value(result).listLikeIf(result.rank() > 0 && isPlain(x) && isPlain(y));
+    const bool listLike = result.rank() > 0 && isPlain(x) && isPlain(y);
+    if (listLike && result.dtype() == DType::I64)
+        requireNoWrapping(op, x.array(), y.array());
+    return Value(result).listLikeIf(listLike);
 }
 
 Value ScriptDomain::index(const Value& x, const std::vector<lang::Subscript<Value>>& at)

@@ -96,7 +96,9 @@ Array edgesFor(const Array& sorted, std::int64_t bins, std::optional<std::pair<d
         throw InputError(fmt::format("the range from {} to {} cannot be cut into bins", low, high),
                          "Give a finite, rising one with range=[low, high].");
     const double margin = low == high ? 0.5 : 0;
-    return astype(linspace(low - margin, high + margin, bins + 1), sorted.dtype());
+    // As in NumPy, a range that comes from the numbers is cut up in their type.
+    const auto end = [&](double x) { return range ? Array(x) : astype(x, sorted.dtype()); };
+    return astype(linspace(end(low - margin), end(high + margin), bins + 1), sorted.dtype());
 }
 
 } // namespace

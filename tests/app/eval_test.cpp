@@ -38,7 +38,8 @@ private slots:
 
     void jsonSaysWhatRanWhere()
     {
-        const QJsonObject result = json(eval({"inv([[0.5]]) / [0, 1]", "--json", "--device", "opencl"}).out);
+        const QJsonObject result =
+            json(eval({"cholesky([[4]]) / [0, 1]", "--json", "--device", "opencl"}).out);
         QCOMPARE(result["shape"].toArray(), (QJsonArray{1, 2}));
         QCOMPARE(result["dtype"].toString(), "f64");
         QCOMPARE(result["value"][0].toArray(), (QJsonArray{"inf", 2}));
@@ -99,6 +100,9 @@ private slots:
         QCOMPARE(levels("[[-0.3, 0, 1.2]]"), "[[0,51,255]]\n");
         QCOMPARE(levels("[[[0, 0.24, 1.2, 1]]]"), "[[[0,51,255,255]]]\n");
         QCOMPARE(levels("ones([2, 2, 3]) * [1, 0, 0.2]", "gaussian_filter(p, 1)[0, 0]"), "[255,0,51]\n");
+        // Three grey slices make a volume, whose mean a filter that wraps around keeps.
+        QCOMPARE(levels("[[1]]", "gaussian_filter(stack([p, 0 * p, 0 * p], -1), 9, mode='wrap')"),
+                 "[[[85,85,85]]]\n");
     }
 
     void failuresLoseNothing()

@@ -31,6 +31,20 @@ private slots:
         }
     }
 
+    // tests/numpy/compare.py takes the names from there.
+    void theManualListsEveryFunction()
+    {
+        const std::string manual = readFile(TESSERA_SOURCE_DIR "/docs/arrays.md");
+        const QStringList words = QString::fromStdString(manual)
+                                      .section("| Family |", 1)
+                                      .section("\n\n", 0, 0)
+                                      .replace('`', ' ')
+                                      .split(' ');
+        for (const FunctionHelp& function : functionHelp())
+            QVERIFY2(function.name == "slider" || words.contains(function.name.c_str()),
+                     function.name.c_str());
+    }
+
     // The known answers that come with Random123, the generator's first implementation.
     void philoxGivesItsPublishedWords_data() { test::addDeviceRows(); }
     void philoxGivesItsPublishedWords()

@@ -93,6 +93,10 @@ private slots:
         row("x = arange(3)\nx[0] = 2.9\nx[1] += 1.0\nx[2:] = [-1.5]\nx", "[2,2,-1]");
         row("[[2^62, 1][:1][0] * 4 // 2^60, shape(zeros([2^20]))[0]^4 // 2^79]", "[16,2]");
         row("[round(10^30 + 25, -1) % 100, round(2^62 + 51, -1) % 100, round(-35, -1)]", "[20,60,-40]");
+        row("[sum([2^62, 2^62, 2^62]) // 2^62, prod([10^10, 10^10, 7]) // 10^20]", "[3,7]");
+        row("[2^53 + 1 > 2.0^53, 10^23 == 1e23, 2^70 == 2.0^70, -2^53 - 1 < -2.0^53]",
+            "[true,false,true,true]");
+        row("x = -[1, 2] * 3\nx[0] = 0.5\nx", "[0.5,-6.0]");
         row("s = sum(arange(3))\ns += 0.5\ns", "3.5");
         row("x = arange(5)\nx[randint(5)] += 10\nx % 10", "[0,1,2,3,4]");
         row("t = 2.0\nx = arange(4)\n[x[t], x[[t, 0]][0], len(zeros([t])), sum(x[arange(t)])]", "[2,2,2,1]");
@@ -139,6 +143,8 @@ private slots:
         const Outcome outcome = run(script, test::devices());
         QCOMPARE(printed(outcome.value), "[8.5,10.0]");
         QCOMPARE(outcome.unusedParameters, (std::vector<std::string>{"a", "spare"}));
+        script.source = {"slider('k', 0, 9, step=1)"};
+        QCOMPARE(printed(run(script, test::devices()).value), "1.0");
     }
 
     void onlyAPictureHasColours()
@@ -182,6 +188,8 @@ private slots:
             {"sum([[1, 2], [3]])", "(2,) and (1,)"},
             {"10^30", "the integer 1000000000000000000000000000000 does not fit into i64"},
             {"arange(3) * 2^64", "does not fit into i64"},
+            {"[2^62, 1] * 4", "too large for a list of integers"},
+            {"x = [1, 2]\nfor i in range(50):\n    x *= 3\nx", "too large for a list of integers"},
             {"[2^63, 1]", "does not fit into i64"},
             {"10^400 * 1.0", "an integer of 401 digits is too large for a real"},
             {"9^9^9", "past the limit of 1048576 bits"},

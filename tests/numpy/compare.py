@@ -1,19 +1,25 @@
-"""Calls each function of a script beside its original in NumPy 2 or SciPy, and prints where they differ.
+"""Calls each function of a script beside its original in NumPy or SciPy, and prints where they differ.
 
-Usage: compare.py PROGRAM [--device NAME] [--only PATTERN]
+The default device is `reference`, which compiles nothing and so takes seconds.
 """
 
 import argparse
+import functools
 import json
+import operator
 import re
 import subprocess
 import sys
 import warnings
+from pathlib import Path
 
 import numpy as np
 from calls import all_calls
-from originals import ORIGINALS, deliberate_difference
+from differences import is_deliberate
+from originals import ORIGINALS, has_namesake
 
+MANUAL = Path(__file__).resolve().parents[2] / "docs/arrays.md"
+BATCH = 40
 TYPES = {name: ORIGINALS[name] for name in ("bool", "i32", "i64", "f32", "f64", "c64", "c128")}
 
 
@@ -38,18 +44,35 @@ def array_of(value, kind):
     return np.array(value, np.finfo(dtype).dtype).view(dtype).reshape(kind["shape"])
 
 
-def by_tessera(call, options):
-    """A list of arrays, or the message."""
-    command = [options.program, "eval", f"({call})", "--json", "--device", options.device, "--threads", "1"]
+def by_tessera(calls, options):
+    """For each call a list of arrays, or the message. One script makes them all, a line for each."""
+    names = [f"r{k}" for k in range(len(calls))]
+    lines = [f"{name} = {call}" for name, call in zip(names, calls, strict=True)]
+    lines.append(f"[{', '.join(names)}, [0, [0]]]")  # the last item keeps the others from being stacked
+    command = [
+        options.program,
+        "eval",
+        "\n".join(lines),
+        "--json",
+        "--device",
+        options.device,
+        "--threads",
+        "1",
+    ]
     done = subprocess.run(command, capture_output=True, text=True, check=False)
-    if done.returncode not in (0, 1):
-        sys.exit(f"{call} ended with status {done.returncode}: {done.stderr}")
-    if done.returncode == 1:
-        return done.stderr.splitlines()[0]
-    result = json.loads(done.stdout)
-    if "parts" in result:
-        return [array_of(*pair) for pair in zip(result["value"], result["parts"], strict=True)]
-    return [array_of(result["value"], result)]
+    if done.returncode != 0:
+        blamed = re.match(r"error: script:(\d+):\d+: (.*)", done.stderr)
+        if not blamed or int(blamed[1]) > len(calls):
+            sys.exit(f"{calls} ended with status {done.returncode}: {done.stderr}")
+        k = int(blamed[1]) - 1
+        others = by_tessera(calls[:k] + calls[k + 1 :], options) if len(calls) > 1 else []
+        return [*others[:k], blamed[2], *others[k:]]
+    printed = json.loads(done.stdout)
+    results = [[] for _ in lines]
+    for part in printed["parts"]:
+        value = functools.reduce(operator.getitem, part["place"], printed["value"])
+        results[part["place"][0]].append(array_of(value, part))
+    return results[:-1]
 
 
 def wrong_places(ours, theirs, each_alone):
@@ -66,8 +89,7 @@ def wrong_places(ours, theirs, each_alone):
     return wrong
 
 
-def difference(call, each_alone, options):
-    theirs, ours = by_original(call), by_tessera(call, options)
+def difference(ours, theirs, each_alone):
     if isinstance(theirs, Exception):
         return None if isinstance(ours, str) else f"accepted: the original says {theirs}"
     if isinstance(ours, str):
@@ -78,28 +100,52 @@ def difference(call, each_alone, options):
         with np.errstate(all="ignore"):
             wrong = np.flatnonzero(wrong_places(a, b, each_alone))
         if wrong.size > 0:
-            return f"value ({wrong.size}): " + "; ".join(f"[{k}] {a.flat[k]} for {b.flat[k]}" for k in wrong[:4])
+            return f"value ({wrong.size}): " + "; ".join(
+                f"[{k}] {a.flat[k]} for {b.flat[k]}" for k in wrong[:4]
+            )
+    for a, b in zip(ours, theirs, strict=True):
         if a.dtype != b.dtype and b.dtype in TYPES.values():
             return f"type: {a.dtype} for {b.dtype}"
     return None
 
 
+def differences(calls, options):
+    """Each call that differs, and how. A refusal ends a script, so one that is expected goes alone."""
+    theirs = {call: by_original(call) for call in calls}
+    batches = [[call] for call in calls if isinstance(theirs[call], Exception)]
+    accepted = [call for call in calls if not isinstance(theirs[call], Exception)]
+    batches += [accepted[k : k + BATCH] for k in range(0, len(accepted), BATCH)]
+    for batch in batches:
+        for call, ours in zip(batch, by_tessera(batch, options), strict=True):
+            if found := difference(ours, theirs[call], calls[call]):
+                yield call, found
+
+
+def never_called():
+    """The manual's functions that have a namesake in NumPy or SciPy, and no call here."""
+    table = MANUAL.read_text().partition("| Family | Functions |")[2].partition("\n\n")[0]
+    names = " ".join(re.findall(r"`(.*?)`", table)).split()
+    if not names:
+        sys.exit(f"{MANUAL} has no table of functions")
+    called = set(re.findall(r"(\w+)\(", " ".join(call for call, _ in all_calls())))
+    return [name for name in names if has_namesake(name) and name not in called]
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("program")
-    parser.add_argument("--device", default="cpu")
+    parser.add_argument("--device", default="reference")
     parser.add_argument("--only", default="", help="a regular expression that picks calls")
     options = parser.parse_args()
-    calls = [(call, alone) for call, alone in all_calls() if re.search(options.only, call)]
-    deliberate = unexplained = 0
-    for call, each_alone in calls:
-        found = difference(call, each_alone, options)
-        if found and deliberate_difference(call, found):
-            deliberate += 1
-        elif found:
-            unexplained += 1
-            print(f"{call}\n    {found}", flush=True)
-    print(f"{len(calls)} calls: {deliberate} differ as the manual says, and {unexplained} otherwise")
+    if missing := never_called():
+        sys.exit(f"calls.py lacks {', '.join(missing)}")
+    calls = {call: alone for call, alone in all_calls() if re.search(options.only, call)}
+    found = list(differences(calls, options))
+    unexplained = [(call, how) for call, how in found if not is_deliberate(call, how)]
+    for call, how in unexplained:
+        print(f"{call}\n    {how}")
+    deliberate = len(found) - len(unexplained)
+    print(f"{len(calls)} calls: {deliberate} differ as the manual says, and {len(unexplained)} otherwise")
     return 1 if unexplained else 0
 
 

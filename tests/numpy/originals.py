@@ -1,12 +1,15 @@
-"""What each name of a script is in NumPy or SciPy, and where docs/arrays.md says that the two differ."""
+"""What each name of a script is in NumPy or SciPy."""
 
 import functools
-import re
 
 import numpy as np
+import scipy.fft
+import scipy.linalg
 import scipy.ndimage
 import scipy.signal
 import scipy.special
+
+IS_NUMPY_1 = np.__version__.startswith("1.")
 
 
 def convolve(x, weights, mode="full"):
@@ -15,11 +18,28 @@ def convolve(x, weights, mode="full"):
     return scipy.signal.convolve(x, weights, mode, method="direct")
 
 
+def solve(a, b):
+    """Only a vector is a vector, as in NumPy 2."""
+    return (
+        np.linalg.solve(a, np.broadcast_to(b, a.shape[:-1])[..., None])[..., 0]
+        if np.ndim(b) == 1
+        else np.linalg.solve(a, b)
+    )
+
+
+def lu(a):
+    if a.size == 0:
+        return a, a, a
+    return np.vectorize(scipy.linalg.lu, signature="(m,n)->(m,m),(m,k),(k,n)")(a)
+
+
 def from_parts(real, imag):
     return np.stack(np.broadcast_arrays(real, imag), -1).view(np.result_type(real, 1j))[..., 0]
 
 
 def on_reals(function, **defaults):
+    """Integers become reals first, and the defaults are Tessera's."""
+
     def call(x, *arguments, **keywords):
         return function(x if x.dtype.kind in "fc" else x.astype(float), *arguments, **(defaults | keywords))
 
@@ -27,10 +47,16 @@ def on_reals(function, **defaults):
 
 
 ORIGINALS = {
-    **{name: getattr(np, name) for name in np.__all__},
-    **{name: getattr(np.fft, name) for name in np.fft.__all__},
+    **{name: vars(np)[name] for name in np.__all__ if name in vars(np)},
+    **{
+        name: getattr(np.linalg, name)
+        for name in ["norm", "det", "inv", "lstsq", "cholesky", "qr", "svd", "eigh", "eigvalsh"]
+    },
+    **{name: getattr(scipy.fft, name) for name in np.fft.__all__},
+    **{name: getattr(np.random, name) for name in ("rand", "randn", "randint")},
     **{name: getattr(scipy.special, name) for name in ("erf", "logsumexp")},
-    "norm": np.linalg.norm,
+    "solve": solve,
+    "lu": lu,
     "softmax": on_reals(scipy.special.softmax, axis=-1),
     "log_softmax": on_reals(scipy.special.log_softmax, axis=-1),
     "sigmoid": scipy.special.expit,
@@ -52,25 +78,29 @@ ORIGINALS = {
     "complex": from_parts,
 }
 
-# A pattern for the call, and one for how it differs.
-DELIBERATE = [
-    # Tessera has a value where the original raises.
-    (r"^(sign|negative|subtract|round|quantile|percentile|convolve)\(.*(True|> 1)", "^accepted"),
-    (r"^(degrees|radians|power|lfilter|logsumexp|quantile|percentile)\(|\+ 2\*\*40", "^accepted"),
-    # Complex numbers have no order, and do not become reals unasked.
-    ("", "^refused.*(needs real numbers|a complex number does not fit)"),
-    (r"array\(2\.5\)", "^(refused.*(axis|axes|nothing to join|cov takes)|accepted|type)"),
-    (r"^cross\(", "^refused.*length 3"),
-    # The original overflows, underflows or cancels on the way, or gives nan beside an infinity.
-    (r"^(expm1|log1p|sign|square)\(complex", "^value"),
-    (r"^(sigmoid\(array\(\[nan|corrcoef\(.*e-?100|quantile\(.*inf)", "^value"),
-    (r"^(cos|tan)\(complex\(array\(\[inf", "^value"),
-    (r"^(interp|median_filter)\(array\(\[2, nan", "^value"),
-    # Types of results.
-    (r"^(quantile|dot|cov|corrcoef|linspace)\(", "^type"),
-    (r"^histogram\(.*(> 1|i32).*weights", "^(value|type)"),
-]
+# Debian 12 has NumPy 1.24. It knows the rules of NumPy 2 for types, and has the newer names in other forms.
+if IS_NUMPY_1:
+    np._set_promotion_state("weak")
+    ORIGINALS |= {
+        **{
+            "a" + name: getattr(np, "arc" + name)
+            for name in ["sin", "cos", "tan", "sinh", "cosh", "tanh", "tan2"]
+        },
+        "abs": np.abs,
+        "min": np.min,
+        "max": np.max,
+        "round": np.round,
+        "bool": np.bool_,
+        "pow": np.power,
+        "clip": lambda x, min=None, max=None: np.clip(x, min, max),
+        "astype": lambda x, dtype: x.astype(dtype),
+        "unstack": lambda x, axis=0: tuple(np.moveaxis(x, axis, 0)),
+        "svdvals": functools.partial(np.linalg.svd, compute_uv=False),
+    }
+else:
+    ORIGINALS["svdvals"] = np.linalg.svdvals
 
 
-def deliberate_difference(call, found):
-    return any(re.search(where, call) and re.search(how, found) for where, how in DELIBERATE)
+def has_namesake(name):
+    modules = np, np.linalg, np.random, scipy.fft, scipy.linalg, scipy.ndimage, scipy.signal, scipy.special
+    return name in ORIGINALS or any(name in dir(module) for module in modules)
