@@ -74,8 +74,13 @@ public:
             telling_ = row;
         constexpr std::size_t manyDecimals = 6;
         const bool exponent = !parseCount(fraction) && fraction.find_first_of("eE") != fraction.npos;
-        likeFractions_ += fraction.ends_with('5') || fraction.ends_with("50") || exponent ||
-                          (fraction.size() >= manyDecimals && fraction.size() > cells[0].size() + 2);
+        const bool likeFraction = fraction.ends_with('5') || fraction.ends_with("50") || exponent;
+        likeFractions_ += likeFraction;
+        longOnes_ +=
+            !likeFraction && fraction.size() >= manyDecimals && fraction.size() > cells[0].size() + 2;
+        const double whole = parseWrittenNumber(cells[0]).value_or(NAN);
+        rises_ &= whole > lastWhole_;
+        lastWhole_ = whole;
         endsInZero_ |= fraction.ends_with('0') && fraction != "0" && !exponent;
         lengthsDiffer_ |= length_ != 0 && length_ != fraction.size();
         length_ = fraction.size();
@@ -85,12 +90,13 @@ public:
     bool plausible() const { return possible_ && (!endsInZero_ || !lengthsDiffer_); }
 
     // A row to name if two columns are no likelier than one: integers are not written 05 or -0, and seldom do
-    // most end like halves and quarters, or have many more digits than their neighbours.
+    // most end like halves and quarters, or have many more digits than a column that numbers nothing.
     Sample doubtfulRow(bool oneColumnServes) const
     {
         if (possible_ && telling_)
             return telling_;
-        return oneColumnServes && plausible() && 2 * likeFractions_ > rows_ ? first_ : Sample();
+        const std::size_t signs = likeFractions_ + (rises_ ? 0 : longOnes_);
+        return oneColumnServes && plausible() && 2 * signs > rows_ ? first_ : Sample();
     }
 
 private:
@@ -99,6 +105,9 @@ private:
     Sample telling_;
     std::size_t rows_ = 0;
     std::size_t likeFractions_ = 0;
+    std::size_t longOnes_ = 0;
+    bool rises_ = true; // the first column, as if it numbered the rows
+    double lastWhole_ = -HUGE_VAL;
     bool endsInZero_ = false;
     bool lengthsDiffer_ = false;
     std::size_t length_ = 0;

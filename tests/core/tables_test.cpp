@@ -291,7 +291,7 @@ private slots:
     {
         for (const char* text :
              {"1,5\n2,05\n", "\xEF\xBB\xBF-0,5\r\n2,25\r\n", "Loads 7\n\n1.200,05\n", "1,5",
-              "1,5\n2,25\n3,1\n", "1,50\n2,75\n", "1,2E-03\n4,7E+01\n", "0,4967141\n1,523029\n"})
+              "1,5\n2,25\n3,1\n", "1,50\n2,75\n", "1,2E-03\n4,7E+01\n", "1,523029\n0,4967141\n"})
             VERIFY_CONTAINS(outcome(text), "--decimal comma or --separator comma");
         VERIFY_CONTAINS(outcome("1,5\n2,05\n", {.decimal = ','}), "(2,) 1.5 2.05|");
         VERIFY_CONTAINS(outcome("1,5\n2,05\n", {.separator = ','}), "(2, 2) 1.0 5.0 2.0 5.0|");
