@@ -42,6 +42,8 @@ bool wantsCopies(QWidget& window, const QStringList& inputs)
     box.setTextFormat(Qt::PlainText);
     box.button(QMessageBox::Yes)->setText(QMessageBox::tr("&Copy and save"));
     box.button(QMessageBox::No)->setText(QMessageBox::tr("Save &without copying"));
+    for (QAbstractButton* answer : box.buttons()) // those of Yes and No would make one of them look wrong
+        answer->setIcon({});
     box.setDefaultButton(QMessageBox::Yes);
     const int answer = box.exec();
     if (answer == QMessageBox::Cancel)

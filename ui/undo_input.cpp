@@ -146,6 +146,10 @@ void UndoInput::takeOver(const QMenu& menu)
 {
     auto* undoEntry = menu.findChild<QAction*>("edit-undo");
     auto* redoEntry = menu.findChild<QAction*>("edit-redo");
+    if (const auto* line = qobject_cast<const QLineEdit*>(menu.parent()); line && !line->isReadOnly()) {
+        undoEntry = menu.actions().value(0); // Qt 6.4 gives these no names
+        redoEntry = menu.actions().value(1);
+    }
     if (!undoEntry || !redoEntry)
         return;
     for (const QAction* entry : {undoEntry, redoEntry})

@@ -198,14 +198,17 @@ private slots:
         QCOMPARE(runCopiedCommand().out, "3.0\n");
 
         QVERIFY(clickPage("sparse"));
-        chooseFile(sample("npz/system.npz").toStdString());
-        test::whenAsked<QInputDialog>([](QInputDialog& dialog) {
-            dialog.setTextValue("f");
-            dialog.accept();
-        });
-        window_->page().openWithDialog();
-        QVERIFY(settle());
-        QCOMPARE(label("size"), "2 × 1");
+        for (const QString name : {"f", "K"}) {
+            chooseFile(sample("npz/system.npz").toStdString());
+            test::whenAsked<QInputDialog>([name](QInputDialog& dialog) {
+                dialog.setTextValue(name);
+                dialog.accept();
+            });
+            window_->page().openWithDialog();
+            QVERIFY(settle());
+            QCOMPARE(QFileInfo(state()["file"].toString()).fileName(), "system.npz:" + name);
+        }
+        QCOMPARE(label("size"), "2 × 2");
     }
 
     void aShellReadsEachWordBack()

@@ -4,6 +4,7 @@
 #include <QApplication>
 #include <QFileDialog>
 #include <QLineEdit>
+#include <QListView>
 #include <QMessageBox>
 #include <QTest>
 #include <QTimer>
@@ -37,6 +38,7 @@ inline void chooseFile(const std::string& path)
 {
     whenAsked<QFileDialog>([path](QFileDialog& dialog) {
         auto* name = dialog.findChild<QLineEdit*>("fileNameEdit");
+        dialog.findChild<QListView*>("listView")->clearSelection(); // as typing would
         name->setText(path.c_str());
         QTest::keyClick(name, Qt::Key_Return);
     });

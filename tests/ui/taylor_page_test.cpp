@@ -168,7 +168,7 @@ private slots:
 
     void rowsThatNeededMorePrecisionAreCounted()
     {
-        QVERIFY(paste("0\t1\n2\t5\n"));
+        QVERIFY(paste("x0\tx1\n0\t1\n2\t5\n"));
         type("formula", "sin(u[0]) / u[0]");
         type("order", "12");
         type("at", "0.01");

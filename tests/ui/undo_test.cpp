@@ -13,6 +13,7 @@
 #include <QMenuBar>
 #include <QSlider>
 #include <QSpinBox>
+#include <QSplitter>
 #include <QTableView>
 
 using namespace tessera;
@@ -62,6 +63,21 @@ class UndoTest : public QObject, test::ClickingDriver {
         return start(path("small.tessera"));
     }
 
+    // The results before the controls, and each from the bottom, so that a choice removes none that is to
+    // come.
+    QList<QPointer<QWidget>> controlsFromTheLast() const
+    {
+        const QWidget* left =
+            window_->page().findChild<QSplitter*>({}, Qt::FindDirectChildrenOnly)->widget(0);
+        QList<QWidget*> all = window_->page().findChildren<QWidget*>();
+        all.removeIf(
+            [](const QWidget* one) { return !(one->focusPolicy() & Qt::TabFocus) || one->focusProxy(); });
+        std::ranges::stable_sort(all, {}, [left](const QWidget* one) {
+            return std::pair(left->isAncestorOf(one), -one->mapToGlobal(QPoint()).y());
+        });
+        return {all.begin(), all.end()};
+    }
+
     // Uses a control once, in a way that opens no dialog.
     static void use(QWidget* control)
     {
@@ -109,17 +125,15 @@ private slots:
         QFETCH(const int, leastSteps);
         QVERIFY(name == "benchmarks" ? startSmallBenchmarks() : openWindow(name, false));
         QList<QJsonObject> states{state()};
-        QList<QPointer<QWidget>> controls; // from the last, so that a choice does not remove what follows it
-        for (QWidget* widget : window_->page().findChildren<QWidget*>())
-            if (widget->focusPolicy() & Qt::TabFocus && !widget->focusProxy())
-                controls.prepend(widget);
-        for (const QPointer<QWidget>& control : controls)
-            if (control && control->isVisible() && control->isEnabled()) {
-                use(control);
-                QVERIFY(settle());
-                if (state() != states.last())
-                    states.append(state());
-            }
+        const int passes = name == "lessons" ? 3 : 1; // each ends by choosing the next lesson
+        for (int pass = 0; pass < passes; ++pass)
+            for (const QPointer<QWidget>& control : controlsFromTheLast())
+                if (control && control->isVisible() && control->isEnabled()) {
+                    use(control);
+                    QVERIFY(settle());
+                    if (state() != states.last())
+                        states.append(state());
+                }
         QVERIFY2(states.size() > leastSteps, QByteArray::number(states.size() - 1));
         for (qsizetype k = states.size() - 2; k >= 0; --k) {
             QVERIFY(undo());

@@ -39,7 +39,6 @@ QJsonObject toJson(const BodyInputs& inputs, const QDir& folder)
     const auto& [source, settings, display, picked] = inputs;
     QJsonObject state{{"dimension", source.dimension},
                       {"as", treatmentNames().at(static_cast<int>(source.treatment))},
-                      {"overlaps", source.overlaps == mesh::Overlaps::Add ? "add" : "union"},
                       {"order", settings.order},
                       {"device", settings.device},
                       {"precision", settings.precision == Type::F32 ? "f32" : "f64"},
@@ -57,6 +56,8 @@ QJsonObject toJson(const BodyInputs& inputs, const QDir& folder)
         state["example"] = source.example;
     else
         state["file"] = pathToStore(folder, source.file);
+    if (source.overlaps == mesh::Overlaps::Add)
+        state["overlaps"] = "add";
     if (const auto& orbit = display.orbit)
         state["orbit"] = QJsonObject{{"yaw", orbit->yaw},
                                      {"pitch", orbit->pitch},

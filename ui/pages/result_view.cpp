@@ -167,13 +167,15 @@ void ResultView::chooseView(std::optional<View> view)
 QJsonObject ResultView::state() const
 {
     const ViewSettings chosen = settings();
-    return {{"kind", chosen.view ? viewNames()[static_cast<int>(*chosen.view)] : "auto"},
-            {"item", wantedItem_},
-            {"slice", wantedSlice_},
-            {"part", partNames()[part_->currentIndex()]},
-            {"bins", chosen.bins},
-            {"firstIsX", chosen.firstIsX},
-            {"colours", colours_->currentText()}};
+    QJsonObject all{{"kind", chosen.view ? viewNames()[static_cast<int>(*chosen.view)] : "auto"},
+                    {"slice", wantedSlice_},
+                    {"part", partNames()[part_->currentIndex()]},
+                    {"bins", chosen.bins},
+                    {"firstIsX", chosen.firstIsX},
+                    {"colours", colours_->currentText()}};
+    if (wantedItem_ > 0)
+        all["item"] = wantedItem_;
+    return all;
 }
 
 void ResultView::restore(const QJsonObject& state)

@@ -302,7 +302,11 @@ void TaylorPage::showTable()
 {
     coefficients_.setResult(model_.shown());
     if (model_.shown() && model_.shown()->isPreview()) {
-        markDone();
+        // While a slider moves, a note that came and went would make the plot jump.
+        const bool adjusted =
+            result() && result()->source == model_.shown()->source &&
+            result()->job.expansion.formula.text == model_.shown()->job.expansion.formula.text;
+        markDone({}, adjusted ? notesOnResult() : QStringList());
         markUnfinished();
     }
     showViews();
@@ -325,11 +329,16 @@ void TaylorPage::showViews()
                     std::max(0, table_->currentIndex().column()));
 }
 
+QStringList TaylorPage::notesOnResult() const
+{
+    return toStringList(model_.input()->notes) + toStringList(result()->report.notes);
+}
+
 void TaylorPage::showResult()
 {
     controls_->editor().markError(std::nullopt);
     const taylor::Report& report = result()->report;
-    markDone(toStringList(report.warnings), toStringList(model_.input()->notes) + toStringList(report.notes));
+    markDone(toStringList(report.warnings), notesOnResult());
     if (model_.runner().behind())
         markUnfinished();
     jobBar().showTimings(report.device, report.timings);

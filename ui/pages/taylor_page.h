@@ -72,6 +72,7 @@ private:
     void showDials();
     void showTable();
     void showViews();
+    QStringList notesOnResult() const;
     void showResult();
     void showFailure(const Failure& failure);
     void exportTableWithDialog();
