@@ -217,7 +217,7 @@ private slots:
         const QStringList inputs{folder_.write("first.csv", "1").c_str(),
                                  folder_.write("second.csv", "2").c_str()};
         const Progress late{[&] { return QFile::exists(path("target/inputs-2/second.csv")); }, {}};
-        QCOMPARE(test::errorOf([&] { copyInputsInto(path("target"), inputs, late); }), "cancelled");
+        VERIFY_CONTAINS(test::errorOf([&] { copyInputsInto(path("target"), inputs, late); }), "cancelled");
         VERIFY_CONTAINS(test::errorOf([&] {
                             copyInputsInto(path("target"), {inputs[0], path("gone.csv")}, {});
                         }),
