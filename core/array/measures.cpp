@@ -173,7 +173,7 @@ Array measured(Measure measure, const Array& x, const Over& over, double divisor
 {
     constexpr std::int64_t longestInKernel = 128;
     const Array values = astype(x, inexactType({asarray(x)}));
-    const Array plain = plainMeasure(measure, values, over, divisor);
+    Array plain = plainMeasure(measure, values, over, divisor);
     const std::int64_t count = reducedCount(x, over);
     if (count == 1 && measure == Measure::Length)
         return reshape(abs(values), plain.shape());
