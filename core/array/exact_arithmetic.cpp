@@ -1,5 +1,6 @@
 #include "core/array/exact_arithmetic.h"
 
+#include "core/array/assembly.h"
 #include "core/array/elementwise.h"
 #include "core/array/emitter.h"
 #include "core/array/node.h"
@@ -7,6 +8,8 @@
 
 namespace tessera::array {
 namespace {
+
+constexpr int exponentOfZero = -100'000;
 
 // How the bits of a real hold its exponent.
 struct RealLayout {
@@ -85,7 +88,6 @@ Array exactResiduals(const Array& a, const Array& x, const Array& b)
 
 Element exponentOf(Element x)
 {
-    constexpr int ofZero = -100'000;
     constexpr int lift = 64; // makes any subnormal number normal
     const RealLayout layout = realLayoutOf(x);
     const Element size = maximum(magnitude(x.realPart()), magnitude(x.imagPart()));
@@ -94,7 +96,7 @@ Element exponentOf(Element x)
     const Element field =
         cast(call(kernel::Op::ShiftRight, bits, bits.like(layout.fractionBits)), DType::I32);
     const Element exponent = select(low, field - lift, field) - layout.bias;
-    return select(size == 0, field.like(ofZero), select(size < INFINITY, exponent, field.like(0)));
+    return select(size == 0, field.like(exponentOfZero), select(size < INFINITY, exponent, field.like(0)));
 }
 
 // Three factors reach from the smallest number to the largest.
@@ -125,10 +127,28 @@ Array timesPowersOfTwo(const Array& x, const Array& exponents)
                   {30, 30}, [](Emitter&, std::span<const Element> e) { return timesPowerOfTwo(e[0], e[1]); });
 }
 
+// A few large columns can make the rows look unlike, so there are three guesses at the columns' units: equal,
+// by their largest entries, and by their typical ones. That which takes out least leaves the largest
+// determinant, and so is taken.
 BalancingExponents::BalancingExponents(const Array& a)
-    : rows(max(exponentsOf(a), {-1, true}).evaluate()),
-      columns(max(exponentsOf(a) - rows, {-2, true}).evaluate())
 {
+    const Over alongColumns(-2, true);
+    const Over whole(AxisList{-2, -1}, true);
+    const Array exponents = exponentsOf(a).evaluate();
+    const Array counts = maximum(sum(a != 0, alongColumns), 1);
+    const Array typical = floorDivide(sum(where(a != 0, exponents, 0), alongColumns), counts);
+    const Array largest = max(exponents, alongColumns);
+    const Array guesses =
+        where(largest == exponentOfZero, 0, stack({0 * largest, largest, astype(typical, DType::I32)}))
+            .evaluate();
+    const Array ofRows = max(exponents - guesses, {-1, true}).evaluate();
+    const Array ofColumns = max(exponents - ofRows, alongColumns).evaluate();
+    const Array best = argmin(sum(ofRows, whole) + sum(ofColumns, whole), 0).evaluate();
+    const auto chosen = [&](const Array& all) {
+        return where(best == 0, all[0], where(best == 1, all[1], all[2])).evaluate();
+    };
+    rows = chosen(ofRows);
+    columns = chosen(ofColumns);
 }
 
 } // namespace tessera::array

@@ -40,6 +40,18 @@ std::optional<std::int64_t> firstFlagged(const Array& flags)
     return flagged.empty() ? std::nullopt : std::optional(flagged.places().front());
 }
 
+// What rounding leaves in the residual of large rows can swamp that of small ones during a solve, and the
+// correction then misses their error. So the rows that are far from met are solved for by themselves.
+Array hidesAnError(const Array& a, const StableFactors& factors, const Array& x, const Array& b,
+                   const Array& weights)
+{
+    const double tolerance = solutionTolerance(a.dtype());
+    const Array terms = matmul(abs(a), abs(x)) + abs(b);
+    const Array residuals = (b - matmul(a, x)).evaluate();
+    const Array change = factors.solve(where(abs(residuals) > tolerance * terms, residuals, 0));
+    return max(abs(change) * weights, {-2, true}) > tolerance * max(abs(x) * weights, {-2, true});
+}
+
 // Each column is corrected until it has settled. One that never does is called singular.
 RefinedSolutions settle(const Array& a, const StableFactors& factors, const Array& b, const Array& weights)
 {
@@ -50,6 +62,8 @@ RefinedSolutions settle(const Array& a, const StableFactors& factors, const Arra
         const Array change = factors.solve(exactResiduals(a, x, b));
         x = where(open, x + change, x).evaluate();
         open = (open & ~hasSettled(change, x, weights)).evaluate();
+        if (!firstFlagged(open))
+            open = hidesAnError(a, factors, x, b, weights).evaluate();
         if (const std::optional<std::int64_t> unsettled = firstFlagged(open); !unsettled || step == mostSteps)
             return {x, unsettled};
     }

@@ -25,6 +25,18 @@ Vector times(Vector x, double factor)
     return x;
 }
 
+// What rounding leaves in the residual of large rows can swamp that of small ones during a solve, and the
+// correction then misses their error. So the rows that are far from met are solved for by themselves.
+bool hidesAnError(const Matrix& a, Factorization& factors, const Refined& found)
+{
+    constexpr double tolerance = 1e-8;
+    Vector correction = found.residual.unmet;
+    if (correction.empty())
+        return false;
+    factors.solve(correction, false);
+    return largestOf(a, correction) > tolerance * largestOf(a, found.x);
+}
+
 Refined refineSquare(const Matrix& a, Factorization& factors, const Vector& b, Vector x)
 {
     constexpr int mostSteps = 60;
@@ -50,9 +62,11 @@ Refined refineSquare(const Matrix& a, Factorization& factors, const Vector& b, V
         ++result.steps;
         const double nextSize = size * (size / std::exchange(last, size));
         if (result.settled && nextSize <= machineEpsilon * sizeOfX &&
-            (result.residual.rowError <= goodRowError || result.steps > 2))
-            break;
+            (result.residual.rowError <= goodRowError || result.steps > 2) &&
+            !hidesAnError(a, factors, result))
+            return result;
     }
+    result.settled = result.settled && !hidesAnError(a, factors, result);
     return result;
 }
 

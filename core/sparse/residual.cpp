@@ -26,6 +26,7 @@ T remainderOf(T b, const T* values, std::span<const int> columns, const T* x, do
 
 Residual residualOf(const Matrix& a, const Vector& x, const Vector& b)
 {
+    constexpr double unmetShare = 1e-8;
     Residual result{Vector(b.size())};
     const double largestX = largestOf(a, x);
     const Pattern& pattern = a.pattern();
@@ -53,6 +54,10 @@ Residual residualOf(const Matrix& a, const Vector& x, const Vector& b)
                 const double size = magnitude(*value++);
                 rowNorm += size;
                 scale += size * std::abs(sizes[j]);
+            }
+            if (r > unmetShare * scale) {
+                result.unmet.resize(b.size());
+                as<T>(result.unmet)[i] = remainder;
             }
             rowNorm = std::min(rowNorm, std::numeric_limits<double>::max()); // infinity would excuse any x
             scale += rowErrorFloor * rowNorm * largestX;

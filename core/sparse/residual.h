@@ -13,6 +13,7 @@ struct Residual {
     Vector values;
     double backwardError = 0; // in the infinity norm
     double rowError = 0;      // the worst row's own, which bad scaling cannot flatter
+    Vector unmet{};           // the values in the rows that are far from met, or nothing if there are none
 };
 
 Residual residualOf(const Matrix& a, const Vector& x, const Vector& b);

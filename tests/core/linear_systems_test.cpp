@@ -124,6 +124,17 @@ private slots:
                  "[1.0,1.0,-1.0]");
     }
 
+    // Rows that are scaled by their largest entries, which lie in the first column, make it look singular.
+    void aVandermondeMatrixWithWideNodesIsSolved()
+    {
+        const std::string script = "t = [1, 2, 3, 6, 9, 29, 37, 41, 47, 53, 59, 61]\n"
+                                   "a = (array(t)[:, None] * 16.0)^arange(11, -1, -1)\n"
+                                   "solve(a, a[:, 10])";
+        std::vector expected(12, 0.0);
+        expected[10] = 1;
+        VERIFY_AT_MOST(distance(test::runScript(script).value, expected), 1e-8);
+    }
+
     void singlePrecisionHasItsOwnBound()
     {
         const std::shared_ptr<Device> withoutF64 = createReferenceDevice();
