@@ -68,7 +68,7 @@ void refineDoubtful(const Array& a, const Array& b, const Array& x, const Flagge
                                                        astype(where(finite, right, 0), computed), a.dtype());
     if (refined.singular)
         refuseMatrix(a, doubtful.places()[*refined.singular], "singular to working precision",
-                     "Check its rows for dependence, or use svd.");
+                     "Check its rows for dependence, or use lstsq.");
     doubtful.overwrite(x, where(finite, astype(refined.x, x.dtype()), doubtful.partOf(x.evaluate())));
 }
 
@@ -93,6 +93,9 @@ Array solveMatrices(const Array& a, const Array& b)
 Array solve(const Array& a, const Array& b)
 {
     const Use use(engineOf({a, b}));
+    if (a.rank() >= 2 && a.length(-2) != a.length(-1))
+        throw InputError("solve needs square matrices, not shape " + describe(a.shape()),
+                         "Use lstsq for the least-squares solution of least norm.");
     const auto [left, right] = asSystems(a, b, "solve", MatrixForm::Square);
     const Array x = solveMatrices(left, right);
     return b.rank() == 1 ? squeeze(x, AxisList{-1}) : x;

@@ -361,6 +361,24 @@ private slots:
         }
     }
 
+    // The second column dwarfs the rest of three rows, and QR loses them beside the first. Without the
+    // scales, x is (11, -2, 12, 40) / 15.
+    void anErrorThatLargeRowsHideIsNotPassed()
+    {
+        const auto [first, second, third, last] = std::array{0x1p-143, 0x1p122, 0x1p-62, 0x1p-147};
+        const Matrix a = matrixOf({{first, 0, 0, 0.1 * last},
+                                   {-first, second, 0, 0.7 * last},
+                                   {-first, -second, third, 0.3 * last},
+                                   {-first, -second, -third, 0.9 * last}});
+        const std::vector x{11 / (15 * first), -2 / (15 * second), 12 / (15 * third), 40 / (15 * last)};
+        VERIFY_AT_MOST(distance(solved(a).x, x), 1e-8);
+        try {
+            VERIFY_AT_MOST(distance(solved(a, {sparse::Method::Qr}).x, x), 1e-8);
+        } catch (const SingularError& error) {
+            VERIFY_CONTAINS(error.cause(), "singular to working precision");
+        }
+    }
+
     void singularMatricesAreRefusedWhateverTheRightHandSide()
     {
         const Matrix skew =
