@@ -123,7 +123,7 @@ RefinedSolutions solveByRefinement(const Array& a, const Array& b, DType working
     const std::int64_t n = a.length(-1);
     const Array arbitrary = sliceAlong(arbitraryColumns(n, 2, a.dtype()), -1, {.start = 1});
     const Array probe = broadcastTo(arbitrary, {a.length(0), n, 1}).evaluate();
-    if (const RefinedSolutions probed = settle(m, factors, probe, 1); probed.singular)
+    if (RefinedSolutions probed = settle(m, factors, probe, 1); probed.singular)
         return probed;
 
     const RefinedSolutions scaled = settle(m, factors, sides, weightsOfUnknowns(ofUnknowns, a.dtype()));
