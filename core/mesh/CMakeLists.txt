@@ -4,6 +4,7 @@ target_sources(tessera_core PRIVATE
     bends.cpp
     body.cpp
     box_tree.cpp
+    cell_grid.cpp
     cell_pairs.cpp
     cell_search.cpp
     cell_union.cpp

@@ -50,8 +50,7 @@ std::vector<bool> loneBoxes(const std::vector<Box>& boxes, const Progress& progr
             lone[a] = lone[b] = false;
     };
     try {
-        BoxTree(corners, std::vector<CellLabel>(boxes.size()), numbersBelow(boxes.size()), progress)
-            .forEachPair(compare);
+        BoxTree(corners, {}, numbersBelow(boxes.size()), progress).forEachPair(compare);
     } catch (const Crowded&) {
         lone.assign(boxes.size(), false);
     }
@@ -279,13 +278,18 @@ private:
                 }
     }
 
-    // Neighbours in the tree are neighbours in space, so in its order each leg passes few triangles.
+    // Neighbours in a tree are neighbours in space, so in its order each leg passes few triangles.
     void tour(BoxTree& tree, const NudgedPoints& points)
     {
         const std::vector<Face>& faces = result_.faces_;
+        std::vector<std::uint32_t> triangles;
+        for (std::uint32_t k = 0; k < faces.size(); ++k)
+            if (const std::uint32_t triangle = faces[k].triangle;
+                result_.faceOf_[triangle] == k && !settled_[boundary_.shellOf[triangle]])
+                triangles.push_back(triangle);
         std::vector<std::uint32_t> stops;
         stops.reserve(faces.size());
-        for (const std::uint32_t triangle : tree.order())
+        for (const std::uint32_t triangle : BoxTree(figure_, {}, triangles, progress_).order())
             for (std::uint32_t k = result_.faceOf_[triangle];
                  k < faces.size() && faces[k].triangle == triangle; ++k)
                 stops.push_back(k);

@@ -107,13 +107,16 @@ BoxTree::BoxTree(const Figure& figure, std::span<const CellLabel> labels, Indice
         for (const std::uint32_t point : figure.cell(cell))
             square = std::max(square, dot(figure.points[point] - centre, figure.points[point] - centre));
         const auto radius = static_cast<float>(1.000001 * std::sqrt(square) + figureMargin);
-        items_.push_back({centre, radius, cell, labels[cell]});
+        items_.push_back({centre, radius, cell, labels.empty() ? CellLabel{} : labels[cell]});
     }
     addNode(items_, {{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}});
 }
 
-std::vector<std::uint32_t> BoxTree::order() const
+std::vector<std::uint32_t> BoxTree::order()
 {
+    for (std::size_t next = 0; next < nodes_.size();)
+        if (Node& node = nodes_[next++]; node.items.size() > cellsInLeaf)
+            halvesOf(node);
     std::vector<std::uint32_t> cells(items_.size());
     std::ranges::transform(items_, cells.begin(), &Item::cell);
     return cells;
@@ -176,7 +179,7 @@ BoxTree::Node* BoxTree::addNode(std::span<Item> items, const Axes& inherited)
     const double diagonal = length(bounds.high - bounds.low);
     node.stacked = sample[0].radius > diagonal / 6;
     if (sample.size() < items.size())
-        bounds = boundsOf(items, node.box.axes, diagonal / 16);
+        bounds = boundsOf(items, node.box.axes, diagonal / 8);
     for (int j = 0; j < 3; ++j) {
         node.box.centre = node.box.centre + node.box.axes[j] * bounds.centre()[j];
         node.box.reach[j] = (bounds.high[j] - bounds.low[j]) / 2 + 2 * figureMargin;

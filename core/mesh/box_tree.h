@@ -24,7 +24,8 @@ struct CellLabel {
 /// cells, so that long or flat ones cost no more at a slant. A box is split only when a search needs it.
 class BoxTree {
 public:
-    /// `labels` has an entry for each cell of the figure, and `cells` says which to take, at least one.
+    /// `labels` is empty or has an entry for each cell of the figure. `cells` says which to take, at least
+    /// one.
     BoxTree(const Figure& figure, std::span<const CellLabel> labels, Indices cells, const Progress& progress);
 
     /// Visits once each pair that may meet and that its labels do not excuse.
@@ -33,8 +34,8 @@ public:
     /// Visits each cell that may meet a segment.
     void forEachAlong(const Vector& from, const Vector& to, const std::function<void(std::uint32_t)>& visit);
 
-    /// The cells, with those of each box so far side by side.
-    std::vector<std::uint32_t> order() const;
+    /// The cells, with those of each box side by side.
+    std::vector<std::uint32_t> order();
 
     using Axes = std::array<Vector, 3>;
 

@@ -3,7 +3,8 @@
 
 #include "core/mesh/near_pairs.h"
 
-#include <optional>
+#include "core/mesh/cell_grid.h"
+
 #include <random>
 
 namespace tessera::mesh {
@@ -94,14 +95,24 @@ std::optional<Divider> findDivider(const Figure& figure, Indices cells)
 } // namespace
 
 NearPairs::NearPairs(const Figure& figure, Indices cells, Indices sheets, const Progress& progress)
-    : figure_(figure), progress_(progress), labels_(labelsWithHubs(figure, cells, sheets)),
-      tree_(figure, labels_, cells, progress)
+    : figure_(figure), cells_(cells), sheets_(sheets), progress_(progress)
 {
+}
+
+BoxTree& NearPairs::tree()
+{
+    if (!tree_) {
+        labels_ = labelsWithHubs(figure_, cells_, sheets_);
+        tree_.emplace(figure_, labels_, cells_, progress_);
+    }
+    return *tree_;
 }
 
 void NearPairs::forEach(const PairVisitor& visit)
 {
-    tree_.forEachPair(visit);
+    if (forEachPairInGrid(figure_, cells_, sheets_, visit, progress_))
+        return;
+    tree().forEachPair(visit);
 
     std::vector<std::uint32_t> crowded;
     std::vector<std::uint32_t> hubs;

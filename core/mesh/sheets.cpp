@@ -121,7 +121,7 @@ Facings facingsOf(const std::array<Vector, 3>& corners)
     for (int axis = 0; axis < 3; ++axis) {
         const auto way = static_cast<std::uint8_t>(2 * axis + (normal[axis] < 0));
         facings.best = sizes[axis] == largest ? way : facings.best;
-        facings.good |= (sizes[axis] > 0.27 * largest) << way;
+        facings.good |= (sizes[axis] > 0.55 * largest) << way;
     }
     return facings;
 }

@@ -3,11 +3,13 @@
 #include "tests/core/body_unions.h"
 
 #include "core/bench/compare.h"
+#include "core/mesh/cell_grid.h"
 #include "core/mesh/examples.h"
 #include "core/mesh/near_pairs.h"
 #include "core/mesh/weld.h"
 
 #include <numbers>
+#include <set>
 
 using namespace tessera;
 using namespace test::shapes;
@@ -488,6 +490,30 @@ private slots:
         VERIFY_AT_MOST(
             relativeError(momentsOf(simplicesOfCube({0, 0, 0, 0}, 4), 2, Treatment::Solid).measure, 16),
             1e-14);
+    }
+
+    void aGridFindsThePairsWhoseBoxesMeet()
+    {
+        Random random(7);
+        mesh::Figure figure{3, {}, mesh::numbersBelow(std::size_t{3} * 600)};
+        std::vector<std::uint32_t> sheets;
+        std::vector<Box> boxes(figure.size());
+        for (Box& box : boxes) {
+            const Vector middle = randomPoint(random, 0.5);
+            sheets.push_back(random() % 8 == 0 ? mesh::none : middle.x > 0);
+            for (int k = 0; k < 3; ++k)
+                box.add(figure.points.emplace_back(middle + randomPoint(random, 0.06)));
+        }
+        using Pairs = std::set<std::pair<std::uint32_t, std::uint32_t>>;
+        Pairs expected;
+        for (std::uint32_t b = 0; b < boxes.size(); ++b)
+            for (std::uint32_t a = 0; a < b; ++a)
+                if (boxes[a].meets(boxes[b]) && (sheets[a] != sheets[b] || sheets[a] == mesh::none))
+                    expected.emplace(a, b);
+        Pairs found;
+        const auto keep = [&](std::uint32_t a, std::uint32_t b) { found.insert(std::minmax(a, b)); };
+        QVERIFY(forEachPairInGrid(figure, mesh::numbersBelow(figure.size()), sheets, keep, {}));
+        QVERIFY(expected.size() > 20 && found == expected);
     }
 
     // The pairs are counted, where a time would depend on the machine. Square growth would give 9.
