@@ -17,6 +17,7 @@ target_sources(tessera_core PRIVATE
     examples.cpp
     figure.cpp
     incidence.cpp
+    locality.cpp
     measures.cpp
     near_pairs.cpp
     nesting.cpp

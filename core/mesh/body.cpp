@@ -4,6 +4,7 @@
 #include "core/mesh/cell_union.h"
 #include "core/mesh/curved_overlaps.h"
 #include "core/mesh/incidence.h"
+#include "core/mesh/locality.h"
 #include "core/mesh/shells.h"
 #include "core/mesh/weld.h"
 
@@ -198,6 +199,7 @@ Body analyse(const Mesh& mesh, Treatment treatment, Overlaps overlaps, const Pro
     Distinct distinct(weld(mesh, extent, progress), progress);
     const bool bent = !mesh.curved.empty() && !mesh.curved[0].slight;
     distinct.skin.bent = bent;
+    sortByPlace(distinct.skin, extent, progress);
     if (treatment == Treatment::Surface && mesh.shape == tetrahedraInSpace) {
         if (overlaps == Overlaps::Union && !bent)
             refuseOverlaps(distinct.skin, extent, "their outer faces are not the body's surface", progress);

@@ -115,22 +115,29 @@ private:
     // A pair belongs to the cube that has the low corner of what their boxes share.
     void searchSlot(Indices entries, const PairVisitor& visit)
     {
-        members_.clear();
+        keys_.clear();
         for (const std::uint32_t entry : entries)
-            members_.push_back(
-                {boxOf(cellsOfEntries_[entry]), cellsOfEntries_[entry], sheets_[cellsOfEntries_[entry]]});
-        std::ranges::sort(members_, {}, &Member::sheet);
+            keys_.push_back(std::uint64_t{sheets_[cellsOfEntries_[entry]]} << 32 | cellsOfEntries_[entry]);
+        std::ranges::sort(keys_);
+        members_.clear();
+        for (const std::uint64_t key : keys_) {
+            const auto cell = static_cast<std::uint32_t>(key);
+            members_.push_back({boxOf(cell), cell, sheets_[cell]});
+        }
         std::size_t others = 0; // the members before the sheet at hand
         for (std::size_t k = 1; k < members_.size(); ++k) {
             const Member& a = members_[k];
             if (a.sheet == none || a.sheet != members_[k - 1].sheet)
                 others = k;
             for (const Member& b : std::span(members_).first(others)) {
-                if (!a.box.meets(b.box) || a.cell == b.cell)
-                    continue;
                 const Vector corner{std::max(a.box.low.x, b.box.low.x), std::max(a.box.low.y, b.box.low.y),
                                     std::max(a.box.low.z, b.box.low.z)};
-                if (slotOf(cubeAt(corner)) == slotsOfEntries_[entries[0]])
+                // One test, as a branch for each side would be mispredicted.
+                const Vector roomInA = a.box.high - corner;
+                const Vector roomInB = b.box.high - corner;
+                const double room =
+                    std::min({roomInA.x, roomInA.y, roomInA.z, roomInB.x, roomInB.y, roomInB.z});
+                if (room >= 0 && a.cell != b.cell && slotOf(cubeAt(corner)) == slotsOfEntries_[entries[0]])
                     visit(a.cell, b.cell);
             }
         }
@@ -144,6 +151,7 @@ private:
     double perLength_ = 1;
     std::vector<std::uint32_t> cellsOfEntries_;
     std::vector<std::uint32_t> slotsOfEntries_;
+    std::vector<std::uint64_t> keys_; // of one slot: its cells, after their sheets
     std::vector<Member> members_;
 };
 

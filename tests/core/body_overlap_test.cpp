@@ -303,6 +303,15 @@ private slots:
         VERIFY_AT_MOST(relativeError(overlaps, measureOf(ring)), 1e-10);
     }
 
+    void aLargeMeshInNoOrderIsTheSameBody()
+    {
+        Mesh mesh = mesh::hollowRing(120);
+        addSkin(mesh, {{2.3, -20, -20}, {2.4, 20, 20}});
+        QVERIFY(mesh.size() > 50'000);
+        Random random(8);
+        VERIFY_AT_MOST(relativeError(measureOf(scrambled(mesh, random)), measureOf(mesh)), 1e-12);
+    }
+
     void cavitiesBelongToTheirOwnPart()
     {
         const Box block{{1, 1, 1}, {9, 9, 9}};

@@ -354,7 +354,7 @@ private slots:
 
     void planeCellsGiveTheirMoments()
     {
-        checkMoments(bodyOf(Cells(planar, "013 023", triangleEdges).vtk(22)), planar, 8);
+        checkMoments(bodyOf(Cells(planar, "013 023", triangleEdges).vtk(22), {}, 2), planar, 8);
         const mesh::Body flat = bodyOf(Cells(planar, "0132", quadEdges).gmsh(16), {}, 2);
         QCOMPARE(flat.pieces.shape.dimension, 2);
         checkMoments(flat, planar);
@@ -445,7 +445,7 @@ private slots:
         };
         checkMoments(bodyOf(halves(twisting, 1, oneHexahedron, "").vtk(12)), twisting, 2);
         checkMoments(bodyOf(halves(quadratic, 1, sixTetrahedra, tetraEdges).vtk(24)), quadratic, 2);
-        checkMoments(bodyOf(halves(planar, 0, "013 023", triangleEdges).vtk(22)), planar, 2);
+        checkMoments(bodyOf(halves(planar, 0, "013 023", triangleEdges).vtk(22), {}, 2), planar, 2);
     }
 
     void curvedCellsThatOverlapAreRefusedUnlessAdded()
@@ -459,7 +459,7 @@ private slots:
         Cells layers(within(identity, {3, 0, 0}, {1, 1, 1}), oneHexahedron);
         layers.add(saddleLayer(0, 1), oneHexahedron);
         layers.add(saddleLayer(0.5, 1), oneHexahedron);
-        check(layers.vtk(12), "the cells of simplices 6 and ", 3);
+        check(layers.vtk(12), "counted from 0, overlap near (0.", 3);
         VERIFY_CONTAINS(test::errorOf([&] { bodyOf(layers.vtk(12), mesh::Treatment::Surface); }), "overlap");
 
         // Only its bulge takes an arch into the block above it.
@@ -469,7 +469,7 @@ private slots:
             both.add(within(identity, {0, 1.125, 0}, {1, 1, 1}), cells, middles);
             return both;
         };
-        check(archAndBlock(oneHexahedron, hexEdges).vtk(25), "the cells of simplices 0 and ", 2);
+        check(archAndBlock(oneHexahedron, hexEdges).vtk(25), "the cells of simplices ", 2);
         check(archAndBlock("0132", quadEdges).vtk(23), "the cells of simplices ", 2);
         check(archAndBlock(sixQuadrangles, quadEdges).vtk(23), "shells with curved cells overlap", 2);
     }
