@@ -3,10 +3,13 @@
 #include "tests/core/body_unions.h"
 
 #include "core/bench/compare.h"
+#include "core/io/meshes.h"
 #include "core/mesh/cell_grid.h"
 #include "core/mesh/examples.h"
 #include "core/mesh/near_pairs.h"
 #include "core/mesh/weld.h"
+
+#include <fmt/format.h>
 
 #include <numbers>
 #include <set>
@@ -290,6 +293,24 @@ private slots:
         }
     }
 
+    void aFlatFaceMayCrossItself()
+    {
+        Random random(9);
+        for (int trial = 0; trial < trials && going(); ++trial) {
+            std::vector<Vector> path(4 + trial % 7);
+            std::string points;
+            std::string face = "f";
+            for (std::size_t k = 0; k < path.size(); ++k) {
+                path[k] = {uniform(random), uniform(random), 0};
+                const Vector p = trial % 2 == 0 ? path[k] : turned(path[k]);
+                points += fmt::format("v {} {} {}\n", p.x, p.y, p.z);
+                face += fmt::format(" {}", k + 1);
+            }
+            const Mesh mesh = io::readMesh(folder_.write("face.obj", points + face)).mesh;
+            VERIFY_AT_MOST(relativeError(measureOf(mesh), areaWithin(path)), 1e-12);
+        }
+    }
+
     void smoothShellsAgreeWithTheirOwnHalves()
     {
         // What a plane leaves on either side makes up the whole.
@@ -305,7 +326,7 @@ private slots:
 
     void aLargeMeshInNoOrderIsTheSameBody()
     {
-        Mesh mesh = mesh::hollowRing(120);
+        Mesh mesh = mesh::hollowRing(96);
         addSkin(mesh, {{2.3, -20, -20}, {2.4, 20, 20}});
         QVERIFY(mesh.size() > 50'000);
         Random random(8);

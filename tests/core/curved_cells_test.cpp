@@ -547,8 +547,9 @@ private slots:
         VERIFY_CONTAINS(taylor(warped, "volume * mgf(u)").err, "error: ");
         VERIFY_CONTAINS(taylor(Cells(quadratic, sixTetrahedra, tetraEdges).vtk(24), "volume").err,
                         "second-order cells that are curved");
-        VERIFY_CONTAINS(taylor(Cells(saddleLayer(0, 0.01), oneHexahedron).vtk(12), "volume").err,
-                        "cannot be split");
+        Cells layers(saddleLayer(0, 0x1p-7), oneHexahedron);
+        layers.add(saddleLayer(0x1p-7, 0x1p-7), oneHexahedron);
+        VERIFY_CONTAINS(taylor(layers.vtk(12), "volume").err, "cannot be split");
         const std::string straight = Cells(identity, sixTetrahedra, tetraEdges).vtk(24);
         VERIFY_AT_MOST(std::fabs(sum(taylor(straight, "volume * mgf(u)")) - 1), 1e-14);
     }

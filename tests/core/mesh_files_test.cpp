@@ -420,8 +420,9 @@ private slots:
         VERIFY_CONTAINS(read("a.stl", binaryStl(1)).notes.at(0), "from byte offset 134");
         VERIFY_CONTAINS(read("a.off", edited(textOff, "4 2", "4 1")).notes.at(0), "from line 8");
         VERIFY_CONTAINS(read("a.obj", objCorners + "f 1 2 3\nf1 3 4").notes.at(0), "'f1' on line 6");
-        VERIFY_CONTAINS(read("a.obj", "v 0 0 0\nv 1 1 0\nv 1 0 0\nv 0 1 0\nf 1 2 3 4").notes.at(0),
-                        "overlap");
+        VERIFY_CONTAINS(
+            read("a.obj", "v 0 0 0\nv 1 1 0\nv 1 0 0\nv 0 1 0\nv 0 0 1\nf 1 2 3 4\nf 1 2 5").notes.at(0),
+            "overlap");
     }
 
     void polygonsAreTiledFromEveryCornerAndBothWays()

@@ -9,6 +9,7 @@ target_sources(tessera_core PRIVATE
     curving.cpp
     formats.cpp
     grids.cpp
+    polygon_slices.cpp
     polygon_sweep.cpp
     polygons.cpp
     scanner.cpp

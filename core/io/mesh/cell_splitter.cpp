@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <optional>
 
 namespace tessera::io::meshfile {
 namespace {
@@ -14,6 +15,10 @@ namespace {
 // A shape that departs from its simplices by less than this part of the mesh's size is taken for the rounding
 // of a file of floats.
 constexpr double slightDeparture = 1e-6;
+
+// Slicing must not let a small file fill the memory.
+constexpr std::size_t mostSlicedCorners = 64;
+constexpr std::size_t mostExtraTriangles = 1'000'000;
 
 void splitStrip(Corners strip, std::vector<std::uint32_t>& cells)
 {
@@ -119,8 +124,8 @@ private:
 class CellSplitter {
 public:
     CellSplitter(const CellList& cells, LoadedMesh& loaded, const Progress& progress)
-        : loaded_(loaded), mesh_(loaded.mesh), progress_(progress), warped_(cells, mesh_, progress),
-          slight_(slightDeparture * longestSide(mesh_, cells.nodes))
+        : nodes_(cells.nodes), loaded_(loaded), mesh_(loaded.mesh), progress_(progress),
+          warped_(cells, mesh_, progress), slight_(slightDeparture * longestSide(mesh_, cells.nodes))
     {
     }
 
@@ -146,8 +151,8 @@ public:
                 mesh_.cells.insert(mesh_.cells.end(), {corners[k], corners[k + 1]});
         else if (kind.cell != Cell::Polygon)
             curved |= addSolid(kind.cell, corners);
-        else if (!splitPolygon(corners, mesh_, progress_) && !curved && crossed_++ == 0)
-            firstCrossed_ = pointOf(mesh_, corners[0]);
+        else if (!splitPolygon(corners, mesh_, progress_) && !curved)
+            mendCrossed(corners, first);
 
         if (curved && mesh_.size() > first) {
             mesh::CurvedCells& list = formOf(kind, nodes).list;
@@ -165,10 +170,10 @@ public:
             if (changesBody_ && !form.list.standIns.empty())
                 mesh_.curved.push_back(std::move(form.list));
         }
-        if (crossed_ != 0)
+        if (overlapping_ != 0)
             loaded_.notes.push_back(
                 fmt::format("the simplices overlap in {} itself; the first has a corner at ({})",
-                            counted(crossed_, "polygon that crosses", "polygons, each of which crosses"),
+                            counted(overlapping_, "polygon that crosses", "polygons, each of which crosses"),
                             fmt::join(std::span(firstCrossed_).first(mesh_.shape.dimension), ", ")));
     }
 
@@ -198,6 +203,41 @@ private:
                                       pointOf(mesh_, corners[2]), pointOf(mesh_, corners[3])));
     }
 
+    // The unit normal of a polygon's plane, if all of the mesh lies in that.
+    std::optional<Point> planeOfMesh(Corners polygon) const
+    {
+        const Point origin = pointOf(mesh_, polygon[0]);
+        Point normal{};
+        double size = 0;
+        for (std::size_t k = 2; k < polygon.size(); ++k) {
+            const Point blade = normalOf(origin, pointOf(mesh_, polygon[k - 1]), pointOf(mesh_, polygon[k]));
+            if (const double area = std::sqrt(dot(blade, blade)); area > size) {
+                size = area;
+                normal = {blade[0] / area, blade[1] / area, blade[2] / area};
+            }
+        }
+        const auto inPlane = [&](std::uint32_t node) {
+            return std::fabs(dot(minus(pointOf(mesh_, node), origin), normal)) <= slight_;
+        };
+        if (!std::isnormal(size) || !std::ranges::all_of(nodes_, inPlane))
+            return std::nullopt;
+        return normal;
+    }
+
+    // On a solid, the triangles of a polygon that crosses itself cancel as they should. An area needs others.
+    void mendCrossed(Corners polygon, std::size_t firstTriangle)
+    {
+        if (crossed_++ == 0)
+            plane_ = planeOfMesh(polygon);
+        if (plane_ && polygon.size() <= mostSlicedCorners &&
+            firstTriangle <= nodes_.size() + mostExtraTriangles) {
+            mesh_.cells.resize(3 * firstTriangle);
+            slicePolygon(polygon, *plane_, mesh_, progress_);
+        } else if (overlapping_++ == 0) {
+            firstCrossed_ = pointOf(mesh_, polygon[0]);
+        }
+    }
+
     // Returns whether its tetrahedra differ from the cell.
     bool addSolid(Cell cell, Corners corners)
     {
@@ -213,6 +253,7 @@ private:
 
     void lowerFit(Fit fit) { loaded_.fit = std::max(loaded_.fit, fit); }
 
+    Corners nodes_;
     LoadedMesh& loaded_;
     mesh::Mesh& mesh_;
     const Progress& progress_;
@@ -220,9 +261,11 @@ private:
     double slight_;
     std::vector<Form> forms_;
     std::uint32_t cell_ = 0;
-    bool changesBody_ = false; // whether the simplices make another body than the cells
-    std::size_t crossed_ = 0;
+    bool changesBody_ = false;    // whether the simplices make another body than the cells
+    std::size_t crossed_ = 0;     // polygons
+    std::size_t overlapping_ = 0; // those of them that were not sliced
     Point firstCrossed_{};
+    std::optional<Point> plane_; // the normal, if the mesh is flat; known from the first crossed polygon on
 };
 
 } // namespace

@@ -48,6 +48,10 @@ inline Point normalOf(const Point& a, const Point& b, const Point& c)
 /// Returns false if they overlap, because it crosses itself.
 bool splitPolygon(Corners corners, mesh::Mesh& mesh, const Progress& progress);
 
+/// For a flat polygon that crosses itself: adds triangles, with points of their own, that cover once all that
+/// it winds round. Time and triangles may grow with the cube of its corners.
+void slicePolygon(Corners corners, const Point& normal, mesh::Mesh& mesh, const Progress& progress);
+
 using SolidFace = std::array<int, 4>; // a triangle repeats its last corner
 
 /// The faces of a pyramid, a prism or a hexahedron, and none for other cells.
