@@ -65,10 +65,12 @@ struct SplitValues {
 
     SplitValues(const MatioCall& call, const void* data, bool complex)
     {
-        call.require(data != nullptr);
-        const auto* parts = static_cast<const mat_complex_split_t*>(data);
-        real = static_cast<const Stored*>(complex ? parts->Re : data);
-        imaginary = static_cast<const Stored*>(complex ? parts->Im : nullptr);
+        if (!complex) {
+            real = static_cast<const Stored*>(data);
+        } else if (const auto* parts = static_cast<const mat_complex_split_t*>(data)) {
+            real = static_cast<const Stored*>(parts->Re);
+            imaginary = static_cast<const Stored*>(parts->Im);
+        }
         call.require(real && (imaginary || !complex));
     }
 
@@ -89,6 +91,7 @@ HostArray fromColumnMajor(const Shape& shape, Function valueAt)
     Shape index(shape.size());
     std::int64_t position = 0;
     for (T& element : array.elements<T>()) {
+        // NOLINTNEXTLINE(bugprone-signed-char-misuse): an int8 is a number
         element = static_cast<T>(valueAt(position));
         for (std::size_t axis = shape.size(); axis-- > 0;) {
             position += strides[axis];

@@ -126,8 +126,8 @@ private:
         const MatlabElement length = take(rest, Int32Type);
         const MatlabElement names = take(rest, Int8Type);
         const std::size_t nameBytes = word(length.data, 0);
-        require(length.whole.size() == 8 && (names.data.empty() || nameBytes > 0));
-        require(names.data.empty() || names.data.size() % nameBytes == 0);
+        require(length.whole.size() == 8);
+        require(names.data.empty() || (nameBytes > 0 && names.data.size() % nameBytes == 0));
         std::string fields = std::string(length.whole).append(names.whole);
         std::string unnamed;
         for (std::size_t done = 0; done < names.data.size(); done += nameBytes)

@@ -76,14 +76,15 @@ unsigned readMeditCornerSet(Scanner& in, const MeditSection& section, int corner
 {
     const int dimension = dimensionOf(section.cell);
     const bool barycentric = dimension > 1 && corners == dimension + 1;
-    constexpr unsigned atOne[] = {0b01100110, 0b11001100, 0b11110000}; // the corners at the end of each axis
+    // The corners at the end of each axis.
+    constexpr std::array<unsigned, 3> atOne{0b01100110, 0b11001100, 0b11110000};
     unsigned set = barycentric ? 0 : (1U << corners) - 1;
     for (int k = 0; k < dimension + barycentric; ++k) {
         const std::int64_t index = in.integer("an index of a node");
         if (barycentric)
             set |= index != 0 ? 1U << k : 0;
         else if (index != 1)
-            set &= index == 2 ? atOne[k] : ~atOne[k];
+            set &= index == 2 ? atOne.at(k) : ~atOne.at(k);
     }
     return set;
 }
