@@ -7,7 +7,7 @@ namespace tessera::ui {
 
 PageStack::PageStack(const PageContext& context) : context_(context), slots_(pageKinds().size()) {}
 
-void PageStack::makePage(int index, const QString& file)
+Page& PageStack::makePage(int index, const QString& file)
 {
     const PageKind& kind = pageKinds()[index];
     Slot& slot = slots_[index];
@@ -20,6 +20,7 @@ void PageStack::makePage(int index, const QString& file)
     slot.history = new PageHistory(*slot.page, kind.viewMembers);
     addWidget(slot.page);
     emit pageMade(*slot.page);
+    return *slot.page;
 }
 
 Page& PageStack::showPage(int index, const QString& file)
@@ -27,20 +28,19 @@ Page& PageStack::showPage(int index, const QString& file)
     const Slot& slot = slots_[index];
     const bool opensOnFile = !file.isEmpty() && !slot.page && !stored_.contains(pageKinds()[index].name);
     modified_ |= opensOnFile;
-    if (!slot.page)
-        makePage(index, opensOnFile ? file : QString());
+    Page& wanted = slot.page ? *slot.page : makePage(index, opensOnFile ? file : QString());
     if (!file.isEmpty() && !opensOnFile) {
         slot.history->endStep();
-        slot.page->open(file);
+        wanted.open(file);
     }
     shown_ = index;
-    setCurrentWidget(slot.page);
+    setCurrentWidget(&wanted);
     // A stack is as large as its largest page, unless the others are ignored.
     for (const Slot& other : slots_)
         if (const auto policy = &other == &slot ? QSizePolicy::Preferred : QSizePolicy::Ignored; other.page)
             other.page->setSizePolicy(policy, policy);
     emit pageShown();
-    return *slot.page;
+    return wanted;
 }
 
 Workspace PageStack::workspace(const QString& folder) const

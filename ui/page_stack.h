@@ -54,7 +54,7 @@ private:
         QJsonObject saved{};
     };
 
-    void makePage(int index, const QString& file);
+    Page& makePage(int index, const QString& file);
 
     PageContext context_;
     std::vector<Slot> slots_;

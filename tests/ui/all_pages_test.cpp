@@ -179,6 +179,8 @@ private slots:
             {packed("b.csv", "time,height\n0,1\n1,4\n"), "arrays"},
             {packed("c.csv", "row,col,value\n0,0,2.5\n1,1,3\n"), "sparse"},
             {packed("d.off", "OFF\n3 1 0\n0 0 0\n1 0 0\n0 1 0\n3 0 1 2\n"), "body"},
+            {packed("e", "%%MatrixMarket matrix coordinate real general\n1 1 1\n1 1 2\n"), "sparse"},
+            {sample("compressed/table.bz2"), "taylor"},
             {sample("vtk_xml/zlib.vtu"), "body"},
             {sample("archive/csr.npz"), "sparse"},
             {sample("npz/system.npz"), "arrays"}};

@@ -4,9 +4,11 @@
 #include "core/base/timings.h"
 #include "core/bench/run.h"
 #include "core/io/arrays.h"
+#include "core/io/harwell_boeing.h"
 #include "core/io/inputs.h"
 #include "core/io/json.h"
 #include "core/io/matrices.h"
+#include "core/io/matrix_market.h"
 #include "core/io/meshes.h"
 #include "core/io/npy.h"
 #include "core/io/simplex_table.h"
@@ -148,8 +150,9 @@ Content contentOfVariables(io::PlainFile file, const QStringList& names, const P
     if (!dense)
         return matrixContent();
     const Shape& shape = dense->array.shape();
-    return shape.size() < 2 ? numberContent()
-                            : contentOfShape(std::ssize(shape), shape.rbegin()[1], shape.back());
+    return shape.size() < 2 || isComplex(dense->array.dtype())
+               ? numberContent()
+               : contentOfShape(std::ssize(shape), shape.rbegin()[1], shape.back());
 }
 
 // The window waits for this, so a file that is slow to unpack goes by its name.
@@ -162,19 +165,23 @@ Content contentOfPacked(const QString& input, const std::filesystem::path& file)
         return {{"body"}};
     const bool variables = extensionOf(inner) == ".npz" || extensionOf(inner) == ".mat";
     Content content = variables ? numberContent() : Content{{"arrays", "sparse", "taylor", "body"}};
+    if (io::looksLikeMatrixFile(file))
+        content = {{"sparse"}};
     if (std::error_code gone; std::filesystem::file_size(file, gone) > mostBytes)
         return content;
     const Stopwatch watch;
     const Progress patience{[&] { return watch.seconds() > mostSeconds; }, {}};
     readsWell([&] {
         const io::PlainFile plain = io::readPlainFile(input.toStdString(), {}, patience);
+        const std::string_view start = plain.bytes.substr(0, sniffedBytes);
         if (io::holdsVariables(plain))
             content = contentOfVariables(plain, namesOfArraysIn(input, patience), patience);
+        else if (io::looksLikeMatrixMarket(start) || io::looksLikeHarwellBoeing(start))
+            content = {{"sparse"}};
         else if (io::looksLikeMeshFile(plain.path))
             content = {{"body"}};
         else
-            content = contentOfStart(plain.path, plain.bytes.substr(0, sniffedBytes),
-                                     plain.bytes.size() <= sniffedBytes);
+            content = contentOfStart(plain.path, start, start.size() == plain.bytes.size());
     });
     return content;
 }
@@ -182,14 +189,14 @@ Content contentOfPacked(const QString& input, const std::filesystem::path& file)
 Content contentOf(const QString& input)
 {
     const std::filesystem::path path = io::fileOfInput(input.toStdString());
+    if (io::looksLikePackedFile(path))
+        return contentOfPacked(input, path);
     if (io::looksLikeMatrixFile(path))
         return {{"sparse"}};
     if (bench::looksLikeRunFile(path))
         return {{"benchmarks"}};
     if (io::looksLikeMeshFile(path))
         return {{"body"}};
-    if (io::looksLikePackedFile(path))
-        return contentOfPacked(input, path);
     QFile start(input);
     if (!QFileInfo(input).isFile() || !start.open(QIODevice::ReadOnly))
         return {};

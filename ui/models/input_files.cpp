@@ -26,8 +26,8 @@ public:
 
     ~InputCopier()
     {
-        for (auto path = made_.crbegin(); path != made_.crend(); ++path)
-            QFileInfo(*path).isDir() ? home_.rmdir(*path) : QFile::remove(*path);
+        for (const QString& path : std::as_const(made_))
+            QFileInfo(path).isDir() ? home_.rmdir(path) : QFile::remove(path);
     }
 
     void keep() { made_.clear(); }
@@ -39,7 +39,7 @@ public:
         for (int number = 2; !hasRoomFor(path, files); ++number)
             path = home_.filePath(QStringLiteral("inputs-%1").arg(number));
         if (home_.mkdir(path)) // a failure shows when a file is made in it
-            made_.append(path);
+            made_.prepend(path);
         const QDir place(path);
         for (const QString& file : files)
             if (const QString copy = place.filePath(QFileInfo(file).fileName()); !QFile::exists(copy))
@@ -87,7 +87,7 @@ private:
             failToCopy(original);
         if (!copy.open(QIODevice::NewOnly | QIODevice::Unbuffered))
             failToCopy(copy);
-        made_.append(to);
+        made_.prepend(to);
         while (!original.atEnd()) {
             const QByteArray part = original.read(copiedAtOnce);
             if (part.isEmpty())
@@ -108,7 +108,7 @@ private:
     qint64 totalBytes_;
     qint64 copiedBytes_ = 0;
     const Progress& progress_;
-    QStringList made_;
+    QStringList made_; // the newest first
 };
 
 } // namespace
