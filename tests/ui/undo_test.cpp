@@ -326,7 +326,7 @@ private slots:
             return *window_->menuBar()->actions().at(1)->menu();
         };
         const auto enabled = [](QMenu& menu) {
-            const QList<bool> both{menu.actions().at(0)->isEnabled(), menu.actions().at(1)->isEnabled()};
+            QList<bool> both{menu.actions().at(0)->isEnabled(), menu.actions().at(1)->isEnabled()};
             menu.close();
             return both;
         };
