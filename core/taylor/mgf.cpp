@@ -159,8 +159,9 @@ private:
             std::vector<SeriesAlgebra::Product> series{{1, algebra_.one(), h[0]}};
             Estimate weight = 1;
             for (int m = 1; m <= terms; ++m) {
-                if (balanced && j == n_ && m == 1)
-                    h[m].clear(); // the sum of the nodes
+                // h_1 is the sum of the nodes, and those of a segment are opposite.
+                if (balanced && j == n_ && (m == 1 || (n_ == 1 && m % 2 == 1)))
+                    h[m].clear();
                 else
                     h[m] = algebra_.sum({{1, algebra_.one(), h[m]}, {steps[m], nodes[j], h[m - 1]}},
                                         m - extra, true);

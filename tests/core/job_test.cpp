@@ -199,7 +199,7 @@ private slots:
             refusal({{"a = mgf(u) * (v[0, 0] + arange(90))\nsum(a) + sum(a * (v[0, 1] + arange(90)))"}, 64},
                     3),
             "limit of 4000000 numbers");
-        VERIFY_CONTAINS(refusal({{"x = v[0, 0]\nfor i in range(50000): x = sin(x)\nx"}}, 1),
+        VERIFY_CONTAINS(refusal({{"x = v[0, 0]\nfor i in range(50000): x = tan(x)\nx"}}, 1),
                         "compiled operations");
         VERIFY_CONTAINS(refusal({.at = {1, 2, 3}}, 2),
                         "has 3 coordinates, but the simplices have dimension 2");
