@@ -89,7 +89,7 @@ private:
     }
 
     // The numbers, such as a volume, that only multiply or divide the whole formula and differ between
-    // simplices.
+    // simplices. A product is taken apart, since only its factors show whether a zero is exact.
     std::set<NodeId> overallFactors(const std::vector<int>& uses) const
     {
         std::set<NodeId> factors;
@@ -99,10 +99,10 @@ private:
             pending.pop_back();
             if (uses[id] > 1 || !node.dependsOnSimplex)
                 continue;
-            if (!node.dependsOnU)
-                factors.insert(id);
-            else if (node.op == Op::Mul || node.op == Op::Div || node.op == Op::Neg)
+            if (node.op == Op::Mul || node.op == Op::Div || node.op == Op::Neg)
                 pending.insert(pending.end(), node.operands.begin(), node.operands.end());
+            else if (!node.dependsOnU)
+                factors.insert(id);
         }
         return factors;
     }
@@ -112,7 +112,7 @@ private:
     Series checkedApart(const Estimate& x, std::size_t factors)
     {
         const double share = toleranceOf(settings_.arithmetic) / 4 / static_cast<double>(factors);
-        if (!x.exact())
+        if (!x.absolute.is(0) || x.relative >= share)
             require(
                 plain_.apply(Op::Less, x.absolute, plain_.multiply(share - x.relative, plain_.abs(x.value))));
         return algebra_.constant(s_.make(x.value));

@@ -51,7 +51,7 @@ private slots:
         QTest::addColumn<QString>("formula");
         QTest::addColumn<double>("at");
         QTest::addColumn<std::vector<double>>("expected");
-        const auto add = [](const char* formula, double at, std::vector<double> expected) {
+        const auto add = [](const char* formula, double at, const std::vector<double>& expected) {
             QTest::newRow(formula) << QString(formula) << at << expected;
         };
         const double e = std::exp(1.0);
@@ -114,6 +114,15 @@ private slots:
                 QCOMPARE(result.report.redone, rows / 2);
                 VERIFY_CONTAINS(result.report.notes.at(0), "needed more precision");
             }
+    }
+
+    void aFactorOfZeroNeedsNoMorePrecision()
+    {
+        SimplexSet set = randomSimplices({3, 2}, 2);
+        set.parameters["density"] = {0, 2};
+        const Result result = resultOf({{"density * volume * mgf(u)"}, 4}, set);
+        QCOMPARE(result.table.row(0), std::vector<double>(15));
+        QCOMPARE(result.report.redone, 0U);
     }
 
     void aWholeExponentFromAColumnGivesAPolynomial_data() { test::addDeviceRows(); }

@@ -4,6 +4,8 @@
 
 #include <arb_mat.h>
 
+#include <utility>
+
 namespace tessera::taylor::exact {
 namespace {
 
@@ -60,8 +62,8 @@ Outcome Evaluation::run(std::size_t simplex, const Trial& trial, const Progress&
     if (outcome.kind == Outcome::Kind::Series)
         evaluate(ownNodes_, common, trial, algebra, outcome);
     if (outcome.kind == Outcome::Kind::Series)
-        outcome.series =
-            ownNodes_.empty() ? common.series.at(formula_.result) : std::move(series_[formula_.result]);
+        outcome.series = ownNodes_.empty() ? common.series.at(formula_.result)
+                                           : std::exchange(series_[formula_.result], {});
     return outcome;
 }
 
