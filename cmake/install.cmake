@@ -45,7 +45,7 @@ endif()
 
 install(DIRECTORY resources/examples/ examples/ DESTINATION ${CMAKE_INSTALL_DATADIR}/tessera/examples
     USE_SOURCE_PERMISSIONS PATTERN __pycache__ EXCLUDE PATTERN build EXCLUDE)
-install(FILES README.md DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/tessera)
+install(FILES README.md CHANGELOG.md DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/tessera)
 install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/tessera)
 
 set(detail_folder ${CMAKE_INSTALL_INCLUDEDIR}/tessera/detail)

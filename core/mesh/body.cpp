@@ -251,7 +251,11 @@ Body makeBody(const Mesh& mesh, Treatment treatment, const std::string& file, co
               Overlaps overlaps)
 {
     try {
-        return analyse(mesh, treatment, overlaps, progress);
+        Body body = analyse(mesh, treatment, overlaps, progress);
+        if (mesh.foldedPolygons && overlaps == Overlaps::Union && body.kind != Kind::Solid)
+            throw InputError("a polygon crosses itself, so its triangles overlap and its area is unclear",
+                             "Split it where it crosses, or count each triangle with --overlaps add.");
+        return body;
     } catch (const OrientationError& error) {
         throw OrientationError(error.cause(), error.remedy(), file);
     } catch (const LimitError& error) {

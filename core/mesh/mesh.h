@@ -15,6 +15,7 @@ struct Mesh {
     std::vector<double> points{};       // [point][axis]
     std::vector<std::uint32_t> cells{}; // [simplex][vertex]
     std::vector<CurvedCells> curved{};  // cells of the file for which some simplices only stand in
+    bool foldedPolygons = false;        // some cross themselves, so their triangles cancel only on a solid
 
     std::size_t size() const { return cells.empty() ? 0 : cells.size() / shape.vertices; }
     std::size_t pointCount() const { return points.empty() ? 0 : points.size() / shape.dimension; }

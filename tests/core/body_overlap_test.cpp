@@ -309,6 +309,9 @@ private slots:
             const Mesh mesh = io::readMesh(folder_.write("face.obj", points + face)).mesh;
             VERIFY_AT_MOST(relativeError(measureOf(mesh), areaWithin(path)), 1e-12);
         }
+        const char* bowTieWithAFlap = "v 0 0 0\nv 2 2 0\nv 2 0 0\nv 0 1 0\nv 0 0 1\nf 1 2 3 4\nf 1 4 5\n";
+        const Mesh open = io::readMesh(folder_.write("open.obj", bowTieWithAFlap)).mesh;
+        VERIFY_CONTAINS(test::errorOf([&] { makeBody(open); }), "a polygon crosses itself");
     }
 
     void smoothShellsAgreeWithTheirOwnHalves()

@@ -8,7 +8,7 @@ import unittest
 import numpy as np
 from support import BUILD, HAS_GUI, SOURCE, WITH_PROGRAMS, Case, blocks_of, commands_of, run
 
-PAGES = [SOURCE / "README.md", *sorted((SOURCE / "docs").glob("*.md"))]
+PAGES = [SOURCE / "README.md", SOURCE / "CHANGELOG.md", *sorted((SOURCE / "docs").glob("*.md"))]
 
 # Commands that are not run here.
 LEFT_OUT = [

@@ -170,6 +170,7 @@ public:
             if (changesBody_ && !form.list.standIns.empty())
                 mesh_.curved.push_back(std::move(form.list));
         }
+        mesh_.foldedPolygons = overlapping_ != 0;
         if (overlapping_ != 0)
             loaded_.notes.push_back(
                 fmt::format("the simplices overlap in {} itself; the first has a corner at ({})",
