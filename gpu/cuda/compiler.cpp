@@ -70,7 +70,8 @@ std::string Compiler::fetch(const Product& product, nvrtcProgram program) const
     return bytes;
 }
 
-std::string Compiler::compile(const std::string& source, int architecture, Author author) const
+std::string Compiler::compile(const std::string& source, int architecture, Author author,
+                              std::vector<const char*> options) const
 {
     const auto newer = std::upper_bound(architectures_.begin(), architectures_.end(), architecture);
     if (newer == architectures_.begin())
@@ -79,12 +80,13 @@ std::string Compiler::compile(const std::string& source, int architecture, Autho
     const bool exact = *(newer - 1) == architecture;
     const std::string target =
         fmt::format("--gpu-architecture={}_{}", exact ? "sm" : "compute", *(newer - 1));
-    const char* options[] = {target.c_str(), author == Author::Emitter ? "--fmad=false" : "--fmad=true"};
+    options.insert(options.end(),
+                   {target.c_str(), author == Author::Emitter ? "--fmad=false" : "--fmad=true"});
 
     nvrtcProgram program = nullptr;
     check(create_(&program, source.c_str(), "kernel.cu", 0, nullptr, nullptr));
     const std::unique_ptr<nvrtcProgram, decltype(destroy_)> owner(&program, destroy_);
-    const nvrtcResult status = compile_(program, std::size(options), options);
+    const nvrtcResult status = compile_(program, static_cast<int>(options.size()), options.data());
     if (status != NVRTC_SUCCESS)
         throw DeviceError(fmt::format("NVRTC refused the kernel ({}): {}", errorString_(status),
                                       fetch(log_, program).c_str()),

@@ -21,7 +21,8 @@ public:
     int oldestArchitecture() const { return architectures_.front(); }
 
     /// Machine code, or PTX for the driver to finish if the architecture is newer than this compiler.
-    std::string compile(const std::string& source, int architecture, Author author = Author::Emitter) const;
+    std::string compile(const std::string& source, int architecture, Author author = Author::Emitter,
+                        std::vector<const char*> options = {}) const;
 
 private:
     void check(nvrtcResult status) const;

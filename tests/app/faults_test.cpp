@@ -290,8 +290,8 @@ private slots:
         lacking[name] = 'X';
         for (const std::string& damaged : {std::string("text"), good.substr(0, 20'000), lacking}) {
             broken.write(module, damaged);
-            VERIFY_CLEAN_FAILURE(shell(fmt::format("LD_LIBRARY_PATH='{}' {}{}", broken.path(), saving(),
-                                                   sparse ? " --method qr" : "")),
+            VERIFY_CLEAN_FAILURE(shell(fmt::format("LD_PRELOAD='{}' {}{}", broken.path(library.filename()),
+                                                   saving(), sparse ? " --method qr" : "")),
                                  module);
         }
     }

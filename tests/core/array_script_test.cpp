@@ -206,7 +206,7 @@ private slots:
             {"x = zeros([2], i32)\nx += 2^31\nx", "2147483648 does not fit"},
             {"x = zeros([2], i32)\nfor i in range(40):\n    x[x >= 0] = 2^i\nx", "2147483648 does not fit"},
             {"x = 1\nfor i in range(40):\n    x = [x, x]\nx", "past the limit of 100000000 items"},
-            {"x = ones([10^4, 10^4])\nfor i in range(20):\n    x = [x, x]\nx", "too large for memory"},
+            {"x = ones([10^3, 10^3])\nfor i in range(20):\n    x = [x, x]\nx", "too large for memory"},
             {"x = zeros([4])\nx[1:] = [1, 2]\nx", "(2,) and (3,)"},
             {"arange(5)[arange(3) * 3]", "index 6 is out of range for an axis of length 5"},
             {"x = arange(5)\nx[x - 6] = 0\nx", "index -6 is out of range"},

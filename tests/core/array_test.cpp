@@ -91,7 +91,9 @@ private slots:
         const Statistics before = engine->statistics();
         QCOMPARE(sqrt(mean(pow(x - y, 2))).item(), 5.0);
         const Statistics after = engine->statistics();
-        QCOMPARE(after.launches - before.launches, 3); // over the elements, the partial sums, and theirs
+        // Over the elements, the partial sums, and theirs; and for the root, once the mean is seen to be in
+        // range.
+        QCOMPARE(after.launches - before.launches, 4);
         VERIFY_AT_MOST(after.peakBytes - before.peakBytes, n * sizeof(double) / 100.0);
     }
 

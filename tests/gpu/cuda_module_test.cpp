@@ -117,7 +117,8 @@ private slots:
             0.0);
         QCOMPARE(driver_.launches, 4);
         QCOMPARE(driver_.mostBusyStreams, 3);
-        QCOMPARE(driver_.pinnedBytes, simplices.size() * (2 + 496) * sizeof(double));
+        QCOMPARE(driver_.pinnedBytes,
+                 simplices.size() * ((2 + 496) * sizeof(double) + sizeof(std::int32_t))); // and a status
 
         int reports = 0;
         QVERIFY_THROWS_EXCEPTION(Cancelled,
