@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/console.h"
-#include "core/io/table_options.h"
+#include "core/io/table/table_options.h"
 #include "core/taylor/job.h"
 
 #include <optional>

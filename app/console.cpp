@@ -5,10 +5,13 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <atomic>
 #include <cerrno>
+#include <cmath>
 #include <csignal>
 #include <cstdio>
+#include <nlohmann/json.hpp>
 #include <tuple>
 
 namespace tessera::app {
@@ -49,6 +52,30 @@ void requestStop(int signal)
     ::alarm(1);
 }
 
+// The library's messages name settings, as in `dim` or `device=cpu`, and here those are options.
+std::string withOptions(std::string_view text)
+{
+    constexpr std::string_view settings[] = {"as",     "at",       "columns",    "decimal",      "device",
+                                             "dim",    "encoding", "header",     "index-column", "matrix",
+                                             "method", "overlaps", "precision",  "rhs",          "separator",
+                                             "shard",  "sizes",    "skip-lines", "var"};
+    std::string out;
+    for (std::size_t open = text.find('`'); open != std::string_view::npos; open = text.find('`')) {
+        const std::size_t close = text.find('`', open + 1);
+        std::string setting(text.substr(open + 1, close - open - 1));
+        const std::string name = setting.substr(0, setting.find('='));
+        if (close == std::string_view::npos || std::ranges::count(settings, name) == 0) {
+            out += text.substr(0, open + 1);
+            text.remove_prefix(open + 1);
+            continue;
+        }
+        std::ranges::replace(setting, '=', ' ');
+        out.append(text.substr(0, open)).append("--").append(setting);
+        text.remove_prefix(close + 1);
+    }
+    return out.append(text);
+}
+
 void print(std::string_view text)
 {
     std::fwrite(text.data(), 1, text.size(), stderr);
@@ -75,7 +102,15 @@ void Console::deliver(const std::string& file, std::string_view text)
 void Console::say(std::string_view line)
 {
     clearBar();
-    print(std::string(line) + "\n");
+    print(withOptions(line) + "\n");
+}
+
+void Console::say(const Timings& timings)
+{
+    nlohmann::ordered_json phases;
+    for (const auto& [name, seconds] : timings.phases())
+        phases[name] = std::round(seconds * 1e9) / 1e9;
+    say(phases.dump());
 }
 
 Progress Console::progress(bool resultsOnStandardOutput)

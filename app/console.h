@@ -19,8 +19,11 @@ public:
     /// Writes to the file, whole or not at all, or to standard output if the name is empty.
     void deliver(const std::string& file, std::string_view text);
 
-    /// A line on standard error.
+    /// A line on standard error, in which the settings that the library names become options.
     void say(std::string_view line);
+
+    /// The seconds of each phase, as a line of JSON on standard error.
+    void say(const Timings& timings);
 
     /// Stops the job on Ctrl-C. Draws a bar if standard error is a terminal that results are not going to.
     Progress progress(bool resultsOnStandardOutput);

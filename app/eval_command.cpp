@@ -1,9 +1,10 @@
 #include "app/commands.h"
 
-#include "core/array/script.h"
 #include "core/base/limits.h"
 #include "core/base/text.h"
-#include "core/io/array_text.h"
+#include "core/io/array/array_text.h"
+#include "core/io/array/variables.h"
+#include "core/script/script.h"
 
 #include <fmt/format.h>
 
@@ -67,8 +68,7 @@ void printResult(Output& output, const array::Outcome& outcome, const Progress& 
 
 void printResultAsJson(Output& output, const array::Outcome& outcome, const Progress& progress)
 {
-    const std::string more =
-        fmt::format(R"(,"device":"{}","method":"{}")", outcome.device.id, methodOf(outcome.steps));
+    const io::JsonTexts more{{"device", outcome.device.id}, {"method", methodOf(outcome.steps)}};
     if (outcome.parts.empty())
         io::printArrayAsJson(output, outcome.value, more, progress);
     else
@@ -94,9 +94,12 @@ int runEval(const Common& common, const EvalOptions& options, Console& console, 
     if (!options.file.empty())
         script.source = {readFile(options.file, limits::scriptBytes), options.file};
     for (const auto& [name, file] : options.inputs) {
-        const io::LoadedArray loaded = io::readArray(file, progress, common.table, name);
-        tell(loaded.notes);
-        script.inputs[name] = loaded.array;
+        const io::LoadedNumbers loaded = io::readNumbers(file, progress, common.table, name);
+        std::visit([&](const auto& numbers) { tell(numbers.notes); }, loaded);
+        if (const auto* listed = std::get_if<io::LoadedMatrix>(&loaded))
+            script.matrices[name] = listed->matrix;
+        else
+            script.inputs[name] = std::get<io::LoadedArray>(loaded).array;
     }
     timings.read = watch.lap();
 
@@ -104,6 +107,9 @@ int runEval(const Common& common, const EvalOptions& options, Console& console, 
     const array::Outcome outcome = array::run(script, devices, progress);
     timings += outcome.timings;
     nameUnusedParameters(outcome, console);
+    tell(outcome.notes);
+    for (const std::string& warning : outcome.warnings)
+        console.say("warning: " + warning);
     if (!options.emit.empty())
         console.deliver(common.output, array::sourceOf(outcome.steps, devices, options.emit));
     else if (!common.output.empty())

@@ -5,11 +5,11 @@
 #include "core/base/files.h"
 #include "core/base/host.h"
 #include "core/device/registry.h"
-#include "ui/main_window.h"
-#include "ui/models/input_files.h"
-#include "ui/pages/page_kinds.h"
+#include "ui/common/appearance.h"
+#include "ui/common/input_files.h"
 #include "ui/plots/plot_export.h"
-#include "ui/widgets/appearance.h"
+#include "ui/shell/main_window.h"
+#include "ui/shell/page_kinds.h"
 
 #include <QApplication>
 #include <QBuffer>

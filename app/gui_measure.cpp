@@ -3,10 +3,10 @@
 #include "core/base/files.h"
 #include "core/base/host.h"
 #include "core/base/simplex_set.h"
-#include "core/io/arrays.h"
-#include "ui/main_window.h"
-#include "ui/pages/page_kinds.h"
-#include "ui/widgets/job_bar.h"
+#include "core/io/array/arrays.h"
+#include "ui/common/job_bar.h"
+#include "ui/shell/main_window.h"
+#include "ui/shell/page_kinds.h"
 
 #include <QApplication>
 #include <QJsonDocument>

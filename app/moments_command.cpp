@@ -1,7 +1,7 @@
 #include "app/commands.h"
 
-#include "core/io/meshes.h"
-#include "core/taylor/moments_text.h"
+#include "core/io/mesh/meshes.h"
+#include "core/moments/moments_text.h"
 
 namespace tessera::app {
 

@@ -1,8 +1,8 @@
 #include "app/commands.h"
 
-#include "core/io/array_table.h"
-#include "core/io/array_text.h"
-#include "core/io/matrices.h"
+#include "core/io/array/array_text.h"
+#include "core/io/matrix/matrices.h"
+#include "core/io/table/array_table.h"
 #include "core/sparse/batch.h"
 #include "core/sparse/right_hand_side.h"
 
@@ -10,6 +10,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <nlohmann/json.hpp>
 
 namespace tessera::app {
 namespace {
@@ -36,20 +37,20 @@ HostArray stacked(const std::vector<sparse::Solution>& solutions)
     return result;
 }
 
-std::string jsonNumber(double x)
+io::Json jsonNumber(double x)
 {
-    return std::isfinite(x) ? fmt::format("{}", x) : std::isnan(x) ? "\"nan\"" : "\"inf\"";
+    if (std::isfinite(x))
+        return x;
+    return std::isnan(x) ? "nan" : "inf";
 }
 
-// The members of a JSON object that only some solutions have.
-std::string conditionAndRank(const sparse::Solution& solution)
+// Only some solutions have these.
+void addConditionAndRank(io::Json& object, const sparse::Solution& solution)
 {
-    std::string text;
     if (solution.condition)
-        text += ",\"condition\":" + jsonNumber(*solution.condition);
+        object["condition"] = jsonNumber(*solution.condition);
     if (solution.accuracy.rank)
-        text += fmt::format(",\"rank\":{}", *solution.accuracy.rank);
-    return text;
+        object["rank"] = *solution.accuracy.rank;
 }
 
 // Such as "3, 7 to 9".
@@ -69,26 +70,31 @@ std::string listOfMembers(std::span<const sparse::BatchFailure> failures)
 void printSolutions(Output& output, const sparse::Matrix& a, const Solved& solved, const Progress& progress)
 {
     const sparse::Solution& first = solved.solutions[0];
-    output.write(fmt::format(R"({{"rows":{},"cols":{},"entries":{},"method":"{}","device":"{}"{})", a.rows(),
-                             a.columns(), a.entries(), first.method, first.device, conditionAndRank(first)));
-    if (const auto& p = solved.phases)
-        output.write(fmt::format(R"(,"factor_entries":{},"seconds":{{"analyse":{},"factor":{},"refactor":{},)"
-                                 R"("solve":{},"check":{},"in_libraries":{}}})",
-                                 first.factorEntries, p->analyse, p->factor, p->refactor, p->solve, p->check,
-                                 p->library));
-    auto failure = solved.failures.begin();
-    for (const sparse::Solution& s : solved.solutions) {
-        std::string further = conditionAndRank(s);
-        if (failure != solved.failures.end() && failure->member == &s - &first)
-            further += fmt::format(R"(,"error":"{}")", failure++->cause);
-        io::printJsonLists(
-            output, s.x, &s == &first ? R"(,"solutions":[{"x":)" : R"(,{"x":)",
-            fmt::format(R"(,"backward_error":{},"repivoted":{},"refinements":{},"method":"{}"{}}})",
-                        jsonNumber(s.accuracy.backwardError), s.accuracy.repivoted, s.accuracy.refinements,
-                        s.method, further),
-            progress);
+    io::Json document{{"rows", a.rows()},
+                      {"cols", a.columns()},
+                      {"entries", a.entries()},
+                      {"method", first.method},
+                      {"device", first.device}};
+    addConditionAndRank(document, first);
+    if (const auto& p = solved.phases) {
+        document["factor_entries"] = first.factorEntries;
+        document["seconds"] = {{"analyse", p->analyse}, {"factor", p->factor}, {"refactor", p->refactor},
+                               {"solve", p->solve},     {"check", p->check},   {"in_libraries", p->library}};
     }
-    output.write("]}\n");
+    io::Json& list = document["solutions"];
+    std::vector<HostArray> arrays;
+    for (const sparse::Solution& s : solved.solutions) {
+        list.push_back({{"x", io::arraySlot()},
+                        {"backward_error", jsonNumber(s.accuracy.backwardError)},
+                        {"repivoted", s.accuracy.repivoted},
+                        {"refinements", s.accuracy.refinements},
+                        {"method", s.method}});
+        addConditionAndRank(list.back(), s);
+        arrays.push_back(s.x);
+    }
+    for (const sparse::BatchFailure& failure : solved.failures)
+        list[failure.member]["error"] = failure.cause;
+    io::printJson(output, document, arrays, progress);
 }
 
 class SolveCommand {

@@ -1,14 +1,25 @@
 #include "app/commands.h"
 
 #include "core/base/limits.h"
-#include "core/io/column_choice.h"
-#include "core/io/csv_writer.h"
 #include "core/io/row_file.h"
 #include "core/io/simplices.h"
-#include "core/taylor/plan.h"
+#include "core/io/table/column_choice.h"
+#include "core/io/table/csv_writer.h"
+#include "core/taylor/formula.h"
 #include "core/taylor/shard.h"
 
 namespace tessera::app {
+namespace {
+
+io::LoadedSimplices inputOf(const TaylorOptions& options, io::TableOptions table, const Progress& progress)
+{
+    if (options.input.empty())
+        return {};
+    table.anyColumns = !options.job.expansion.variables.empty();
+    return io::readSimplices(options.input, options.dimension, progress, table);
+}
+
+} // namespace
 
 int runTaylor(const Common& common, const TaylorOptions& options, Console& console, Timings& timings)
 {
@@ -21,8 +32,7 @@ int runTaylor(const Common& common, const TaylorOptions& options, Console& conso
     job.expansion.precision = common.precision.value_or(Type::F64);
     if (!options.formulaFile.empty())
         job.expansion.formula = {readFile(options.formulaFile, limits::scriptBytes), options.formulaFile};
-    const io::LoadedSimplices input =
-        io::readSimplices(options.input, options.dimension, progress, common.table);
+    const io::LoadedSimplices input = inputOf(options, common.table, progress);
     for (const std::string& note : input.notes)
         console.say("note: " + note);
     timings.read = watch.lap();
@@ -39,7 +49,7 @@ int runTaylor(const Common& common, const TaylorOptions& options, Console& conso
 
     std::optional<io::RowFile> file;
     std::optional<io::CsvWriter> standardOutput;
-    const std::size_t first = taylor::shardStart(input.simplices.size(), job.shard);
+    const std::size_t first = taylor::shardStart(taylor::rowCountOf(input.simplices), job.shard);
     RowSink& sink =
         common.output.empty()
             ? standardOutput.emplace(console.out(), common.threads)

@@ -6,9 +6,10 @@
 #include "core/base/limits.h"
 #include "core/base/text.h"
 #include "core/bench/benchmark.h"
-#include "core/io/arrays.h"
+#include "core/device/backend_kinds.h"
+#include "core/io/array/arrays.h"
 #include "core/io/inputs.h"
-#include "core/io/matrices.h"
+#include "core/io/matrix/matrices.h"
 #include "core/io/row_file.h"
 #include "core/lang/lexer.h"
 #include "core/taylor/settings_text.h"
@@ -87,10 +88,14 @@ public:
             program_.parse(wordsOf(argc, argv));
             if (*eval_ && eval_->count("TEXT") == 0 && evalOptions_.file.empty())
                 throw InputError("there is no script", "Give its text, or -f FILE.");
+            if (*taylor_ && taylorOptions_.input.empty() && taylorOptions_.job.expansion.variables.empty())
+                throw InputError("INPUT is required",
+                                 "Give a file of simplices, or name the variables with --var.");
             if (*eval_ && !common_.output.empty() && evalOptions_.emit.empty())
                 io::checkArrayExtension(common_.output);
             if (*taylor_ && !common_.output.empty() && taylorOptions_.emit.empty())
-                io::RowFile::checkExtension(common_.output, taylorOptions_.job.sum);
+                io::RowFile::checkExtension(common_.output,
+                                            taylorOptions_.job.sum || !taylorOptions_.job.group.empty());
             if (*solve_ && !common_.output.empty() && solveOptions_.emit.empty() &&
                 extensionOf(common_.output) != ".json")
                 io::checkMatrixExtension(common_.output);
@@ -128,10 +133,7 @@ public:
         if (common_.timings) {
             (*devices_ || *check_ || *bench_ ? timings.compute : timings.write) +=
                 std::max(0.0, watch.seconds() - timings.total());
-            std::vector<std::string> fields;
-            for (const auto& [name, seconds] : timings.phases())
-                fields.push_back(fmt::format("\"{}\":{:.9f}", name, seconds));
-            console.say(fmt::format("{{{}}}", fmt::join(fields, ",")));
+            console.say(timings);
         }
         return status;
     }
@@ -208,11 +210,10 @@ private:
 
     void addCommon(CLI::App& command, const char* outputHelp)
     {
-        addOption(command, "--device", "NAME", "auto (the default), cpu, cuda[:N], opencl[:N] or reference",
-                  [&](const std::string& text) {
-                      DeviceRegistry::checkName(text);
-                      common_.device = text;
-                  });
+        addOption(command, "--device", "NAME", deviceHelp_.c_str(), [&](const std::string& text) {
+            DeviceRegistry::checkName(text);
+            common_.device = text;
+        });
         addOption(command, "--threads", "N", "Use at most this many CPU threads (default: all cores)",
                   [&](const std::string& text) { common_.threads = wholeNumber(text, 1, limits::threads); });
         addOption(command, "--precision", "", "Default: f64", [&](const std::string& text) {
@@ -248,6 +249,9 @@ private:
         add("--index-column", "", "Whether the first column only names the rows",
             [&](const std::string& text) { table.indexColumn = text == "yes"; })
             ->check(CLI::IsMember({"yes", "no"}));
+        add("--encoding", "NAME",
+            "If not UTF-8, Windows-1252 or UTF-16 with its mark; such as latin2 or shift_jis",
+            [&](const std::string& text) { table.encoding = text; });
         add("--skip-lines", "N", "Pass over the first N lines",
             [&](const std::string& text) { table.skipLines = wholeNumber(text, 0); });
     }
@@ -259,9 +263,9 @@ private:
         CLI::App& command = *taylor_;
         command
             .add_option("INPUT", options.input,
-                        "Simplices, as .npy, .npz, .mat, .json, a mesh or a text table")
-            ->type_name("FILE")
-            ->required();
+                        "Simplices, as .npy, .npz, .mat, .json, a mesh or a text table; with --var, any "
+                        "table or none")
+            ->type_name("FILE");
         addOption(command, "--order", "N", "Highest total degree", [&](const std::string& text) {
             expansion.order = wholeNumber(text, 0);
         })->required();
@@ -270,13 +274,27 @@ private:
         command.add_option("--formula-file", options.formulaFile, "Read the formula from a file")
             ->type_name("FILE")
             ->excludes(formula);
-        addOption(command, "--at", "X,Y,...", "Expansion point (default: zero)",
-                  [&](const std::string& text) { expansion.at = taylor::parsePoint(text); });
+        CLI::Option* at =
+            addOption(command, "--at", "X,Y,...", "Expansion point (default: zero)",
+                      [&](const std::string& text) { expansion.at = taylor::parsePoint(text); });
+        addOption(command, "--var", "NAME=VALUE",
+                  "A variable in place of u, and its value or column; may be repeated",
+                  [&](const std::string& text) { taylor::parseVariables(text, expansion.variables); })
+            ->take_all()
+            ->excludes(at);
+        command
+            .add_option("--gradient", expansion.gradient,
+                        "Differentiate in this parameter or column, or in v")
+            ->type_name("NAME");
         addOption(command, "--param", "NAME=VALUE", "A number that the formula can name; may be repeated",
                   [&](const std::string& text) { taylor::parseParameters(text, expansion.parameters); })
             ->take_all();
         command.add_flag("--derivatives", expansion.derivatives, "Multiply by the factorials");
-        command.add_flag("--sum", options.job.sum, "Add the rows into one");
+        CLI::Option* sum = command.add_flag("--sum", options.job.sum, "Add the rows into one");
+        command
+            .add_option("--group", options.job.group, "Add the rows into one for each value of this column")
+            ->type_name("COLUMN")
+            ->excludes(sum);
         addOption(command, "--columns", "NAME,...", "Write only these coefficients, such as c_0_0,c_1_0",
                   [&](const std::string& text) { taylor::parseColumns(text, options.columns); })
             ->take_all();
@@ -404,6 +422,7 @@ private:
         program_.add_subcommand("devices", "Describe the devices, and why any is not usable");
     CLI::App* check_ = program_.add_subcommand("check", "Compare each device with the interpreter");
     CLI::App* bench_ = program_.add_subcommand("bench", "Time each device beside a plain baseline");
+    std::string deviceHelp_ = deviceChoices() + " (default: auto)";
     Common common_;
     TaylorOptions taylorOptions_;
     MomentsOptions momentsOptions_;

@@ -1,10 +1,10 @@
-# Compiles the target's sources in groups from one folder. Most of the time of the compiler and of clang-tidy
-# goes into headers, which a group reads once. So names in unnamed namespaces must differ within a folder.
+# Compiles the target's sources in groups from one part, such as core/io. Most of the time of the compiler and of clang-tidy
+# goes into headers, which a group reads once. So names in unnamed namespaces must differ within a part.
 function(tessera_unify target)
     if(NOT TESSERA_UNITY)
         return()
     endif()
-    set(files_in_a_group 10)
+    set(files_in_a_group 14)
     set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
     # GCC takes each source of a group for a header.
     target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
@@ -14,6 +14,7 @@ function(tessera_unify target)
         cmake_path(ABSOLUTE_PATH source)
         cmake_path(GET source PARENT_PATH folder)
         cmake_path(RELATIVE_PATH folder BASE_DIRECTORY ${PROJECT_SOURCE_DIR})
+        string(REGEX MATCH "^(ui|[^/]*(/[^/]*)?)" folder "${folder}")
         string(MAKE_C_IDENTIFIER ${folder} folder)
         math(EXPR group "(0${seen_${folder}}) / ${files_in_a_group}")
         math(EXPR seen_${folder} "0${seen_${folder}} + 1")

@@ -27,8 +27,14 @@ find_package(ZLIB REQUIRED)
 find_library(TINFO_LIBRARY tinfo REQUIRED)
 find_library(SLEEF_LIBRARY sleef REQUIRED)
 
-tessera_add_backend(cpu host/cpu_device.cpp host/lanes.cpp host/lowering.cpp host/memory.cpp host/stages.cpp
-    host/step.cpp host/vector_unit.cpp)
+tessera_add_backend(cpu
+    cpu_jit/cpu_device.cpp
+    cpu_jit/item_step.cpp
+    cpu_jit/kernel_lowering.cpp
+    cpu_jit/loads_and_stores.cpp
+    cpu_jit/staged_calls.cpp
+    cpu_jit/vector_arithmetic.cpp
+    cpu_jit/vector_unit.cpp)
 target_include_directories(tessera_cpu SYSTEM PRIVATE ${llvm_includes})
 target_link_libraries(tessera_cpu PRIVATE ${llvm_libraries} ZLIB::ZLIB ${TINFO_LIBRARY} ${SLEEF_LIBRARY})
 # Some linkers take this option, and then make a file that glibc refuses.
@@ -41,7 +47,7 @@ if(PACKED_RELOCATIONS_LOAD)
 endif()
 
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
-    set(host ${PROJECT_SOURCE_DIR}/core/device/host)
+    set(host ${PROJECT_SOURCE_DIR}/core/routines)
     tessera_add_backend(avx2 ${host}/avx2_module.cpp ${host}/product.cpp ${host}/triangular.cpp)
     target_compile_options(tessera_avx2 PRIVATE -O2 -mavx2 -mfma)
     target_link_libraries(tessera_avx2 PRIVATE Eigen3::Eigen)
@@ -60,7 +66,7 @@ target_link_options(tessera_suitesparse PRIVATE LINKER:--disable-new-dtags)
 find_path(MATIO_INCLUDE_DIR matio.h)
 find_library(MATIO_LIBRARY matio)
 if(MATIO_INCLUDE_DIR AND MATIO_LIBRARY)
-    tessera_add_backend(matlab ${PROJECT_SOURCE_DIR}/core/io/matlab/module.cpp)
+    tessera_add_backend(matlab ${PROJECT_SOURCE_DIR}/core/io/array/matlab/module.cpp)
     target_include_directories(tessera_matlab SYSTEM PRIVATE ${MATIO_INCLUDE_DIR})
     target_link_libraries(tessera_matlab PRIVATE ${MATIO_LIBRARY})
 else()

@@ -2,50 +2,50 @@ set(CMAKE_AUTOMOC ON)
 
 # The models know no widgets, so tests can link them alone.
 add_library(tessera_models STATIC
-    models/array_files.cpp
-    models/array_table.cpp
-    models/arrays_model.cpp
-    models/bench_model.cpp
-    models/bench_views.cpp
-    models/body_inputs.cpp
-    models/body_model.cpp
-    models/body_result.cpp
-    models/body_scene.cpp
-    models/body_state.cpp
-    models/cell_table.cpp
-    models/coefficient_table.cpp
-    models/colour_map.cpp
-    models/devices_model.cpp
-    models/command_line.cpp
-    models/file_content.cpp
-    models/fractal.cpp
-    models/fractal_model.cpp
-    models/history.cpp
-    models/input_files.cpp
-    models/job_runner.cpp
-    models/lesson.cpp
-    models/lesson_run.cpp
-    models/measuring_runner.cpp
-    models/named_arrays.cpp
-    models/named_table.cpp
-    models/plot_data.cpp
-    models/preferences.cpp
-    models/presentation.cpp
-    models/raster.cpp
-    models/recovery.cpp
-    models/scripts.cpp
-    models/sparse_inputs.cpp
-    models/sparse_model.cpp
-    models/sparse_picture.cpp
-    models/sparse_plots.cpp
-    models/sparse_results.cpp
-    models/taylor_inputs.cpp
-    models/table_csv.cpp
-    models/taylor_model.cpp
-    models/taylor_pictures.cpp
-    models/taylor_result.cpp
-    models/ticks.cpp
-    models/workspace.cpp)
+    common/cell_table.cpp
+    common/colour_map.cpp
+    common/command_line.cpp
+    common/file_content.cpp
+    common/input_files.cpp
+    common/job_runner.cpp
+    common/measuring_runner.cpp
+    common/named_table.cpp
+    common/plot_data.cpp
+    common/preferences.cpp
+    common/raster.cpp
+    common/scripts.cpp
+    common/named_arrays.cpp
+    common/sparse_picture.cpp
+    common/table_csv.cpp
+    common/ticks.cpp
+    common/workspace.cpp
+    pages/arrays/array_files.cpp
+    pages/arrays/array_table.cpp
+    pages/arrays/arrays_model.cpp
+    pages/arrays/presentation.cpp
+    pages/bench/bench_model.cpp
+    pages/bench/bench_views.cpp
+    pages/body/body_inputs.cpp
+    pages/body/body_model.cpp
+    pages/body/body_result.cpp
+    pages/body/body_scene.cpp
+    pages/body/body_state.cpp
+    pages/devices/devices_model.cpp
+    pages/fractal/fractal.cpp
+    pages/fractal/fractal_model.cpp
+    pages/lessons/lesson.cpp
+    pages/lessons/lesson_run.cpp
+    pages/sparse/sparse_inputs.cpp
+    pages/sparse/sparse_model.cpp
+    pages/sparse/sparse_plots.cpp
+    pages/sparse/sparse_results.cpp
+    pages/taylor/coefficient_table.cpp
+    pages/taylor/taylor_inputs.cpp
+    pages/taylor/taylor_model.cpp
+    pages/taylor/taylor_pictures.cpp
+    pages/taylor/taylor_result.cpp
+    shell/history.cpp
+    shell/recovery.cpp)
 target_link_libraries(tessera_models PUBLIC tessera_core Qt6::Gui)
 set(resources
     examples/central_limit.tsr
@@ -70,70 +70,70 @@ list(TRANSFORM resources PREPEND ${PROJECT_SOURCE_DIR}/resources/)
 qt_add_resources(tessera_models resources PREFIX / BASE ${PROJECT_SOURCE_DIR}/resources FILES ${resources})
 
 add_library(tessera_ui STATIC
-    document.cpp
-    input_offer.cpp
-    main_window.cpp
-    page_history.cpp
-    page_stack.cpp
-    undo_input.cpp
-    window_menus.cpp
-    pages/arrays_page.cpp
-    pages/bench_controls.cpp
-    pages/bench_page.cpp
-    pages/body_controls.cpp
-    pages/body_page.cpp
-    pages/data_panel.cpp
-    pages/devices_page.cpp
-    pages/factor_numbers.cpp
-    pages/fractal_page.cpp
+    common/appearance.cpp
+    common/banner.cpp
+    common/cell_view.cpp
+    common/choosers.cpp
+    common/dial_panel.cpp
+    common/dialogs.cpp
+    common/job_bar.cpp
+    common/notice_bar.cpp
+    common/number_table.cpp
+    common/script_completer.cpp
+    common/script_editor.cpp
+    common/script_highlighter.cpp
+    common/script_panel.cpp
+    common/scroller.cpp
+    common/slider_panel.cpp
+    common/text_change.cpp
+    common/view_bar.cpp
+    pages/arrays/arrays_page.cpp
+    pages/arrays/data_panel.cpp
+    pages/arrays/result_view.cpp
+    pages/bench/bench_controls.cpp
+    pages/bench/bench_page.cpp
+    pages/bench/run_list.cpp
+    pages/body/body_controls.cpp
+    pages/body/body_frame.cpp
+    pages/body/body_overlay.cpp
+    pages/body/body_page.cpp
+    pages/body/body_renderer.cpp
+    pages/body/body_view.cpp
+    pages/devices/devices_page.cpp
+    pages/fractal/fractal_page.cpp
+    pages/fractal/fractal_view.cpp
     pages/kernel_panel.cpp
-    pages/lessons_page.cpp
+    pages/lessons/lesson_text.cpp
+    pages/lessons/lessons_page.cpp
     pages/page.cpp
     pages/page_exports.cpp
-    pages/page_kinds.cpp
-    pages/result_view.cpp
-    pages/run_list.cpp
     pages/script_page.cpp
-    pages/sparse_controls.cpp
-    pages/sparse_page.cpp
-    pages/sparse_views.cpp
-    pages/taylor_controls.cpp
-    pages/taylor_page.cpp
-    pages/taylor_views.cpp
+    pages/sparse/factor_numbers.cpp
+    pages/sparse/phase_chart.cpp
+    pages/sparse/sparse_controls.cpp
+    pages/sparse/sparse_page.cpp
+    pages/sparse/sparse_views.cpp
+    pages/taylor/simplex_view.cpp
+    pages/taylor/surface.cpp
+    pages/taylor/surface_renderer.cpp
+    pages/taylor/surface_view.cpp
+    pages/taylor/taylor_controls.cpp
+    pages/taylor/taylor_page.cpp
+    pages/taylor/taylor_views.cpp
     plots/chart.cpp
     plots/colour_bar.cpp
     plots/labelled_axis.cpp
     plots/overlay.cpp
-    plots/phase_chart.cpp
     plots/plot_export.cpp
     plots/plot_widget.cpp
-    views/body_frame.cpp
-    views/body_overlay.cpp
-    views/body_renderer.cpp
-    views/body_view.cpp
-    views/fractal_view.cpp
-    views/lesson_text.cpp
-    views/simplex_view.cpp
-    views/surface.cpp
-    views/surface_renderer.cpp
-    views/surface_view.cpp
-    widgets/appearance.cpp
-    widgets/banner.cpp
-    widgets/cell_view.cpp
-    widgets/choosers.cpp
-    widgets/dial_panel.cpp
-    widgets/dialogs.cpp
-    widgets/job_bar.cpp
-    widgets/notice_bar.cpp
-    widgets/number_table.cpp
-    widgets/script_completer.cpp
-    widgets/script_editor.cpp
-    widgets/script_highlighter.cpp
-    widgets/script_panel.cpp
-    widgets/scroller.cpp
-    widgets/slider_panel.cpp
-    widgets/text_change.cpp
-    widgets/view_bar.cpp)
+    shell/document.cpp
+    shell/input_offer.cpp
+    shell/main_window.cpp
+    shell/page_history.cpp
+    shell/page_kinds.cpp
+    shell/page_stack.cpp
+    shell/undo_input.cpp
+    shell/window_menus.cpp)
 target_link_libraries(tessera_ui PUBLIC tessera_models Qt6::Widgets PRIVATE Qt6::Charts Qt6::OpenGL Qt6::Svg)
 
 tessera_unify(tessera_models)

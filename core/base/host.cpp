@@ -11,7 +11,6 @@
 #include <tbb/task_arena.h>
 
 #include <algorithm>
-#include <atomic>
 #include <cstdlib>
 #include <fstream>
 #include <future>
@@ -129,42 +128,31 @@ Workers::~Workers() = default;
 
 void Workers::run(std::size_t tasks, const std::function<void(std::size_t, int)>& body)
 {
-    // Each worker starts on its own stretch of tasks, whose memory it may still hold from the last run,
-    // and then helps with the others.
-    struct alignas(64) Stretch {
-        std::atomic<std::size_t> taken = 0;
+    const auto runShare = [&](int worker, int workers) {
+        for (std::size_t task = worker; task < tasks; task += workers)
+            body(task, worker);
     };
-    const int needed = static_cast<int>(std::min<std::size_t>(count_, tasks));
-    std::vector<Stretch> stretches(needed);
-    const auto drain = [&](int worker) {
-        for (int k = 0; k < needed; ++k) {
-            const int owner = (worker + k) % needed;
-            const std::size_t begin = tasks * owner / needed;
-            const std::size_t end = tasks * (owner + 1) / needed;
-            for (std::size_t task = 0; (task = begin + stretches[owner].taken++) < end;)
-                body(task, worker);
-        }
-    };
-    if (needed <= 1)
-        return drain(0);
-    const std::thread::id caller = std::this_thread::get_id();
-    const int callersCore = ::sched_getcpu();
-    const auto join = [&](int worker) {
-        if (std::this_thread::get_id() != caller)
-            leaveCore(callersCore);
-        else if (worker == 0)
-            std::this_thread::yield(); // lets such a thread run, and so leave
-        drain(worker);
-    };
+    if (count_ == 1 || tasks <= 1)
+        return runShare(0, 1);
 #ifdef __SANITIZE_THREAD__ // which cannot see how Debian's oneTBB orders its threads
     std::vector<std::future<void>> others;
-    for (int worker = 1; worker < needed; ++worker)
-        others.push_back(std::async(std::launch::async, join, worker));
-    join(0);
+    for (int worker = 1; worker < count_; ++worker)
+        others.push_back(std::async(std::launch::async, runShare, worker, count_));
+    runShare(0, count_);
     for (std::future<void>& other : others)
         other.get();
 #else
-    arena_->execute([&] { tbb::parallel_for(0, needed, join, tbb::simple_partitioner()); });
+    const std::thread::id caller = std::this_thread::get_id();
+    const int callersCore = ::sched_getcpu();
+    const auto runTask = [&](std::size_t task) {
+        if (std::this_thread::get_id() != caller)
+            leaveCore(callersCore);
+        else if (task == 0)
+            std::this_thread::yield(); // lets such a thread run, and so leave
+        // Isolated, so that a body which waits for oneTBB itself takes no second task under the same number.
+        tbb::this_task_arena::isolate([&] { body(task, tbb::this_task_arena::current_thread_index()); });
+    };
+    arena_->execute([&] { tbb::parallel_for(std::size_t{0}, tasks, runTask, tbb::simple_partitioner()); });
 #endif
 }
 

@@ -16,7 +16,7 @@ void RowTable::begin(const RowLayout& layout)
     if (bytes > surelyFits && bytes > availableMemory() / 10 * 8)
         throw LimitError(
             fmt::format("the result takes {:.1f} GB, more than there is memory for", 1e-9 * double(bytes)),
-            "Lower the order, or stream it to a file with 'tessera taylor -o'.");
+            "Lower the order, or write the rows to a file as they come.");
     columns_ = layout.columns;
     type_ = layout.type;
     rows_ = 0;

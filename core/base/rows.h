@@ -5,6 +5,7 @@
 
 #include <functional>
 #include <memory>
+#include <numeric>
 #include <string>
 #include <vector>
 
@@ -18,6 +19,13 @@ struct RowLayout {
     Type type = Type::F64;
     std::function<std::string(std::size_t row)> label{}; // valid until the last row has been written
 
+    /// If not empty, each label has a row for each element of an array of this shape.
+    std::vector<std::int64_t> components{};
+
+    std::size_t rowsForALabel() const
+    {
+        return std::accumulate(components.begin(), components.end(), std::size_t{1}, std::multiplies());
+    }
     std::size_t rowBytes() const { return columns.size() * sizeOf(type); }
 };
 

@@ -32,6 +32,9 @@ struct SimplexSet {
     /// shape.
     bool fromWarpedCells = false;
 
+    /// Columns of text, each with an entry for each simplex, by which rows can be grouped.
+    std::map<std::string, std::vector<std::string>> texts{};
+
     std::size_t size() const { return coordinates.empty() ? 0 : coordinates.size() / shape.coordinates(); }
 
     /// The simplex's own label, or else its index.

@@ -87,7 +87,9 @@ std::string suggest(std::string_view name, const std::vector<std::string>& candi
         if (std::max(name.size(), candidate.size()) > longestName)
             continue;
         const std::size_t distance = editDistance(lowerCase(name), lowerCase(candidate));
-        if (distance < best) {
+        // Of two that are as near, a slip is likelier after the first letter.
+        const bool startsAlike = nearest && candidate.starts_with(name[0]) && !nearest->starts_with(name[0]);
+        if (distance < best || (distance == best && startsAlike)) {
             best = distance;
             nearest = &candidate;
         }

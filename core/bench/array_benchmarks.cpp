@@ -1,7 +1,8 @@
 #include "core/bench/array_benchmarks.h"
 
-#include "core/array/script.h"
 #include "core/bench/host_library.h"
+#include "core/device/routines.h"
+#include "core/script/script.h"
 
 #include <fmt/format.h>
 
@@ -119,7 +120,7 @@ public:
     {
         constexpr int copies = 8;
         if (size == 0)
-            throw InputError("a size of 0 has nothing to time", "Choose other --sizes.");
+            throw InputError("a size of 0 has nothing to time", "Choose other `sizes`.");
         requireHostMemory(DType::F64, {copies, static_cast<std::int64_t>(size)});
         makeInputs(Type::F64);
         expected_ = blankResult();

@@ -1,7 +1,7 @@
 #include "core/bench/array_checks.h"
 
-#include "core/array/script.h"
 #include "core/bench/compare.h"
+#include "core/script/script.h"
 
 namespace tessera::bench {
 namespace {

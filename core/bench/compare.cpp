@@ -1,6 +1,6 @@
 #include "core/bench/compare.h"
 
-#include "core/taylor/monomials.h"
+#include "core/series/monomials.h"
 
 #include <algorithm>
 #include <cmath>
@@ -25,7 +25,7 @@ double rowError(std::span<const double> actual, std::span<const double> expected
     const double whole = largest(expected);
     double worst = 0;
     for (std::size_t degree = 0, begin = 0; begin < expected.size(); ++degree) {
-        const std::size_t size = taylor::partSize(variables, static_cast<int>(degree));
+        const std::size_t size = series::partSize(variables, static_cast<int>(degree));
         const double own = largest(expected.subspan(begin, size));
         const double scale = own > 0 ? std::max(own, floor * whole) : whole;
         for (std::size_t k = begin; k < begin + size; ++k) {

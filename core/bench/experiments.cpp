@@ -1,6 +1,6 @@
 #include "core/bench/experiments.h"
 
-#include "core/array/script.h"
+#include "core/script/script.h"
 #include "core/sparse/errors.h"
 #include "core/sparse/solver.h"
 

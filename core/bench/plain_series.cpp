@@ -1,6 +1,6 @@
 #include "core/bench/plain_series.h"
 
-#include "core/taylor/monomials.h"
+#include "core/series/monomials.h"
 
 #include <algorithm>
 #include <cmath>
@@ -13,7 +13,7 @@ using Series = PlainSeries::Series;
 
 PlainSeries::PlainSeries(int variables, int order) : variables_(variables), order_(order)
 {
-    const auto monomials = taylor::exponents(variables, order);
+    const auto monomials = series::exponents(variables, order);
     std::map<std::vector<int>, int> positions;
     for (const auto& powers : monomials) {
         positions.emplace(powers, degrees_.size());

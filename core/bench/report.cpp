@@ -1,6 +1,7 @@
 #include "core/bench/report.h"
 
-#include "core/io/csv_writer.h"
+#include "core/device/routines.h"
+#include "core/io/table/csv_writer.h"
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>

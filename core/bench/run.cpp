@@ -3,7 +3,8 @@
 #include "core/base/files.h"
 #include "core/base/host.h"
 #include "core/base/text.h"
-#include "core/io/text_input.h"
+#include "core/device/routines.h"
+#include "core/io/text/text_input.h"
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
@@ -70,7 +71,7 @@ private:
     [[noreturn]] void fail(const std::string& cause, std::size_t line = 0) const
     {
         throw ParseError(path_, line, place_ + cause,
-                         "Open a file that 'tessera bench -o FILE.json' wrote, or copy it again.");
+                         "Open a benchmark run that Tessera saved as JSON, or copy it again.");
     }
 
     [[noreturn]] void failAsTooLarge() const
@@ -85,8 +86,8 @@ private:
     {
         const std::string bytes = readFile(path_, mostBytes);
         std::string storage;
-        std::string recoded;
-        const std::string_view text = io::asUtf8(io::decodeText(path_, bytes, storage), recoded);
+
+        const std::string_view text = io::decodeText(path_, bytes, storage);
         // Each list or object costs far more memory than its bracket.
         if (std::cmp_greater(std::ranges::count(text, '[') + std::ranges::count(text, '{'), 4 * mostResults))
             failAsTooLarge();

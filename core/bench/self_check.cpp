@@ -4,7 +4,7 @@
 #include "core/bench/compare.h"
 #include "core/bench/sparse_checks.h"
 #include "core/mesh/examples.h"
-#include "core/taylor/moments.h"
+#include "core/moments/moments.h"
 
 #include <algorithm>
 #include <cmath>

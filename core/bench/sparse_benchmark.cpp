@@ -1,6 +1,6 @@
 #include "core/bench/sparse_benchmark.h"
 
-#include "core/io/matrices.h"
+#include "core/io/matrix/matrices.h"
 #include "core/sparse/batch.h"
 #include "core/sparse/examples.h"
 #include "core/sparse/factorization.h"
@@ -45,7 +45,7 @@ public:
             std::ranges::fill(solutions_[k], 1);
             if (!klu_refactor(starts(), rows(), members_[k].data(), symbolic_, numeric_, &common_) ||
                 !klu_solve(symbolic_, numeric_, size_, 1, solutions_[k].data(), &common_))
-                throw InputError("KLU cannot refactor this matrix", "Choose another --matrix.");
+                throw InputError("KLU cannot refactor this matrix", "Choose another `matrix`.");
         }
         return {.compute = watch.seconds()};
     }
@@ -96,7 +96,7 @@ void benchmarkRefactor(const Options& options, DeviceRegistry& devices,
     for (const std::size_t size :
          options.sizes.empty() ? std::vector<std::size_t>{16, 128, 1024} : options.sizes) {
         if (size == 0 || size > INT32_MAX)
-            throw InputError(fmt::format("a batch of {} cannot be timed", size), "Choose other --sizes.");
+            throw InputError(fmt::format("a batch of {} cannot be timed", size), "Choose other `sizes`.");
         requireHostMemory(DType::F64,
                           {static_cast<std::int64_t>(size), 3 * (std::int64_t{a.entries()} + a.rows())});
         const HostArray values = sparse::perturbedValues(a, static_cast<int>(size), spread);

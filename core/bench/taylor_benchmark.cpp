@@ -80,7 +80,7 @@ struct TaylorRace {
         const SimplexShape shape{dimension + 1, dimension};
         if (size == 0 || size > availableMemory() / (2 * sizeof(double) * shape.coordinates()))
             throw LimitError(fmt::format("a batch of {} is empty or does not fit in memory", size),
-                             "Choose other --sizes.");
+                             "Choose other `sizes`.");
         const std::vector<std::string> ids = contestants(devices, options.device);
         const SimplexSet simplices = randomSimplices(shape, size);
         const std::size_t stride = size / 200 + 1;

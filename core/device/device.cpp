@@ -41,7 +41,7 @@ void dumpIfAsked(const std::string& key, const std::function<std::string()>& cud
 
 [[noreturn]] void refuseF64(const DeviceInfo& device)
 {
-    throw DeviceError("device " + device.id + " has no f64", "Use --precision f32, or another device.");
+    throw DeviceError("device " + device.id + " has no f64", "Use `precision=f32`, or another device.");
 }
 
 void requireUsable(const SourceKernel& source, const DeviceInfo& device)
@@ -49,7 +49,7 @@ void requireUsable(const SourceKernel& source, const DeviceInfo& device)
     const bool cuda = source.dialect == kernel::Dialect::Cuda;
     if (device.dialect != source.dialect)
         throw DeviceError(fmt::format("device {} cannot run {}", device.id, cuda ? "CUDA C++" : "OpenCL C"),
-                          fmt::format("Use --device {}, or write the kernel with the IR builder.",
+                          fmt::format("Use `device={}`, or write the kernel with the IR builder.",
                                       cuda ? "cuda" : "opencl"));
     if (source.groupSize < 1 || source.groupSize > 1024)
         throw InputError(fmt::format("a group cannot have {} threads", source.groupSize), "Use 1 to 1024.");

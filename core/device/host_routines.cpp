@@ -1,10 +1,10 @@
 #include "core/device/host_routines.h"
 
 #include "core/base/error.h"
-#include "core/device/host/batches.h"
-#include "core/device/host/fastest.h"
-#include "core/device/host/sort.h"
 #include "core/device/routine_types.h"
+#include "core/routines/batches.h"
+#include "core/routines/fastest.h"
+#include "core/routines/sort.h"
 
 #include <functional>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/device/host/fft.h"
+#include "core/routines/fft.h"
 
 namespace tessera {
 

@@ -4,7 +4,10 @@
 #include "core/base/host.h"
 #include "core/base/text.h"
 #include "core/device/backend.h"
+#include "core/device/backend_kinds.h"
+#include "core/device/disk_cache.h"
 #include "core/device/host_device.h"
+#include "core/device/routines.h"
 #include "core/device/shared_library.h"
 #include "core/kernel/source_emitter.h"
 
@@ -16,7 +19,12 @@ namespace tessera {
 namespace fs = std::filesystem;
 namespace {
 
-constexpr const char* familyNames[] = {"cpu", "cuda", "opencl", "reference"};
+// A module that is no family of devices, such as Thrust for the host, gets a plain entry.
+BackendKind backendKindOf(std::string_view name)
+{
+    const BackendKind* found = std::ranges::find(backendKinds, name, &BackendKind::name);
+    return found != std::end(backendKinds) ? *found : BackendKind{{}, false};
+}
 
 struct DeviceName {
     std::string family;
@@ -27,18 +35,18 @@ DeviceName parseName(std::string_view name)
 {
     const std::size_t colon = name.find(':');
     DeviceName parsed{std::string(name.substr(0, colon)), std::nullopt};
-    const bool numbered = parsed.family == "cuda" || parsed.family == "opencl";
-    if (numbered && colon != std::string_view::npos)
+    const BackendKind kind = backendKindOf(parsed.family);
+    if (kind.accelerator && colon != std::string_view::npos)
         parsed.index = parseCount(name.substr(colon + 1));
-    if (name == "auto" || name == "cpu" || name == "reference" ||
-        (numbered && (parsed.index || name == parsed.family)))
+    if (name == "auto" || parsed.index || (!name.empty() && name == kind.name))
         return parsed;
-    throw InputError("unknown device " + quote(name), "Use auto, cpu, cuda[:N], opencl[:N] or reference.");
+    throw InputError("unknown device " + quote(name), "Use " + deviceChoices() + ".");
 }
 
 fs::path libraryFile()
 {
-    return SharedLibrary::fileOf(static_cast<const void*>(familyNames));
+    static const char ownByte = 0;
+    return SharedLibrary::fileOf(&ownByte);
 }
 
 // Changes whenever the file is rebuilt, so that no build runs another's kernels.
@@ -50,6 +58,18 @@ std::string stampOf(const fs::path& file)
 }
 
 } // namespace
+
+std::string deviceChoices()
+{
+    std::string text = "auto";
+    for (const BackendKind& kind : backendKinds) {
+        const bool last = &kind + 1 == std::end(backendKinds);
+        text += fmt::format("{}{}{}", last ? " or " : ", ", kind.name, kind.accelerator ? "[:N]" : "");
+    }
+    return text;
+}
+
+DeviceRegistry::DeviceRegistry() : DeviceRegistry(DiskCache::defaultFolder()) {}
 
 DeviceRegistry::DeviceRegistry(const fs::path& cacheFolder, fs::path moduleFolder)
     : cache_(cacheFolder.empty() ? nullptr : std::make_shared<DiskCache>(cacheFolder)),
@@ -67,9 +87,7 @@ DeviceRegistry::Family DeviceRegistry::load(const std::string& name) const
     try {
         const fs::path file = moduleFolder_ / (name + ".so");
         if (std::error_code ignored; !fs::exists(file, ignored))
-            throw DeviceError("this copy of Tessera has no " + name + " module",
-                              name == "cuda" ? "Build it with the CUDA Toolkit installed."
-                                             : "Build it with ./run.");
+            throw DeviceError("this copy of Tessera has no " + name + " module", backendKindOf(name).toBuild);
         decltype(&tesseraBackend) entry = nullptr;
         SharedLibrary({file.string()}, "Install what is missing, or run ./run build.")
             .bind(entry, "tesseraBackend");
@@ -94,7 +112,8 @@ const DeviceRegistry::Family& DeviceRegistry::family(const std::string& name)
 std::vector<DeviceInfo> DeviceRegistry::list()
 {
     std::vector<DeviceInfo> infos;
-    for (const char* name : familyNames) {
+    for (const BackendKind& kind : backendKinds) {
+        const std::string name(kind.name);
         const Family& found = family(name);
         for (const auto& device : found.devices)
             infos.push_back(device->info());
@@ -111,13 +130,15 @@ void DeviceRegistry::checkName(std::string_view name)
 
 std::shared_ptr<Device> DeviceRegistry::choose(Demand demand)
 {
-    if (demand.repaysTransfer)
-        for (const char* name : {"cuda", "opencl"})
-            for (const auto& device : family(name).devices) {
-                const DeviceInfo& info = device->info();
-                if (info.usable && info.gpu && (info.supportsF64 || demand.precision != Type::F64))
-                    return device;
-            }
+    for (const BackendKind& kind : backendKinds) {
+        if (!kind.accelerator || !demand.repaysTransfer)
+            continue;
+        for (const auto& device : family(std::string(kind.name)).devices) {
+            const DeviceInfo& info = device->info();
+            if (info.usable && info.gpu && (info.supportsF64 || demand.precision != Type::F64))
+                return device;
+        }
+    }
     return open("cpu");
 }
 

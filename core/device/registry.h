@@ -1,7 +1,6 @@
 #pragma once
 
-#include "core/device/disk_cache.h"
-#include "core/device/routines.h"
+#include "core/device/device.h"
 
 #include <filesystem>
 #include <map>
@@ -9,6 +8,8 @@
 namespace tessera {
 
 struct Backend;
+class DiskCache;
+class LineRoutines;
 
 /// What `auto` needs to know about a job.
 struct Demand {
@@ -19,9 +20,11 @@ struct Demand {
 /// The machine's devices. A back end is loaded when it is first needed. Safe to use from several threads.
 class DeviceRegistry {
 public:
+    /// Keeps compiled kernels in the user's cache folder.
+    DeviceRegistry();
     /// An empty cache folder turns the disk cache off. Modules lie beside the library unless a folder is
     /// given.
-    explicit DeviceRegistry(const std::filesystem::path& cacheFolder = DiskCache::defaultFolder(),
+    explicit DeviceRegistry(const std::filesystem::path& cacheFolder,
                             std::filesystem::path moduleFolder = {});
 
     /// Every device, and for each back end without one, the reason.

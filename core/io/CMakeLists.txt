@@ -2,45 +2,41 @@ find_package(BZip2 REQUIRED)
 find_package(LibLZMA REQUIRED)
 find_package(PNG REQUIRED)
 find_package(ZLIB REQUIRED)
+include(${PROJECT_SOURCE_DIR}/cmake/libarchive.cmake)
 
 target_sources(tessera_core PRIVATE
-    array_table.cpp
-    array_text.cpp
-    arrays.cpp
-    column_choice.cpp
-    csv_writer.cpp
-    json.cpp
-    npy.cpp
-    png.cpp
+    archive/archives.cpp
+    archive/compression.cpp
+    archive/unpacking.cpp
+    array/array_text.cpp
+    array/arrays.cpp
+    array/json.cpp
+    array/matlab/loader.cpp
+    array/matlab/matlab.cpp
+    array/matlab/screening.cpp
+    array/npy.cpp
+    array/npz.cpp
+    array/png.cpp
+    array/variables.cpp
+    inputs.cpp
+    matrix/harwell_boeing.cpp
+    matrix/matrices.cpp
+    matrix/matrix_entries.cpp
+    matrix/matrix_market.cpp
     row_file.cpp
-    row_splitter.cpp
-    simplex_table.cpp
     simplices.cpp
-    table_cells.cpp
-    table_layout.cpp
-    table_reader.cpp
-    table_sample.cpp
-    vtk_writer.cpp)
-target_link_libraries(tessera_core PRIVATE PNG::PNG)
+    table/array_table.cpp
+    table/column_choice.cpp
+    table/csv_writer.cpp
+    table/row_splitter.cpp
+    table/simplex_table.cpp
+    table/table_cells.cpp
+    table/table_layout.cpp
+    table/table_reader.cpp
+    table/table_sample.cpp
+    table/triplet_table.cpp
+    text/fortran_format.cpp
+    text/text_input.cpp)
+target_link_libraries(tessera_core PRIVATE ${archive_libraries} PNG::PNG BZip2::BZip2 LibLZMA::LibLZMA ZLIB::ZLIB)
+target_link_options(tessera_core PRIVATE LINKER:--exclude-libs,libarchive.a)
 add_subdirectory(mesh)
-
-# Sparse matrices, archives, and files of named arrays.
-target_sources(tessera_core PRIVATE
-    fortran_format.cpp
-    compression.cpp
-    harwell_boeing.cpp
-    matrices.cpp
-    matrix_entries.cpp
-    matrix_market.cpp
-    npz.cpp
-    tar.cpp
-    text_input.cpp
-    triplet_table.cpp
-    zip.cpp
-    unpacking.cpp
-    variables.cpp
-    matlab/loader.cpp
-    matlab/matlab.cpp
-    matlab/screening.cpp
-    inputs.cpp)
-target_link_libraries(tessera_core PRIVATE BZip2::BZip2 LibLZMA::LibLZMA ZLIB::ZLIB)

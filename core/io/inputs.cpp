@@ -1,7 +1,7 @@
 #include "core/io/inputs.h"
 
 #include "core/base/error.h"
-#include "core/io/meshes.h"
+#include "core/io/mesh/meshes.h"
 
 namespace tessera::io {
 

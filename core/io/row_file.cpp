@@ -1,9 +1,9 @@
 #include "core/io/row_file.h"
 
 #include "core/base/error.h"
-#include "core/io/csv_writer.h"
-#include "core/io/npy.h"
-#include "core/io/vtk_writer.h"
+#include "core/io/array/npy.h"
+#include "core/io/mesh/vtk_writer.h"
+#include "core/io/table/csv_writer.h"
 
 namespace tessera::io {
 namespace {
@@ -27,8 +27,8 @@ void RowFile::checkExtension(const std::filesystem::path& path, bool sum)
         throw InputError("the extension names no output format", "End the name with .csv, .npy or .vtk.",
                          path.string());
     if (extension == ".vtk" && sum)
-        throw InputError("a VTK file holds values for each simplex, not their sum",
-                         "Leave --sum out, or write .csv or .npy.", path.string());
+        throw InputError("a VTK file holds values for each simplex, not their sum", "Write .csv or .npy.",
+                         path.string());
 }
 
 RowFile::RowFile(const std::filesystem::path& path, int threads)

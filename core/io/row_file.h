@@ -19,7 +19,9 @@ public:
     /// `sum` says that one row stands for all the simplices.
     static void checkExtension(const std::filesystem::path& path, bool sum);
 
+    /// What a job writes its rows to.
     RowSink& sink() { return *sink_; }
+    /// Puts the finished file in place.
     void commit() { file_.commit(); }
 
 private:

@@ -3,13 +3,13 @@
 #include "core/base/files.h"
 #include "core/base/finite.h"
 #include "core/base/text.h"
-#include "core/io/array_table.h"
-#include "core/io/json.h"
+#include "core/io/array/json.h"
+#include "core/io/array/npy.h"
+#include "core/io/array/variables.h"
 #include "core/io/mesh/formats.h"
-#include "core/io/npy.h"
-#include "core/io/simplex_table.h"
-#include "core/io/text_input.h"
-#include "core/io/variables.h"
+#include "core/io/table/array_table.h"
+#include "core/io/table/simplex_table.h"
+#include "core/io/text/text_input.h"
 
 #include <fmt/format.h>
 
@@ -49,10 +49,12 @@ SimplexSet fromArray(const std::filesystem::path& path, DenseArray array, std::s
 LoadedSimplices withShapeChecked(const std::filesystem::path& path, LoadedSimplices loaded, int dimension)
 {
     const SimplexShape shape = loaded.simplices.shape;
+    if (shape.vertices == 0 && !loaded.simplices.parameters.empty()) // a table of columns alone
+        return loaded;
     if (dimension != 0 && dimension != shape.dimension)
         throw ParseError(
-            path, 0, fmt::format("the file has dimension {}, but --dim says {}", shape.dimension, dimension),
-            "Leave --dim out.");
+            path, 0, fmt::format("the file has dimension {}, but `dim` says {}", shape.dimension, dimension),
+            "Leave `dim` out.");
     try {
         shape.validate();
     } catch (const Error& error) {
@@ -81,7 +83,7 @@ LoadedSimplices fromText(const PlainFile& file, int dimension, const Progress& p
                          const TableOptions& options)
 {
     std::string storage;
-    const std::string_view text = decodeText(file.path, file.bytes, storage);
+    const std::string_view text = decodeText(file.path, file.bytes, storage, options.encoding);
     if (isArrayTable(file.path, text))
         return parseSimplexTable(file.path, text, dimension, progress, options);
     return {fromArray(file.path, parseJsonArray(file.path, text), dimension), {}};

@@ -2,7 +2,7 @@
 
 #include "core/base/progress.h"
 #include "core/base/simplex_set.h"
-#include "core/io/table_options.h"
+#include "core/io/table/table_options.h"
 
 #include <filesystem>
 #include <string_view>

@@ -266,22 +266,6 @@ std::optional<Value> Builder::identity(Op op, Value a, Value b)
     return std::nullopt;
 }
 
-// Integer work on such a choice, as in i * (1 - mask), is done on its two arms: most vector units can
-// neither multiply nor convert an i64.
-bool Builder::isChoiceOfUniforms(Value value) const
-{
-    const Instruction& i = kernel_[value];
-    return i.op == Op::Select && !i.uniform && kernel_[i.operands[1]].uniform &&
-           kernel_[i.operands[2]].uniform;
-}
-
-Value Builder::mapChoice(Value choice, const std::function<Value(Value)>& function)
-{
-    const std::vector<Value> operands = kernel_[choice].operands;
-    const Value chosen = function(operands[1]);
-    return select(operands[0], chosen, function(operands[2]));
-}
-
 Value Builder::apply(Op op, Value a, Value b, Value c)
 {
     std::vector<Value> operands{a, b, c};
@@ -301,14 +285,8 @@ Value Builder::apply(Op op, Value a, Value b, Value c)
         const auto cell = [&](Value v) { return v ? kernel_[v].constant : Cell{}; };
         return constant(result, kernel::apply(op, result, type, cell(a), cell(b), cell(c)));
     }
-    if (operands.size() == 2) {
-        if (const std::optional<Value> same = identity(op, a, b))
-            return *same;
-        if (isIndex(result) && isChoiceOfUniforms(a) && kernel_[b].uniform)
-            return mapChoice(a, [&](Value arm) { return apply(op, arm, b); });
-        if (isIndex(result) && isChoiceOfUniforms(b) && kernel_[a].uniform)
-            return mapChoice(b, [&](Value arm) { return apply(op, a, arm); });
-    }
+    if (const std::optional<Value> same = operands.size() == 2 ? identity(op, a, b) : std::nullopt)
+        return *same;
     if ((op == Op::Add || op == Op::Mul || op == Op::Fma) && a.id > b.id)
         std::swap(operands[0], operands[1]);
     const bool uniform = op == Op::Any || allUniform(operands);
@@ -325,8 +303,7 @@ Value Builder::convert(Type type, Value x)
         const Value one = constant(type, 1);
         return select(x, one, constant(type, 0));
     }
-    if (isIndex(typeOf(x)) && isChoiceOfUniforms(x))
-        return mapChoice(x, [&](Value arm) { return convert(type, arm); });
+
     return reuseOrAppend({.op = Op::Convert, .type = type, .operands = {x}, .uniform = kernel_[x].uniform});
 }
 

@@ -121,8 +121,7 @@ private:
     const Parameter& parameterOf(BufferId buffer, bool written) const;
     bool allUniform(const std::vector<Value>& values) const;
     std::optional<Value> identity(Op op, Value a, Value b);
-    bool isChoiceOfUniforms(Value value) const;
-    Value mapChoice(Value choice, const std::function<Value(Value)>& function);
+
     Value append(Instruction instruction);
     Value reuseOrAppend(Instruction instruction);
     Region collect(const std::function<void()>& body);

@@ -1,6 +1,6 @@
 target_sources(tessera_core PRIVATE
-    domain.cpp
     lexer.cpp
     loop_names.cpp
     parser.cpp
+    ranges.cpp
     source.cpp)

@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 namespace tessera::lang {
 namespace {
@@ -20,10 +21,10 @@ bool isNameCharacter(char c)
 }
 
 // Longer symbols come first.
-constexpr std::string_view symbols[] = {"...", "**=", "//=", "**", "//", "%=", "&=", "|=", "@=", "<=",
-                                        ">=",  "==",  "!=",  "+=", "-=", "*=", "/=", "^=", "+",  "-",
-                                        "*",   "/",   "%",   "^",  "@",  "&",  "|",  "~",  "<",  ">",
-                                        "=",   "(",   ")",   "[",  "]",  ",",  ":",  ";",  "."};
+constexpr std::string_view symbols[] = {
+    "...", "**=", "//=", "<<=", ">>=", "<<", ">>", "**", "//", "%=", "&=", "|=", "@=", "<=", ">=",
+    "==",  "!=",  "+=",  "-=",  "*=",  "/=", "^=", "+",  "-",  "*",  "/",  "%",  "^",  "@",  "&",
+    "|",   "~",   "<",   ">",   "=",   "(",  ")",  "[",  "]",  ",",  ":",  ";",  "."};
 
 class Lexer {
 public:
@@ -121,6 +122,11 @@ private:
     void number()
     {
         const std::uint32_t begin = at_;
+        if (peek() == '0' && std::string_view("xXoObB").find(peek(1)) != std::string_view::npos) {
+            while (isNameCharacter(peek()))
+                ++at_;
+            return add(TokenKind::Number, begin);
+        }
         digits();
         if (peek() == '.') {
             ++at_;
@@ -140,6 +146,12 @@ private:
 
     void string(char mark)
     {
+        if (const std::string marks(3, mark); text_.substr(at_).starts_with(marks)) {
+            const std::size_t end = text_.find(marks, at_ + 3);
+            if (end == std::string_view::npos)
+                fail(at_, at_ + 3, "this text is never closed", "Add the three closing quotes.");
+            return add(TokenKind::String, std::exchange(at_, end + 3));
+        }
         const std::uint32_t begin = at_++;
         for (; peek() != mark; ++at_)
             if (at_ == text_.size() || peek() == '\n')

@@ -10,20 +10,23 @@ public:
     std::set<std::string> assigned;
     std::set<std::string> readFirst;
 
-    bool visit(const Block& block)
+    bool onlyAssigns = true;
+
+    void visit(const Block& block)
     {
+        using enum Statement::Kind;
         for (const Statement& statement : block) {
-            if (statement.kind == Statement::Kind::Return || statement.kind == Statement::Kind::Define)
-                return false;
+            onlyAssigns &= statement.kind != Return && statement.kind != Define && statement.kind != Break &&
+                           statement.kind != Append;
+            if (statement.kind == Define)
+                continue;
             read(statement.value);
             assign(statement.target);
-            if (!visit(statement.body))
-                return false;
+            visit(statement.body);
+            visit(statement.otherwise);
         }
-        return true;
     }
 
-private:
     void read(const Expression& e)
     {
         if (e.kind == Expression::Kind::Name && !assigned.contains(e.text))
@@ -48,12 +51,13 @@ private:
 
 } // namespace
 
-std::optional<LoopNames> namesIn(const Statement& loop)
+LoopNames namesIn(const Statement& loop)
 {
     Finder finder;
-    if (!finder.visit(loop.body))
-        return std::nullopt;
-    LoopNames names{{finder.assigned.begin(), finder.assigned.end()}, {}};
+    if (loop.kind == Statement::Kind::While)
+        finder.read(loop.value);
+    finder.visit(loop.body);
+    LoopNames names{{finder.assigned.begin(), finder.assigned.end()}, {}, finder.onlyAssigns};
     for (const std::string& name : names.assigned)
         names.carried.push_back(finder.readFirst.contains(name));
     return names;

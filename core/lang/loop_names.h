@@ -8,9 +8,9 @@ namespace tessera::lang {
 struct LoopNames {
     std::vector<std::string> assigned;
     std::vector<bool> carried; // its own text reads them first; a function that it calls may read others
+    bool onlyAssigns = true;   // it has no break, return, def or append
 };
 
-/// Empty if the body does more than assign: it returns, or defines a function.
-std::optional<LoopNames> namesIn(const Statement& loop);
+LoopNames namesIn(const Statement& loop);
 
 } // namespace tessera::lang

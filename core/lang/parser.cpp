@@ -7,8 +7,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <charconv>
 #include <optional>
 #include <set>
+#include <utility>
 
 namespace tessera::lang {
 namespace {
@@ -21,33 +23,32 @@ struct Infix {
     int level; // higher binds tighter
 };
 
-constexpr int comparisonLevel = 0;
-constexpr Infix infixes[] = {{"<", Operator::Less, 0},
-                             {"<=", Operator::LessEqual, 0},
-                             {">", Operator::Greater, 0},
-                             {">=", Operator::GreaterEqual, 0},
-                             {"==", Operator::Equal, 0},
-                             {"!=", Operator::NotEqual, 0},
-                             {"|", Operator::Or, 1},
-                             {"&", Operator::And, 2},
-                             {"+", Operator::Add, 3},
-                             {"-", Operator::Subtract, 3},
-                             {"*", Operator::Multiply, 4},
-                             {"/", Operator::Divide, 4},
-                             {"//", Operator::FloorDivide, 4},
-                             {"%", Operator::Modulo, 4},
-                             {"@", Operator::MatrixMultiply, 4}};
+constexpr int notLevel = 2;
+constexpr int comparisonLevel = 3;
+
+// clang-format off
+constexpr Infix infixes[] = {
+    {"or", Operator::LogicalOr, 0}, {"and", Operator::LogicalAnd, 1},
+    {"<", Operator::Less, 3}, {"<=", Operator::LessEqual, 3}, {">", Operator::Greater, 3},
+    {">=", Operator::GreaterEqual, 3}, {"==", Operator::Equal, 3}, {"!=", Operator::NotEqual, 3},
+    {"is", Operator::Is, 3},
+    {"|", Operator::Or, 4}, {"&", Operator::And, 5},
+    {"<<", Operator::ShiftLeft, 6}, {">>", Operator::ShiftRight, 6},
+    {"+", Operator::Add, 7}, {"-", Operator::Subtract, 7},
+    {"*", Operator::Multiply, 8}, {"/", Operator::Divide, 8}, {"//", Operator::FloorDivide, 8},
+    {"%", Operator::Modulo, 8}, {"@", Operator::MatrixMultiply, 8}};
+// clang-format on
 
 constexpr std::pair<std::string_view, Operator> updates[] = {
-    {"+=", Operator::Add},          {"-=", Operator::Subtract},      {"*=", Operator::Multiply},
-    {"/=", Operator::Divide},       {"**=", Operator::Power},        {"^=", Operator::Power},
-    {"//=", Operator::FloorDivide}, {"%=", Operator::Modulo},        {"&=", Operator::And},
-    {"|=", Operator::Or},           {"@=", Operator::MatrixMultiply}};
+    {"+=", Operator::Add},          {"-=", Operator::Subtract},       {"*=", Operator::Multiply},
+    {"/=", Operator::Divide},       {"**=", Operator::Power},         {"^=", Operator::Power},
+    {"//=", Operator::FloorDivide}, {"%=", Operator::Modulo},         {"&=", Operator::And},
+    {"|=", Operator::Or},           {"@=", Operator::MatrixMultiply}, {"<<=", Operator::ShiftLeft},
+    {">>=", Operator::ShiftRight}};
 
-constexpr std::string_view keywords[] = {"def", "for", "in", "return"};
-constexpr std::string_view foreignKeywords[] = {"if",   "else",  "elif",    "while", "import",
-                                                "from", "class", "and",     "or",    "lambda",
-                                                "not",  "break", "continue"};
+constexpr std::string_view keywords[] = {"and", "break", "continue", "def", "elif", "else",   "for",
+                                         "if",  "in",    "lambda",   "not", "or",   "return", "while"};
+constexpr std::string_view foreignKeywords[] = {"import", "from", "class"};
 
 template <class List>
 bool contains(const List& list, std::string_view word)
@@ -104,7 +105,7 @@ private:
     {
         if (contains(foreignKeywords, text()))
             fail(token().span, quote(text()) + " is not part of the language",
-                 "It has assignments, def, return and for.");
+                 "NumPy's functions are there under their bare names.");
         const std::string found = token().kind == TokenKind::Indent ? "an indented line"
                                   : text().empty()                  ? "the end of the line"
                                                                     : quote(text());
@@ -123,6 +124,10 @@ private:
             block.push_back(definition());
         else if (accept("for"))
             block.push_back(loop());
+        else if (accept("while"))
+            block.push_back(repeated(headedBy(Statement::Kind::While)));
+        else if (accept("if"))
+            block.push_back(branches());
         else
             line(block);
     }
@@ -152,30 +157,89 @@ private:
         return block;
     }
 
+    void checkParameters(const Expression& head) const
+    {
+        std::set<std::string_view> seen;
+        for (auto p = head.children.begin() + 1; p != head.children.end(); ++p) {
+            if (p->kind != Kind::Name && p->kind != Kind::Keyword)
+                fail(p->span, "a parameter must be a name", "Write def f(x, y=1):");
+            if (!seen.insert(p->text).second)
+                fail(p->span, "parameter " + quote(p->text) + " appears twice", "Rename one.");
+        }
+    }
+
     Statement definition()
     {
         Expression head = name();
         expect("(");
         head = call(std::move(head));
-        std::set<std::string_view> seen;
-        for (const Expression& p : head.children) {
-            if (p.kind != Kind::Name && p.kind != Kind::Keyword)
-                fail(p.span, "a parameter must be a name", "Write def f(x, y=1):");
-            if (!seen.insert(p.text).second)
-                fail(p.span, "parameter " + quote(p.text) + " appears twice", "Rename one.");
-        }
+        checkParameters(head);
+        const int loops = std::exchange(loopDepth_, 0);
         ++functionDepth_;
         Statement result{Statement::Kind::Define, std::move(head), {}, suite()};
         --functionDepth_;
+        loopDepth_ = loops;
         return result;
     }
 
-    Statement loop()
+    // With the condition that follows.
+    Statement headedBy(Statement::Kind kind)
     {
-        Expression variable = name();
+        Statement result{kind};
+        result.value = expression();
+        return result;
+    }
+
+    Statement repeated(Statement head)
+    {
+        ++loopDepth_;
+        head.body = suite();
+        --loopDepth_;
+        if (text() == "else")
+            fail(token().span, "a loop has no else here",
+                 "Set a flag before the break, and test it afterwards.");
+        return head;
+    }
+
+    // The names between `for` and `in`.
+    Expression loopTarget()
+    {
+        Expression target = postfix();
+        if (text() == ",") {
+            target = around(Kind::Tuple, std::move(target));
+            while (accept(",") && text() != "in")
+                target.children.push_back(postfix());
+            target.span = since(target.span);
+        }
+        checkTarget(target);
         expect("in");
-        Expression values = expression();
-        return {Statement::Kind::For, std::move(variable), std::move(values), suite()};
+        return target;
+    }
+
+    Statement loop() { return repeated({Statement::Kind::For, loopTarget(), tuple()}); }
+
+    Statement branches()
+    {
+        const Nested nested(*this);
+        Statement result = headedBy(Statement::Kind::If);
+        result.body = suite();
+        if (accept("elif"))
+            result.otherwise.push_back(branches());
+        else if (accept("else"))
+            result.otherwise = suite();
+        return result;
+    }
+
+    bool endsStatement(std::size_t place) const
+    {
+        return tokens_[place].kind == TokenKind::Newline || source_.slice(tokens_[place].span) == ";";
+    }
+
+    static Statement wordAt(Span span, Statement::Kind kind)
+    {
+        Statement result{kind};
+        result.target.span = span;
+        return result;
     }
 
     Statement simpleStatement()
@@ -184,25 +248,47 @@ private:
         if (accept("return")) {
             if (functionDepth_ == 0)
                 fail(start, "return outside a def", "The last expression is the result.");
-            return {Statement::Kind::Return, {}, tuple()};
+            Statement result = wordAt(start, Statement::Kind::Return);
+            result.value = tuple();
+            return result;
         }
+        if (const bool breaks = text() == "break"; breaks || text() == "continue") {
+            if (loopDepth_ == 0)
+                fail(start, std::string(text()) + " outside a loop", "");
+            ++at_;
+            return wordAt(start, breaks ? Statement::Kind::Break : Statement::Kind::Continue);
+        }
+        // On the last line it is a name, as a result.
+        if (text() == "pass" && endsStatement(at_ + 1) && tokens_[at_ + 2].kind != TokenKind::End &&
+            accept("pass"))
+            return wordAt(start, Statement::Kind::Pass);
+
         Expression first = tuple();
-        if (accept("=")) {
+        Expression targets{Kind::Tuple, first.span};
+        while (accept("=")) {
             checkTarget(first);
-            return {Statement::Kind::Assign, std::move(first), tuple()};
+            targets.children.push_back(std::exchange(first, tuple()));
         }
+        if (!targets.children.empty())
+            return {Statement::Kind::Assign, std::move(targets), std::move(first)};
         for (const auto& [symbol, op] : updates)
             if (accept(symbol)) {
                 checkTarget(first);
                 Expression value = combine(first, op, tuple());
                 return {Statement::Kind::Update, std::move(first), std::move(value)};
             }
+        if (first.kind == Kind::Call && first.children.size() == 2 &&
+            first.children[0].kind == Kind::Attribute && first.children[0].text == "append") {
+            checkTarget(first.children[0].children[0]);
+            return {Statement::Kind::Append, std::move(first.children[0].children[0]),
+                    std::move(first.children[1])};
+        }
         return {Statement::Kind::Evaluate, {}, std::move(first)};
     }
 
     void checkTarget(const Expression& target) const
     {
-        if (target.kind == Kind::List)
+        if (target.kind == Kind::List || target.kind == Kind::Tuple)
             for (const Expression& child : target.children)
                 checkTarget(child);
         else if (target.kind == Kind::Index)
@@ -210,6 +296,13 @@ private:
         else if (target.kind != Kind::Name)
             fail(target.span, "cannot assign to this",
                  "Assign to a name or a slice; define a function with def.");
+    }
+
+    static Expression around(Kind kind, Expression first)
+    {
+        Expression whole{kind, first.span};
+        whole.children.push_back(std::move(first));
+        return whole;
     }
 
     static Expression combine(Expression left, Operator op, Expression right)
@@ -221,15 +314,14 @@ private:
         return chain;
     }
 
-    // One expression, or several with commas between, which make a list.
+    // One expression, or several with commas between, which make a tuple.
     Expression tuple()
     {
-        Expression first = expression();
+        Expression first = withClauses(expression());
         if (text() != ",")
             return first;
-        Expression list{Kind::List, first.span};
-        list.children.push_back(std::move(first));
-        while (accept(",") && text() != ")" && text() != "=" && !text().empty())
+        Expression list = around(Kind::Tuple, std::move(first));
+        while (accept(",") && text() != ")" && text() != "=" && text() != ":" && !text().empty())
             list.children.push_back(expression());
         list.span = since(list.span);
         return list;
@@ -242,25 +334,73 @@ private:
         return found == std::end(infixes) ? nullptr : found;
     }
 
-    Expression expression(int lowest = 0)
+    Expression expression()
     {
-        Expression left = unary();
+        if (text() == "lambda")
+            return lambda();
+        Expression value = operation(0);
+        if (text() != "if")
+            return value;
+        const Nested nested(*this);
+        ++at_;
+        Expression choice = around(Kind::Choice, std::move(value));
+        choice.children.push_back(operation(0));
+        expect("else");
+        choice.children.push_back(expression());
+        choice.span = since(choice.span);
+        return choice;
+    }
+
+    Expression lambda()
+    {
+        const Nested nested(*this);
+        Expression result = around(Kind::Lambda, {Kind::Absent, token().span});
+        for (++at_; text() != ":";) {
+            Expression& parameter = result.children.emplace_back(name());
+            if (accept("=")) {
+                parameter.kind = Kind::Keyword;
+                parameter.children.push_back(expression());
+            }
+            if (!accept(","))
+                break;
+        }
+        expect(":");
+        checkParameters(result);
+        result.children[0] = expression();
+        result.span = since(result.span);
+        return result;
+    }
+
+    Expression negation()
+    {
+        const Nested nested(*this);
+        Expression result{Kind::Unary, token().span, {}, {}, {Operator::Not}};
+        ++at_;
+        result.children.push_back(operation(notLevel));
+        result.span = since(result.span);
+        return result;
+    }
+
+    Expression operation(int lowest)
+    {
+        Expression left = text() == "not" && lowest <= notLevel ? negation() : unary();
         int chainLevel = -1;
         while (const Infix* found = infix()) {
             if (found->level < lowest)
                 break;
-            if (found->level == chainLevel && chainLevel == comparisonLevel)
-                fail(token().span, "comparisons cannot be chained", "Write (a < b) & (b < c).");
             ++at_;
-            Expression right = expression(found->level + 1);
+            const Operator op = found->op == Operator::Is && accept("not") ? Operator::IsNot : found->op;
+            Expression right = operation(found->level + 1);
             if (found->level == chainLevel) {
                 left.span.end = right.span.end;
-                left.operators.push_back(found->op);
+                left.operators.push_back(op);
                 left.children.push_back(std::move(right));
-            } else {
-                left = combine(std::move(left), found->op, std::move(right));
-                chainLevel = found->level;
+                continue;
             }
+            left = combine(std::move(left), op, std::move(right));
+            chainLevel = found->level;
+            if (chainLevel <= comparisonLevel)
+                left.kind = chainLevel == comparisonLevel ? Kind::Comparison : Kind::Logic;
         }
         return left;
     }
@@ -287,32 +427,57 @@ private:
 
     Expression postfix()
     {
+        const int depth = depth_;
         Expression result = atom();
-        if (result.kind == Kind::Name && accept("("))
-            result = call(std::move(result));
-        while (accept("[")) {
-            deepen();
-            Expression index{Kind::Index, result.span};
-            index.children.push_back(std::move(result));
-            do
-                index.children.push_back(subscript());
-            while (accept(",") && text() != "]");
-            expect("]");
-            index.span = since(index.span);
-            result = std::move(index);
+        for (; text() == "(" || text() == "[" || text() == "."; result.span = since(result.span)) {
+            if (text() == "(" && (result.kind == Kind::Number || result.kind == Kind::Chain))
+                break; // a product without its *
+            if (result.kind != Kind::Name)
+                deepen();
+            if (accept("(")) {
+                result = call(std::move(result));
+            } else if (accept(".")) {
+                result = around(Kind::Attribute, std::move(result));
+                result.text = name().text;
+            } else {
+                ++at_;
+                result = around(Kind::Index, std::move(result));
+                do
+                    result.children.push_back(subscript());
+                while (accept(",") && text() != "]");
+                expect("]");
+            }
         }
-        if (text() == ".")
-            fail(token().span, "the language has no attributes or modules",
-                 "Call the function by its bare name: exp(x), not np.exp(x).");
+        depth_ = depth;
         return result;
     }
 
-    Expression call(Expression function)
+    // The clauses that follow a first item, if there are any.
+    Expression withClauses(Expression item)
     {
-        function.kind = Kind::Call;
+        if (text() != "for")
+            return item;
+        const Nested nested(*this);
+        Expression whole = around(Kind::Comprehension, std::move(item));
+        while (text() == "for" || text() == "if") {
+            deepen();
+            Expression clause{text() == "for" ? Kind::ForClause : Kind::IfClause, token().span};
+            ++at_;
+            if (clause.kind == Kind::ForClause)
+                clause.children.push_back(loopTarget());
+            clause.children.push_back(operation(0));
+            whole.children.push_back(std::move(clause));
+        }
+        whole.span = since(whole.span);
+        return whole;
+    }
+
+    Expression call(Expression callee)
+    {
+        Expression function = around(Kind::Call, std::move(callee));
         bool named = false;
         while (text() != ")") {
-            Expression argument = expression();
+            Expression argument = withClauses(expression());
             if (argument.kind == Kind::Name && accept("=")) {
                 argument.kind = Kind::Keyword;
                 argument.children.push_back(expression());
@@ -362,6 +527,17 @@ private:
         Expression result{Kind::Number, token().span};
         std::string digits = lowerCase(text());
         std::erase(digits, '_');
+        if (const std::size_t mark =
+                digits.size() > 1 ? std::string_view("box").find(digits[1]) : std::string::npos;
+            mark != std::string::npos) {
+            constexpr int bases[] = {2, 8, 16};
+            std::uint64_t whole = 0;
+            const char* end = digits.data() + digits.size();
+            if (const auto read = std::from_chars(digits.data() + 2, end, whole, bases[mark]);
+                read.ec != std::errc() || read.ptr != end)
+                fail(token().span, "this is not a number of up to 64 bits", "Check its digits.");
+            digits = std::to_string(whole);
+        }
         result.number.imaginary = std::erase(digits, 'j') > 0;
         result.number.whole = !result.number.imaginary && digits.find_first_of(".e") == std::string::npos;
         const std::optional<double> value = parseNumber(digits);
@@ -383,16 +559,22 @@ private:
             return name();
         if (token().kind == TokenKind::Number)
             return number();
-        if (accept(TokenKind::String))
-            return {Kind::String, start, {}, std::string(source_.slice({start.begin + 1, start.end - 1}))};
+        if (token().kind == TokenKind::String) {
+            const std::uint32_t marks = text().size() >= 6 && text()[1] == text()[0] ? 3 : 1;
+            ++at_;
+            return {Kind::String,
+                    start,
+                    {},
+                    std::string(source_.slice({start.begin + marks, start.end - marks}))};
+        }
         if (accept("..."))
             return {Kind::Name, start, {}, "..."};
         if (accept("(")) {
             if (accept(")"))
-                return {Kind::List, since(start)};
+                return {Kind::Tuple, since(start)};
             Expression inner = tuple();
             expect(")");
-            if (inner.kind != Kind::Name && inner.kind != Kind::Call)
+            if (inner.kind != Kind::Name)
                 inner.span = since(start);
             return inner;
         }
@@ -400,7 +582,14 @@ private:
             unexpected("a value");
         Expression list{Kind::List, start};
         while (text() != "]") {
-            list.children.push_back(expression());
+            Expression item = expression();
+            if (list.children.empty() && text() == "for") {
+                item = withClauses(std::move(item));
+                expect("]");
+                item.span = since(start);
+                return item;
+            }
+            list.children.push_back(std::move(item));
             if (!accept(","))
                 break;
         }
@@ -414,9 +603,15 @@ private:
     std::size_t at_ = 0;
     int depth_ = 0;
     int functionDepth_ = 0;
+    int loopDepth_ = 0;
 };
 
 } // namespace
+
+std::span<const std::string_view> reservedWords()
+{
+    return keywords;
+}
 
 Block parse(const Source& source)
 {

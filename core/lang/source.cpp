@@ -57,4 +57,11 @@ ScriptError::ScriptError(const Source& source, Span span, std::string cause, std
 {
 }
 
+void Origin::fail(std::string cause, std::string remedy) const
+{
+    if (source)
+        throw ScriptError(*source, span, std::move(cause), std::move(remedy));
+    throw InputError(std::move(cause), std::move(remedy));
+}
+
 } // namespace tessera::lang

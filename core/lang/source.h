@@ -3,6 +3,7 @@
 #include "core/base/error.h"
 
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <string_view>
 
@@ -23,6 +24,15 @@ struct Source {
     {
         return std::string_view(text).substr(span.begin, span.end - span.begin);
     }
+};
+
+/// The text that an operation stands for. One that no script asked for has no source.
+struct Origin {
+    std::shared_ptr<const Source> source{};
+    Span span{};
+
+    /// Throws ScriptError at this place, or InputError if there is none.
+    [[noreturn]] void fail(std::string cause, std::string remedy = {}) const;
 };
 
 /// An error at a known place in a script. `what()` starts with "name:line:column".

@@ -25,8 +25,15 @@ enum class Operator {
     NotEqual,
     And,
     Or,
+    ShiftLeft,
+    ShiftRight,
+    Is,
+    IsNot,
+    LogicalAnd,
+    LogicalOr,
     Negate,
     Invert,
+    Not,
 };
 
 struct Number {
@@ -40,16 +47,25 @@ struct Number {
 struct Expression {
     enum class Kind {
         Number,
-        String,  // text
-        Name,    // text
-        List,    // children
-        Unary,   // operators[0] children[0]
-        Chain,   // children[0] operators[0] children[1] ..., from the left; flat, so long sums do not nest
-        Call,    // text(children)
-        Keyword, // text=children[0], in a call or a def
-        Index,   // children[0][children[1], ...]
-        Slice,   // children[0]:children[1]:children[2]
-        Absent,  // a bound left out of a slice
+        String,     // text
+        Name,       // text
+        List,       // [children]
+        Tuple,      // (children)
+        Unary,      // operators[0] children[0]
+        Chain,      // children[0] operators[0] children[1] ..., from the left; flat, so long sums do not nest
+        Comparison, // likewise, where each operator compares its two neighbours
+        Logic,      // likewise with `and` or with `or`
+        Choice,     // children[0] if children[1] else children[2]
+        Call,       // children[0](children[1], ...)
+        Keyword,    // text=children[0], in a call or a def
+        Attribute,  // children[0].text
+        Lambda,     // lambda children[1], ...: children[0]
+        Comprehension, // [children[0] children[1] ...], where those after the first are clauses
+        ForClause,     // for children[0] in children[1]
+        IfClause,      // if children[0]
+        Index,         // children[0][children[1], ...]
+        Slice,         // children[0]:children[1]:children[2]
+        Absent,        // a bound left out of a slice
     };
 
     Kind kind = Kind::Absent;
@@ -63,17 +79,24 @@ struct Expression {
 struct Statement {
     enum class Kind {
         Evaluate, // value
-        Assign,   // target = value
+        Assign,   // target = value, where the target's children are the places of a = b = value
         Update,   // target += ..., where the value is the Chain target + ...
+        Append,   // target.append(value)
         Define,   // def target: body, where the target is a Call of Names and Keywords
         For,      // for target in value: body
+        While,    // while value: body
+        If,       // if value: body, else: otherwise
         Return,   // return value
+        Break,
+        Continue,
+        Pass,
     };
 
     Kind kind = Kind::Evaluate;
     Expression target{};
     Expression value{};
     std::vector<Statement> body{};
+    std::vector<Statement> otherwise{};
 };
 
 using Block = std::vector<Statement>;

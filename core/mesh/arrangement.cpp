@@ -25,7 +25,7 @@ struct WorkLimit {
             throw TooTangled(
                 fmt::format("the parts overlap so often that their union is past the limit of {} {}", limit,
                             unit),
-                "Unite them in a modeller, or count shared space for each part with --overlaps add.");
+                "Unite them in a modeller, or count shared space for each part with `overlaps=add`.");
     }
 };
 

@@ -56,7 +56,7 @@ void refuseRepairs(const Mesh& mesh, const Body& body)
                          "Remove the repeated cells.");
     if (body.kind == Kind::Solid && std::ranges::count(body.sources, Body::noSource) > 0)
         throw InputError("the surface has holes and curved cells, and only a straight one can be closed",
-                         "Close it in the mesher, or take its area with --as surface.");
+                         "Close it in the mesher, or take its area with `as=surface`.");
 }
 
 // Corners may all lie at one z, and the nodes between them not.

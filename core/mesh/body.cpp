@@ -1,6 +1,7 @@
 #include "core/mesh/body.h"
 
 #include "core/base/text.h"
+#include "core/mesh/bends.h"
 #include "core/mesh/cell_union.h"
 #include "core/mesh/curved_overlaps.h"
 #include "core/mesh/incidence.h"
@@ -36,14 +37,14 @@ void validateMesh(const Mesh& mesh, Treatment treatment)
                 throw InputError(fmt::format("point {} is not finite", point), "Correct its coordinates.");
     if (treatment == Treatment::Solid && mesh.shape != trianglesInSpace && mesh.shape.vertices < 4)
         throw InputError(fmt::format("{} bound no solid", mesh.shape.describe()),
-                         "--as solid is for triangles in 3-D.");
+                         "`as=solid` is for triangles in 3-D.");
     if (treatment == Treatment::Solid && d > 3 && mesh.shape.vertices <= mesh.shape.dimension)
         throw InputError(fmt::format("the solid that {} bound cannot be found", mesh.shape.describe()),
-                         "--as solid is for triangles in 3-D. Give simplices that fill the solid, or leave "
+                         "`as=solid` is for triangles in 3-D. Give simplices that fill the solid, or leave "
                          "the option out for the moments of these.");
     if (treatment == Treatment::Surface && mesh.shape != tetrahedraInSpace && mesh.shape.vertices != 3)
         throw InputError(fmt::format("{} make no surface", mesh.shape.describe()),
-                         "--as surface is for triangles, or for the boundary of tetrahedra in 3-D.");
+                         "`as=surface` is for triangles, or for the boundary of tetrahedra in 3-D.");
 }
 
 bool evenlyPermuted(const std::uint32_t* triangle)
@@ -158,7 +159,7 @@ void noteOverlap(Body& body)
         return;
     const std::string_view parts = body.kind == Kind::Solid ? "parts of the solid" : "simplices";
     body.notes.push_back(fmt::format(
-        "{} overlap by {} of {:.9g}, and what they share counts once. --overlaps add counts it for each.",
+        "{} overlap by {} of {:.9g}, and what they share counts once. `overlaps=add` counts it for each.",
         parts,
         body.kind == Kind::Curve             ? "a length"
         : nameOfMeasure(body.kind) == "area" ? "an area"
@@ -176,7 +177,7 @@ void seekSolid(Skin& triangles, const Extent& extent, Treatment treatment, Overl
     else if (enclose(triangles, extent, treatment == Treatment::Solid, overlaps, body, progress))
         body.kind = Kind::Solid;
     if (treatment == Treatment::Solid && body.kind != Kind::Solid)
-        throw InputError("the surface encloses no volume", "Take the moments of its area with --as surface.");
+        throw InputError("the surface encloses no volume", "Take the moments of its area with `as=surface`.");
 }
 
 Body analyse(const Mesh& mesh, Treatment treatment, Overlaps overlaps, const Progress& progress)
@@ -254,7 +255,7 @@ Body makeBody(const Mesh& mesh, Treatment treatment, const std::string& file, co
         Body body = analyse(mesh, treatment, overlaps, progress);
         if (mesh.foldedPolygons && overlaps == Overlaps::Union && body.kind != Kind::Solid)
             throw InputError("a polygon crosses itself, so its triangles overlap and its area is unclear",
-                             "Split it where it crosses, or count each triangle with --overlaps add.");
+                             "Split it where it crosses, or count each triangle with `overlaps=add`.");
         return body;
     } catch (const OrientationError& error) {
         throw OrientationError(error.cause(), error.remedy(), file);

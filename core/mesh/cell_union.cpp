@@ -18,7 +18,7 @@ constexpr std::size_t mostTriangleSplits = 4'000'000;
 {
     throw InputError(fmt::format("simplices {} and {}, counted from 0, {}", cells.copies[first].first,
                                  cells.copies[second].first, fault),
-                     "Repair the mesh, or count shared space for each simplex with --overlaps add.");
+                     "Repair the mesh, or count shared space for each simplex with `overlaps=add`.");
 }
 
 // False unless the cells are tetrahedra in space, whose boundary is not too tangled.

@@ -107,7 +107,7 @@ private:
     [[noreturn]] void refuse() const
     {
         const std::string remedy =
-            "Export a mesh of straight simplices, or count shared space for each part with --overlaps add.";
+            "Export a mesh of straight simplices, or count shared space for each part with `overlaps=add`.";
         if (body_.kind == Kind::Solid)
             throw InputError(fmt::format("shells with curved cells overlap by a volume of about {:.3g}, and "
                                          "only straight ones can be united",

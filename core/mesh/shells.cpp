@@ -58,7 +58,7 @@ public:
                 fmt::format("the surface is closed but has no consistent orientation, near {}, so it has no "
                             "inside",
                             placeOf(mesh_.cells[std::size_t{3} * *triangle])),
-                "Repair the mesh there, or take the moments of its area with --as surface.");
+                "Repair the mesh there, or take the moments of its area with `as=surface`.");
         if (!makeSolid({skin_, seams_, weights_, sharedWalls_}, extent_, overlaps, body_, progress_)) {
             body_.warnings.emplace_back(
                 "the surface is closed but encloses no volume, so it is taken as a surface.");
@@ -99,7 +99,7 @@ private:
             cap();
             return true;
         }
-        body_.notes.push_back(fmt::format("the surface has {}, so its measure is area. --as solid closes its "
+        body_.notes.push_back(fmt::format("the surface has {}, so its measure is area. `as=solid` closes its "
                                           "holes.",
                                           open));
         if (branches > 0)

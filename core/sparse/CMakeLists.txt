@@ -12,6 +12,7 @@ target_sources(tessera_core PRIVATE
     host_factors.cpp
     klu.cpp
     matrix.cpp
+    operator.cpp
     refinement.cpp
     regularity.cpp
     right_hand_side.cpp

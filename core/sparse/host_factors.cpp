@@ -27,7 +27,7 @@ HostFactors::HostFactors(const Pattern& pattern, Method method, Phases& phases, 
     if (method == Method::Lu && !square)
         throw InputError(
             fmt::format("LU needs a square matrix, and this one is {} by {}", pattern.rows, pattern.columns),
-            "Use --method qr.");
+            "Use `method=qr`.");
     if (!square)
         qr_ = timeInto(phases_.analyse, [&] { return createRectangular(pattern); });
     else if (method == Method::Qr)
@@ -60,7 +60,7 @@ void HostFactors::factorFrom(const Matrix& a, Means first)
 
     if (found == Regularity::Unknown && means_ != Means::Qr)
         throw InputError("elimination makes the entries of this matrix grow past any accuracy",
-                         "Use --method qr.");
+                         "Use `method=qr`.");
     if (found >= Regularity::Singular)
         throwSingular(a);
     factored_ = true;

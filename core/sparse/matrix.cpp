@@ -83,6 +83,20 @@ Matrix Matrix::fromDense(const HostArray& dense)
     return assemble(triplets);
 }
 
+HostArray Matrix::toDense() const
+{
+    HostArray dense(values_.dtype(), {rows(), columns()});
+    withDType(dense.dtype(), [&]<class T>(T zero) {
+        const std::span<T> to = dense.elements<T>();
+        const std::span<const T> from = values_.elements<const T>();
+        std::ranges::fill(to, zero);
+        for (std::int64_t i = 0; i < rows(); ++i)
+            for (int k = pattern_->starts[i]; k < pattern_->starts[i + 1]; ++k)
+                to[i * columns() + pattern_->indices[k]] = from[k];
+    });
+    return dense;
+}
+
 Matrix Matrix::withValues(const HostArray& values) const
 {
     if (values.shape() != Shape{entries()})

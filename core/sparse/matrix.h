@@ -49,6 +49,9 @@ public:
     /// The elements of a 2-D array that are not 0.
     static Matrix fromDense(const HostArray& dense);
 
+    /// Throws LimitError if that does not fit in memory.
+    HostArray toDense() const;
+
     /// The same pattern with other values.
     Matrix withValues(const HostArray& values) const;
 

@@ -1,49 +1,9 @@
-find_path(ARB_INCLUDE_DIR arb.h PATH_SUFFIXES flint REQUIRED)
-find_library(ARB_LIBRARY NAMES flint-arb arb flint REQUIRED) # a part of FLINT from its version 3 on
-find_library(FLINT_LIBRARY flint REQUIRED)
-find_library(GMP_LIBRARY gmp REQUIRED)
-
-target_sources(tessera_core PRIVATE
-    bounds.cpp
-    builtins.cpp
+target_sources(tessera_array PRIVATE
     collector.cpp
     direction.cpp
-    estimates.cpp
     formula.cpp
-    functions.cpp
-    geometry.cpp
-    graph.cpp
-    hazard.cpp
+    formula_environment.cpp
     job.cpp
-    mgf.cpp
-    moment_series.cpp
-    moments.cpp
-    moments_text.cpp
-    monomials.cpp
-    parts.cpp
-    pipeline.cpp
-    plain_parts.cpp
-    plan.cpp
-    planner.cpp
     preview.cpp
-    principal_axes.cpp
-    quantity.cpp
-    reruns.cpp
-    routines.cpp
-    scalars.cpp
-    schedule.cpp
-    series.cpp
     settings_text.cpp
-    summary.cpp
-    tape.cpp
-    tensor.cpp
-    verdict.cpp
-    exact/ball.cpp
-    exact/ball_mgf.cpp
-    exact/ball_series.cpp
-    exact/domain.cpp
-    exact/evaluation.cpp
-    exact/host_arithmetic.cpp
-    exact/solver.cpp)
-target_include_directories(tessera_core SYSTEM PRIVATE ${ARB_INCLUDE_DIR})
-target_link_libraries(tessera_core PRIVATE ${ARB_LIBRARY} ${FLINT_LIBRARY} ${GMP_LIBRARY})
+    summary.cpp)

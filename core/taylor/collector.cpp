@@ -2,85 +2,103 @@
 
 #include "core/base/finite.h"
 #include "core/base/text.h"
-#include "core/taylor/monomials.h"
+#include "core/series/monomials.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <limits>
+#include <map>
+#include <utility>
 
 namespace tessera::taylor {
-namespace {
 
-template <class Real>
-constexpr Real notANumber = std::numeric_limits<Real>::quiet_NaN();
-
-} // namespace
-
-Collector::Collector(const Job& job, const Plan& plan, const SimplexSet& simplices, std::size_t first,
+Collector::Collector(const Job& job, const Formula& formula, const SimplexSet& simplices, std::size_t first,
                      std::size_t count, RowSink& sink, Report& report)
-    : job_(job), plan_(plan), simplices_(simplices), first_(first), count_(count), sink_(sink),
-      report_(report), layout_{"simplex", columnNames(simplices.shape.dimension, job.expansion.order),
-                               job.sum ? 1 : count, job.expansion.precision},
-      sums_(plan.width), roundings_(plan.width)
+    : job_(job), problem_(*formula.problem), simplices_(simplices), first_(first), count_(count), sink_(sink),
+      report_(report),
+      layout_{simplices.shape.vertices > 0 ? "simplex" : "row",
+              series::columnNames(problem_.variables, problem_.order), 0, problem_.precision},
+      width_(layout_.columns.size() * problem_.results.size())
 {
-    layout_.label = [this](std::size_t row) { return job_.sum ? "sum" : simplices_.label(first_ + row); };
+    if (job.sum)
+        groups_ = {"sum"};
+    else if (!job.group.empty())
+        findGroups();
+    const bool added = job.sum || !job.group.empty();
+    layout_.rows = (added ? groups_.size() : count) * problem_.results.size();
+    layout_.components = formula.components;
+    layout_.label = [this, added](std::size_t row) {
+        row /= problem_.results.size();
+        return added ? groups_[row] : simplices_.label(first_ + row);
+    };
 }
 
-// Row by row, whatever the chunks, and with each rounding error kept (Knuth's two-sum).
-template <class Real>
-void Collector::accumulate(const Chunk& chunk)
+// Every shard has all the groups, in rising order, so that the shards' results can be added.
+void Collector::findGroups()
 {
-    if (chunk.first == first_) {
-        std::fill(sums_.begin(), sums_.end(), 0);
-        std::fill(roundings_.begin(), roundings_.end(), 0);
-    }
-    const std::size_t width = sums_.size();
-    for (std::size_t row = 0; row < chunk.count; ++row) {
-        const Real* values = static_cast<const Real*>(chunk.rows) + row * width;
-        for (std::size_t k = 0; k < width; ++k) {
-            const double before = sums_[k];
-            const double after = before + values[k];
-            const double added = after - before;
-            sums_[k] = after;
-            roundings_[k] += (before - (after - added)) + (values[k] - added);
+    layout_.labelColumn = job_.group;
+    const auto number = [&]<class Key>(const std::vector<Key>& keys) {
+        std::map<Key, std::uint32_t> numbers;
+        for (const Key& key : keys)
+            numbers.try_emplace(key);
+        for (auto& [key, own] : numbers) {
+            own = static_cast<std::uint32_t>(groups_.size());
+            groups_.push_back(fmt::to_string(key));
         }
+        for (std::size_t k = first_; k < first_ + count_; ++k)
+            groupOf_.push_back(numbers.at(keys[k]));
+    };
+    if (const auto texts = simplices_.texts.find(job_.group); texts != simplices_.texts.end()) {
+        number(texts->second);
+    } else if (const auto values = simplices_.parameters.find(job_.group);
+               values != simplices_.parameters.end()) {
+        if (const auto gap = std::ranges::find_if(values->second, [](double x) { return std::isnan(x); });
+            gap != values->second.end())
+            throw InputError(fmt::format("column {} has no value in row {}", quote(job_.group),
+                                         gap - values->second.begin()),
+                             "Give each row a group.");
+        number(values->second);
+    } else {
+        std::vector<std::string> columns;
+        for (const auto& entry : simplices_.parameters)
+            columns.push_back(entry.first);
+        for (const auto& entry : simplices_.texts)
+            columns.push_back(entry.first);
+        throw InputError("the input has no column " + quote(job_.group) + " to group by",
+                         columns.empty() ? "It has none beside its coordinates."
+                                         : suggest(job_.group, columns,
+                                                   fmt::format("It has {}.", fmt::join(columns, ", "))));
     }
+    requireHostMemory(DType::C128, {std::ssize(groups_), static_cast<std::int64_t>(width_)});
 }
 
-void Collector::count(const Repairs& repairs)
+void Collector::take(const series::Chunk& chunk, const series::Repairs& repairs, bool lastPass)
 {
-    if (failed_.count == 0 && repairs.firstHazard)
-        firstHazard_ = *repairs.firstHazard;
-    for (const std::size_t simplex : repairs.failed)
-        failed_.add(simplex);
-    for (const std::size_t simplex : repairs.notFinite)
-        overflowed_.add(simplex);
-    report_.redone += repairs.redone;
-}
-
-void Collector::take(const Chunk& chunk, const Repairs& repairs, bool lastPass)
-{
+    Stopwatch watch;
+    if (chunk.first == first_)
+        sums_.assign(groups_.size(), series::RowSum(width_));
     withRealType(layout_.type, [&]<class Real>(Real) {
-        Stopwatch watch;
+        const auto* rows = static_cast<const Real*>(chunk.rows);
         if (job_.sum)
-            accumulate<Real>(chunk);
-        report_.timings.compute += watch.lap();
-        if (lastPass)
-            count(repairs);
-        if (lastPass && !job_.sum)
-            write(chunk);
-        report_.timings.write += watch.lap();
+            sums_[0].add(rows, chunk.count);
+        for (std::size_t row = 0; row < chunk.count && !groupOf_.empty(); ++row)
+            sums_[groupOf_[chunk.first + row - first_]].add(rows + row * width_, 1);
     });
+    report_.timings.compute += watch.lap();
+    if (lastPass)
+        repairs_.add(repairs);
+    if (lastPass && groups_.empty())
+        write(chunk);
+    report_.timings.write += watch.lap();
 }
 
 // A shard cannot speak for the whole batch, so it writes its failures as the whole would.
 bool Collector::allFailed(std::size_t seen) const
 {
-    return job_.shard.count == 1 && seen > 0 && failed_.count == seen;
+    return job_.shard.count == 1 && seen > 0 && repairs_.failed.size() == seen;
 }
 
-void Collector::write(const Chunk& chunk)
+void Collector::write(const series::Chunk& chunk)
 {
     // Output waits for the first simplex that works, since a job in which none does is an error.
     if (allFailed(chunk.first + chunk.count - first_))
@@ -88,62 +106,71 @@ void Collector::write(const Chunk& chunk)
     if (!std::exchange(begun_, true)) {
         sink_.begin(layout_);
         withRealType(layout_.type, [&]<class Real>(Real) {
-            constexpr std::size_t batch = 16;
-            const std::vector<Real> rows(batch * plan_.width, notANumber<Real>);
-            for (std::size_t row = first_; row < chunk.first; row += batch)
-                sink_.write(rows.data(), std::min(batch, chunk.first - row));
+            const std::vector<Real> failed(width_, std::numeric_limits<Real>::quiet_NaN());
+            for (std::size_t row = first_; row < chunk.first; ++row)
+                sink_.write(failed.data(), problem_.results.size());
         });
     }
-    sink_.write(chunk.rows, chunk.count);
+    sink_.write(chunk.rows, chunk.count * problem_.results.size());
 }
 
-template <class Real>
-void Collector::writeSum()
+void Collector::writeSums()
 {
-    std::vector<Real> row(sums_.size(), notANumber<Real>);
-    for (std::size_t k = 0; k < row.size() && failed_.count == 0; ++k)
-        row[k] = static_cast<Real>(sums_[k] + roundings_[k]);
-    if (failed_.count + overflowed_.count == 0 && !allFinite(row))
-        report_.warnings.push_back(fmt::format("the sum overflows {}.", nameOf(layout_.type)));
-    sink_.write(row.data(), 1);
+    sums_.resize(groups_.size(), series::RowSum(width_));
+    withRealType(layout_.type, [&]<class Real>(Real) {
+        std::vector<Real> row(width_);
+        bool finite = true;
+        for (const series::RowSum& sum : sums_) {
+            for (std::size_t k = 0; k < width_; ++k)
+                row[k] = static_cast<Real>(sum[k]);
+            finite &= allFinite(row);
+            sink_.write(row.data(), problem_.results.size());
+        }
+        if (!finite && repairs_.failed.empty() && repairs_.notFinite.empty())
+            report_.warnings.push_back(fmt::format("the sum overflows {}.", nameOf(layout_.type)));
+    });
 }
 
 void Collector::warn()
 {
-    const auto among = [&](const Tally& tally) {
-        return fmt::format("{} of {}", tally.count, counted(count_, "simplex", "simplices"));
+    const bool ofSimplices = simplices_.shape.vertices > 0;
+    const auto among = [&](std::size_t count) {
+        return fmt::format("{} of {}", count,
+                           ofSimplices ? counted(count_, "simplex", "simplices") : counted(count_, "row"));
     };
-    const auto name = [&](const Tally& tally) {
-        return simplices_.labels.empty() ? std::to_string(tally.first)
-                                         : quote(simplices_.labels[tally.first]);
+    const auto name = [&](std::size_t row) {
+        return (ofSimplices ? "simplex " : "row ") +
+               (simplices_.labels.empty() ? std::to_string(row) : quote(simplices_.labels[row]));
     };
-    report_.failed = failed_.count;
-    if (failed_.count > 0)
-        report_.warnings.push_back(
-            fmt::format("{} failed, so {} nan. The first is simplex {}, where {}.", among(failed_),
-                        job_.sum             ? "the sum is"
-                        : failed_.count == 1 ? "its row is"
-                                             : "their rows are",
-                        name(failed_), firstHazard_.describe(job_.expansion, simplices_.shape.dimension)));
+    const std::vector<std::size_t>& failed = repairs_.failed;
+    report_.failed = failed.size();
+    report_.redone = repairs_.redone;
+    if (!failed.empty())
+        report_.warnings.push_back(fmt::format("{} failed, so {} nan. The first is {}, where {}.",
+                                               among(failed.size()),
+                                               job_.sum             ? "the sum is"
+                                               : !groups_.empty()   ? "their groups are"
+                                               : failed.size() == 1 ? "its row is"
+                                                                    : "their rows are",
+                                               name(failed[0]), repairs_.firstHazard->describe(problem_)));
     if (report_.redone > 0)
         report_.notes.push_back(fmt::format("{} needed more precision than {}, and got it.",
-                                            among({report_.redone}), nameOf(layout_.type)));
-    if (overflowed_.count > 0)
-        report_.warnings.push_back(
-            fmt::format("{} gave inf or nan, because a coefficient overflows {} or a parameter is missing. "
-                        "The first is simplex {}.",
-                        among(overflowed_), nameOf(layout_.type), name(overflowed_)));
+                                            among(report_.redone), nameOf(layout_.type)));
+    if (!repairs_.notFinite.empty())
+        report_.warnings.push_back(fmt::format("{} gave inf or nan, because a coefficient overflows {} or a "
+                                               "parameter is missing. The first is {}.",
+                                               among(repairs_.notFinite.size()), nameOf(layout_.type),
+                                               name(repairs_.notFinite[0])));
 }
 
 void Collector::finish()
 {
     const Stopwatch watch;
     if (allFailed(count_))
-        firstHazard_.raise(job_.expansion, simplices_.shape.dimension);
+        repairs_.firstHazard->raise(problem_);
     if (!begun_)
         sink_.begin(layout_);
-    if (job_.sum)
-        withRealType(layout_.type, [&]<class Real>(Real) { writeSum<Real>(); });
+    writeSums();
     warn();
     report_.timings.write += watch.seconds();
 }

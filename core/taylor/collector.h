@@ -1,7 +1,9 @@
 #pragma once
 
+#include "core/series/reruns.h"
+#include "core/series/row_sum.h"
+#include "core/taylor/formula.h"
 #include "core/taylor/job.h"
-#include "core/taylor/reruns.h"
 
 namespace tessera::taylor {
 
@@ -9,44 +11,36 @@ namespace tessera::taylor {
 /// redone.
 class Collector {
 public:
-    Collector(const Job& job, const Plan& plan, const SimplexSet& simplices, std::size_t first,
+    /// Throws InputError if the job's group is no column of the input.
+    Collector(const Job& job, const Formula& formula, const SimplexSet& simplices, std::size_t first,
               std::size_t count, RowSink& sink, Report& report);
 
-    /// Only the last pass of a repeated job is written.
-    void take(const Chunk& chunk, const Repairs& repairs, bool lastPass);
+    /// Only the last pass of a repeated job counts.
+    void take(const series::Chunk& chunk, const series::Repairs& repairs, bool lastPass);
     void finish();
 
 private:
-    struct Tally {
-        std::size_t count = 0;
-        std::size_t first = 0;
-
-        void add(std::size_t simplex) { first = count++ == 0 ? simplex : first; }
-    };
-
-    template <class Real>
-    void accumulate(const Chunk& chunk);
-    void count(const Repairs& repairs);
-    template <class Real>
-    void writeSum();
+    void findGroups();
     bool allFailed(std::size_t seen) const;
-    void write(const Chunk& chunk);
+    void write(const series::Chunk& chunk);
+    void writeSums();
     void warn();
 
     const Job& job_;
-    const Plan& plan_;
+    const series::Problem& problem_;
     const SimplexSet& simplices_;
     std::size_t first_;
     std::size_t count_;
     RowSink& sink_;
     Report& report_;
     RowLayout layout_;
+    std::size_t width_; // of a simplex's rows together
     bool begun_ = false;
-    Tally failed_;
-    Tally overflowed_;
-    Hazard firstHazard_;
-    std::vector<double> sums_;
-    std::vector<double> roundings_; // what the sums have lost
+    series::Repairs repairs_;
+
+    std::vector<std::string> groups_;    // their labels; none unless rows are added
+    std::vector<std::uint32_t> groupOf_; // for each simplex, unless there is one sum
+    std::vector<series::RowSum> sums_;
 };
 
 } // namespace tessera::taylor

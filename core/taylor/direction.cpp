@@ -1,8 +1,8 @@
 #include "core/taylor/direction.h"
 
 #include "core/base/text.h"
+#include "core/series/monomials.h"
 #include "core/taylor/formula.h"
-#include "core/taylor/monomials.h"
 
 #include <fmt/format.h>
 
@@ -67,8 +67,7 @@ std::vector<double> valuesAlong(const Expansion& expansion, const SimplexSet& si
                                 DeviceRegistry& devices, const Progress& progress)
 {
     constexpr std::size_t rowsAtOnce = 100'000;
-    const std::vector<std::string> used =
-        readFormula(expansion.formula, simplices, expansion.parameters).columns;
+    const std::vector<std::string> used = readFormula(expansion, simplices, progress).columns;
     const std::vector<std::string> point = pointColumns(expansion, simplices.shape.dimension);
     const Job job{.expansion = {.formula = {fmt::format("u = [{}]\n{}", fmt::join(point, ", "),
                                                         expansion.formula.text)},
@@ -106,7 +105,8 @@ std::vector<double> seriesAlong(const Expansion& expansion, std::span<const doub
 {
     std::vector<long double> series(expansion.order + 1);
     std::size_t column = 0;
-    for (const std::vector<int>& powers : exponents(static_cast<int>(direction.size()), expansion.order)) {
+    for (const std::vector<int>& powers :
+         series::exponents(static_cast<int>(direction.size()), expansion.order)) {
         long double term = row[column++];
         int degree = 0;
         for (std::size_t axis = 0; axis < powers.size(); ++axis)

@@ -2,8 +2,9 @@
 
 #include "core/base/limits.h"
 #include "core/lang/lexer.h"
+#include "core/series/reruns.h"
 #include "core/taylor/collector.h"
-#include "core/taylor/reruns.h"
+#include "core/taylor/formula.h"
 #include "core/taylor/shard.h"
 
 #include <fmt/format.h>
@@ -35,6 +36,8 @@ void validate(const Job& job)
     if (job.threads < 0 || job.threads > limits::threads)
         throw InputError(
             fmt::format("{} is not a number of threads from 1 to {}", job.threads, limits::threads));
+    if (job.sum && !job.group.empty())
+        throw InputError("the rows can be added all into one or by group, but not both");
     if (job.repeat < 1)
         throw InputError("a job is computed at least once");
 }
@@ -46,31 +49,34 @@ Report run(const Job& job, const SimplexSet& simplices, DeviceRegistry& devices,
 {
     Stopwatch watch;
     validate(job);
-    simplices.validate();
-    if (job.sum && simplices.fromWarpedCells)
+    if (job.expansion.variables.empty() || simplices.shape.vertices > 0)
+        simplices.validate();
+    if ((job.sum || !job.group.empty()) && simplices.fromWarpedCells)
         refuseSumOverShape(job.expansion.formula);
-    const std::size_t first = shardStart(simplices.size(), job.shard);
-    const std::size_t count = shardStart(simplices.size(), {job.shard.index + 1, job.shard.count}) - first;
+    const std::size_t first = shardStart(rowCountOf(simplices), job.shard);
+    const std::size_t count =
+        shardStart(rowCountOf(simplices), {job.shard.index + 1, job.shard.count}) - first;
 
     const Expansion& expansion = job.expansion;
-    Plan plan = makePlan(expansion, simplices, {}, progress);
+    const Formula formula = readFormula(expansion, simplices, progress);
+    const series::Rows rows = formula.rowsOf(simplices);
+    series::Plan plan = makePlan(formula.problem, rows, {}, progress);
     const double operations = static_cast<double>(plan.work) * static_cast<double>(count) * job.repeat;
     const auto device = devices.open(job.device, {expansion.precision, operations >= operationsWorthAGpu});
     if (device->info().budget != CodeBudget{})
-        plan = makePlan(expansion, simplices, device->info().budget, progress);
+        plan = makePlan(formula.problem, rows, device->info().budget, progress);
     progress.check();
     const CompiledKernel kernel = plan.doubtsEveryRow ? CompiledKernel{} : device->compile(plan.kernel);
     progress.report(0);
 
-    Report report{
-        .device = device->info(), .kernelOrigin = kernel.origin, .warnings = plan.formula->warnings};
-    Pipeline pipeline(*device, plan, kernel, simplices, count, job.threads);
-    Reruns reruns(job, plan, kernel, simplices, devices, device, progress);
-    Collector collector(job, plan, simplices, first, count, sink, report);
+    Report report{.device = device->info(), .kernelOrigin = kernel.origin, .warnings = formula.warnings};
+    series::Pipeline pipeline(*device, plan, kernel, rows, count, job.threads);
+    series::Reruns reruns(plan, kernel, rows, device, job.threads, progress);
+    Collector collector(job, formula, simplices, first, count, sink, report);
     report.timings.compile = watch.lap();
 
     for (int pass = 0; pass < job.repeat; ++pass) {
-        const Timings spent = pipeline.run(first, count, [&](const Chunk& chunk) {
+        const Timings spent = pipeline.run(first, count, [&](const series::Chunk& chunk) {
             collector.take(chunk, reruns.mend(chunk, report.timings), pass + 1 == job.repeat);
             progress.report((pass + double(chunk.first + chunk.count - first) / double(count)) / job.repeat);
         });

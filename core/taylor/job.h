@@ -21,7 +21,8 @@ struct Job {
     int threads = 0;  // 0 for all cores
     bool sum = false; // add the rows into one
     Shard shard{};
-    int repeat = 1; // compute this often, and write once
+    int repeat = 1;      // compute this often, and write once
+    std::string group{}; // add the rows into one for each value of this column
 };
 
 struct Report {
@@ -34,9 +35,9 @@ struct Report {
     std::vector<std::string> notes{};
 };
 
-/// Computes a row of coefficients for each simplex and hands the rows to the sink in order. Each is right to
-/// 1e-8 of its degree's scale, or 1e-3 in f32, or else its row is NaN. If the formula fails for every
-/// simplex, it throws NotAnalyticError before the sink hears anything.
+/// Computes a row of coefficients for each simplex, or for each component of a vector, and hands the rows to
+/// the sink in order. Each is right to 1e-8 of its degree's scale, or 1e-3 in f32, or else its row is NaN. If
+/// the formula fails for every simplex, it throws NotAnalyticError before the sink hears anything.
 Report run(const Job& job, const SimplexSet& simplices, DeviceRegistry& devices, RowSink& sink,
            const Progress& progress = {});
 

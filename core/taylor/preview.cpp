@@ -1,7 +1,7 @@
 #include "core/taylor/preview.h"
 
-#include "core/taylor/monomials.h"
-#include "core/taylor/plan.h"
+#include "core/series/monomials.h"
+#include "core/taylor/formula.h"
 
 #include <algorithm>
 
@@ -35,7 +35,7 @@ Preview preview(const Job& job, const SimplexSet& simplices, DeviceRegistry& dev
     Preview result{{.expansion = job.expansion, .device = "reference", .threads = 1}};
     Expansion& expansion = result.job.expansion;
     expansion.order = std::min(expansion.order, highestOrder);
-    while (seriesSize(2 * simplices.shape.dimension, expansion.order) > mostTerms)
+    while (series::seriesSize(2 * simplices.shape.dimension, expansion.order) > mostTerms)
         --expansion.order;
     const std::size_t work = makePlan(expansion, simplices, {}, progress).work;
     result.report = run(result.job, someOf(simplices, 0, std::max<std::size_t>(1, operations / work)),

@@ -67,4 +67,18 @@ Shard parseShard(std::string_view text)
     return {*index, *count};
 }
 
+void parseVariables(std::string_view text, std::vector<Variable>& variables)
+{
+    for (const std::string_view item : splitAtCommas(text)) {
+        const std::size_t equals = item.find('=');
+        if (equals == std::string_view::npos || equals + 1 == item.size())
+            throw InputError(quote(item) + " is not of the form name=value",
+                             "Write a variable as in x=0.5, or x=COLUMN.");
+        const std::string_view value = trim(item.substr(equals + 1));
+        const std::optional<double> number = parseNumber(value);
+        variables.push_back({std::string(trim(item.substr(0, equals))), number.value_or(0),
+                             std::string(number ? "" : value)});
+    }
+}
+
 } // namespace tessera::taylor

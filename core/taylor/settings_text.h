@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/taylor/expansion.h"
 #include "core/taylor/job.h"
 
 /// A job's settings as users type them. Each function throws InputError with the form that it expects.
@@ -16,5 +17,8 @@ void parseColumns(std::string_view text, std::vector<std::string>& columns);
 
 /// "0/4"
 Shard parseShard(std::string_view text);
+
+/// Adds those of "x=0.5,y=height", where a value that is no number names a column.
+void parseVariables(std::string_view text, std::vector<Variable>& variables);
 
 } // namespace tessera::taylor

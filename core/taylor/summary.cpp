@@ -1,6 +1,6 @@
 #include "core/taylor/summary.h"
 
-#include "core/taylor/monomials.h"
+#include "core/series/monomials.h"
 
 #include <algorithm>
 #include <cmath>
@@ -20,8 +20,8 @@ std::vector<double> largestByDegree(const RowTable& coefficients, int variables,
     }
     std::vector<double> largest(order + 1);
     for (int degree = 0; degree <= order; ++degree)
-        largest[degree] = *std::max_element(byColumn.begin() + seriesSize(variables, degree - 1),
-                                            byColumn.begin() + seriesSize(variables, degree));
+        largest[degree] = *std::max_element(byColumn.begin() + series::seriesSize(variables, degree - 1),
+                                            byColumn.begin() + series::seriesSize(variables, degree));
     return largest;
 }
 

@@ -58,7 +58,7 @@ void Compiler::check(nvrtcResult status) const
 {
     if (status != NVRTC_SUCCESS)
         throw DeviceError(fmt::format("NVRTC failed: {}", errorString_(status)),
-                          "Check the CUDA Toolkit, or use --device cpu.");
+                          "Check the CUDA Toolkit, or use `device=cpu`.");
 }
 
 std::string Compiler::fetch(const Product& product, nvrtcProgram program) const
@@ -76,7 +76,7 @@ std::string Compiler::compile(const std::string& source, int architecture, Autho
     const auto newer = std::upper_bound(architectures_.begin(), architectures_.end(), architecture);
     if (newer == architectures_.begin())
         throw DeviceError(fmt::format("this CUDA Toolkit cannot compile for sm_{}", architecture),
-                          "Use --device opencl.");
+                          "Use `device=opencl`.");
     const bool exact = *(newer - 1) == architecture;
     const std::string target =
         fmt::format("--gpu-architecture={}_{}", exact ? "sm" : "compute", *(newer - 1));
@@ -90,7 +90,7 @@ std::string Compiler::compile(const std::string& source, int architecture, Autho
     if (status != NVRTC_SUCCESS)
         throw DeviceError(fmt::format("NVRTC refused the kernel ({}): {}", errorString_(status),
                                       fetch(log_, program).c_str()),
-                          author == Author::Emitter ? "Use --device cpu." : "Correct its source.");
+                          author == Author::Emitter ? "Use `device=cpu`." : "Correct its source.");
     return fetch(exact ? cubin_ : ptx_, program);
 }
 

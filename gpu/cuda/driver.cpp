@@ -15,12 +15,12 @@ namespace {
 const char* remedyFor(CUresult status)
 {
     switch (status) {
-    case CUDA_ERROR_OUT_OF_MEMORY: return "Free some GPU memory, make the job smaller, or use --device cpu.";
+    case CUDA_ERROR_OUT_OF_MEMORY: return "Free some GPU memory, make the job smaller, or use `device=cpu`.";
     // After these, says cuda.h, all further calls fail until the process ends.
     case CUDA_ERROR_LAUNCH_TIMEOUT:
         return "A GPU that drives a display limits a kernel's time. It is lost until Tessera is started "
                "again, "
-               "so use --device cpu.";
+               "so use `device=cpu`.";
     case CUDA_ERROR_ECC_UNCORRECTABLE:
     case CUDA_ERROR_ILLEGAL_ADDRESS:
     case CUDA_ERROR_ASSERT:
@@ -30,9 +30,9 @@ const char* remedyFor(CUresult status)
     case CUDA_ERROR_INVALID_ADDRESS_SPACE:
     case CUDA_ERROR_INVALID_PC:
     case CUDA_ERROR_LAUNCH_FAILED:
-        return "The GPU is lost until Tessera is started again. Check it with nvidia-smi, or use --device "
-               "cpu.";
-    default: return "Check the GPU with nvidia-smi, or use --device cpu.";
+        return "The GPU is lost until Tessera is started again. Check it with nvidia-smi, or use "
+               "`device=cpu`.";
+    default: return "Check the GPU with nvidia-smi, or use `device=cpu`.";
     }
 }
 

@@ -22,9 +22,9 @@ void bindFamily(const SharedLibrary& library, Family& family, const char* prefix
 {
     if (outOfMemory)
         throw DeviceError(fmt::format("{} is out of memory", library),
-                          "Free some GPU memory, or use --device cpu.");
+                          "Free some GPU memory, or use `device=cpu`.");
     throw DeviceError(fmt::format("{} failed with status {}", library, status),
-                      "Check the GPU with nvidia-smi, or use --device cpu.");
+                      "Check the GPU with nvidia-smi, or use `device=cpu`.");
 }
 
 } // namespace

@@ -176,7 +176,7 @@ private:
                 throw;
             } catch (const std::runtime_error& error) {
                 throw DeviceError(std::string("Thrust failed: ") + error.what(),
-                                  "Check the GPU with nvidia-smi, or use --device cpu.");
+                                  "Check the GPU with nvidia-smi, or use `device=cpu`.");
             }
         });
     }

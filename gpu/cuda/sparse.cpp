@@ -239,7 +239,7 @@ public:
         handle_ = keep(handle, library_.destroy);
         cusparseMatDescr_t descriptor = nullptr; // a new one says: general, and counted from 0
         if (call(library_.createDescriptor, &descriptor) != CUSPARSE_STATUS_SUCCESS)
-            throw DeviceError("cuSPARSE is out of memory", "Free some memory, or use --device cpu.");
+            throw DeviceError("cuSPARSE is out of memory", "Free some memory, or use `device=cpu`.");
         descriptor_ = keep(descriptor, library_.destroyDescriptor);
     }
 

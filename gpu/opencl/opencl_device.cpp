@@ -300,7 +300,7 @@ private:
         const auto* bytes = reinterpret_cast<const unsigned char*>(code.data());
         const ProgramHandle program(create("clCreateProgramWithBinary", clCreateProgramWithBinary, context(),
                                            1, &device_, &size, &bytes, nullptr));
-        buildProgram(program.get(), "", "Try --device cpu.");
+        buildProgram(program.get(), "", "Try `device=cpu`.");
         auto loaded = std::make_shared<OpenClProgram>();
         loaded->kernel.reset(create("clCreateKernel", clCreateKernel, program.get(), entryPoint));
         return loaded;
@@ -321,7 +321,7 @@ private:
     std::string translate(const kernel::Kernel& kernel) override
     {
         return binaryOf(
-            buildText(emitSource(kernel, kernel::Dialect::OpenCl, grouping_), "", "Try --device cpu."));
+            buildText(emitSource(kernel, kernel::Dialect::OpenCl, grouping_), "", "Try `device=cpu`."));
     }
 
     std::shared_ptr<Program> load(const kernel::Kernel& kernel, const std::string& code) override

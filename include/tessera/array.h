@@ -3,4 +3,4 @@
 // Arrays, their functions and engines, array scripts, and kernels of your own.
 
 #include "core/array/arrays.h"
-#include "core/array/script.h"
+#include "core/script/script.h"

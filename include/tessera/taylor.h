@@ -2,5 +2,5 @@
 
 // Taylor coefficients for batches of simplices, and the moments of a body.
 
+#include "core/moments/moments.h"
 #include "core/taylor/job.h"
-#include "core/taylor/moments.h"

@@ -2,6 +2,8 @@
 
 #include <QDirIterator>
 
+namespace bundle_test {
+
 using namespace tessera;
 
 class BundleTest : public QObject {
@@ -47,5 +49,8 @@ private slots:
     }
 };
 
-QTEST_GUILESS_MAIN(BundleTest)
+const tessera::test::Registered<BundleTest> registered("bundle");
+
+} // namespace bundle_test
+
 #include "bundle_test.moc"

@@ -8,6 +8,8 @@
 #include <QJsonDocument>
 #include <QJsonObject>
 
+namespace eval_test {
+
 using namespace tessera;
 using test::Outcome;
 
@@ -167,5 +169,8 @@ private slots:
     }
 };
 
-QTEST_GUILESS_MAIN(EvalTest)
+const tessera::test::Registered<EvalTest> registered("eval");
+
+} // namespace eval_test
+
 #include "eval_test.moc"

@@ -13,6 +13,8 @@
 #include <future>
 #include <random>
 
+namespace faults_test {
+
 using namespace tessera;
 using test::Outcome;
 namespace fs = std::filesystem;
@@ -376,5 +378,8 @@ private slots:
     }
 };
 
-QTEST_GUILESS_MAIN(FaultsTest)
+const tessera::test::Registered<FaultsTest> registered("faults");
+
+} // namespace faults_test
+
 #include "faults_test.moc"

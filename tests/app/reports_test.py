@@ -1,4 +1,4 @@
-"""The commands in ../shared/reference/reports/cases.json, which follow public bug reports."""
+"""The commands of ../shared/reference: reports/cases.json follows public bug reports, and engine.json JAX."""
 
 import json
 import os
@@ -46,6 +46,14 @@ class ReportsTest(unittest.TestCase):
         for case in cases:
             with self.subTest(case["name"]):
                 self.check(case, "cpu")
+
+    def test_the_transforms_on_every_device(self):
+        cases = json.loads((FOLDER.parent / "engine.json").read_text())
+        self.assertTrue(cases)
+        for case in cases:
+            for device in ("cpu", "opencl", "reference"):
+                with self.subTest(case["name"], device=device):
+                    self.check(case, device)
 
 
 if __name__ == "__main__":

@@ -1,8 +1,10 @@
-#include "core/io/arrays.h"
-#include "core/io/matrices.h"
+#include "core/io/array/arrays.h"
+#include "core/io/matrix/matrices.h"
 #include "tests/support/support.h"
 
 #include <nlohmann/json.hpp>
+
+namespace solve_test {
 
 using namespace tessera;
 using nlohmann::json;
@@ -167,5 +169,8 @@ private slots:
     }
 };
 
-QTEST_GUILESS_MAIN(SolveTest)
+const tessera::test::Registered<SolveTest> registered("solve");
+
+} // namespace solve_test
+
 #include "solve_test.moc"

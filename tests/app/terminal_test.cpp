@@ -11,6 +11,8 @@
 
 #include <csignal>
 
+namespace terminal_test {
+
 using namespace tessera;
 using test::Outcome;
 using Words = std::vector<std::string>;
@@ -86,7 +88,7 @@ private slots:
         const QString good = triangles_.c_str();
         add(good, "--order 2 --formula volum", 1, "Did you mean 'volume'?\nvolum\n^^^^^");
         add(good, "--order 2 --formula u[5]", 1, "index 5");
-        add(good, "--order 2 --formula u", 1, "not a scalar");
+        add(good, "--order 2 --formula 1j*u[0]", 1, "formulas are real");
         add(good, "--order 7 --formula volume*norm(u)", 1, "--at");
         add(good, "--order 2 --device cuda:99", 1, "device cuda:99 is not available");
         add(good, "--order 99999999999999999999", 1, "past the limit");
@@ -264,5 +266,8 @@ private slots:
     }
 };
 
-QTEST_GUILESS_MAIN(TerminalTest)
+const tessera::test::Registered<TerminalTest> registered("terminal");
+
+} // namespace terminal_test
+
 #include "terminal_test.moc"

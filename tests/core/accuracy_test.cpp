@@ -4,6 +4,8 @@
 
 #include <cmath>
 
+namespace accuracy_test {
+
 using namespace tessera;
 
 namespace {
@@ -177,5 +179,8 @@ private slots:
     }
 };
 
-QTEST_GUILESS_MAIN(AccuracyTest)
+const tessera::test::Registered<AccuracyTest> registered("accuracy");
+
+} // namespace accuracy_test
+
 #include "accuracy_test.moc"

@@ -1,13 +1,16 @@
 #include "tests/support/support.h"
 
-#include "core/io/arrays.h"
-#include "core/io/png.h"
+#include "core/io/array/array_text.h"
+#include "core/io/array/arrays.h"
+#include "core/io/array/png.h"
 
 #include <algorithm>
 #include <bit>
 #include <cstring>
 #include <numeric>
 #include <random>
+
+namespace array_files_test {
 
 using namespace tessera;
 using namespace std::string_literals;
@@ -249,7 +252,7 @@ private slots:
         addFile("a spreadsheet error", "1\n#DIV/0!\n2\n", "a:2: '#DIV/0!'");
         addFile("percentages", "1,5%\n2,6%\n", "'5%' in column 2");
         addFile("ragged", "1,2\n3\n", "a:2: ragged row");
-        addFile("cut UTF-16", "\xFF\xFE\x31\0\x32"s, "not UTF-8");
+        addFile("cut UTF-16", "\xFF\xFE\x31\0\x32"s, "not text in the encoding 'UTF-16'");
 
         addFile("u8", npyBytes("<u8", false, "(2,)", bytesOf<std::uint64_t>({1, 1ULL << 63})),
                 "element 1 is 9223372036854775808");
@@ -323,8 +326,8 @@ private slots:
         QVERIFY_THROWS_EXCEPTION(InputError, io::formatElement(complex, 2));
 
         Text json;
-        io::printArrayAsJson(json, complex, R"(,"key":1)");
-        QCOMPARE(json.text, R"({"shape":[2],"dtype":"c128","value":[[1.0,-0.0],["nan","inf"]],"key":1})"
+        io::printArrayAsJson(json, complex, {{"key", "a\n"}});
+        QCOMPARE(json.text, R"({"shape":[2],"dtype":"c128","value":[[1.0,-0.0],["nan","inf"]],"key":"a\n"})"
                             "\n");
     }
 
@@ -450,5 +453,8 @@ private slots:
     }
 };
 
-QTEST_GUILESS_MAIN(ArrayFilesTest)
+const tessera::test::Registered<ArrayFilesTest> registered("array_files");
+
+} // namespace array_files_test
+
 #include "array_files_test.moc"

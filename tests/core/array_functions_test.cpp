@@ -5,6 +5,8 @@
 #include "core/array/arrays.h"
 #include "core/base/files.h"
 
+namespace array_functions_test {
+
 using namespace tessera;
 using namespace tessera::array;
 
@@ -128,5 +130,8 @@ private slots:
     }
 };
 
-QTEST_GUILESS_MAIN(ArrayFunctionsTest)
+const tessera::test::Registered<ArrayFunctionsTest> registered("array_functions");
+
+} // namespace array_functions_test
+
 #include "array_functions_test.moc"

@@ -4,6 +4,8 @@
 
 #include <fmt/format.h>
 
+namespace array_script_test {
+
 using namespace tessera;
 using namespace tessera::array;
 using test::printed;
@@ -264,5 +266,8 @@ private slots:
     }
 };
 
-QTEST_GUILESS_MAIN(ArrayScriptTest)
+const tessera::test::Registered<ArrayScriptTest> registered("array_script");
+
+} // namespace array_script_test
+
 #include "array_script_test.moc"

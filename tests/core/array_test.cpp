@@ -7,6 +7,8 @@
 #include <random>
 #include <thread>
 
+namespace array_test {
+
 using namespace tessera;
 using namespace tessera::array;
 
@@ -217,5 +219,8 @@ private slots:
     }
 };
 
-QTEST_GUILESS_MAIN(ArrayTest)
+const tessera::test::Registered<ArrayTest> registered("array");
+
+} // namespace array_test
+
 #include "array_test.moc"

@@ -6,6 +6,7 @@
 #include "core/bench/analysis.h"
 #include "core/bench/array_benchmarks.h"
 #include "core/bench/report.h"
+#include "core/device/routines.h"
 #include "tests/support/saved_run.h"
 
 #include <QJsonArray>
@@ -13,6 +14,8 @@
 #include <QJsonObject>
 
 #include <unistd.h>
+
+namespace bench_test {
 
 using namespace tessera;
 
@@ -212,5 +215,8 @@ private slots:
     }
 };
 
-QTEST_GUILESS_MAIN(BenchTest)
+const tessera::test::Registered<BenchTest> registered("bench");
+
+} // namespace bench_test
+
 #include "bench_test.moc"

@@ -3,16 +3,19 @@
 #include "tests/core/body_unions.h"
 
 #include "core/bench/compare.h"
-#include "core/io/meshes.h"
+#include "core/io/mesh/meshes.h"
 #include "core/mesh/cell_grid.h"
 #include "core/mesh/examples.h"
 #include "core/mesh/near_pairs.h"
 #include "core/mesh/weld.h"
+#include "tests/support/registry.h"
 
 #include <fmt/format.h>
 
 #include <numbers>
 #include <set>
+
+namespace body_overlap_test {
 
 using namespace tessera;
 using namespace test::shapes;
@@ -504,7 +507,7 @@ private slots:
         const Mesh heap = meshOf({2, 1}, points);
         const std::string error = test::errorOf([&] { makeBody(heap); });
         VERIFY_CONTAINS(error, "simplices 0 and ");
-        VERIFY_CONTAINS(error, "--overlaps add");
+        VERIFY_CONTAINS(error, "`overlaps=add`");
         VERIFY_AT_MOST(relativeError(measureOf(heap, Overlaps::Add), 3200), 0.05);
     }
 
@@ -562,5 +565,8 @@ private slots:
     }
 };
 
-QTEST_GUILESS_MAIN(BodyOverlapTest)
+const tessera::test::Registered<BodyOverlapTest> registered("body_overlap");
+
+} // namespace body_overlap_test
+
 #include "body_overlap_test.moc"

@@ -8,6 +8,8 @@
 
 #include <cmath>
 
+namespace body_reference_test {
+
 using namespace tessera;
 
 class BodyReferenceTest : public QObject {
@@ -57,5 +59,8 @@ private slots:
     }
 };
 
-QTEST_GUILESS_MAIN(BodyReferenceTest)
+const tessera::test::Registered<BodyReferenceTest> registered("body_reference");
+
+} // namespace body_reference_test
+
 #include "body_reference_test.moc"

@@ -3,8 +3,8 @@
 #include "tests/support/support.h"
 
 #include "core/mesh/space.h"
-#include "core/taylor/moments.h"
-#include "core/taylor/monomials.h"
+#include "core/moments/moments.h"
+#include "core/series/monomials.h"
 
 #include <numeric>
 #include <random>
@@ -119,7 +119,7 @@ inline std::vector<double> momentsOfBoxes(const std::vector<Box>& solids, const 
 {
     std::vector<double> moments;
     long double volume = 0;
-    for (const std::vector<int>& powers : taylor::exponents(3, order)) {
+    for (const std::vector<int>& powers : series::exponents(3, order)) {
         const auto integral = [&](long double sum, const Box& box) {
             long double product = 1;
             for (int j = 0; j < 3; ++j)

@@ -6,8 +6,9 @@
 #include "core/mesh/examples.h"
 #include "core/mesh/space.h"
 #include "core/mesh/weld.h"
-#include "core/taylor/moments_text.h"
-#include "core/taylor/monomials.h"
+#include "core/moments/moments_text.h"
+#include "core/series/monomials.h"
+#include "tests/support/registry.h"
 
 #include <QJsonArray>
 #include <QJsonDocument>
@@ -16,6 +17,8 @@
 #include <numbers>
 #include <numeric>
 #include <random>
+
+namespace body_test {
 
 using namespace tessera;
 using namespace test::shapes;
@@ -87,7 +90,7 @@ private slots:
         const Vector half = (brick.high - brick.low) * 0.5;
         const double bernoulli[] = {0, 1 / 6.0, -1 / 30.0, 1 / 42.0, -1 / 30.0, 5 / 66.0, -691 / 2730.0};
         std::vector<double> cumulants;
-        for (const std::vector<int>& powers : taylor::exponents(3, 12)) {
+        for (const std::vector<int>& powers : series::exponents(3, 12)) {
             const int j = static_cast<int>(std::ranges::max_element(powers) - powers.begin());
             const int n = powers[j];
             const bool mixed = n == 0 || n != powers[0] + powers[1] + powers[2];
@@ -115,7 +118,7 @@ private slots:
                 points[(j + 1) * d + j] = 1;
             const Moments m = momentsOf(meshOf({d + 1, d}, points), order);
             VERIFY_AT_MOST(relativeError(m.measure, 1 / std::tgamma(d + 1)), 1e-15);
-            for (std::size_t k = 0; const std::vector<int>& powers : taylor::exponents(d, order)) {
+            for (std::size_t k = 0; const std::vector<int>& powers : series::exponents(d, order)) {
                 long double expected =
                     tgammal(d + 1) / tgammal(std::accumulate(powers.begin(), powers.end(), d + 1));
                 for (const int power : powers)
@@ -457,5 +460,8 @@ private slots:
     }
 };
 
-QTEST_GUILESS_MAIN(BodyTest)
+const tessera::test::Registered<BodyTest> registered("body");
+
+} // namespace body_test
+
 #include "body_test.moc"

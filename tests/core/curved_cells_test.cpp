@@ -3,15 +3,17 @@
 
 #include "tests/support/support.h"
 
-#include "core/io/meshes.h"
+#include "core/io/mesh/meshes.h"
 #include "core/io/simplices.h"
-#include "core/taylor/moments.h"
-#include "core/taylor/monomials.h"
+#include "core/moments/moments.h"
+#include "core/series/monomials.h"
 
 #include <fmt/format.h>
 
 #include <numbers>
 #include <sstream>
+
+namespace curved_cells_test {
 
 using namespace tessera;
 
@@ -246,7 +248,7 @@ class CurvedCellsTest : public QObject {
         const taylor::Moments moments = momentsOf(body, order);
         const double measure = exactIntegral(map, {});
         VERIFY_AT_MOST(std::fabs(moments.measure / measure - 1), 1e-13);
-        const std::vector<std::vector<int>> powers = taylor::exponents(moments.dimension, order);
+        const std::vector<std::vector<int>> powers = series::exponents(moments.dimension, order);
         for (std::size_t k = 0; k < powers.size(); ++k)
             VERIFY_AT_MOST(std::fabs(moments.raw[k] - exactIntegral(map, powers[k]) / measure), 1e-13);
     }
@@ -529,7 +531,7 @@ private slots:
             "does not name each node once");
         const std::string arch =
             Cells({identity[0], identity[1], {{{2, 0, 0}, 1}, {{1, 0, 0}, -1}}}, "01", "01").vtk(21);
-        VERIFY_CONTAINS(test::errorOf([&] { bodyOf(arch, {}, 2); }), "--dim says 2");
+        VERIFY_CONTAINS(test::errorOf([&] { bodyOf(arch, {}, 2); }), "`dim` says 2");
     }
 
     void rowsOfSimplicesAreRightOrRefused()
@@ -555,5 +557,8 @@ private slots:
     }
 };
 
-QTEST_GUILESS_MAIN(CurvedCellsTest)
+const tessera::test::Registered<CurvedCellsTest> registered("curved_cells");
+
+} // namespace curved_cells_test
+
 #include "curved_cells_test.moc"

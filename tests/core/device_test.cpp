@@ -1,6 +1,9 @@
 #include "tests/support/support.h"
 
 #include "core/base/files.h"
+#include "core/device/disk_cache.h"
+
+namespace device_test {
 
 using namespace tessera;
 using Origin = CompiledKernel::Origin;
@@ -127,5 +130,8 @@ private slots:
     }
 };
 
-QTEST_GUILESS_MAIN(DeviceTest)
+const tessera::test::Registered<DeviceTest> registered("device");
+
+} // namespace device_test
+
 #include "device_test.moc"

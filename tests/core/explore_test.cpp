@@ -6,13 +6,15 @@
 #include "core/bench/experiments.h"
 #include "core/sparse/examples.h"
 #include "core/taylor/direction.h"
-#include "core/taylor/plan.h"
+#include "core/taylor/formula.h"
 #include "core/taylor/preview.h"
 
 #include <fmt/format.h>
 
 #include <cmath>
 #include <set>
+
+namespace explore_test {
 
 using namespace tessera;
 
@@ -175,5 +177,8 @@ private slots:
     }
 };
 
-QTEST_GUILESS_MAIN(ExploreTest)
+const tessera::test::Registered<ExploreTest> registered("explore");
+
+} // namespace explore_test
+
 #include "explore_test.moc"

@@ -1,13 +1,15 @@
 // The code that only large inputs or other processors reach.
 
 #include "core/array/arrays.h"
-#include "core/io/arrays.h"
+#include "core/io/array/arrays.h"
 #include "core/io/simplices.h"
 #include "tests/support/support.h"
 
 #include <algorithm>
 #include <bit>
 #include <random>
+
+namespace fast_paths_test {
 
 using namespace tessera;
 
@@ -124,5 +126,8 @@ private slots:
     }
 };
 
-QTEST_GUILESS_MAIN(FastPathsTest)
+const tessera::test::Registered<FastPathsTest> registered("fast_paths");
+
+} // namespace fast_paths_test
+
 #include "fast_paths_test.moc"

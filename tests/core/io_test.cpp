@@ -1,12 +1,14 @@
 #include "tests/support/support.h"
 
-#include "core/io/csv_writer.h"
-#include "core/io/npy.h"
+#include "core/io/array/npy.h"
 #include "core/io/row_file.h"
 #include "core/io/simplices.h"
+#include "core/io/table/csv_writer.h"
 
 #include <bit>
 #include <random>
+
+namespace io_test {
 
 using namespace tessera;
 using test::bytesOf;
@@ -85,7 +87,7 @@ private slots:
         VERIFY_CONTAINS(io::parseSimplices("a", "1,2,3,4,5,6").notes.at(0), "triangles in 2-D");
         VERIFY_CONTAINS(test::errorOf([&] { shapeOf("1,2,3,4,5,6", 4); }), "whole vertices of dimension 4");
         VERIFY_CONTAINS(test::errorOf([&] { shapeOf("x0,x1\n1,2", 2); }),
-                        "has dimension 1, but --dim says 2");
+                        "has dimension 1, but `dim` says 2");
     }
 
     void otherColumnsAreParametersOrLabels()
@@ -116,7 +118,7 @@ private slots:
         addFile("a spreadsheet error", "a.csv", "x0,x1\n#DIV/0!,2\n1,2\n", "a.csv:2: '#DIV/0!'");
         addFile("blank", "a.csv", "x0,x1\n1,\n", "column 2 is empty");
         addFile("nan", "a.csv", "x0,x1\n1,nan\n", "not a finite number");
-        addFile("ambiguous", "a.csv", "1,2,3,4\n", "--dim");
+        addFile("ambiguous", "a.csv", "1,2,3,4\n", "`dim`");
         addFile("missing column", "a.csv", "x0,y0,x1\n1,2,3\n", "lacks the column 'y1'");
         addFile("huge index", "a.csv", "x0,x99999999999\n1,2\n", "lacks the column 'x1'");
         addFile("twice", "a.csv", "x0,X0\n1,2\n", "twice");
@@ -212,5 +214,8 @@ private slots:
     }
 };
 
-QTEST_GUILESS_MAIN(IoTest)
+const tessera::test::Registered<IoTest> registered("io");
+
+} // namespace io_test
+
 #include "io_test.moc"

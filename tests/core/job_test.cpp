@@ -1,8 +1,10 @@
 #include "tests/support/support.h"
 
-#include "core/taylor/plan.h"
+#include "core/taylor/formula.h"
 
 #include <future>
+
+namespace job_test {
 
 using namespace tessera;
 
@@ -60,7 +62,8 @@ private slots:
             {"log(dot(u, v[0]))", "logarithm"},
             {"log1p(u[0] - 1)", "logarithm"},
             {"log(u[0] - volume)", "'log(u[0] - volume)' is not analytic at u = (0, 0)"},
-            {"u[0]^0.5", "fractional power of zero"},
+            {"u[0]^0.5", "square root of zero"},
+            {"u[0]^1.5", "fractional power of zero"},
             {"u[0]^-1", "negative power of zero"},
             {"(u[0] - 1)^1.5", "negative number"},
             {"acos(u[0] + v[0, 0])", "between -1 and 1"},
@@ -83,7 +86,7 @@ private slots:
                             test::devices(), listener);
             });
             VERIFY_CONTAINS(error, message.toStdString());
-            VERIFY_CONTAINS(error, "--at");
+            VERIFY_CONTAINS(error, message.contains("undefined") ? "at any point" : "`at`");
             QVERIFY(!listener.begun);
         }
     }
@@ -199,7 +202,7 @@ private slots:
             refusal({{"a = mgf(u) * (v[0, 0] + arange(90))\nsum(a) + sum(a * (v[0, 1] + arange(90)))"}, 64},
                     3),
             "limit of 4000000 numbers");
-        VERIFY_CONTAINS(refusal({{"x = v[0, 0]\nfor i in range(50000): x = tan(x)\nx"}}, 1),
+        VERIFY_CONTAINS(refusal({{"x = v[0, 0]\nfor i in range(50000): x = tan(x) if i >= 0 else 0\nx"}}, 1),
                         "compiled operations");
         VERIFY_CONTAINS(refusal({.at = {1, 2, 3}}, 2),
                         "has 3 coordinates, but the simplices have dimension 2");
@@ -226,5 +229,8 @@ private slots:
     }
 };
 
-QTEST_GUILESS_MAIN(JobTest)
+const tessera::test::Registered<JobTest> registered("job");
+
+} // namespace job_test
+
 #include "job_test.moc"

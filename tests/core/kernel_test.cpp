@@ -7,6 +7,8 @@
 
 #include <numeric>
 
+namespace kernel_test {
+
 using namespace tessera;
 using namespace tessera::kernel;
 
@@ -247,5 +249,8 @@ private slots:
     }
 };
 
-QTEST_GUILESS_MAIN(KernelTest)
+const tessera::test::Registered<KernelTest> registered("kernel");
+
+} // namespace kernel_test
+
 #include "kernel_test.moc"

@@ -4,6 +4,8 @@
 
 #include <numbers>
 
+namespace language_test {
+
 using namespace tessera;
 
 class LanguageTest : public QObject {
@@ -56,6 +58,23 @@ private slots:
             {"3 * centroid[1]", 8},
             {"4 * arctan(1)", std::numbers::pi},
             {"exp = 3\nexp", 3},
+            {"def sign_of(x):\n    if x < 0:\n        return -1\n    elif x == 0: return 0\n    else:\n      "
+             "  return 1\n"
+             "100 * sign_of(v[0, 0]) + 10 * sign_of(0) + sign_of(-volume)",
+             99},
+            {"n = 27\nsteps = 0\nwhile n != 1:\n    n = 3 * n + 1 if n % 2 else n // 2\n    steps += "
+             "1\nsteps",
+             111},
+            {"s = 0\nfor i in range(10):\n    if i == 6: break\n    if i % 2: continue\n    s += i\ns", 6},
+            {"(0 or 3) + (2 and 5) + (not 0) + (1 < alpha < 3) + (0 and 1 / 0)", 10},
+            {"def twice(f): return lambda x: f(f(x))\ntwice(lambda x: x * alpha)(3) + twice(sqrt)(16)", 14},
+            {"sum([i * j for i in range(4) if i != 2 for j in range(i)])", 9},
+            {"sum([i * a * b for i, (a, b) in enumerate(zip([1, 2], [3, 4]), 1)])", 19},
+            {"a = b = 0xFF\n(a << 2) + (b >> 4)", 1035},
+            {"def f():\n    \"\"\"Two\n    lines.\"\"\"\n    pass\n    return 1\nf()", 1},
+            {"v.T[1, 1] + v.shape[0] + v.sum(axis=0)[1] + v.reshape(2, 3)[1, 0] + v.ndim", 23},
+            {"sort(v[:, 1])[1] + max(v) + solve(2 * eye(2), v[1])[1]", 9.5},
+            {"grad = 2\ndef taylor(x): return x\ntaylor(grad)", 2},
         };
         for (const auto& [text, expected] : cases)
             QTest::newRow(text) << QString(text) << expected;
@@ -82,17 +101,17 @@ private slots:
             {"1 + u[2]", "formula:1:5: index 2 is out of range for an axis of length 2"},
             {"v[0, 0, 0]", "takes at most 2 indices"},
             {"u[0.5]", "whole number"},
-            {"v[u[0]]", "depends on u"},
-            {"volume[0]", "a scalar takes no index"},
+            {"v[u[0]]", "depends on the variable"},
+            {"volume[0]", "takes at most 0 indices"},
             {"u[::0]", "step cannot be 0"},
-            {"2 * u", "not a scalar: it gives an array of shape (2,)"},
+            {"u[:0]", "it gives an array of shape (0,)"},
             {"sum(u + [1, 2, 3])", "shapes (2,) and (3,)"},
             {"dot(v, v)", "shapes (3, 2) and (3, 2)"},
-            {"sum([1, [2, 3]])", "ragged"},
+            {"sum([1, [2, 3]])", "shapes () and (2,) do not match"},
             {"mgf([1, 2, 3])", "vector of length 2"},
             {"det(v)", "square"},
             {"sum(v, axis=2)", "axis 2 is out of range"},
-            {"exp(1, 2)", "exp takes 1 argument, not 2"},
+            {"exp(1, 2)", "exp takes at most 1 argument, not 2"},
             {"exp(1, axis=0)", "'axis'"},
             {"exp", "is a function"},
             {"u(0)", "is a value"},
@@ -104,9 +123,11 @@ private slots:
             {"2 × 3", "formula:1:3: unexpected character '×'"},
             {"1j", "real"},
             {"'text'", "text"},
-            {"1e999", "too large"},
-            {"u[0] < 1", "comparisons"},
-            {"if 1: 2", "'if' is not part of the language"},
+            {"1e999", "not finite"},
+            {"if u < 1: x = 1\nx", "shape (2,)"},
+            {"break\n1", "outside a loop"},
+            {"while True: x = 1\nx", "past the limit of 1000000 steps"},
+            {"import numpy", "'import' is not part of the language"},
             {"# nothing", "empty"},
             {"x = 1", "gives no result"},
             {"return 1", "outside a def"},
@@ -119,10 +140,11 @@ private slots:
             {"def f(x): x\nf(1)", "returns nothing"},
             {"def f(x): return f(x)\nf(1)", "recursion is past the limit"},
             {"for i in range(10^12): x = 1\nx", "past the limit of 1000000 steps"},
-            {"for i in range(10^5):\n for j in range(10^5): x = 1\nx", "past the limit of 1000000 steps"},
-            {"sum(zeros([10^6, 10^6, 0]))", "past the limit"},
-            {"x = zeros(60000)\nfor i in range(10^5): x[0] = 1\nx[0]", "array elements"},
-            {"x = u[0]\nfor i in range(150000): x = sin(cos(x))\nx", "past the limit of 200000 operations"},
+            {"x = u[0]\nfor i in range(10^5):\n for j in range(10^5): x = sin(x)\nx", "past the limit"},
+            {"sum(u[0] + zeros([10^6, 10^6]))", "past the limit"},
+            {"x = zeros(60000)\nfor i in range(10^5): x[0] = 1\nx[0]", "past the limit"},
+            {"x = u[0]\nfor i in range(60000): x = sin(cos(sin(cos(x)))) if i >= 0 else 0\nx",
+             "past the limit of 200000 operations"},
             {"det(eye(11) * u[0])", "limit of 10 rows"},
         };
         for (const auto& [text, message] : cases)
@@ -158,5 +180,8 @@ private slots:
     }
 };
 
-QTEST_GUILESS_MAIN(LanguageTest)
+const tessera::test::Registered<LanguageTest> registered("language");
+
+} // namespace language_test
+
 #include "language_test.moc"

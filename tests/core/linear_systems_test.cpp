@@ -5,6 +5,8 @@
 #include "tests/support/arrays.h"
 #include "tests/support/exact_systems.h"
 
+namespace linear_systems_test {
+
 using namespace tessera;
 using namespace tessera::array;
 using test::distance;
@@ -227,5 +229,8 @@ private slots:
     }
 };
 
-QTEST_GUILESS_MAIN(LinearSystemsTest)
+const tessera::test::Registered<LinearSystemsTest> registered("linear_systems");
+
+} // namespace linear_systems_test
+
 #include "linear_systems_test.moc"

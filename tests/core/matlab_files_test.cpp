@@ -2,13 +2,16 @@
 
 #include "tests/support/support.h"
 
-#include "core/io/matrices.h"
+#include "core/io/array/array_text.h"
+#include "core/io/matrix/matrices.h"
 #include "core/io/simplices.h"
 
 #include <fmt/format.h>
 #include <matio.h>
 
 #include <numeric>
+
+namespace matlab_files_test {
 
 using namespace tessera;
 using namespace std::string_literals;
@@ -183,5 +186,8 @@ private slots:
     }
 };
 
-QTEST_GUILESS_MAIN(MatlabFilesTest)
+const tessera::test::Registered<MatlabFilesTest> registered("matlab_files");
+
+} // namespace matlab_files_test
+
 #include "matlab_files_test.moc"

@@ -1,16 +1,18 @@
 #include "tests/support/support.h"
 
-#include "core/io/compression.h"
-#include "core/io/fortran_format.h"
-#include "core/io/matrices.h"
-#include "core/io/meshes.h"
+#include "core/io/archive/compression.h"
+#include "core/io/matrix/matrices.h"
+#include "core/io/mesh/meshes.h"
 #include "core/io/simplices.h"
+#include "core/io/text/fortran_format.h"
 
 #include <fmt/format.h>
 #include <zlib.h>
 
 #include <bit>
 #include <random>
+
+namespace matrix_files_test {
 
 using namespace tessera;
 using namespace std::string_literals;
@@ -231,7 +233,7 @@ class MatrixFilesTest : public QObject {
         add("dense npz", zipped({{"arr_0.npy", integers({1, 0, 3, 4}, "(2, 2)")}}), "1 .; 3 4");
         const std::string square = integers({1, 0, 3, 4}, "(2, 2)");
         add("npz with A", zipped({{"b.npy", data}, {"B.npy", square}, {"A.npy", square}}), "1 .; 3 4",
-            "--rhs");
+            "`rhs`");
         add("npz with one matrix", zipped({{"f.npy", data}, {"K.npy", square}}), "1 .; 3 4", "'K' is read");
         add("dense json", "[[1, 0], [3, 4]]", "1 .; 3 4");
         add("dense row", "1,0,3\n", "1 . 3");
@@ -545,5 +547,8 @@ private slots:
     }
 };
 
-QTEST_GUILESS_MAIN(MatrixFilesTest)
+const tessera::test::Registered<MatrixFilesTest> registered("matrix_files");
+
+} // namespace matrix_files_test
+
 #include "matrix_files_test.moc"

@@ -2,16 +2,19 @@
 
 #include "tests/core/mesh_samples.h"
 
-#include "core/io/mesh/plane.h"
-#include "core/io/meshes.h"
+#include "core/io/mesh/meshes.h"
+#include "core/io/mesh/splitting.h"
+#include "core/io/mesh/vtk_writer.h"
 #include "core/io/simplices.h"
-#include "core/io/vtk_writer.h"
+#include "tests/support/registry.h"
 
 #include <fmt/format.h>
 
 #include <numbers>
 #include <random>
 #include <set>
+
+namespace mesh_files_test {
 
 using namespace tessera;
 using namespace tessera::io::meshfile;
@@ -397,7 +400,7 @@ private slots:
             QCOMPARE(loaded.mesh.cells, (std::vector<std::uint32_t>{0, 1, 2}));
         }
         QVERIFY(!io::looksLikeMeshFile(folder_.path("a.csv")));
-        VERIFY_CONTAINS(test::errorOf([&] { read("a.off", textOff, 2); }), "--dim says 2");
+        VERIFY_CONTAINS(test::errorOf([&] { read("a.off", textOff, 2); }), "`dim` says 2");
     }
 
     void stripsAndLinesKeepTheirDirection()
@@ -431,14 +434,15 @@ private slots:
         const Outline u{{0, 0}, {3, 0}, {7, 0}, {7, 4}, {5, 4}, {5, 1}, {1, 1}, {1, 4}, {1, 6}, {0, 6}};
         const Outline keyhole{{0, 0}, {3, 0}, {3, 3}, {0, 3}, {0, 0}, {1, 1}, {1, 2}, {2, 2}, {2, 1}, {1, 1}};
         const Outline closed{{0, 0}, {2, 1}, {4, 0}, {2, 4}, {0, 0}};
+        const Outline touching{{0, 0}, {4, 0}, {4, 2}, {2, 0}, {0, 2}};
         const Outline pinched{{0, 0}, {2, 1}, {4, 0}, {4, 2}, {2, 1}, {0, 2}};
-        for (const Outline* shape : {&dart, &u, &keyhole, &closed, &pinched}) {
+        for (const Outline* shape : {&dart, &u, &keyhole, &closed, &pinched, &touching}) {
             Outline outline = *shape;
             for (std::size_t turn = 0; turn < 2 * outline.size(); ++turn) {
                 std::ranges::rotate(outline, outline.begin() + 1);
                 if (turn == outline.size())
                     std::ranges::reverse(outline);
-                checkTiling(outline, shape == &closed || shape == &pinched);
+                checkTiling(outline, shape == &closed || shape == &pinched || shape == &touching);
             }
         }
     }
@@ -460,13 +464,9 @@ private slots:
             spiral[k] = polar(angle + (k < n / 2 ? 4 : 1), angle);
         }
         comb.push_back({0, -1});
-        for (const Outline& outline : {star, comb, spiral}) {
+        for (const Outline& outline : {star, comb, spiral})
             checkTiling(outline);
-            std::vector<std::uint32_t> cells;
-            QVERIFY(sweepPolygon(outline, std::vector<std::uint32_t>(outline.size()), cells, {}));
-        }
-        star.insert(star.end(),
-                    {star[0], {0.5, 0}, {0, -0.5}, {0, 0.5}, {0.5, 0}}); // a hole, which needs ears
+        star.insert(star.end(), {star[0], {0.5, 0}, {0, -0.5}, {0, 0.5}, {0.5, 0}}); // a hole
         checkTiling(star);
     }
 
@@ -594,5 +594,8 @@ private slots:
     }
 };
 
-QTEST_GUILESS_MAIN(MeshFilesTest)
+const tessera::test::Registered<MeshFilesTest> registered("mesh_files");
+
+} // namespace mesh_files_test
+
 #include "mesh_files_test.moc"

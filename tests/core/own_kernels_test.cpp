@@ -4,6 +4,8 @@
 
 #include "core/array/arrays.h"
 
+namespace own_kernels_test {
+
 using namespace tessera;
 using namespace tessera::array;
 
@@ -81,5 +83,8 @@ private slots:
     }
 };
 
-QTEST_GUILESS_MAIN(OwnKernelsTest)
+const tessera::test::Registered<OwnKernelsTest> registered("own_kernels");
+
+} // namespace own_kernels_test
+
 #include "own_kernels_test.moc"

@@ -6,11 +6,13 @@
 #include "core/bench/compare.h"
 #include "core/bench/plain_series.h"
 #include "core/kernel/interpreter.h"
-#include "core/taylor/plan.h"
+#include "core/taylor/formula.h"
 
 #include <fmt/format.h>
 
 #include <random>
+
+namespace plan_test {
 
 using namespace tessera;
 
@@ -86,7 +88,7 @@ private:
     bench::PlainSeries s_;
 };
 
-std::vector<double> interpretPlan(taylor::Plan plan, SimplexSet& simplex, int& doubted)
+std::vector<double> interpretPlan(series::Plan plan, SimplexSet& simplex, int& doubted)
 {
     std::vector<double> row(plan.width);
     std::int32_t status = 0;
@@ -139,5 +141,8 @@ private slots:
     }
 };
 
-QTEST_GUILESS_MAIN(PlanTest)
+const tessera::test::Registered<PlanTest> registered("plan");
+
+} // namespace plan_test
+
 #include "plan_test.moc"

@@ -3,12 +3,14 @@
 #include "tests/support/support.h"
 
 #include "core/bench/compare.h"
-#include "core/taylor/monomials.h"
+#include "core/series/monomials.h"
 
 #include <fmt/format.h>
 
 #include <cstring>
 #include <random>
+
+namespace property_test {
 
 using namespace tessera;
 
@@ -197,5 +199,8 @@ private slots:
     }
 };
 
-QTEST_GUILESS_MAIN(PropertyTest)
+const tessera::test::Registered<PropertyTest> registered("property");
+
+} // namespace property_test
+
 #include "property_test.moc"

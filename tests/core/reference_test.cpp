@@ -3,12 +3,14 @@
 #include "tests/support/arrays.h"
 
 #include "core/bench/compare.h"
-#include "core/taylor/monomials.h"
+#include "core/series/monomials.h"
 
 #include <nlohmann/json.hpp>
 
 #include <fstream>
 #include <numeric>
+
+namespace reference_test {
 
 using namespace tessera;
 
@@ -55,7 +57,7 @@ private slots:
             c["at"].get_to(expansion.at);
             const SimplexSet simplices = test::simplicesOf(nlohmann::json::array({c["simplex"]}));
             const RowTable table = test::expand(expansion, simplices, test::currentDevice());
-            const auto powers = taylor::exponents(simplices.shape.dimension, expansion.order);
+            const auto powers = series::exponents(simplices.shape.dimension, expansion.order);
             QCOMPARE(table.columns().size(), c["coefficients"].size());
             for (std::size_t k = 0; k < powers.size(); ++k) {
                 const double expected = c["coefficients"].at(table.columns()[k]);
@@ -85,5 +87,8 @@ private slots:
     }
 };
 
-QTEST_GUILESS_MAIN(ReferenceTest)
+const tessera::test::Registered<ReferenceTest> registered("reference");
+
+} // namespace reference_test
+
 #include "reference_test.moc"

@@ -2,6 +2,7 @@
 
 #include "tests/support/support.h"
 
+#include "core/device/routines.h"
 #include "tests/support/rig.h"
 
 #include <algorithm>
@@ -9,6 +10,8 @@
 #include <numbers>
 #include <numeric>
 #include <random>
+
+namespace routines_test {
 
 using namespace tessera;
 using namespace tessera::test::plain;
@@ -553,5 +556,8 @@ private slots:
     }
 };
 
-QTEST_GUILESS_MAIN(RoutinesTest)
+const tessera::test::Registered<RoutinesTest> registered("routines");
+
+} // namespace routines_test
+
 #include "routines_test.moc"

@@ -4,11 +4,13 @@
 
 #include "core/bench/compare.h"
 #include "core/bench/plain_series.h"
-#include "core/taylor/monomials.h"
+#include "core/series/monomials.h"
 
 #include <fmt/format.h>
 
 #include <numeric>
+
+namespace series_test {
 
 using namespace tessera;
 using bench::rowError;
@@ -111,7 +113,7 @@ private slots:
         QFETCH(int, order);
         std::vector<double> moments;
         std::vector<double> exponentials;
-        for (const std::vector<int>& powers : taylor::exponents(dimension, order)) {
+        for (const std::vector<int>& powers : series::exponents(dimension, order)) {
             const int degree = std::accumulate(powers.begin(), powers.end(), 0);
             moments.push_back(1 / factorial(dimension + degree));
             exponentials.push_back(std::accumulate(powers.begin(), powers.end(), 1.0, [](double x, int p) {
@@ -297,7 +299,7 @@ private slots:
         const RowTable table =
             test::expand({.formula = {"mgf(u)"}, .order = 14, .derivatives = true}, unitSimplex(3));
         std::vector<double> expected;
-        for (const std::vector<int>& p : taylor::exponents(3, 14))
+        for (const std::vector<int>& p : series::exponents(3, 14))
             expected.push_back(6 * factorial(p[0]) * factorial(p[1]) * factorial(p[2]) /
                                factorial(3 + p[0] + p[1] + p[2]));
         VERIFY_AT_MOST(rowError(table.row(0), expected, 3), 1e-13);
@@ -334,5 +336,8 @@ private slots:
     }
 };
 
-QTEST_GUILESS_MAIN(SeriesTest)
+const tessera::test::Registered<SeriesTest> registered("series");
+
+} // namespace series_test
+
 #include "series_test.moc"

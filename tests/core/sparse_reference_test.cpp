@@ -1,6 +1,9 @@
-#include "core/io/matrices.h"
+#include "core/base/files.h"
+#include "core/io/matrix/matrices.h"
 #include "core/sparse/batch.h"
 #include "tests/support/support.h"
+
+namespace sparse_reference_test {
 
 using namespace tessera;
 
@@ -112,5 +115,8 @@ private slots:
     }
 };
 
-QTEST_GUILESS_MAIN(SparseReferenceTest)
+const tessera::test::Registered<SparseReferenceTest> registered("sparse_reference");
+
+} // namespace sparse_reference_test
+
 #include "sparse_reference_test.moc"

@@ -8,6 +8,8 @@
 
 #include <random>
 
+namespace sparse_test {
+
 using namespace tessera;
 using namespace tessera::sparse;
 using test::distance;
@@ -585,5 +587,8 @@ private slots:
     }
 };
 
-QTEST_GUILESS_MAIN(SparseTest)
+const tessera::test::Registered<SparseTest> registered("sparse");
+
+} // namespace sparse_test
+
 #include "sparse_test.moc"

@@ -2,10 +2,13 @@
 
 #include "tests/support/support.h"
 
-#include "core/io/matrices.h"
+#include "core/io/array/array_text.h"
+#include "core/io/matrix/matrices.h"
 #include "core/io/simplices.h"
 
 #include <fmt/format.h>
+
+namespace tables_test {
 
 using namespace tessera;
 using namespace std::string_literals;
@@ -107,8 +110,8 @@ std::vector<Dialect> dialects()
          .separator = "\t",
          .lineEnd = "\r\n",
          .finish = [](Text text) { return utf16(text, false, "\xFF\xFE"); }},
-        {.name = "UTF-16 without a mark", .finish = [](Text text) { return utf16(text, false, ""); }},
-        {.name = "big-endian UTF-16", .finish = [](Text text) { return utf16(text, true, ""); }},
+
+        {.name = "big-endian UTF-16", .finish = [](Text text) { return utf16(text, true, "\xFE\xFF"); }},
     };
 }
 
@@ -196,11 +199,11 @@ private slots:
         add("mixed blanks", "1 2\t3\n4\t\t5 6", "(2, 3) 1.0 2.0 3.0 4.0 5.0 6.0|");
         add("title", "Run 7, final\n100 200\n300 400", "(2, 2) 100.0 200.0 300.0 400.0|",
             "a:1: 1 line above");
-        add("thousands", "1.234,5;2.000\n1 000;0,5", "(2, 2) 1234.5 2000.0 1000.0 0.5|", "--decimal");
-        add("quoted thousands", "\"1,234\",0.5", "(2,) 1234.0 0.5|", "--decimal");
-        add("three decimals", "1,250;2,000", "(2,) 1.25 2.0|", "--decimal point");
-        add("numbered by pandas", "0,1,2\n1.0,2.5,3.0\n", "(3,) 1.0 2.5 3.0|", "--header no");
-        add("numbered and indexed", ",0,1\n0,5,6\n1,7,8", "(2, 2) 5.0 6.0 7.0 8.0|", "--index-column no");
+        add("thousands", "1.234,5;2.000\n1 000;0,5", "(2, 2) 1234.5 2000.0 1000.0 0.5|", "`decimal`");
+        add("quoted thousands", "\"1,234\",0.5", "(2,) 1234.0 0.5|", "`decimal`");
+        add("three decimals", "1,250;2,000", "(2,) 1.25 2.0|", "`decimal=point`");
+        add("numbered by pandas", "0,1,2\n1.0,2.5,3.0\n", "(3,) 1.0 2.5 3.0|", "`header=no`");
+        add("numbered and indexed", ",0,1\n0,5,6\n1,7,8", "(2, 2) 5.0 6.0 7.0 8.0|", "`index-column=no`");
         add("printed", "   0  1\n0  5  6\n1  7  8", "(2, 2) 5.0 6.0 7.0 8.0|", "one cell short");
         add("printed with a named index", "  a b\nk\n0 5 6\n1 7 8", "(2, 2) 5.0 6.0 7.0 8.0|",
             "one cell short");
@@ -217,7 +220,7 @@ private slots:
         add("Octave", "# Created by Octave 7\n# name: A\n# type: matrix\n 1 2\n", "(2,) 1.0 2.0|");
         add("Octave twice",
             "# Created by Octave 7\n# name: A\n# type: scalar\n1\n# name: B\n# type: scalar\n2\n", "-v7");
-        add("two marks", "1,5;2,5\n3.5;4", "a:2: '3.5' in column 1 is not a number", "--decimal");
+        add("two marks", "1,5;2,5\n3.5;4", "a:2: '3.5' in column 1 is not a number", "`decimal`");
         add("short first row", "1,2\n1,2,3\n1,2,3", "a:2: ragged row");
         add("a gap is no row of units", "x,y\n-,n/a\n1,2", "a:2: '-' in column 1");
     }
@@ -233,15 +236,15 @@ private slots:
 
     void optionsSettleWhatIsAmbiguous()
     {
-        VERIFY_CONTAINS(outcome("x\n3,5\n2,5"), "--decimal comma or --separator comma");
+        VERIFY_CONTAINS(outcome("x\n3,5\n2,5"), "`decimal=comma` or `separator=comma`");
         VERIFY_CONTAINS(outcome("x\n3,5\n2,5", {.decimal = ','}), "(2,) 3.5 2.5|");
         VERIFY_CONTAINS(outcome("x\n3,5\n2,5", {.separator = ','}), "(2, 2) 3.0 5.0 2.0 5.0|");
-        VERIFY_CONTAINS(outcome("1\n2\n3,5"), "give --decimal comma");
+        VERIFY_CONTAINS(outcome("1\n2\n3,5"), "give `decimal=comma`");
         VERIFY_CONTAINS(outcome("1\n2\n3,5", {.decimal = ','}), "(3,) 1.0 2.0 3.5|");
-        VERIFY_CONTAINS(outcome("1,234\t2"), "--decimal comma or --decimal point");
+        VERIFY_CONTAINS(outcome("1,234\t2"), "`decimal=comma` or `decimal=point`");
         VERIFY_CONTAINS(outcome("1,234\t2", {.decimal = ','}), "(2,) 1.234 2.0|");
         VERIFY_CONTAINS(outcome("1,234\t2", {.decimal = '.'}), "(2,) 1234.0 2.0|");
-        VERIFY_CONTAINS(outcome("x\n1 0.5\n2 0.7"), "--index-column yes or --index-column no");
+        VERIFY_CONTAINS(outcome("x\n1 0.5\n2 0.7"), "`index-column=yes` or `index-column=no`");
         VERIFY_CONTAINS(outcome("x\n1 0.5\n2 0.7", {.indexColumn = true}), "(2,) 0.5 0.7|");
         VERIFY_CONTAINS(outcome("x\n1 0.5\n2 0.7", {.indexColumn = false}), "(2, 2) 1.0 0.5 2.0 0.7|");
         VERIFY_CONTAINS(outcome("5,6\n1,2", {.header = true}), "(2,) 1.0 2.0|");
@@ -292,10 +295,10 @@ private slots:
         for (const char* text :
              {"1,5\n2,05\n", "\xEF\xBB\xBF-0,5\r\n2,25\r\n", "Loads 7\n\n1.200,05\n", "1,5",
               "1,5\n2,25\n3,1\n", "1,50\n2,75\n", "1,2E-03\n4,7E+01\n", "1,523029\n0,4967141\n"})
-            VERIFY_CONTAINS(outcome(text), "--decimal comma or --separator comma");
+            VERIFY_CONTAINS(outcome(text), "`decimal=comma` or `separator=comma`");
         VERIFY_CONTAINS(outcome("1,5\n2,05\n", {.decimal = ','}), "(2,) 1.5 2.05|");
         VERIFY_CONTAINS(outcome("1,5\n2,05\n", {.separator = ','}), "(2, 2) 1.0 5.0 2.0 5.0|");
-        VERIFY_CONTAINS(outcome("1,2\n3,4\n"), "give --decimal comma");
+        VERIFY_CONTAINS(outcome("1,2\n3,4\n"), "give `decimal=comma`");
         QCOMPARE(io::parseMatrix("a", "1,5\n2,25\n").matrix.columns(), 2);
         for (const char* text : {"1,5\n2,20\n", "1,5\n2,-5\n", "1, 5\n2, 5\n", "0\n1\n2\n"})
             QVERIFY2(outcome(text).ends_with('|'), text);
@@ -329,7 +332,7 @@ private slots:
         const std::string integers = repeated("1;2\n", 500);
         VERIFY_CONTAINS(outcome(integers + "0,5;3"), " 0.5 3.0|");
         VERIFY_CONTAINS(outcome("1.250;2\n" + integers + "0,5;3"), "(502, 2) 1250.0 ");
-        VERIFY_CONTAINS(outcome(integers + "1.250;2\n0,5;3"), "--decimal comma or --decimal point");
+        VERIFY_CONTAINS(outcome(integers + "1.250;2\n0,5;3"), "`decimal=comma` or `decimal=point`");
     }
 
     void labelsCarryThrough()
@@ -385,5 +388,8 @@ private slots:
     }
 };
 
-QTEST_GUILESS_MAIN(TablesTest)
+const tessera::test::Registered<TablesTest> registered("tables");
+
+} // namespace tables_test
+
 #include "tables_test.moc"

@@ -11,12 +11,13 @@ foreach(package fmt nlohmann_json FastFloat TBB PNG ZLIB BZip2 LibLZMA pugixml)
 endforeach()
 find_library(LZ4_LIBRARY lz4 REQUIRED)
 find_library(MATIO_LIBRARY matio REQUIRED)
+include(${root}cmake/libarchive.cmake)
 find_package(Qt6 6.4 REQUIRED COMPONENTS Core)
 
 file(GLOB_RECURSE parsers CONFIGURE_DEPENDS ${root}core/base/*.cpp ${root}core/io/*.cpp ${root}core/lang/*.cpp)
 list(FILTER parsers EXCLUDE REGEX "/matlab/loader\\.cpp$") # entry.cpp stands in for it
-set(others core/bench/run.cpp core/sparse/matrix.cpp core/taylor/settings_text.cpp ui/models/file_content.cpp
-    ui/models/lesson.cpp ui/models/workspace.cpp)
+set(others core/bench/run.cpp core/sparse/matrix.cpp core/taylor/settings_text.cpp ui/common/file_content.cpp
+    ui/pages/lessons/lesson.cpp ui/common/workspace.cpp)
 list(TRANSFORM others PREPEND ${root})
 add_executable(fuzz entry.cpp targets.cpp ${parsers} ${others})
 
@@ -34,5 +35,5 @@ target_compile_definitions(fuzz PRIVATE _GLIBCXX_ASSERTIONS)
 target_compile_options(fuzz PRIVATE ${sanitizers} -O1 -gline-tables-only -ffp-contract=off -ffunction-sections)
 # Functions that no target calls are dropped, and with them the need for the rest of the library.
 target_link_options(fuzz PRIVATE ${sanitizers} LINKER:--gc-sections,-z,start-stop-gc)
-target_link_libraries(fuzz PRIVATE fmt::fmt nlohmann_json::nlohmann_json FastFloat::fast_float TBB::tbb PNG::PNG
+target_link_libraries(fuzz PRIVATE ${archive_libraries} fmt::fmt nlohmann_json::nlohmann_json FastFloat::fast_float TBB::tbb PNG::PNG
     ZLIB::ZLIB BZip2::BZip2 LibLZMA::LibLZMA pugixml::pugixml ${LZ4_LIBRARY} ${MATIO_LIBRARY} Qt6::Core)

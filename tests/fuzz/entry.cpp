@@ -4,7 +4,7 @@
 
 #include "core/base/host.h"
 #include "core/base/text.h"
-#include "core/io/matlab/matlab.h"
+#include "core/io/array/matlab/matlab.h"
 
 #include <csignal>
 #include <cstdint>

@@ -7,6 +7,8 @@
 
 #include <QDir>
 
+namespace parsers_test {
+
 using namespace tessera;
 using namespace std::string_literals;
 
@@ -114,5 +116,8 @@ private slots:
     }
 };
 
-QTEST_GUILESS_MAIN(ParsersTest)
+const tessera::test::Registered<ParsersTest> registered("parsers");
+
+} // namespace parsers_test
+
 #include "parsers_test.moc"

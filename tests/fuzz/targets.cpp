@@ -2,17 +2,17 @@
 
 #include "core/base/finite.h"
 #include "core/bench/run.h"
-#include "core/io/harwell_boeing.h"
-#include "core/io/matrix_market.h"
+#include "core/io/array/npz.h"
+#include "core/io/matrix/harwell_boeing.h"
+#include "core/io/matrix/matrix_market.h"
 #include "core/io/mesh/formats.h"
-#include "core/io/npz.h"
 #include "core/io/simplices.h"
 #include "core/lang/loop_names.h"
 #include "core/lang/parser.h"
 #include "core/taylor/settings_text.h"
-#include "ui/models/file_content.h"
-#include "ui/models/lesson.h"
-#include "ui/models/workspace.h"
+#include "ui/common/file_content.h"
+#include "ui/common/workspace.h"
+#include "ui/pages/lessons/lesson.h"
 
 #include <zlib.h>
 
@@ -232,7 +232,7 @@ void fuzzArchive(const Input& in, Verdict& verdict)
     for (std::string_view rest = in.bytes.substr(2); !rest.empty();) {
         const std::string name(takeUpTo(rest, "@@"));
         const std::string_view stored = takeUpTo(rest, "@@");
-        members.push_back({name, stored, stored.size(), 0, false, checksumOf(stored)});
+        members.push_back({name, [stored](const Progress&) { return std::string(stored); }});
     }
     attempt(verdict, [&] { check(io::parseSparseNpz("a.npz", members, {})); });
 }
@@ -247,7 +247,7 @@ void readAsAnything(const char* name, const Input& in, Verdict& verdict)
     readAsMatrix(name, in, verdict);
 }
 
-// A polygon large enough for the sweep is hard to reach as text. With a dimension of 7, every two bytes are a
+// A large polygon is hard to reach as text. With a dimension of 7, every two bytes are a
 // corner of one.
 void fuzzObj(const Input& in, Verdict& verdict)
 {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/io/table_options.h"
+#include "core/io/table/table_options.h"
 
 #include <filesystem>
 #include <optional>

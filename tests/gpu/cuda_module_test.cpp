@@ -2,10 +2,12 @@
 
 #include "tests/support/support.h"
 
-#include "core/array/script.h"
 #include "core/bench/bandwidth.h"
 #include "core/device/monitor.h"
+#include "core/script/script.h"
 #include "tests/gpu/stand_in_fixture.h"
+
+namespace cuda_module_test {
 
 using namespace tessera;
 
@@ -171,5 +173,8 @@ private slots:
     }
 };
 
-QTEST_GUILESS_MAIN(CudaModuleTest)
+const tessera::test::Registered<CudaModuleTest> registered("cuda_module");
+
+} // namespace cuda_module_test
+
 #include "cuda_module_test.moc"

@@ -7,6 +7,8 @@
 
 #include <numeric>
 
+namespace cuda_routines_test {
+
 using namespace tessera;
 
 namespace {
@@ -259,5 +261,8 @@ private slots:
     }
 };
 
-QTEST_GUILESS_MAIN(CudaRoutinesTest)
+const tessera::test::Registered<CudaRoutinesTest> registered("cuda_routines");
+
+} // namespace cuda_routines_test
+
 #include "cuda_routines_test.moc"

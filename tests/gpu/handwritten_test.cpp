@@ -4,6 +4,8 @@
 
 #include <numeric>
 
+namespace handwritten_test {
+
 using namespace tessera;
 using kernel::Dialect;
 using Kind = kernel::Parameter::Kind;
@@ -178,5 +180,8 @@ private slots:
     }
 };
 
-QTEST_GUILESS_MAIN(HandwrittenTest)
+const tessera::test::Registered<HandwrittenTest> registered("handwritten");
+
+} // namespace handwritten_test
+
 #include "handwritten_test.moc"

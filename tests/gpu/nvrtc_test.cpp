@@ -4,9 +4,11 @@
 
 #include "core/base/files.h"
 #include "core/base/host.h"
-#include "core/taylor/plan.h"
+#include "core/taylor/formula.h"
 #include "gpu/cuda/compiler.h"
 #include "gpu/cuda/libraries.h"
+
+namespace nvrtc_test {
 
 using namespace tessera;
 
@@ -78,5 +80,8 @@ private slots:
     }
 };
 
-QTEST_GUILESS_MAIN(NvrtcTest)
+const tessera::test::Registered<NvrtcTest> registered("nvrtc");
+
+} // namespace nvrtc_test
+
 #include "nvrtc_test.moc"

@@ -4,6 +4,8 @@
 
 #include "core/bench/compare.h"
 
+namespace oclgrind_test {
+
 using namespace tessera;
 
 class OclgrindTest : public QObject {
@@ -62,8 +64,8 @@ private slots:
     {
         const test::Outcome outcome =
             test::runProgram("oclgrind",
-                             {"--data-races", "--check-api", TESSERA_BUILD_DIR "/tests/routines_test",
-                              "aSampleOfLinesIsRight"},
+                             {"--data-races", "--check-api", TESSERA_BUILD_DIR "/tests/core_tests",
+                              "routines", "aSampleOfLinesIsRight"},
                              {"TESSERA_TEST_DEVICES=opencl"});
         QCOMPARE(outcome.err, "");
         VERIFY_CONTAINS(outcome.out, "3 passed, 0 failed");
@@ -76,5 +78,8 @@ private slots:
     }
 };
 
-QTEST_GUILESS_MAIN(OclgrindTest)
+const tessera::test::Registered<OclgrindTest> registered("oclgrind");
+
+} // namespace oclgrind_test
+
 #include "oclgrind_test.moc"

@@ -1,8 +1,5 @@
-tessera_add_test(core/routines)
-tessera_register_test(routines_without_avx2 routines_test TESSERA_PORTABLE_EIGEN=1 TESSERA_TEST_DEVICES=cpu)
-tessera_add_test(gpu/handwritten)
-tessera_add_test(gpu/oclgrind)
-add_dependencies(oclgrind_test routines_test)
+tessera_add_tests(core/routines gpu/handwritten gpu/oclgrind)
+tessera_register_test(routines_without_avx2 "core_tests;routines" TESSERA_PORTABLE_EIGEN=1 TESSERA_TEST_DEVICES=cpu)
 
 if(CUDA_FOUND)
     # These take the names of NVIDIA's libraries, in a folder that only the tests below put on the path.
@@ -38,15 +35,16 @@ if(CUDA_FOUND)
         file(CREATE_LINK ../libstand_in_empty.so ${stand_ins}/empty/lib${name} SYMBOLIC)
     endforeach()
 
-    tessera_add_test(gpu/cuda_module)
-    tessera_add_test(gpu/cuda_routines)
+    tessera_add_tests(gpu/cuda_module gpu/cuda_routines)
     set_property(TEST cuda_module cuda_routines APPEND PROPERTY ENVIRONMENT LD_LIBRARY_PATH=${stand_ins} TESSERA_CACHE_DIR=)
     foreach(name kernel reference series accuracy job routines handwritten array array_functions array_script own_kernels
             sparse)
-        tessera_register_test(${name}_on_cuda_stand_in ${name}_test
+        tessera_register_test(${name}_on_cuda_stand_in "core_tests;${name}"
             LD_LIBRARY_PATH=${stand_ins} TESSERA_TEST_DEVICES=cuda TESSERA_CACHE_DIR=)
     endforeach()
-    tessera_register_test(routines_without_cuda_libraries routines_test LD_LIBRARY_PATH=${stand_ins}/empty:${stand_ins}
+    tessera_register_test(transforms_on_cuda_stand_in "core_tests;transforms;closedForms"
+        LD_LIBRARY_PATH=${stand_ins} TESSERA_TEST_DEVICES=cuda TESSERA_CACHE_DIR=)
+    tessera_register_test(routines_without_cuda_libraries "core_tests;routines" LD_LIBRARY_PATH=${stand_ins}/empty:${stand_ins}
         TESSERA_TEST_DEVICES=cuda TESSERA_TEST_NO_LIBRARIES=1 TESSERA_CACHE_DIR=)
     set_tests_properties(reference_on_cuda_stand_in PROPERTIES SKIP_REGULAR_EXPRESSION "SKIP  ")
 
@@ -55,13 +53,15 @@ if(CUDA_FOUND)
         file(CREATE_LINK libstand_in_libraries.so ${stand_ins}/libcusparse.so.${CUSPARSE_VER_MAJOR} SYMBOLIC)
         file(MAKE_DIRECTORY ${stand_ins}/no-cusparse)
         file(CREATE_LINK ../libstand_in_empty.so ${stand_ins}/no-cusparse/libcusparse.so.${CUSPARSE_VER_MAJOR} SYMBOLIC)
-        tessera_add_test(gpu/cuda_sparse stand_in_libraries stand_in_driver)
+        tessera_add_test_program(cuda_sparse_test gpu/cuda_sparse_test.cpp stand_in_libraries stand_in_driver)
+        tessera_register_test(cuda_sparse cuda_sparse_test)
         target_include_directories(cuda_sparse_test SYSTEM PRIVATE ${CUDA_INCLUDE_DIR})
         add_dependencies(cuda_sparse_test stand_ins)
         set_property(TEST cuda_sparse APPEND PROPERTY ENVIRONMENT LD_LIBRARY_PATH=${stand_ins} TESSERA_CACHE_DIR=)
     endif()
 
-    tessera_add_test(gpu/nvrtc tessera_toolkit)
+    tessera_add_tests(gpu/nvrtc)
+    target_link_libraries(core_tests PRIVATE tessera_toolkit)
     set_tests_properties(nvrtc PROPERTIES FIXTURES_REQUIRED "" FIXTURES_CLEANUP work)
 else()
     add_test(NAME cuda COMMAND ${CMAKE_COMMAND} -E echo "SKIP: there is no CUDA Toolkit")

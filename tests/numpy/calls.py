@@ -45,7 +45,7 @@ SYNONYMS = """
 OF_TWO = """
     add subtract multiply divide floor_divide mod power arctan2 hypot minimum maximum copysign logaddexp
     logaddexp2 less less_equal greater greater_equal equal not_equal logical_and logical_or logical_xor
-    bitwise_and bitwise_or bitwise_xor isclose allclose
+    bitwise_and bitwise_or bitwise_xor left_shift right_shift isclose allclose
 """
 
 CUBE = "reshape((arange(24) * 7) % 11 - 4, [2, 4, 3])"
@@ -75,6 +75,7 @@ ON_ANY_ARRAY = """
     unique(X, True, True, True); unique(X, return_counts=True); quantile(X, [0, 0.3, 0.5, 1])
     percentile(X, 40); histogram(X, 3); histogram(X, [-1, 0, 0.5, 4]); histogram(X, 4, [0, 2], density=True)
     histogram(X, 3, [-4.0, 5], weights=X); shape(X); ndim(X); size(X); ravel(X); ravel(X, "F"); transpose(X)
+    copy(X); cross(X[..., :2], X[0, 0, 1:])
     squeeze(X); flip(X); roll(X, -5); roll(X, [1, 2]); tile(X, 2); tile(X, [2, 0]); repeat(X, 2); nonzero(X)
     argwhere(X); diag(X); diag(X, -1); diagonal(X); trace(X); tril(X); triu(X, 1); zeros_like(X)
     ones_like(X, bool); full_like(X, 2.7); full_like(X, 2, dtype=f32); take(X, [0, -1])

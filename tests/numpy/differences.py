@@ -20,7 +20,6 @@ DELIBERATE = [
     # Refusals.
     ("", "^refused.*(needs real numbers|a complex number does not fit)"),
     (r"array\(2\.5\)", "^refused.*(axis|axes|cov takes)"),
-    (r"^cross\(", "^refused.*length 3"),
     (r"^lu\(", "^refused.*square"),
     # The original overflows, underflows or cancels on the way, or gives nan beside an infinity.
     (r"^(expm1|log1p|sign|square)\(complex", "^value"),

@@ -97,6 +97,7 @@ class DocsTest(Case):
     def test_scripts_run(self):
         uses = {
             "arrays.md": ["eval", "-f"],
+            "transforms.md": ["eval", "-f"],
             "language.md": ["taylor", self.folder / "in.npy", "--order", "2", "--formula-file"],
         }
         for page in PAGES:

@@ -13,23 +13,24 @@ MAY_INCLUDE = {
     "core/kernel": ["core/base"],
     "core/device": ["core/kernel"],
     "core/mesh": ["core/base"],
-    "core/taylor": ["core/lang", "core/device", "core/mesh"],
-    "core/array": ["core/lang", "core/device"],
-    "core/sparse": ["core/device"],
+    "core/series": ["core/lang", "core/device"],
+    "core/array": ["core/series"],
+    "core/sparse": ["core/array"],
+    "core/script": ["core/sparse"],
+    "core/taylor": ["core/script"],
+    "core/moments": ["core/taylor", "core/mesh"],
     "core/io": ["core/mesh", "core/sparse"],
-    "core/bench": ["core/taylor", "core/array", "core/io"],
-    "include": ["core/taylor", "core/array", "core/io"],
-    "gpu/host": ["core/sparse"],
+    "core/bench": ["core/moments", "core/io"],
+    "include": ["core/moments", "core/io"],
+    "gpu/cpu_jit": ["core/sparse"],
     "gpu/opencl": ["core/sparse"],
     "gpu/cuda": ["core/sparse", "gpu/thrust"],
     "gpu/thrust": ["core/sparse"],
-    "ui/models": ["core/bench"],
-    "ui/widgets": ["ui/models"],
-    "ui/plots": ["ui/widgets"],
-    "ui/views": ["ui/plots"],
-    "ui/pages": ["ui/views"],
-    "ui": ["ui/pages"],
-    "app": ["ui"],
+    "ui/common": ["core/bench"],
+    "ui/plots": ["ui/common"],
+    "ui/pages": ["ui/plots"],
+    "ui/shell": ["ui/pages"],
+    "app": ["ui/shell"],
     "examples": [],
 }
 
@@ -41,17 +42,19 @@ CONFINED = {
     r"Q[A-Z]|Qt": ("ui/", "app/gui_"),
     r"ui/": ("ui/", "app/gui_"),
     r"QtCharts|QChart|Q\w*(Series|Axis|Legend\w*)$": ("ui/plots/",),
-    r"llvm": ("gpu/host/",),
+    r"llvm": ("gpu/cpu_jit/",),
     r"CL/|boost/compute": ("gpu/opencl/",),
     r"cu(da|blas|fft|solver|sparse)|nvrtc|nvml\.h": ("gpu/cuda/", "gpu/thrust/"),
     r"thrust/": ("gpu/thrust/",),
-    r"Eigen/": ("core/device/host/", "core/sparse/eigen.h"),
+    r"Eigen/": ("core/routines/", "core/sparse/eigen.h"),
+    r"CGAL/": ("core/io/mesh/triangulation.cpp",),
     r"CLI/": ("app/terminal_main.cpp",),
     r"tessera/": ("examples/",),
 }
 
 
 def folder_of(path):
+    path = path.replace("core/routines/", "core/device/")  # the host's own device calls them, so they are one layer
     return max((key for key in MAY_INCLUDE if path.startswith(key + "/")), key=len, default=None)
 
 
@@ -91,10 +94,10 @@ class IncludesTest(unittest.TestCase):
             ("core/io/a.cpp", "<QString>"),
             ("core/device/a.cpp", "<cuda.h>"),
             ("core/kernel/a.cpp", "<llvm/IR/Module.h>"),
-            ("gpu/host/a.cpp", '"gpu/cuda/driver.h"'),
-            ("ui/models/a.cpp", '"ui/widgets/banner.h"'),
+            ("gpu/cpu_jit/a.cpp", '"gpu/cuda/driver.h"'),
+            ("ui/common/a.cpp", '"ui/pages/page.h"'),
             ("ui/pages/a.cpp", "<QLineSeries>"),
-            ("app/eval_command.cpp", '"ui/models/ticks.h"'),
+            ("app/eval_command.cpp", '"ui/common/ticks.h"'),
             ("examples/cpp/a.cpp", '"core/array/arrays.h"'),
         ]:
             with self.subTest(path=path, header=header):

@@ -1,6 +1,7 @@
 #include "tests/support/arrays.h"
 
-#include "core/io/arrays.h"
+#include "core/io/array/array_text.h"
+#include "core/io/array/arrays.h"
 
 #include <nlohmann/json.hpp>
 

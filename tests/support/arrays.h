@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/array/script.h"
+#include "core/script/script.h"
 #include "tests/support/support.h"
 
 namespace tessera::test {

@@ -2,7 +2,7 @@
 
 #include "tests/support/stand_in_machine.h"
 
-#include "core/device/host/fft.h"
+#include "core/routines/fft.h"
 
 #include <cufft.h>
 

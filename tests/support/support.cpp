@@ -4,6 +4,7 @@
 #include "core/bench/compare.h"
 
 #include <QProcess>
+#include <algorithm>
 #include <fmt/format.h>
 
 namespace tessera::test {
@@ -18,9 +19,10 @@ std::vector<std::string> deviceNames()
 {
     if (const char* chosen = std::getenv("TESSERA_TEST_DEVICES"))
         return {chosen};
+    // A machine may lack a GPU, but PoCL is installed for the tests, so its absence must fail them.
     std::vector<std::string> names{"reference", "cpu", "opencl"};
     for (const DeviceInfo& device : devices().list())
-        if (device.usable && device.id.starts_with("cuda"))
+        if (device.usable && std::ranges::count(names, device.id.substr(0, device.id.find(':'))) == 0)
             names.push_back(device.id);
     return names;
 }

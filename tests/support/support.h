@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/taylor/job.h"
+#include "tests/support/registry.h"
 
 #include <QTemporaryDir>
 #include <QTest>

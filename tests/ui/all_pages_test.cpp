@@ -2,19 +2,20 @@
 
 #include "tests/ui/clicking_driver.h"
 
-#include "core/io/arrays.h"
-#include "core/taylor/moments_text.h"
+#include "core/io/array/array_text.h"
+#include "core/io/array/arrays.h"
+#include "core/moments/moments_text.h"
 #include "tests/ui/dialogs.h"
-#include "ui/models/command_line.h"
-#include "ui/models/file_content.h"
-#include "ui/models/lesson.h"
-#include "ui/models/scripts.h"
-#include "ui/pages/body_page.h"
-#include "ui/pages/fractal_page.h"
-#include "ui/pages/sparse_page.h"
+#include "ui/common/appearance.h"
+#include "ui/common/command_line.h"
+#include "ui/common/file_content.h"
+#include "ui/common/scripts.h"
+#include "ui/pages/body/body_page.h"
+#include "ui/pages/fractal/fractal_page.h"
+#include "ui/pages/fractal/fractal_view.h"
+#include "ui/pages/lessons/lesson.h"
+#include "ui/pages/sparse/sparse_page.h"
 #include "ui/plots/plot_widget.h"
-#include "ui/views/fractal_view.h"
-#include "ui/widgets/appearance.h"
 
 #include <QClipboard>
 #include <QInputDialog>
@@ -24,6 +25,8 @@
 #include <QTabBar>
 #include <QTableView>
 #include <QTreeView>
+
+namespace all_pages_test {
 
 using namespace tessera;
 using namespace tessera::ui;
@@ -498,5 +501,8 @@ private slots:
     }
 };
 
-QTEST_MAIN(AllPagesTest)
+const tessera::test::Registered<AllPagesTest> registered("all_pages");
+
+} // namespace all_pages_test
+
 #include "all_pages_test.moc"

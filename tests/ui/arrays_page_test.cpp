@@ -2,10 +2,10 @@
 
 #include "tests/ui/driver.h"
 
-#include "core/io/arrays.h"
-#include "ui/pages/arrays_page.h"
+#include "core/io/array/arrays.h"
+#include "ui/pages/arrays/arrays_page.h"
+#include "ui/pages/taylor/surface_view.h"
 #include "ui/plots/plot_widget.h"
-#include "ui/views/surface_view.h"
 
 #include <QClipboard>
 #include <QLineEdit>
@@ -15,6 +15,8 @@
 #include <QTableView>
 #include <QTextBlock>
 #include <QTreeView>
+
+namespace arrays_page_test {
 
 using namespace tessera;
 using namespace tessera::ui;
@@ -399,5 +401,8 @@ private slots:
     }
 };
 
-QTEST_MAIN(ArraysPageTest)
+const tessera::test::Registered<ArraysPageTest> registered("arrays_page");
+
+} // namespace arrays_page_test
+
 #include "arrays_page_test.moc"

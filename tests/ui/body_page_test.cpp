@@ -2,17 +2,19 @@
 
 #include "tests/ui/driver.h"
 
-#include "core/io/meshes.h"
-#include "core/taylor/moments_text.h"
-#include "ui/pages/body_page.h"
-#include "ui/pages/taylor_page.h"
-#include "ui/views/body_view.h"
+#include "core/io/mesh/meshes.h"
+#include "core/moments/moments_text.h"
+#include "ui/pages/body/body_page.h"
+#include "ui/pages/body/body_view.h"
+#include "ui/pages/taylor/taylor_page.h"
 
 #include <QMenu>
 #include <QPushButton>
 #include <QSlider>
 #include <QTabWidget>
 #include <QTableView>
+
+namespace body_page_test {
 
 using namespace tessera;
 using namespace tessera::ui;
@@ -330,5 +332,8 @@ private slots:
     }
 };
 
-QTEST_MAIN(BodyPageTest)
+const tessera::test::Registered<BodyPageTest> registered("body_page");
+
+} // namespace body_page_test
+
 #include "body_page_test.moc"

@@ -3,8 +3,8 @@
 #include "tests/support/support.h"
 
 #include "core/base/files.h"
-#include "ui/main_window.h"
-#include "ui/pages/page_kinds.h"
+#include "ui/shell/main_window.h"
+#include "ui/shell/page_kinds.h"
 
 #include <QApplication>
 #include <QComboBox>

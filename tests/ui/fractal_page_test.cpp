@@ -2,12 +2,14 @@
 
 #include "tests/ui/driver.h"
 
-#include "ui/pages/fractal_page.h"
-#include "ui/views/fractal_view.h"
+#include "ui/pages/fractal/fractal_page.h"
+#include "ui/pages/fractal/fractal_view.h"
 
 #include <QLineEdit>
 #include <QProgressBar>
 #include <QSpinBox>
+
+namespace fractal_page_test {
 
 using namespace tessera;
 using namespace tessera::ui;
@@ -189,5 +191,8 @@ private slots:
     }
 };
 
-QTEST_MAIN(FractalPageTest)
+const tessera::test::Registered<FractalPageTest> registered("fractal_page");
+
+} // namespace fractal_page_test
+
 #include "fractal_page_test.moc"

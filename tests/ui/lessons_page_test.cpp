@@ -4,11 +4,13 @@
 
 #include "core/bench/experiments.h"
 #include "core/sparse/examples.h"
-#include "ui/pages/lessons_page.h"
+#include "ui/pages/lessons/lessons_page.h"
 #include "ui/plots/plot_widget.h"
 
 #include <QListWidget>
 #include <QTextEdit>
+
+namespace lessons_page_test {
 
 using namespace tessera;
 using namespace tessera::ui;
@@ -199,5 +201,8 @@ private slots:
     }
 };
 
-QTEST_MAIN(LessonsPageTest)
+const tessera::test::Registered<LessonsPageTest> registered("lessons_page");
+
+} // namespace lessons_page_test
+
 #include "lessons_page_test.moc"

@@ -5,10 +5,10 @@
 #include "core/bench/analysis.h"
 #include "core/bench/report.h"
 #include "tests/support/saved_run.h"
-#include "ui/models/bench_views.h"
-#include "ui/models/ticks.h"
-#include "ui/pages/bench_page.h"
-#include "ui/pages/devices_page.h"
+#include "ui/common/ticks.h"
+#include "ui/pages/bench/bench_page.h"
+#include "ui/pages/bench/bench_views.h"
+#include "ui/pages/devices/devices_page.h"
 #include "ui/plots/plot_widget.h"
 
 #include <QJsonArray>
@@ -19,6 +19,8 @@
 #include <QTabWidget>
 #include <QTableView>
 #include <QTreeWidget>
+
+namespace machine_pages_test {
 
 using namespace tessera;
 
@@ -306,5 +308,8 @@ private slots:
     }
 };
 
-QTEST_MAIN(MachinePagesTest)
+const tessera::test::Registered<MachinePagesTest> registered("machine_pages");
+
+} // namespace machine_pages_test
+
 #include "machine_pages_test.moc"

@@ -1,12 +1,14 @@
 #include "tests/support/support.h"
 
-#include "ui/models/arrays_model.h"
-#include "ui/models/fractal_model.h"
-#include "ui/models/taylor_model.h"
+#include "ui/pages/arrays/arrays_model.h"
+#include "ui/pages/fractal/fractal_model.h"
+#include "ui/pages/taylor/taylor_model.h"
 
 #include <QSemaphore>
 #include <QSignalSpy>
 #include <QThread>
+
+namespace models_test {
 
 using namespace tessera;
 using namespace tessera::ui;
@@ -185,5 +187,8 @@ private slots:
     }
 };
 
-QTEST_GUILESS_MAIN(ModelsTest)
+const tessera::test::Registered<ModelsTest> registered("models");
+
+} // namespace models_test
+
 #include "models_test.moc"

@@ -5,6 +5,8 @@
 
 #include <QPushButton>
 
+namespace plot_test {
+
 using namespace tessera;
 using namespace tessera::ui;
 
@@ -143,5 +145,8 @@ private slots:
     }
 };
 
-QTEST_MAIN(PlotTest)
+const tessera::test::Registered<PlotTest> registered("plot");
+
+} // namespace plot_test
+
 #include "plot_test.moc"

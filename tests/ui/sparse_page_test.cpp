@@ -2,13 +2,14 @@
 
 #include "tests/ui/driver.h"
 
-#include "core/io/arrays.h"
-#include "core/io/matrices.h"
+#include "core/io/array/array_text.h"
+#include "core/io/array/arrays.h"
+#include "core/io/matrix/matrices.h"
 #include "core/sparse/examples.h"
 #include "tests/support/small_system.h"
-#include "ui/models/sparse_picture.h"
-#include "ui/pages/sparse_page.h"
-#include "ui/pages/sparse_views.h"
+#include "ui/common/sparse_picture.h"
+#include "ui/pages/sparse/sparse_page.h"
+#include "ui/pages/sparse/sparse_views.h"
 #include "ui/plots/plot_widget.h"
 
 #include <QFileDialog>
@@ -19,6 +20,8 @@
 #include <fmt/format.h>
 
 #include <random>
+
+namespace sparse_page_test {
 
 using namespace tessera;
 using namespace tessera::ui;
@@ -424,5 +427,8 @@ private slots:
     }
 };
 
-QTEST_MAIN(SparsePageTest)
+const tessera::test::Registered<SparsePageTest> registered("sparse_page");
+
+} // namespace sparse_page_test
+
 #include "sparse_page_test.moc"

@@ -3,11 +3,11 @@
 #include "tests/ui/driver.h"
 
 #include "core/bench/compare.h"
-#include "core/taylor/plan.h"
-#include "ui/pages/taylor_page.h"
-#include "ui/pages/taylor_views.h"
+#include "core/taylor/formula.h"
+#include "ui/pages/taylor/simplex_view.h"
+#include "ui/pages/taylor/taylor_page.h"
+#include "ui/pages/taylor/taylor_views.h"
 #include "ui/plots/plot_widget.h"
-#include "ui/views/simplex_view.h"
 
 #include <QAbstractButton>
 #include <QClipboard>
@@ -19,6 +19,8 @@
 #include <QSpinBox>
 #include <QTabBar>
 #include <QTableView>
+
+namespace taylor_page_test {
 
 using namespace tessera;
 using namespace tessera::ui;
@@ -374,5 +376,8 @@ private slots:
     }
 };
 
-QTEST_MAIN(TaylorPageTest)
+const tessera::test::Registered<TaylorPageTest> registered("taylor_page");
+
+} // namespace taylor_page_test
+
 #include "taylor_page_test.moc"

@@ -3,10 +3,10 @@
 #include "tests/ui/clicking_driver.h"
 
 #include "tests/ui/dialogs.h"
-#include "ui/models/history.h"
-#include "ui/pages/bench_page.h"
-#include "ui/pages/taylor_page.h"
-#include "ui/views/simplex_view.h"
+#include "ui/pages/bench/bench_page.h"
+#include "ui/pages/taylor/simplex_view.h"
+#include "ui/pages/taylor/taylor_page.h"
+#include "ui/shell/history.h"
 
 #include <QClipboard>
 #include <QJsonArray>
@@ -15,6 +15,8 @@
 #include <QSpinBox>
 #include <QSplitter>
 #include <QTableView>
+
+namespace undo_test {
 
 using namespace tessera;
 using namespace tessera::ui;
@@ -428,5 +430,8 @@ private slots:
     }
 };
 
-QTEST_MAIN(UndoTest)
+const tessera::test::Registered<UndoTest> registered("undo");
+
+} // namespace undo_test
+
 #include "undo_test.moc"

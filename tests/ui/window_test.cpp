@@ -4,9 +4,9 @@
 
 #include "tests/gpu/stand_in_fixture.h"
 #include "tests/ui/dialogs.h"
-#include "ui/pages/taylor_page.h"
+#include "ui/common/choosers.h"
+#include "ui/pages/taylor/taylor_page.h"
 #include "ui/plots/plot_widget.h"
-#include "ui/widgets/choosers.h"
 
 #include <QClipboard>
 #include <QMenuBar>
@@ -19,6 +19,8 @@
 
 #include <clocale>
 #include <csignal>
+
+namespace window_test {
 
 using namespace tessera;
 using namespace tessera::ui;
@@ -333,5 +335,8 @@ private slots:
     }
 };
 
-QTEST_MAIN(WindowTest)
+const tessera::test::Registered<WindowTest> registered("window");
+
+} // namespace window_test
+
 #include "window_test.moc"

@@ -2,7 +2,7 @@
 
 #include "tests/ui/driver.h"
 
-#include "ui/pages/arrays_page.h"
+#include "ui/pages/arrays/arrays_page.h"
 
 namespace tessera::test {
 

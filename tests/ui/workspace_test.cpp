@@ -2,14 +2,14 @@
 
 #include "tests/ui/workspace_driver.h"
 
-#include "core/io/arrays.h"
+#include "core/io/array/arrays.h"
 #include "tests/support/saved_run.h"
 #include "tests/ui/dialogs.h"
-#include "ui/models/input_files.h"
-#include "ui/pages/fractal_page.h"
-#include "ui/pages/sparse_page.h"
-#include "ui/views/fractal_view.h"
-#include "ui/widgets/appearance.h"
+#include "ui/common/appearance.h"
+#include "ui/common/input_files.h"
+#include "ui/pages/fractal/fractal_page.h"
+#include "ui/pages/fractal/fractal_view.h"
+#include "ui/pages/sparse/sparse_page.h"
 
 #include <QFileDialog>
 #include <QJsonDocument>
@@ -17,6 +17,8 @@
 #include <QMessageBox>
 #include <QProcess>
 #include <QPushButton>
+
+namespace workspace_test {
 
 using namespace tessera;
 using namespace tessera::ui;
@@ -425,5 +427,8 @@ private slots:
     }
 };
 
-QTEST_MAIN(WorkspaceTest)
+const tessera::test::Registered<WorkspaceTest> registered("workspace");
+
+} // namespace workspace_test
+
 #include "workspace_test.moc"

@@ -1,8 +1,8 @@
 #include "ui/pages/kernel_panel.h"
 
-#include "ui/widgets/forms.h"
-#include "ui/widgets/job_bar.h"
-#include "ui/widgets/script_editor.h"
+#include "ui/common/forms.h"
+#include "ui/common/job_bar.h"
+#include "ui/common/script_editor.h"
 
 #include <QGridLayout>
 #include <QHeaderView>

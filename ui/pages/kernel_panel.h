@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/array/script.h"
-#include "ui/models/job_runner.h"
+#include "core/script/script.h"
+#include "ui/common/job_runner.h"
 
 #include <QWidget>
 

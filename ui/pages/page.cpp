@@ -1,10 +1,10 @@
 #include "ui/pages/page.h"
 
-#include "ui/widgets/banner.h"
-#include "ui/widgets/dialogs.h"
-#include "ui/widgets/job_bar.h"
-#include "ui/widgets/scroller.h"
-#include "ui/widgets/veil.h"
+#include "ui/common/banner.h"
+#include "ui/common/dialogs.h"
+#include "ui/common/job_bar.h"
+#include "ui/common/scroller.h"
+#include "ui/common/veil.h"
 
 #include <QBoxLayout>
 #include <QEvent>

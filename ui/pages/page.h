@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ui/models/job_runner.h"
+#include "ui/common/job_runner.h"
 #include "ui/plots/figure.h"
 
 #include <QDir>

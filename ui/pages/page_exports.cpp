@@ -3,12 +3,12 @@
 #include "ui/pages/page.h"
 
 #include "core/base/files.h"
-#include "ui/models/command_line.h"
-#include "ui/models/table_csv.h"
+#include "ui/common/banner.h"
+#include "ui/common/command_line.h"
+#include "ui/common/dialogs.h"
+#include "ui/common/number_table.h"
+#include "ui/common/table_csv.h"
 #include "ui/plots/plot_export.h"
-#include "ui/widgets/banner.h"
-#include "ui/widgets/dialogs.h"
-#include "ui/widgets/number_table.h"
 
 #include <QApplication>
 #include <QClipboard>

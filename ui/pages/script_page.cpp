@@ -1,13 +1,13 @@
 #include "ui/pages/script_page.h"
 
 #include "core/base/files.h"
-#include "ui/widgets/banner.h"
-#include "ui/widgets/dialogs.h"
-#include "ui/widgets/forms.h"
-#include "ui/widgets/script_editor.h"
-#include "ui/widgets/script_panel.h"
-#include "ui/widgets/slider_panel.h"
-#include "ui/widgets/text_change.h"
+#include "ui/common/banner.h"
+#include "ui/common/dialogs.h"
+#include "ui/common/forms.h"
+#include "ui/common/script_editor.h"
+#include "ui/common/script_panel.h"
+#include "ui/common/slider_panel.h"
+#include "ui/common/text_change.h"
 
 namespace tessera::ui {
 

@@ -1,10 +1,10 @@
 #include "ui/plots/chart.h"
 
-#include "ui/models/ticks.h"
+#include "ui/common/appearance.h"
+#include "ui/common/ticks.h"
 #include "ui/plots/colour_bar.h"
 #include "ui/plots/labelled_axis.h"
 #include "ui/plots/overlay.h"
-#include "ui/widgets/appearance.h"
 
 #include <QFontMetricsF>
 #include <QGraphicsLayout>

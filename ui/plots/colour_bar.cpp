@@ -1,6 +1,6 @@
 #include "ui/plots/colour_bar.h"
 
-#include "ui/models/ticks.h"
+#include "ui/common/ticks.h"
 
 #include <QPainter>
 

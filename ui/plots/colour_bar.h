@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ui/models/colour_map.h"
+#include "ui/common/colour_map.h"
 
 class QFont;
 class QPainter;

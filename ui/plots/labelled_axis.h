@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ui/models/ticks.h"
+#include "ui/common/ticks.h"
 
 #include <QCategoryAxis>
 

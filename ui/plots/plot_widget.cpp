@@ -1,8 +1,8 @@
 #include "ui/plots/plot_widget.h"
 
+#include "ui/common/view_bar.h"
 #include "ui/plots/chart.h"
 #include "ui/plots/plot_export.h"
-#include "ui/widgets/view_bar.h"
 
 #include <QBoxLayout>
 #include <QChartView>

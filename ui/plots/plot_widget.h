@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ui/models/plot_data.h"
+#include "ui/common/plot_data.h"
 #include "ui/plots/figure.h"
 
 #include <QWidget>

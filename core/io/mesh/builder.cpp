@@ -101,8 +101,11 @@ void Builder::add(CellKind kind, Corners nodes)
 {
     if (dimensionOf(kind.cell) > dimension_)
         in_->fail("there is a solid cell, but the vertices have 2 coordinates", "Correct the dimension.");
-    if (admit(dimensionOf(kind.cell)))
-        cells_.append(kind, nodes);
+    if (!admit(dimensionOf(kind.cell)))
+        return;
+    cells_.append(kind, nodes);
+    if (record_)
+        cells_.records.push_back(*record_);
 }
 
 void Builder::addFace(Corners corners)
@@ -118,7 +121,7 @@ void Builder::addUnsupported(int dimension, std::string_view name)
     }
 }
 
-void Builder::dropRepeats()
+void Builder::dropRepeats(const std::function<void(std::size_t, std::size_t)>& merge)
 {
     const CellList all = std::exchange(cells_, {});
     cells_.nodes.reserve(all.nodes.size());
@@ -128,11 +131,15 @@ void Builder::dropRepeats()
     std::size_t dropped = 0;
     all.forEach(in_->progress(), [&](CellKind kind, Corners cell) {
         const auto equals = [&](std::size_t other) { return std::ranges::is_permutation(cell, kept[other]); };
-        if (repeats.first(kept.size(), hashOfSet(cell), equals) != kept.size()) {
+        const std::uint32_t record = all.records[kept.size() + dropped];
+        if (const std::size_t first = repeats.first(kept.size(), hashOfSet(cell), equals);
+            first != kept.size()) {
+            merge(cells_.records[first], record);
             ++dropped;
             return;
         }
         kept.push_back(cell);
+        cells_.records.push_back(record);
         cells_.append(kind, cell);
     });
     if (dropped != 0)
@@ -172,6 +179,7 @@ LoadedMesh Builder::finish()
 {
     checkCells();
     LoadedMesh loaded{{{cellDimension_ + 1, dimension_}, std::move(points_)}, std::move(notes_)};
+    loaded.cellData = columns_.take();
     splitCells(std::move(cells_), loaded, in_->progress());
     const mesh::Mesh& mesh = loaded.mesh;
     if (mesh.cells.empty())

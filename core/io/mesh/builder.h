@@ -1,8 +1,11 @@
 #pragma once
 
+#include "core/io/mesh/cell_data.h"
 #include "core/io/mesh/cell_splitter.h"
 #include "core/io/mesh/scanner.h"
 
+#include <functional>
+#include <optional>
 #include <unordered_map>
 
 namespace tessera::io::meshfile {
@@ -33,6 +36,13 @@ public:
     void label(std::int64_t tag);
     std::uint32_t pointLabelled(std::int64_t tag) const;
 
+    /// The cells that are added from now on have the values of this record. A reader that has data for its
+    /// cells calls this before the first.
+    void setRecord(std::size_t record) { record_ = static_cast<std::uint32_t>(record); }
+    /// The same for a record that is new, which it returns.
+    std::size_t nextRecord() { return *(record_ = record_ ? *record_ + 1 : 0); }
+    CellColumns& columns() { return columns_; }
+
     void add(CellKind kind, Corners nodes);
     void add(Cell cell, Corners corners) { add(CellKind{cell}, corners); }
 
@@ -42,8 +52,8 @@ public:
     /// A cell that cannot be split. finish() throws, unless there are cells of a higher dimension.
     void addUnsupported(int dimension, std::string_view name);
 
-    /// Keeps the first of the cells that have the same corners.
-    void dropRepeats();
+    /// Keeps the first of the cells that have the same corners, and tells `merge` their records.
+    void dropRepeats(const std::function<void(std::size_t kept, std::size_t dropped)>& merge);
 
     void note(std::string text) { notes_.push_back(std::move(text)); }
 
@@ -74,6 +84,8 @@ private:
     int cellDimension_ = 0;
     std::size_t cellCounts_[4] = {}; // by dimension
     CellList cells_;
+    std::optional<std::uint32_t> record_;
+    CellColumns columns_;
     std::string unsupported_;
     std::size_t unsupportedOffset_ = 0;
     std::vector<std::string> notes_;

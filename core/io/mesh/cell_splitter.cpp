@@ -286,10 +286,16 @@ void splitCells(CellList cells, LoadedMesh& loaded, const Progress& progress)
     if (cells.runs.size() == 1 && run.kind.cell != Cell::Strip &&
         run.nodes == static_cast<std::size_t>(loaded.mesh.shape.vertices)) {
         loaded.mesh.cells = std::move(cells.nodes);
+        loaded.cellData.records = std::move(cells.records);
         return;
     }
     CellSplitter splitter(cells, loaded, progress);
-    cells.forEach(progress, [&](CellKind kind, Corners nodes) { splitter.split(kind, nodes); });
+    std::size_t cell = 0;
+    cells.forEach(progress, [&](CellKind kind, Corners nodes) {
+        splitter.split(kind, nodes);
+        if (!cells.records.empty())
+            loaded.cellData.records.resize(loaded.mesh.size(), cells.records[cell++]);
+    });
     splitter.finish();
 }
 

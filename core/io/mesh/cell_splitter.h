@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/io/mesh/curving.h"
-#include "core/io/meshes.h"
+#include "core/io/mesh/meshes.h"
 
 namespace tessera::io::meshfile {
 
@@ -15,6 +15,7 @@ struct CellList {
 
     std::vector<Run> runs{};
     std::vector<std::uint32_t> nodes{};
+    std::vector<std::uint32_t> records{}; // of each cell, or none if the file has no data for its cells
 
     void append(CellKind kind, Corners cell);
 
@@ -34,7 +35,7 @@ struct CellList {
 };
 
 /// Adds the cells' simplices to a mesh that has their points, and lists the cells that those only stand in
-/// for.
+/// for, and each simplex's record.
 void splitCells(CellList cells, LoadedMesh& loaded, const Progress& progress);
 
 } // namespace tessera::io::meshfile

@@ -4,7 +4,7 @@
 
 #include "core/io/mesh/curving.h"
 
-#include "core/io/text_input.h"
+#include "core/io/text/text_input.h"
 
 #include <algorithm>
 #include <bit>

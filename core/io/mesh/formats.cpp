@@ -2,9 +2,10 @@
 
 #include "core/base/files.h"
 #include "core/base/text.h"
+#include "core/io/archive/unpacking.h"
+#include "core/io/mesh/cell_data.h"
 #include "core/io/simplices.h"
-#include "core/io/text_input.h"
-#include "core/io/unpacking.h"
+#include "core/io/text/text_input.h"
 
 #include <fmt/format.h>
 
@@ -13,73 +14,37 @@
 #include <numeric>
 
 namespace tessera::io::meshfile {
+
+extern const Format stlFormat, vtkFormat, vtkXmlFormat, plyFormat, gmshFormat, meditFormat, offFormat,
+    objFormat, tetgenFormat;
+
 namespace {
 
-using MeshReader = LoadedMesh (*)(Scanner&);
+// The first that recognises a file reads it.
+constexpr const Format* meshFormats[] = {&stlFormat,   &vtkFormat, &vtkXmlFormat, &plyFormat,   &gmshFormat,
+                                         &meditFormat, &offFormat, &objFormat,    &tetgenFormat};
 
 constexpr std::size_t meshHeadBytes = 4096;
 
-// A table could start with the label v too, so the first vertex must have just three numbers.
-bool startsLikeObj(Scanner& in)
+const Format* formatOfHead(std::string_view bytes, std::uintmax_t size)
 {
-    std::string_view word = in.word();
-    for (; word == "mtllib" || word == "usemtl" || word == "o" || word == "g" || word == "s";
-         word = in.word())
-        in.line();
-    return word == "v" && parseNumber(in.wordOnLine()) && parseNumber(in.wordOnLine()) &&
-           parseNumber(in.wordOnLine()) && in.atLineEnd();
-}
-
-MeshReader readerForHead(std::string_view head, std::uintmax_t size)
-{
-    if (hasStlSize(head, size))
-        return readStl;
     const Progress none;
-    Scanner in({}, head, none);
-    if (isKeyword(in.rest().substr(0, 14), "# vtk DataFile"))
-        return readVtk;
-    if (trim(in.rest()).starts_with('<') && head.find("<VTKFile") != std::string_view::npos)
-        return readVtkXml;
+    Scanner in({}, bytes, none);
     in.setSyntax({.comments = true});
-    const std::string_view first = in.word();
-    const std::size_t start = in.mark();
-    const std::string_view second = in.word();
-    if (first == "ply" && (second == "format" || second == "comment"))
-        return readPly;
-    if (first == "$MeshFormat")
-        return readGmsh;
-    if (first == "MeshVersionFormatted")
-        return readMedit;
-    if (isOffHeader(first) && (parseCount(second) || second == "BINARY"))
-        return readOff;
-    if (first == "solid" && head.find("facet normal") != std::string_view::npos)
-        return readStl;
-    in.seek(start);
-    return startsLikeObj(in) ? readObj : nullptr;
+    const Head head{bytes, size, in.word(), in.word()};
+    for (const Format* format : meshFormats)
+        if (format->recognises(head))
+            return format;
+    return nullptr;
 }
 
-MeshReader readerForName(const std::filesystem::path& path)
+const Format* formatOfName(const std::filesystem::path& path)
 {
-    constexpr std::pair<std::string_view, MeshReader> readers[] = {{".obj", readObj},
-                                                                   {".stl", readStl},
-                                                                   {".ply", readPly},
-                                                                   {".off", readOff},
-                                                                   {".msh", readGmsh},
-                                                                   {".vtk", readVtk},
-                                                                   {".mesh", readMedit},
-                                                                   {".node", readTetgen},
-                                                                   {".ele", readTetgen},
-                                                                   {".vtu", readVtkXml},
-                                                                   {".vtp", readVtkXml},
-                                                                   {".vts", readVtkXml},
-                                                                   {".vtr", readVtkXml},
-                                                                   {".vti", readVtkXml},
-                                                                   // This gets its reader's advice.
-                                                                   {".meshb", readMedit}};
     const std::string extension = extensionOf(path);
-    for (const auto& [name, reader] : readers)
-        if (name == extension)
-            return reader;
+    for (const Format* format : meshFormats)
+        for (std::string_view rest = format->extensions; !rest.empty();)
+            if (takeWord(rest) == extension)
+                return format;
     return nullptr;
 }
 
@@ -95,8 +60,8 @@ void fitDimension(const std::filesystem::path& path, mesh::Mesh& mesh, int dimen
     if (!flat)
         throw ParseError(
             path, 0,
-            fmt::format("the file has dimension {}, but --dim says {}", mesh.shape.dimension, dimension),
-            "Leave --dim out.");
+            fmt::format("the file has dimension {}, but `dim` says {}", mesh.shape.dimension, dimension),
+            "Leave `dim` out.");
     const std::size_t count = mesh.pointCount();
     for (std::size_t k = 0; k < 2 * count; ++k)
         mesh.points[k] = mesh.points[k + k / 2];
@@ -109,10 +74,10 @@ void fitDimension(const std::filesystem::path& path, mesh::Mesh& mesh, int dimen
 std::optional<LoadedMesh> parse(const std::filesystem::path& path, std::string_view bytes, int dimension,
                                 const Progress& progress)
 {
-    MeshReader reader = readerForHead(bytes.substr(0, meshHeadBytes), bytes.size());
-    if (!reader)
-        reader = readerForName(path);
-    if (!reader)
+    const Format* format = formatOfHead(bytes.substr(0, meshHeadBytes), bytes.size());
+    if (!format)
+        format = formatOfName(path);
+    if (!format)
         return std::nullopt;
     if (trim(bytes).empty())
         throw ParseError(path, 0, "the file is empty", "Copy or export it again.");
@@ -120,7 +85,7 @@ std::optional<LoadedMesh> parse(const std::filesystem::path& path, std::string_v
     if ((bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF")) && !hasStlSize(bytes, bytes.size()))
         bytes = decodeText(path, bytes, decoded);
     Scanner in(path, bytes, progress);
-    LoadedMesh loaded = reader(in);
+    LoadedMesh loaded = format->read(in);
     fitDimension(path, loaded.mesh, dimension);
     return loaded;
 }
@@ -145,6 +110,7 @@ LoadedSimplices simplicesOf(const std::filesystem::path& path, LoadedMesh loaded
     for (std::size_t k = 0; k < mesh.cells.size(); ++k)
         for (std::size_t axis = 0; axis < dimension; ++axis)
             set.coordinates[k * dimension + axis] = mesh.points[mesh.cells[k] * dimension + axis];
+    addColumns(loaded.cellData, set, loaded.notes);
     set.fromWarpedCells = loaded.fit == Fit::SameVolume;
     if (set.fromWarpedCells)
         loaded.notes.emplace_back(
@@ -156,9 +122,18 @@ LoadedSimplices simplicesOf(const std::filesystem::path& path, LoadedMesh loaded
 
 namespace tessera::io {
 
+std::vector<std::string> meshExtensions()
+{
+    std::vector<std::string> extensions;
+    for (const meshfile::Format* format : meshfile::meshFormats)
+        for (std::string_view rest = format->extensions; !rest.empty();)
+            extensions.emplace_back(takeWord(rest));
+    return extensions;
+}
+
 bool looksLikeMeshFile(const std::filesystem::path& path)
 {
-    if (meshfile::readerForName(withoutCompression(path)))
+    if (meshfile::formatOfName(withoutCompression(path)))
         return true;
     std::error_code irregular; // a pipe would lose what is read from it
     const std::uintmax_t size = std::filesystem::file_size(path, irregular);
@@ -167,7 +142,7 @@ bool looksLikeMeshFile(const std::filesystem::path& path)
     std::string head(meshfile::meshHeadBytes, '\0');
     std::ifstream file(path, std::ios::binary);
     head.resize(file.read(head.data(), std::ssize(head)).gcount());
-    return meshfile::readerForHead(head, size) != nullptr;
+    return meshfile::formatOfHead(head, size) != nullptr;
 }
 
 LoadedMesh readMesh(const std::filesystem::path& path, int dimension, const Progress& progress,

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "core/io/mesh/meshes.h"
 #include "core/io/mesh/scanner.h"
-#include "core/io/meshes.h"
 #include "core/io/simplices.h"
 
 #include <optional>
@@ -18,21 +18,22 @@ std::optional<LoadedMesh> parse(const std::filesystem::path& path, std::string_v
 /// cells.
 LoadedSimplices simplicesOf(const std::filesystem::path& path, LoadedMesh loaded);
 
+/// The start of a file, by which its format is known.
+struct Head {
+    std::string_view bytes;
+    std::uintmax_t fileSize;
+    std::string_view firstWord; // after any comments
+    std::string_view secondWord;
+};
+
+/// A format is one of these in a file of its own, and an entry in the table of formats.cpp.
+struct Format {
+    std::string_view extensions; // with blanks between
+    bool (*recognises)(const Head& head);
+    LoadedMesh (*read)(Scanner& in); // which is at the start of the file
+};
+
 /// Whether a file of `size` bytes that starts with `head` is as long as a binary STL file says it is.
 bool hasStlSize(std::string_view head, std::uintmax_t size);
-
-/// Such as OFF, COFF or STCNOFF, perhaps with the first count joined to it.
-bool isOffHeader(std::string_view word);
-
-/// Each takes a scanner at the start of its file.
-LoadedMesh readGmsh(Scanner& in);
-LoadedMesh readMedit(Scanner& in);
-LoadedMesh readObj(Scanner& in);
-LoadedMesh readOff(Scanner& in);
-LoadedMesh readPly(Scanner& in);
-LoadedMesh readStl(Scanner& in);
-LoadedMesh readTetgen(Scanner& in);
-LoadedMesh readVtk(Scanner& in);
-LoadedMesh readVtkXml(Scanner& in);
 
 } // namespace tessera::io::meshfile

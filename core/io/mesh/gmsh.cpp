@@ -2,6 +2,7 @@
 #include "core/io/mesh/formats.h"
 
 #include "core/base/text.h"
+#include "core/io/mesh/gmsh_data.h"
 
 #include <fmt/format.h>
 
@@ -76,7 +77,7 @@ GmshType gmshType(std::int64_t number)
 
 class GmshReader {
 public:
-    explicit GmshReader(Scanner& in) : in_(in), builder_(in) {}
+    explicit GmshReader(Scanner& in) : in_(in), builder_(in), data_(builder_) {}
 
     LoadedMesh read()
     {
@@ -105,16 +106,19 @@ public:
             else if (nodes || elements)
                 readBlocks(nodes);
             else
-                skipTo(end);
+                readOther(section, end);
             in_.expect(end);
         }
-        builder_.dropRepeats(); // version 2 lists an element once for each of its physical groups
+        // Version 2 lists an element once for each of its physical groups.
+        builder_.dropRepeats([&](std::size_t kept, std::size_t dropped) { data_.merge(kept, dropped); });
+        data_.finish();
         return builder_.finish();
     }
 
 private:
-    void skipTo(const std::string& end)
+    void readOther(std::string_view section, const std::string& end)
     {
+        data_.readSection(section, in_, sizeType_, version40_);
         const std::size_t found = in_.bytes().find(end, in_.offset());
         if (found == std::string_view::npos)
             in_.fail(fmt::format("the file ends before {} closes this section", quote(end)),
@@ -173,8 +177,7 @@ private:
     {
         for (std::size_t left = readListLength("elements", 4, 8); left > 0;) {
             in_.beginRecord("an element");
-            if (!in_.binary())
-                in_.integer("an element's number");
+            std::int64_t number = in_.binary() ? 0 : in_.integer("an element's number");
             readType();
             const std::int64_t group = in_.binary() ? in_.integer(Scalar::U32, "a number of elements") : 1;
             if (std::cmp_greater(group, left))
@@ -182,7 +185,12 @@ private:
                          "Copy or export the file again.");
             const std::size_t tags = in_.fitting(in_.integer(Scalar::I32, "a number of tags"), "tags", 1, 4);
             for (std::int64_t k = 0; k < group; ++k, --left) {
-                in_.skip(Scalar::I32, tags + in_.binary(), "a tag");
+                if (in_.binary())
+                    number = in_.integer(Scalar::I32, "an element's number");
+                const std::int64_t physical = tags > 0 ? in_.integer(Scalar::I32, "a tag") : 0;
+                const std::int64_t entity = tags > 1 ? in_.integer(Scalar::I32, "a tag") : 0;
+                in_.skip(Scalar::I32, std::max<std::size_t>(tags, 2) - 2, "a tag");
+                data_.beginElement(number, type_.dimension, entity, physical);
                 readCorners(Scalar::I32);
             }
         }
@@ -208,13 +216,12 @@ private:
         builder_.reservePoints(nodes ? declared : 0);
         std::size_t found = 0;
         for (std::size_t block = 0; block < blocks; ++block) {
-            if (version40_)
-                in_.integer(Scalar::I32, "a block's entity");
+            std::int64_t entity = version40_ ? in_.integer(Scalar::I32, "a block's entity") : 0;
             const std::int64_t dimension = in_.integer(Scalar::I32, "a block's dimension");
             if (dimension < 0 || dimension > 3)
                 in_.unexpected(std::to_string(dimension), "a block's dimension");
             if (!version40_)
-                in_.integer(Scalar::I32, "a block's entity");
+                entity = in_.integer(Scalar::I32, "a block's entity");
             const bool parametric = nodes && in_.integer(Scalar::I32, "0 or 1") != 0;
             if (!nodes)
                 readType();
@@ -223,7 +230,7 @@ private:
             if (nodes)
                 readNodeBlock(count, parametric ? dimension : 0);
             else
-                readElementBlock(count, static_cast<int>(dimension));
+                readElementBlock(count, static_cast<int>(dimension), entity);
         }
         if (found != declared)
             in_.failAt(declaredAt,
@@ -245,13 +252,13 @@ private:
         }
     }
 
-    void readElementBlock(std::size_t count, int dimension)
+    void readElementBlock(std::size_t count, int dimension, std::int64_t entity)
     {
         if (type_.nodes == 0)
             type_.dimension = dimension;
         for (std::size_t k = 0; k < count; ++k) {
             in_.beginRecord("an element");
-            in_.integer(tagType(), "an element's number");
+            data_.beginElement(in_.integer(tagType(), "an element's number"), dimension, entity, 0);
             readCorners(tagType());
         }
     }
@@ -288,6 +295,7 @@ private:
 
     Scanner& in_;
     Builder builder_;
+    GmshData data_;
     int version_ = 0;
     bool version40_ = false;
     Scalar sizeType_ = Scalar::U64;
@@ -295,11 +303,18 @@ private:
     GmshType type_ = gmshType(typeNumber_);
 };
 
-} // namespace
-
 LoadedMesh readGmsh(Scanner& in)
 {
     return GmshReader(in).read();
 }
+
+bool looksLikeGmshFile(const Head& head)
+{
+    return head.firstWord == "$MeshFormat";
+}
+
+} // namespace
+
+extern const Format gmshFormat{".msh", looksLikeGmshFile, readGmsh};
 
 } // namespace tessera::io::meshfile

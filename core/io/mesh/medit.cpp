@@ -116,13 +116,15 @@ std::vector<std::size_t> meditNodeOrder(Scanner in, const MeditSection& section)
 void readMeditCells(Scanner& in, Builder& builder, const MeditSection& section,
                     const std::vector<std::size_t>& order)
 {
+    const std::size_t group = builder.columns().numbers("group");
     std::vector<std::uint32_t> nodes(section.nodes);
     for (std::size_t left =
              in.fitting(in.integer("a number of cells"), lowerCase(section.name), section.nodes + 1, 0);
          left > 0; --left) {
         for (const std::size_t place : order)
             nodes[place] = builder.readPointNumber(Scalar::I64, 1);
-        in.integer("a cell's reference number");
+        builder.columns().set(group, builder.nextRecord(),
+                              static_cast<double>(in.integer("a cell's reference number")));
         builder.add({section.cell, section.middles}, nodes);
     }
 }
@@ -134,8 +136,6 @@ void skipMeditSection(Scanner& in)
         if (in.word().starts_with('"'))
             in.line();
 }
-
-} // namespace
 
 LoadedMesh readMedit(Scanner& in)
 {
@@ -182,5 +182,15 @@ LoadedMesh readMedit(Scanner& in)
                                  quote(unknown[0])));
     return builder.finish();
 }
+
+bool looksLikeMeditFile(const Head& head)
+{
+    return head.firstWord == "MeshVersionFormatted";
+}
+
+} // namespace
+
+// A binary .meshb file gets the reader's advice.
+extern const Format meditFormat{".mesh .meshb", looksLikeMeditFile, readMedit};
 
 } // namespace tessera::io::meshfile

@@ -12,9 +12,9 @@ namespace {
 
 // Statements that say nothing of the points or the faces.
 constexpr std::string_view otherObjStatements[] = {
-    "vt",       "vn",       "vp",   "vc",         "g",         "s",      "mg",  "usemap", "maplib", "bevel",
-    "c_interp", "d_interp", "lod",  "shadow_obj", "trace_obj", "cstype", "deg", "bmat",   "step",   "curv2",
-    "parm",     "trim",     "hole", "scrv",       "sp",        "end",    "con", "ctech",  "stech"};
+    "vt",       "vn",   "vp",         "vc",        "s",      "mg",  "usemap", "maplib", "bevel", "c_interp",
+    "d_interp", "lod",  "shadow_obj", "trace_obj", "cstype", "deg", "bmat",   "step",   "curv2", "parm",
+    "trim",     "hole", "scrv",       "sp",        "end",    "con", "ctech",  "stech"};
 
 // A weight or a colour may follow the coordinates. The first vertex decides if there are two or three.
 void readObjVertex(Scanner& in, Builder& builder)
@@ -46,8 +46,6 @@ void readObjCorners(Scanner& in, Builder& builder, std::size_t least, std::vecto
     }
 }
 
-} // namespace
-
 LoadedMesh readObj(Scanner& in)
 {
     in.setSyntax({.comments = true, .continuations = true});
@@ -55,6 +53,8 @@ LoadedMesh readObj(Scanner& in)
     std::vector<std::uint32_t> corners;
     std::size_t unknown = 0;
     std::string firstUnknown;
+    std::map<std::string, std::string> names; // that hold for the faces from here on
+    builder.nextRecord();
     while (!in.atEnd()) {
         in.beginRecord("a statement");
         const std::string_view statement = in.word();
@@ -72,8 +72,14 @@ LoadedMesh readObj(Scanner& in)
         } else if (is("surf") || is("curv")) {
             builder.addUnsupported(is("surf") ? 2 : 1,
                                    is("surf") ? "free-form surface (surf)" : "free-form curve (curv)");
-        } else if (is("mtllib") || is("usemtl") || is("o")) {
-            in.restOfLine(); // a backslash ends a Windows folder here, and joins nothing
+        } else if (is("g") || is("o") || is("usemtl")) {
+            // A backslash ends a Windows folder here, and joins nothing.
+            names[is("g") ? "group" : is("o") ? "object" : "material"] = trim(in.restOfLine());
+            const std::size_t record = builder.nextRecord();
+            for (const auto& [column, name] : names)
+                builder.columns().set(builder.columns().texts(column), record, name);
+        } else if (is("mtllib")) {
+            in.restOfLine();
         } else if (std::ranges::none_of(otherObjStatements, is) && unknown++ == 0) {
             firstUnknown = fmt::format("{} on {}", quote(statement), in.place(in.mark()));
         }
@@ -84,5 +90,23 @@ LoadedMesh readObj(Scanner& in)
                                  counted(unknown, "statement"), firstUnknown));
     return builder.finish();
 }
+
+bool looksLikeObjFile(const Head& head)
+{
+    const Progress none;
+    Scanner in({}, head.bytes, none);
+    in.setSyntax({.comments = true});
+    std::string_view word = in.word();
+    for (; word == "mtllib" || word == "usemtl" || word == "o" || word == "g" || word == "s";
+         word = in.word())
+        in.line();
+    // A table could start with the label v too, so the first vertex must have just three numbers.
+    return word == "v" && parseNumber(in.wordOnLine()) && parseNumber(in.wordOnLine()) &&
+           parseNumber(in.wordOnLine()) && in.atLineEnd();
+}
+
+} // namespace
+
+extern const Format objFormat{".obj", looksLikeObjFile, readObj};
 
 } // namespace tessera::io::meshfile

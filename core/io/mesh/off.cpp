@@ -138,8 +138,6 @@ void readOffFace(Scanner& in, Builder& builder, OffLines& lines, std::vector<std
     lines.endItem(in);
 }
 
-} // namespace
-
 bool isOffHeader(std::string_view word)
 {
     return offHeaderIn(word).has_value();
@@ -179,5 +177,14 @@ LoadedMesh readOff(Scanner& in)
     builder.noteSurplus();
     return builder.finish();
 }
+
+bool looksLikeOffFile(const Head& head)
+{
+    return isOffHeader(head.firstWord) && (parseCount(head.secondWord) || head.secondWord == "BINARY");
+}
+
+} // namespace
+
+extern const Format offFormat{".off", looksLikeOffFile, readOff};
 
 } // namespace tessera::io::meshfile

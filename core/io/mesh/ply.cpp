@@ -17,6 +17,7 @@ struct PlyProperty {
     Scalar type;
     std::optional<Scalar> lengthType; // of a list
     PlyRole role;
+    std::string name{};
 };
 
 struct PlyElement {
@@ -49,12 +50,13 @@ PlyProperty readPlyProperty(Scanner& in, const std::string& element)
         word = in.word();
     }
     const Scalar type = plyTypeNamed(in, word);
-    const std::string name = lowerCase(in.word());
+    const std::string_view spelt = in.word();
+    const std::string name = lowerCase(spelt);
     if (element == "vertex" && !lengthType && (name == "x" || name == "y" || name == "z"))
         return {type, lengthType, static_cast<PlyRole>(name[0] - 'x')};
     const bool corners = lengthType ? name == "vertex_indices" || name == "vertex_index"
                                     : element == "edge" && (name == "vertex1" || name == "vertex2");
-    return {type, lengthType, corners ? PlyRole::Corners : PlyRole::Other};
+    return {type, lengthType, corners ? PlyRole::Corners : PlyRole::Other, std::string(spelt)};
 }
 
 std::vector<PlyElement> readPlyHeader(Scanner& in)
@@ -142,13 +144,16 @@ void readPlyElement(Scanner& in, Builder& builder, const PlyElement& element)
         in.beginRecord(vertices ? "a vertex" : cells ? "a face" : "an element");
         Point point{};
         corners.clear();
-        for (const auto& [type, lengthType, role] : element.properties) {
+        const std::size_t record = cells ? builder.nextRecord() : 0;
+        for (const auto& [type, lengthType, role, column] : element.properties) {
             const std::size_t length = lengthType
                                            ? in.fitting(in.integer(*lengthType, "the length of a list"),
                                                         "items in a list", 1, bytesOf(type))
                                            : 1;
             if (role <= PlyRole::Z)
                 point[static_cast<int>(role)] = in.coordinate(type);
+            else if (role == PlyRole::Other && cells && !lengthType)
+                builder.columns().set(builder.columns().numbers(column), record, in.real(type, "a property"));
             else if (role == PlyRole::Other || !cells)
                 in.skip(type, length, "a property");
             else
@@ -171,8 +176,6 @@ void readPlyElement(Scanner& in, Builder& builder, const PlyElement& element)
     }
 }
 
-} // namespace
-
 LoadedMesh readPly(Scanner& in)
 {
     Builder builder(in);
@@ -181,5 +184,14 @@ LoadedMesh readPly(Scanner& in)
     builder.noteSurplus();
     return builder.finish();
 }
+
+bool looksLikePlyFile(const Head& head)
+{
+    return head.firstWord == "ply" && (head.secondWord == "format" || head.secondWord == "comment");
+}
+
+} // namespace
+
+extern const Format plyFormat{".ply", looksLikePlyFile, readPly};
 
 } // namespace tessera::io::meshfile

@@ -1,7 +1,7 @@
 #include "core/io/mesh/scanner.h"
 
 #include "core/base/text.h"
-#include "core/io/text_input.h"
+#include "core/io/text/text_input.h"
 
 #include <fast_float/fast_float.h>
 #include <fmt/format.h>

@@ -1,3 +1,4 @@
+#include "core/base/text.h"
 #include "core/io/mesh/builder.h"
 #include "core/io/mesh/formats.h"
 
@@ -52,15 +53,27 @@ void skipStlName(Scanner& in)
     }
 }
 
+void beginStlSolid(Scanner& in, Builder& builder)
+{
+    const std::size_t start = in.offset();
+    skipStlName(in);
+    const std::size_t record = builder.nextRecord();
+    if (const std::string name(trim(in.bytes().substr(start, in.offset() - start))); !name.empty())
+        builder.columns().set(builder.columns().texts("group"), record, name);
+}
+
 void readTextStl(Scanner& in, Builder& builder)
 {
     std::vector<std::uint32_t> corners;
+    builder.nextRecord();
     for (bool ended = false; !ended || !in.atEnd();) {
         const std::string_view word = in.word();
         ended = isKeyword(word.substr(0, 8), "endsolid") ||
                 (isKeyword(word, "end") && isKeyword(in.peek(), "solid"));
         if (isKeyword(word, "facet"))
             readStlFacet(in, builder, corners);
+        else if (isKeyword(word, "solid"))
+            beginStlSolid(in, builder);
         else if (ended || isKeyword(word.substr(0, 5), "solid") || isKeyword(word, "color"))
             skipStlName(in);
         else
@@ -91,6 +104,22 @@ void readBinaryStl(Scanner& in, Builder& builder)
     builder.noteSurplus();
 }
 
+LoadedMesh readStl(Scanner& in)
+{
+    Builder builder(in);
+    if (isTextStl(in))
+        readTextStl(in, builder);
+    else
+        readBinaryStl(in, builder);
+    return builder.finish();
+}
+
+bool looksLikeStlFile(const Head& head)
+{
+    return hasStlSize(head.bytes, head.fileSize) ||
+           (head.firstWord == "solid" && head.bytes.find("facet normal") != std::string_view::npos);
+}
+
 } // namespace
 
 bool hasStlSize(std::string_view head, std::uintmax_t size)
@@ -103,14 +132,6 @@ bool hasStlSize(std::string_view head, std::uintmax_t size)
     return size == stlHeaderBytes + count * stlTriangleBytes;
 }
 
-LoadedMesh readStl(Scanner& in)
-{
-    Builder builder(in);
-    if (isTextStl(in))
-        readTextStl(in, builder);
-    else
-        readBinaryStl(in, builder);
-    return builder.finish();
-}
+extern const Format stlFormat{".stl", looksLikeStlFile, readStl};
 
 } // namespace tessera::io::meshfile

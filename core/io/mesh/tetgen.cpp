@@ -4,7 +4,9 @@
 #include "core/io/mesh/formats.h"
 
 #include "core/base/files.h"
+#include "core/base/text.h"
 
+#include <cmath>
 #include <fmt/format.h>
 
 namespace tessera::io::meshfile {
@@ -45,7 +47,7 @@ std::filesystem::path tetgenPartner(const std::filesystem::path& path)
                     "Keep the .node and .ele files in one folder.");
 }
 
-// Attributes and boundary markers follow what is read of a line.
+// Attributes and boundary markers follow what is read of a point's line.
 void readTetgenNodes(Scanner& in, Builder& builder)
 {
     in.setSyntax({.comments = true});
@@ -75,6 +77,7 @@ void readTetgenCells(Scanner& in, Builder& builder)
     CellKind kind{nodes == 3 || nodes == 6 ? Cell::Polygon : Cell::Tetrahedron};
     if (nodes > 4) // as the switch -o2 writes them
         kind.middles = nodes == 6 ? "12 02 01" : "23 03 01 12 13 02";
+    const auto attributes = static_cast<std::int64_t>(parseCount(in.wordOnLine()).value_or(0));
     in.endRecord();
     std::vector<std::uint32_t> corners(nodes);
     for (std::size_t k = 0; k < count; ++k) {
@@ -82,13 +85,18 @@ void readTetgenCells(Scanner& in, Builder& builder)
         in.integer("a cell's number");
         for (std::uint32_t& corner : corners)
             corner = builder.pointLabelled(in.integer("a vertex index"));
+        // The first attribute is the region's, as the switch -A writes it.
+        const std::size_t record = builder.nextRecord();
+        for (std::int64_t place = 0; place < attributes && !in.atLineEnd(); ++place) {
+            const std::size_t column =
+                builder.columns().numbers(place == 0 ? "group" : fmt::format("attribute_{}", place));
+            builder.columns().set(column, record, parseNumber(in.wordOnLine()).value_or(NAN));
+        }
         builder.add(kind, corners);
         in.endRecord();
     }
     builder.noteSurplus();
 }
-
-} // namespace
 
 LoadedMesh readTetgen(Scanner& in)
 {
@@ -105,6 +113,10 @@ LoadedMesh readTetgen(Scanner& in)
     readTetgenCells(cells, builder);
     return builder.finish();
 }
+
+} // namespace
+
+extern const Format tetgenFormat{".node .ele", [](const Head&) { return false; }, readTetgen};
 
 } // namespace tessera::io::meshfile
 

@@ -4,6 +4,7 @@
 #include "core/io/mesh/vtk_cells.h"
 
 #include "core/base/text.h"
+#include "core/io/mesh/vtk_data.h"
 
 #include <fmt/format.h>
 
@@ -24,10 +25,13 @@ public:
         const bool listed = kind_ == "unstructured_grid" || kind_ == "polydata";
         while (!in_.atEnd()) {
             const std::string_view word = in_.word();
-            if (isKeyword(word, "POINT_DATA") || isKeyword(word, "CELL_DATA"))
+            if (isKeyword(word, "POINT_DATA") || isKeyword(word, "CELL_DATA")) {
+                in_.seek(in_.mark());
+                readVtkAttributes(in_, builder_.columns());
                 break;
+            }
             if (isKeyword(word, "FIELD"))
-                skipField();
+                readVtkField(in_, nullptr);
             else if (listed)
                 readListedPart(word);
             else
@@ -87,11 +91,11 @@ private:
     // Their type comes first.
     std::vector<double> readNumbers(std::int64_t count, const char* items)
     {
-        const Scalar type = readType();
+        const Scalar type = readVtkType(in_);
         std::vector<double> numbers(in_.fitting(count, items, 1, bytesOf(type)));
         for (double& number : numbers)
             number = in_.coordinate(type);
-        skipMetadata(1);
+        skipVtkMetadata(in_, 1);
         return numbers;
     }
 
@@ -167,102 +171,21 @@ private:
         cells_.addGrid(*size_);
     }
 
-    // Binary numbers start on the next line.
-    void beginData()
-    {
-        if (in_.binary())
-            in_.line();
-    }
-
-    Scalar readType()
-    {
-        constexpr std::pair<std::string_view, Scalar> names[] = {
-            {"float", Scalar::F32},          {"double", Scalar::F64},        {"char", Scalar::I8},
-            {"signed_char", Scalar::I8},     {"unsigned_char", Scalar::U8},  {"short", Scalar::I16},
-            {"unsigned_short", Scalar::U16}, {"int", Scalar::I32},           {"unsigned_int", Scalar::U32},
-            {"long", Scalar::I64},           {"unsigned_long", Scalar::U64}, {"vtkIdType", Scalar::I32},
-            {"vtktypeint8", Scalar::I8},     {"vtktypeuint8", Scalar::U8},   {"vtktypeint16", Scalar::I16},
-            {"vtktypeuint16", Scalar::U16},  {"vtktypeint32", Scalar::I32},  {"vtktypeuint32", Scalar::U32},
-            {"vtktypeint64", Scalar::I64},   {"vtktypeuint64", Scalar::U64}};
-        const std::string_view word = in_.word();
-        for (const auto& [name, type] : names)
-            if (isKeyword(word, name)) {
-                beginData();
-                return type;
-            }
-        in_.unexpected(word, "a type such as 'double' or 'int'");
-    }
-
-    // It ends at a blank line, but the name of a component may be blank too.
-    void skipMetadata(std::size_t components)
-    {
-        if (!isKeyword(in_.peek(), "METADATA"))
-            return;
-        in_.word();
-        in_.line();
-        for (std::string_view line = trim(in_.line()); !line.empty(); line = trim(in_.line()))
-            for (std::size_t k = 0;
-                 isKeyword(line, "COMPONENT_NAMES") && k < components && !in_.rest().empty(); ++k)
-                in_.line();
-    }
-
-    // In a binary file, the top two bits of a string's length say how many bytes that length has.
-    void skipString()
-    {
-        if (!in_.binary()) {
-            in_.line();
-            return;
-        }
-        const std::int64_t first = in_.integer(Scalar::U8, "a string");
-        std::size_t length = first & 0x3F;
-        for (int k = 1; k < 8 >> (first >> 6); ++k)
-            length = length << 8 | in_.integer(Scalar::U8, "a string");
-        in_.take(length, "a string");
-    }
-
-    void skipField()
-    {
-        in_.word(); // its name
-        for (std::size_t arrays = in_.fitting(in_.integer("a number of arrays"), "arrays", 1, 1); arrays > 0;
-             --arrays) {
-            if (isKeyword(in_.word(), "NULL_ARRAY"))
-                continue;
-            const std::size_t components =
-                in_.fitting(in_.integer("a number of components"), "components", 0, 0);
-            const std::size_t tuples = in_.fitting(in_.integer("a number of tuples"), "tuples", 0, 0);
-            const bool strings = isKeyword(in_.peek(), "string") || isKeyword(in_.peek(), "utf8_string");
-            const bool bits = isKeyword(in_.peek(), "bit");
-            if (tuples != 0 && components > 8 * in_.rest().size() / tuples)
-                in_.fail(fmt::format("the file is too short for {} tuples of {}", tuples, components),
-                         "It is truncated, or these counts are wrong: copy or export it again.");
-            const std::size_t count = components * tuples;
-            if (strings || bits)
-                in_.line();
-            if (strings)
-                for (std::size_t k = 0; k < count; ++k)
-                    skipString();
-            else
-                in_.skip(bits ? Scalar::U8 : readType(), bits && in_.binary() ? (count + 7) / 8 : count,
-                         "field data");
-            skipMetadata(components);
-        }
-    }
-
     void readPoints()
     {
         const std::int64_t declared = in_.integer("the number of points");
-        const Scalar type = readType();
+        const Scalar type = readVtkType(in_);
         const std::size_t count = in_.fitting(declared, "points", 3, 3 * bytesOf(type));
         builder_.reservePoints(count);
         for (std::size_t k = 0; k < count; ++k)
             builder_.readPoint(type);
-        skipMetadata(3);
+        skipVtkMetadata(in_, 3);
     }
 
     // Up to version 4.2, each cell's number of corners comes before them.
     void readCountedCells(std::int64_t cells, std::size_t size)
     {
-        beginData();
+        beginVtkData(in_);
         const std::size_t declaredAt = in_.mark();
         for (std::size_t left = in_.fitting(cells, "cells", 1, 4); left > 0; --left) {
             const std::size_t count =
@@ -281,7 +204,7 @@ private:
     void readOffsetCells(std::int64_t offsets, std::size_t size)
     {
         in_.expect("OFFSETS");
-        Scalar type = readType();
+        Scalar type = readVtkType(in_);
         const std::size_t count = in_.fitting(offsets, "offsets", 1, bytesOf(type));
         for (std::size_t k = 0; k < count; ++k) {
             const auto offset = static_cast<std::size_t>(in_.integer(type, "an offset"));
@@ -291,12 +214,12 @@ private:
             if (k != 0)
                 starts_.push_back(offset);
         }
-        skipMetadata(1);
+        skipVtkMetadata(in_, 1);
         in_.expect("CONNECTIVITY");
-        type = readType();
+        type = readVtkType(in_);
         while (corners_.size() < size)
             corners_.push_back(builder_.readPointNumber(type, 0));
-        skipMetadata(1);
+        skipVtkMetadata(in_, 1);
     }
 
     // Returns the number of cells.
@@ -333,7 +256,7 @@ private:
         if (const std::int64_t types = in_.integer("the number of cells"); !std::cmp_equal(types, count))
             in_.fail(fmt::format("the file declares {} cell types for {}", types, counted(count, "cell")),
                      "Give one for each.");
-        beginData();
+        beginVtkData(in_);
         for (std::size_t k = 0; k < count; ++k)
             cells_.add(in_.integer(Scalar::I32, "a cell type"), cornersOf(k));
     }
@@ -349,11 +272,19 @@ private:
     std::array<std::vector<double>, 3> axes_;
 };
 
-} // namespace
-
 LoadedMesh readVtk(Scanner& in)
 {
     return VtkReader(in).read();
 }
+
+bool looksLikeVtkFile(const Head& head)
+{
+    const Progress none;
+    return isKeyword(Scanner({}, head.bytes, none).rest().substr(0, 14), "# vtk DataFile");
+}
+
+} // namespace
+
+extern const Format vtkFormat{".vtk", looksLikeVtkFile, readVtk};
 
 } // namespace tessera::io::meshfile

@@ -4,7 +4,7 @@
 #include "core/io/mesh/vtk_arrays.h"
 
 #include "core/base/text.h"
-#include "core/io/compression.h"
+#include "core/io/archive/compression.h"
 
 #include <fmt/format.h>
 #include <lz4.h>

@@ -105,13 +105,14 @@ void VtkCells::beginPiece(std::vector<double> cellGhosts, std::vector<double> po
 {
     cellGhosts_ = std::move(cellGhosts);
     pointGhosts_ = std::move(pointGhosts);
-    next_ = 0;
+    first_ += std::exchange(next_, 0);
 }
 
 // Counts a cell, and says whether it is part of the mesh.
 bool VtkCells::admitNext()
 {
     constexpr unsigned duplicateRefinedOrHidden = 1 | 8 | 32;
+    builder_.setRecord(first_ + next_);
     const bool ghost = hasGhostBits(cellGhosts_, next_++, duplicateRefinedOrHidden);
     ghosts_ += ghost;
     return !ghost;

@@ -26,6 +26,9 @@ public:
     /// All the cells of a grid, whose points are the builder's last.
     void addGrid(const GridSize& size);
 
+    /// The record of the piece's first cell. Those of its others follow, ghosts included.
+    std::size_t firstRecord() const { return first_; }
+
     LoadedMesh finish();
 
 private:
@@ -36,6 +39,7 @@ private:
     bool oldLagrange_ = false;
     std::vector<double> cellGhosts_;
     std::vector<double> pointGhosts_;
+    std::size_t first_ = 0;
     std::size_t next_ = 0; // cell of the piece
     std::size_t ghosts_ = 0;
 };

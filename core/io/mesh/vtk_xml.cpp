@@ -5,7 +5,7 @@
 #include "core/io/mesh/vtk_cells.h"
 
 #include "core/base/text.h"
-#include "core/io/text_input.h"
+#include "core/io/text/text_input.h"
 
 #include <fmt/format.h>
 
@@ -89,6 +89,22 @@ private:
         return array ? document_.values(array, count) : std::vector<double>();
     }
 
+    void readCellData(pugi::xml_node piece, std::size_t count)
+    {
+        for (const pugi::xml_node array : piece.child("CellData").children("DataArray")) {
+            const std::string name = array.attribute("Name").as_string("data");
+            const std::size_t components = array.attribute("NumberOfComponents").as_uint(1);
+            if (name == "vtkGhostType")
+                continue;
+            try {
+                builder_.columns().setArray(name, cells_.firstRecord(),
+                                            document_.values(array, count * components), components);
+            } catch (const ParseError& error) {
+                builder_.columns().leaveOut("the cell data " + quote(name), error);
+            }
+        }
+    }
+
     void readPoints(pugi::xml_node piece, std::size_t count)
     {
         const std::vector<double> x = document_.values(child(child(piece, "Points"), "DataArray"), 3 * count);
@@ -147,6 +163,7 @@ private:
         if (count == 0)
             return;
         cells_.beginPiece(ghostsIn(piece.child("CellData"), count), {});
+        readCellData(piece, count);
         if (!polygonal)
             return readTypedCells(child(piece, "Cells"), count, points);
         for (const std::pair<const char*, Cell>& list : lists)
@@ -192,6 +209,7 @@ private:
             count *= std::max<std::size_t>(points - 1, 1);
         std::vector<double> cellGhosts = ghostsIn(piece.child("CellData"), count);
         cells_.beginPiece(std::move(cellGhosts), ghostsIn(piece.child("PointData"), pointsIn(size)));
+        readCellData(piece, count);
         cells_.addGrid(size);
     }
 
@@ -214,11 +232,18 @@ private:
     VtkCells cells_;
 };
 
-} // namespace
-
 LoadedMesh readVtkXml(Scanner& in)
 {
     return VtkXmlReader(in).read();
 }
+
+bool looksLikeVtkXmlFile(const Head& head)
+{
+    return head.firstWord.starts_with('<') && head.bytes.find("<VTKFile") != std::string_view::npos;
+}
+
+} // namespace
+
+extern const Format vtkXmlFormat{".vtu .vtp .vts .vtr .vti", looksLikeVtkXmlFile, readVtkXml};
 
 } // namespace tessera::io::meshfile

@@ -128,7 +128,7 @@ private:
         factors =
             timed([&] { return SuiteSparseQR_factorize<T>(SPQR_ORDERING_DEFAULT, 0, &m, &common_.state); });
         common_.require(factors != nullptr);
-        return factors->rank == static_cast<Index>(width_);
+        return factors && factors->rank == static_cast<Index>(width_);
     }
 
     // With M E = Q R, the pseudo-inverse of M is E R^-1 Q*, and that of M* is Q R^-* E*.

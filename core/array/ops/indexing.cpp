@@ -1,0 +1,316 @@
+#include "core/array/ops/indexing.h"
+
+#include "core/array/graph/trace.h"
+#include "core/array/ops/algorithms.h"
+#include "core/array/ops/assembly.h"
+#include "core/array/ops/checks.h"
+#include "core/array/ops/creation.h"
+#include "core/array/ops/elementwise.h"
+#include "core/array/ops/reductions.h"
+#include "core/array/ops/scatter.h"
+#include "core/array/runtime/emitter.h"
+#include "core/array/runtime/fusion.h"
+#include "core/base/text.h"
+
+#include <fmt/format.h>
+
+namespace tessera::array {
+namespace {
+
+bool isMask(const Subscript& subscript)
+{
+    const Array* x = std::get_if<Array>(&subscript);
+    return x && x->dtype() == DType::Bool;
+}
+
+// From 0 up, after checking every one of them.
+Array checkedIndices(const Array& indices, std::int64_t length)
+{
+    if (indices.size() == 0)
+        return astype(indices, DType::I64);
+    if (isComplex(indices.dtype()))
+        throw InputError("an array of indices must hold integers, or reals that are whole");
+    const std::optional<Array> fixed = indices.node().fixed ? decided(indices) : indices;
+    Array wide = fixed.value_or(indices);
+    if (isInexact(wide.dtype()))
+        wide = checked(wide, wide == floor(wide),
+                       "an array of indices must hold integers, or reals that are whole",
+                       "Round it, or divide with //.");
+    wide = fitted(wide, DType::I64);
+    giveUpLoopsOn({wide});
+    if (wide.node().trace) {
+        wide = checked(wide, (wide >= -length) & (wide < length),
+                       fmt::format("an index is out of range for an axis of length {}", length),
+                       "Indices count from 0.");
+        return where(wide < 0, wide + length, wide);
+    }
+    const std::optional<HostArray> known = knownValues(wide);
+    const HostArray extremes = known ? *known : stack({min(wide.evaluate()), max(wide)}).toHost();
+    for (const std::int64_t index : extremes.elements<std::int64_t>())
+        lang::positionOf(index, length);
+    return where(wide < 0, wide + length, wide);
+}
+
+// What subscripts pick from an array, by NumPy's rules.
+struct Selection {
+    Selection(const Array& x, const std::vector<Subscript>& at) : source(x.shape())
+    {
+        int named = 0;
+        for (const Subscript& subscript : at)
+            named += isMask(subscript) ? std::get<Array>(subscript).rank() : subscript.index() < 2;
+        const auto ellipses =
+            std::count_if(at.begin(), at.end(), [](const Subscript& s) { return s.index() == 3; });
+        if (named > x.rank() || ellipses > 1)
+            throw InputError(ellipses > 1 ? "... stands twice among the indices"
+                                          : fmt::format("an array of shape {} takes at most {}, not {}",
+                                                        describe(source),
+                                                        counted(x.rank(), "index", "indices"), named),
+                             "Give one index for each axis.");
+        bool picking = false;
+        for (const Subscript& subscript : at) {
+            const bool picks = std::holds_alternative<Array>(subscript);
+            if (picks && !picking)
+                blockAt = blockAt ? 0 : std::ssize(shape); // those that stand apart go first
+            picking = picks;
+            add(subscript, x.rank() - named);
+        }
+        while (maps.size() < source.size())
+            addSlice({});
+        placeBlock();
+    }
+
+    Shape source;
+    Shape shape;
+    std::vector<AxisMap> maps;
+    std::map<int, Array> indices; // by the source's axis, whose map is then unused
+    Shape block;                  // to which they broadcast
+    std::optional<int> blockAt;
+
+private:
+    std::int64_t nextLength() const { return source[maps.size()]; }
+
+    void add(const Subscript& subscript, int unnamed)
+    {
+        if (const auto* slice = std::get_if<Slice>(&subscript))
+            addSlice(*slice);
+        else if (std::holds_alternative<NewAxis>(subscript))
+            shape.push_back(1);
+        else if (std::holds_alternative<Ellipsis>(subscript))
+            for (int k = 0; k < unnamed; ++k)
+                addSlice({});
+        else if (isMask(subscript))
+            addMask(std::get<Array>(subscript));
+        else if (const auto& index = std::get<Array>(subscript); index.rank() == 0 && index.node().decidable)
+            maps.push_back({.offset = lang::positionOf(index.integer(), nextLength())});
+        else
+            addIndices(checkedIndices(index, nextLength()));
+    }
+
+    void addSlice(const Slice& slice)
+    {
+        const lang::Range range = slice.within(nextLength());
+        const bool whole = !slice.start && range.step > 0;
+        maps.push_back({{{static_cast<int>(shape.size()), range.count > 1 ? range.step : 1}},
+                        whole ? std::nullopt : std::optional(range.start)});
+        shape.push_back(range.count);
+    }
+
+    void addMask(const Array& mask)
+    {
+        if (mask.rank() == 0 ||
+            !std::equal(mask.shape().begin(), mask.shape().end(), source.begin() + std::ssize(maps)))
+            throw InputError(
+                fmt::format("a mask of shape {} does not match an array of shape {} from axis {} on",
+                            describe(mask.shape()), describe(source), maps.size()),
+                "Give it the lengths of the axes that it picks from.");
+        for (const Array& along : nonzero(mask))
+            addIndices(along);
+    }
+
+    void addIndices(const Array& along)
+    {
+        block = broadcastShape(block, along.shape());
+        indices.emplace(maps.size(), along);
+        maps.emplace_back();
+    }
+
+    void placeBlock()
+    {
+        if (indices.empty())
+            return;
+        shape.insert(shape.begin() + *blockAt, block.begin(), block.end());
+        for (AxisMap& map : maps)
+            for (AxisMap::Term& term : map.terms)
+                term.axis += term.axis >= *blockAt ? static_cast<int>(block.size()) : 0;
+    }
+};
+
+Array pick(const Array& x, const Selection& selection)
+{
+    if (selection.indices.empty())
+        return view(x, selection.shape, selection.maps);
+    Array position = astype(0, DType::I64);
+    Shape spread = selection.block;
+    spread.resize(selection.shape.size() - *selection.blockAt, 1);
+    for (int axis = 0; axis < x.rank(); ++axis) {
+        const auto found = selection.indices.find(axis);
+        const Array place = found == selection.indices.end()
+                                ? view(positions({x.shape()[axis]}), selection.shape, {selection.maps[axis]})
+                                : reshape(broadcastTo(found->second, selection.block), spread);
+        position = axis == 0 ? place : position * x.shape()[axis] + place;
+    }
+    return elementsAt(x, broadcastTo(position, selection.shape));
+}
+
+// The elements of the first operand at the row-major positions in the second.
+struct ElementsAt {
+    static constexpr std::string_view name = "indexing";
+    bool flat;
+
+    auto attributes() const { return flat; }
+    static Element gather(Site& site) { return site.readFlat(0, site.readHere(1)); }
+
+    static Array batched(const Batch& batch)
+    {
+        const Array& x = batch.operands[0];
+        if (!batch.mapped[0])
+            return elementsAt(x, batch.operands[1]);
+        Shape starts(batch.results[0].shape.size(), 1);
+        const std::int64_t each = elementCount({x.shape().begin() + 1, x.shape().end()});
+        return elementsAt(x, batch.operands[1] + positions(batch.before(std::move(starts))) * each);
+    }
+
+    static Array pullback(const Reverse& reverse, int)
+    {
+        return scatteredBack(reverse.g(), reverse.operands[1], reverse.operands[0].shape());
+    }
+
+    static Terms series(const SeriesCall& call)
+    {
+        const Terms& x = call.operands[0].elements;
+        Terms picked;
+        for (const Term& position : call.operands[1].elements) {
+            const auto fixed = static_cast<std::int64_t>(position.fixed().value_or(-1));
+            Term found = fixed >= 0 && fixed < std::ssize(x) ? x[fixed] : position.like(NAN);
+            for (std::size_t k = 0; k < x.size() && !position.fixed(); ++k)
+                found =
+                    k == 0 ? x[0]
+                           : select(less(position.like(static_cast<double>(k) - 0.5), position), x[k], found);
+            picked.push_back(found);
+        }
+        return picked;
+    }
+};
+
+// Each element looks itself up among the sorted targets, so the last of equal indices wins on any device.
+Array withPositionsReplaced(const Array& x, const Array& targets, const Array& part)
+{
+    const Array order = argsort(targets);
+    const Array sorted = elementsAt(targets, order).evaluate();
+    const Array own = positions(x.shape());
+    const Array found = maximum(searchsorted(sorted, own, Side::Right) - 1, 0);
+    return where(elementsAt(sorted, found) == own, elementsAt(part, elementsAt(order, found)), x);
+}
+
+} // namespace
+
+Array Array::operator[](const Subscript& at) const
+{
+    return index({at});
+}
+
+Array Array::index(const std::vector<Subscript>& at) const
+{
+    if (at.size() == 1 && isMask(at[0]) && std::get<Array>(at[0]).rank() == 0)
+        return expandDims(*this, 0)[ravel(std::get<Array>(at[0]))];
+    const Selection selection(*this, at);
+    if (const std::optional<HostArray> known =
+            selection.shape.empty() && selection.indices.empty() ? knownValues(*this) : std::nullopt) {
+        std::int64_t position = 0;
+        for (int axis = 0; axis < rank(); ++axis)
+            position = position * shape()[axis] + *selection.maps[axis].offset;
+        char* element = static_cast<char*>(known->memory().get()) + position * sizeOf(dtype());
+        return HostArray(dtype(), {}, std::shared_ptr<void>(known->memory(), element));
+    }
+    return pick(asarray(*this), selection);
+}
+
+Array& Array::set(const std::vector<Subscript>& at, const Array& part)
+{
+    Array value = fitted(part, asarray(*this).dtype());
+    if (at.size() == 1 && isMask(at[0]) && std::get<Array>(at[0]).shape() == shape() && part.rank() == 0)
+        return *this = where(std::get<Array>(at[0]), value, *this);
+    const Selection selection(*this, at);
+    while (value.rank() > std::ssize(selection.shape) && value.length(0) == 1)
+        value = value[0];
+    value = broadcastTo(value, selection.shape);
+    if (value.size() == 0)
+        return *this;
+    if (!selection.indices.empty())
+        return *this =
+                   withPositionsReplaced(*this, ravel(pick(positions(shape()), selection)).evaluate(), value);
+    const auto isPlain = [](const AxisMap& map) { return !map.offset && map.terms.size() == 1; };
+    const bool whole =
+        selection.shape == shape() && std::all_of(selection.maps.begin(), selection.maps.end(), isPlain);
+    return *this = whole ? value : withViewReplaced(*this, selection.maps, value);
+}
+
+Array flatnonzero(const Array& x)
+{
+    const Array counts = cumsum(concrete(astype(x, DType::Bool)));
+    const std::int64_t total = x.size() == 0 ? 0 : counts[-1].integer();
+    const std::shared_ptr<Engine> engine = engineOf(counts);
+    const Buffer buffer = engine->allocate(DType::I64, {total});
+    if (total > 0) {
+        Emitter emitter;
+        const Element own = *emitter.layOut(counts.shape(), false).flat;
+        const Element previous = emitter.read(counts, {.flat = select(own > 0, own - 1, own)});
+        const Element before = select(own > 0, previous, own);
+        const kernel::BufferId output = emitter.output(buffer, DType::I64);
+        emitter.loop(emitter.read(counts, {.flat = own}) - before, {}, [&](Element, const Elements&) {
+            emitter.write(output, before, own);
+            return Emitter::Iteration{};
+        });
+        std::move(emitter).launch(*engine, x.size(), 10);
+    }
+    return storedOn(engine, DType::I64, {total}, {buffer});
+}
+
+std::vector<Array> nonzero(const Array& x)
+{
+    if (x.rank() == 0)
+        throw InputError("a single number has no axis along which to give places", "Put it in a list.");
+    const Array found = flatnonzero(x);
+    std::vector<Array> places;
+    places.reserve(x.rank());
+    for (int axis = 0; axis < x.rank(); ++axis)
+        places.push_back(x.rank() == 1 ? found : elementsAt(coordinates(x.shape(), axis), found));
+    return places;
+}
+
+Array take(const Array& x, const Array& indices, std::int64_t axis)
+{
+    std::vector<Subscript> at(axisOf(axis, x.rank()), Slice{});
+    at.emplace_back(indices.dtype() == DType::Bool ? astype(indices, DType::I64) : indices);
+    return x.index(at);
+}
+
+Array repeatEach(const Array& x, const Array& counts, std::int64_t axis)
+{
+    const std::int64_t length = x.length(axisOf(axis, x.rank()));
+    if (counts.shape() != Shape{length} || any((counts < 0) | (counts != floor(counts))).item() != 0)
+        throw InputError(
+            fmt::format("repeat needs one count, or {} of them, each whole and from 0 up", length));
+    if (length == 0)
+        return x;
+    const Array ends = cumsum(fitted(counts, DType::I64));
+    return take(x, searchsorted(ends, positions({ends[-1].integer()}), Side::Right), axis);
+}
+
+Array elementsAt(const Array& x, const Array& positions)
+{
+    return gathered(ElementsAt{positions.rank() <= 1}, {x.dtype(), positions.shape()},
+                    {x, astype(positions, DType::I64)}, {2, 4});
+}
+
+} // namespace tessera::array

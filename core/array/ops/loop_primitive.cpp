@@ -1,0 +1,325 @@
+#include "core/array/ops/loop_primitive.h"
+
+#include "core/array/graph/trace.h"
+#include "core/array/ops/assembly.h"
+#include "core/array/ops/creation.h"
+#include "core/array/ops/elementwise.h"
+#include "core/array/ops/fused_loop.h"
+#include "core/array/ops/reductions.h"
+#include "core/array/transforms/walks.h"
+#include "core/base/limits.h"
+
+namespace tessera::array {
+namespace {
+
+Arrays between(const Arrays& arrays, std::size_t begin, std::size_t end = SIZE_MAX)
+{
+    return {arrays.begin() + static_cast<std::ptrdiff_t>(begin),
+            arrays.begin() + static_cast<std::ptrdiff_t>(std::min(end, arrays.size()))};
+}
+
+Arrays chained(std::initializer_list<Arrays> lists)
+{
+    Arrays all;
+    for (const Arrays& list : lists)
+        all.insert(all.end(), list.begin(), list.end());
+    return all;
+}
+
+// What a loop has kept. Another loop takes the rows as they are, so they are seldom copied into one array.
+struct KeptRows {
+    static constexpr std::string_view name = "stack";
+    static constexpr bool lazy = true;
+
+    static Array run(const Arrays& rows) { return stack(rows); }
+};
+
+Array rowOf(const Array& x, std::int64_t k)
+{
+    const auto definition = x.node().definition();
+    return definition->madeBy<KeptRows>() ? definition->operands[k].array : x.evaluate()[k];
+}
+
+// The operands are the variables, the scanned arrays and what the steps share. The body's inputs are the
+// index and one for each of those.
+struct Loop {
+    SharedRecording body;
+    LoopOrder order;
+    std::size_t variables;
+    std::size_t scanned;
+
+    std::string_view name() const
+    {
+        return order.conditional ? "a while loop whose steps differ between members" : "for";
+    }
+    bool hasPullback() const { return !order.conditional; }
+
+    auto attributes() const
+    {
+        return std::tie(body, order.steps.start, order.steps.step, order.steps.count, order.backwards);
+    }
+
+    bool hasSeries() const
+    {
+        const auto has = [](const Recording::Step& step) {
+            return step.operation.primitive->traits.hasSeries;
+        };
+        return !order.conditional && std::ranges::all_of(body->steps, has);
+    }
+
+    std::size_t kept() const { return body->results.size() - variables; }
+    bool isPlain() const { return scanned == 0 && kept() == 0; }
+    std::int64_t rowAt(std::int64_t done) const
+    {
+        return order.backwards ? order.steps.count - 1 - done : done;
+    }
+
+    // The indices in the order that they come.
+    lang::Range indices() const
+    {
+        return {order.steps[rowAt(0)], order.backwards ? -order.steps.step : order.steps.step,
+                order.steps.count};
+    }
+
+    Arrays run(const Arrays& operands) const
+    {
+        if (isPlain() && !order.conditional && isWorthFusing(indices(), *body, operands))
+            return fusedLoop(indices(), *body, operands);
+        const std::shared_ptr<Engine> engine = Engine::current();
+        Arrays state = between(operands, 0, variables);
+        std::vector<Arrays> history(kept());
+        for (std::int64_t done = 0; done < order.steps.count; ++done) {
+            engine->progress().check();
+            if (order.conditional && any(state[0]).item() == 0)
+                break;
+            Arrays inputs = chained({{indices()[done]}, state, between(operands, variables)});
+            state.clear();
+            for (std::size_t k = 1 + variables; k <= variables + scanned; ++k)
+                inputs[k] = rowOf(inputs[k], rowAt(done));
+            state = (*body)(std::move(inputs));
+            evaluate(state);
+            for (std::size_t k = 0; k < history.size(); ++k)
+                history[k].push_back(state[variables + k]);
+            state.resize(variables);
+        }
+        for (Arrays& rows : history) {
+            if (order.backwards)
+                std::ranges::reverse(rows);
+            Shape shape = rows[0].shape();
+            shape.insert(shape.begin(), order.steps.count);
+            state.push_back(routine(KeptRows(), {{rows[0].dtype(), shape}}, rows)[0]);
+        }
+        return state;
+    }
+
+    Arrays batched(const Batch& batch) const
+    {
+        std::vector<bool> mapped(1 + variables, true);
+        mapped[0] = false;
+        mapped.insert(mapped.end(), batch.mapped.begin() + static_cast<std::ptrdiff_t>(variables),
+                      batch.mapped.end());
+        Arrays operands = batch.operands;
+        for (int k = 0; std::cmp_less(k, variables + scanned); ++k)
+            operands[k] = std::cmp_less(k, variables) ? batch.whole(k)
+                          : batch.mapped[k]           ? swapaxes(operands[k], 0, 1)
+                                                      : operands[k];
+        const Arrays shared = between(operands, variables + scanned);
+        Arrays results =
+            scan(order, between(operands, 0, variables), between(operands, variables, variables + scanned),
+                 [&](const Array& index, const Arrays& state, const Arrays& rows) {
+                     return batchedCall(*body, chained({{index}, state, rows, shared}), mapped, batch.size);
+                 });
+        for (std::size_t k = variables; k < results.size(); ++k)
+            results[k] = swapaxes(results[k], 0, 1);
+        return results;
+    }
+
+    // It also keeps the variables with which each step begins.
+    Arrays withHistory(const Arrays& operands) const
+    {
+        if (order.conditional)
+            throw InputError("grad has no rule for " + std::string(name()),
+                             "Take a fixed number of steps in a for loop.");
+        const Arrays shared = between(operands, variables + scanned);
+        return scan(order, between(operands, 0, variables), between(operands, variables, variables + scanned),
+                    [&](const Array& index, const Arrays& state, const Arrays& rows) {
+                        return chained({(*body)(chained({{index}, state, rows, shared})), state});
+                    });
+    }
+
+    // Another loop, the other way round. It carries the cotangents of the variables and the sums of those of
+    // the shared operands, and keeps those of the scanned rows.
+    Cotangents pullbacks(const Reverse& reverse) const
+    {
+        const Arrays& operands = reverse.operands;
+        std::vector<bool> wanted{false};
+        std::vector<std::size_t> carried;
+        std::vector<std::size_t> stacked;
+        Arrays start;
+        for (std::size_t k = 0; k < operands.size(); ++k) {
+            wanted.push_back(k < variables ? isInexact(operands[k].dtype()) : reverse.wanted[k]);
+            const bool isScanned = k >= variables && k < variables + scanned;
+            if (wanted.back())
+                (isScanned ? stacked : carried).push_back(k);
+            if (wanted.back() && !isScanned)
+                start.push_back(k < variables && reverse.given[k]
+                                    ? *reverse.given[k]
+                                    : zeros(operands[k].shape(), operands[k].dtype()));
+        }
+        Arrays rows = chained({between(reverse.results, body->results.size()),
+                               between(operands, variables, variables + scanned)});
+        for (std::size_t k = variables; k < body->results.size(); ++k)
+            if (reverse.given[k])
+                rows.push_back(*reverse.given[k]);
+
+        const auto step = [&](const Array& index, const Arrays& state, const Arrays& own) {
+            Cotangents given(body->results.size());
+            for (std::size_t j = 0; j < carried.size() && carried[j] < variables; ++j)
+                given[carried[j]] = state[j];
+            for (std::size_t k = variables, next = variables + scanned; k < given.size(); ++k)
+                if (reverse.given[k])
+                    given[k] = own[next++];
+            const Arrays inputs = chained(
+                {{index}, between(own, 0, variables + scanned), between(operands, variables + scanned)});
+            const Arrays found = Pullback(*body, inputs, wanted)(given);
+            Arrays next;
+            for (std::size_t j = 0; j < carried.size(); ++j)
+                next.push_back(carried[j] < variables ? found[1 + carried[j]]
+                                                      : state[j] + found[1 + carried[j]]);
+            for (const std::size_t k : stacked)
+                next.push_back(found[1 + k]);
+            return next;
+        };
+        const Arrays results = scan({order.steps, !order.backwards}, start, rows, step);
+        Cotangents found(operands.size());
+        for (std::size_t j = 0; j < results.size(); ++j)
+            found[j < carried.size() ? carried[j] : stacked[j - carried.size()]] = results[j];
+        return found;
+    }
+
+    std::vector<Terms> series(const SeriesCall& call) const
+    {
+        constexpr std::int64_t longestUnrolled = 8; // which keeps what is known of the series' structure
+        if (std::cmp_greater(order.steps.count, limits::loopedMultiplyAdds))
+            throw LimitError("a loop in a series is past the limit of " +
+                             std::to_string(limits::loopedMultiplyAdds) + " steps");
+        return isPlain() && order.steps.count > longestUnrolled ? asLoop(call) : unrolled(call);
+    }
+
+    std::vector<Terms> unrolled(const SeriesCall& call) const
+    {
+        std::vector<TermArray> inputs{{}};
+        inputs.insert(inputs.end(), call.operands.begin(), call.operands.end());
+        std::vector<Terms> results(body->results.size());
+        for (std::size_t k = variables; k < results.size(); ++k)
+            results[k].resize(elementCount(call.results[k].shape));
+        for (std::int64_t done = 0; done < order.steps.count; ++done) {
+            inputs[0].elements = {call.writer.constant(static_cast<double>(indices()[done]))};
+            for (std::size_t k = variables; k < variables + scanned; ++k) {
+                const Shape& shape = body->inputs[1 + k].shape;
+                const auto first = call.operands[k].elements.begin() + rowAt(done) * elementCount(shape);
+                inputs[1 + k] = {shape, {first, first + elementCount(shape)}};
+            }
+            const std::vector<TermArray> next = termsOf(*body, inputs, call.writer);
+            std::copy_n(next.begin(), variables, inputs.begin() + 1);
+            for (std::size_t k = variables; k < results.size(); ++k)
+                std::ranges::copy(next[k].elements,
+                                  results[k].begin() + rowAt(done) * std::ssize(next[k].elements));
+        }
+        for (std::size_t k = 0; k < variables; ++k)
+            results[k] = inputs[1 + k].elements;
+        return results;
+    }
+
+    // The parts of the elements of a loop's variables, end to end.
+    std::vector<series::NodeId> nodesOf(const std::vector<TermArray>& arrays, std::size_t first) const
+    {
+        std::vector<series::NodeId> nodes;
+        for (std::size_t k = 0; k < variables; ++k)
+            for (const Term& x : arrays[first + k].elements) {
+                nodes.push_back(x.real.value);
+                if (isComplex(body->inputs[1 + k].dtype))
+                    nodes.push_back(x.imagPart().real.value);
+            }
+        return nodes;
+    }
+
+    // The other way: gives the terms of variable k the nodes that `next` makes.
+    void setNodes(Terms& terms, std::size_t k, const std::function<series::NodeId()>& next) const
+    {
+        for (Term& x : terms) {
+            x = x.writer->of(next());
+            if (isComplex(body->inputs[1 + k].dtype))
+                x = complexOf(x, x.writer->of(next()));
+        }
+    }
+
+    // A variable is carried as a plain number until a step is seen to make a series of it.
+    std::vector<Terms> asLoop(const SeriesCall& call) const
+    {
+        series::Graph& graph = call.writer.graph;
+        const auto isSeries = [](const TermArray& x) {
+            return std::ranges::any_of(x.elements, &Term::dependsOnU);
+        };
+        std::vector<bool> seriesAt(variables);
+        std::transform(call.operands.begin(), call.operands.begin() + std::ssize(seriesAt), seriesAt.begin(),
+                       isSeries);
+
+        const Term counter = call.writer.of(graph.beginLoop());
+        const Term index = counter.like(static_cast<double>(indices().start)) +
+                           counter * counter.like(static_cast<double>(indices().step));
+        std::vector<TermArray> inputs{{{}, {index}}};
+        inputs.insert(inputs.end(), call.operands.begin(), call.operands.end());
+        std::vector<TermArray> next;
+        for (bool changed = true; std::exchange(changed, false);) {
+            for (std::size_t k = 0; k < variables; ++k)
+                setNodes(inputs[1 + k].elements, k, [&] { return graph.carried(seriesAt[k]); });
+            next = termsOf(*body, inputs, call.writer);
+            for (std::size_t k = 0; k < variables; ++k)
+                if (!seriesAt[k] && isSeries(next[k]))
+                    changed = seriesAt[k] = true;
+        }
+        const std::vector<series::NodeId> last =
+            graph.endLoop(static_cast<int>(order.steps.count), counter.real.value, nodesOf(call.operands, 0),
+                          nodesOf(inputs, 1), nodesOf(next, 0));
+        std::vector<Terms> results;
+        auto node = last.begin();
+        for (std::size_t k = 0; k < variables; ++k)
+            setNodes(results.emplace_back(call.operands[k].elements), k, [&] { return *node++; });
+        return results;
+    }
+};
+
+} // namespace
+
+Arrays scan(const LoopOrder& order, const Arrays& variables, const Arrays& scanned, const ScanBody& body)
+{
+    const std::int64_t count = order.steps.count;
+    const double farthest = order.conditional
+                                ? 0
+                                : std::max(std::fabs(static_cast<double>(order.steps.start)),
+                                           std::fabs(static_cast<double>(order.steps[count - 1])));
+    std::vector<ArrayType> types = typesOf(chained({{Array(0)}, variables, scanned}));
+    types[0].bound = farthest;
+    for (std::size_t k = 1 + variables.size(); k < types.size(); ++k)
+        types[k].shape.erase(types[k].shape.begin());
+    const Recorded recorded = traced(types, [&](const Arrays& x) {
+        return body(x[0], between(x, 1, 1 + variables.size()), between(x, 1 + variables.size()));
+    });
+
+    std::vector<ArrayType> results = recorded.function->resultTypes();
+    for (std::size_t k = variables.size(); k < results.size(); ++k) {
+        results[k].shape.insert(results[k].shape.begin(), count);
+        results[k].weak = false;
+    }
+    if (count == 0 || results.empty()) {
+        Arrays untouched = variables;
+        for (std::size_t k = variables.size(); k < results.size(); ++k)
+            untouched.push_back(zeros(results[k].shape, results[k].dtype));
+        return untouched;
+    }
+    return routine(Loop{recorded.function, order, variables.size(), scanned.size()}, std::move(results),
+                   recorded.inputs(chained({variables, scanned})));
+}
+
+} // namespace tessera::array

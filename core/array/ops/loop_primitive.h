@@ -1,0 +1,23 @@
+#pragma once
+
+#include "core/array/graph/array.h"
+
+#include <functional>
+
+namespace tessera::array {
+
+struct LoopOrder {
+    lang::Range steps;
+    bool backwards = false;   // from the last step to the first
+    bool conditional = false; // it ends once its first variable is false throughout
+};
+
+/// A step gets its index, the variables, and its own row of each scanned array. It gives the variables' next
+/// values, of the same types, and then anything that is to be kept from each step.
+using ScanBody = std::function<Arrays(const Array& index, const Arrays& variables, const Arrays& rows)>;
+
+/// A loop as one operation, whose body is traced once. Gives the variables after the last step, and then what
+/// was kept, with the steps as a first axis.
+Arrays scan(const LoopOrder& order, const Arrays& variables, const Arrays& scanned, const ScanBody& body);
+
+} // namespace tessera::array

@@ -1,0 +1,227 @@
+#include "core/array/ops/reduce.h"
+
+#include "core/array/ops/algorithms.h"
+#include "core/array/ops/assembly.h"
+#include "core/array/ops/elementwise.h"
+#include "core/array/runtime/emitter.h"
+#include "core/array/runtime/fusion.h"
+
+#include <fmt/format.h>
+
+namespace tessera::array {
+namespace {
+
+constexpr std::int64_t longestLoop = 128; // of one work item; it bounds the rounding error too
+constexpr std::int64_t neighbours = 16;   // items that read side by side
+
+Element startOf(Site& site, Reduction reduction, DType type)
+{
+    if (reduction == Reduction::Sum || reduction == Reduction::Product)
+        return site.fixed(reduction == Reduction::Product, type);
+    const bool highest = reduction == Reduction::Minimum;
+    if (isInexact(type) || type == DType::Bool)
+        return site.fixed(highest ? INFINITY : type == DType::Bool ? 0 : -INFINITY, type);
+    const std::int64_t limit = type == DType::I32 ? INT32_MAX : INT64_MAX;
+    return site.emitter.literal(type, {{.integer = highest ? limit : -limit - 1}});
+}
+
+Element combine(Reduction reduction, Element sofar, Element x)
+{
+    switch (reduction) {
+    case Reduction::Sum: return sofar + x;
+    case Reduction::Product: return sofar * x;
+    case Reduction::Minimum: return minimum(sofar, x);
+    default: return maximum(sofar, x);
+    }
+}
+
+// One loop for each result. The axis stays, with length 1.
+struct ReduceInKernel {
+    static constexpr std::string_view name = "reduce";
+    Reduction reduction;
+    int axis;
+
+    auto attributes() const { return std::tie(reduction, axis); }
+
+    Element gather(Site& site) const
+    {
+        const Array& x = site.operand(0);
+        Elements axes = site.axes();
+        return site.fold(site.length(x.shape()[axis]), startOf(site, reduction, x.dtype()),
+                         [&](Element k, Element sofar) {
+                             axes[axis] = k;
+                             return combine(reduction, sofar, site.read(0, axes));
+                         });
+    }
+};
+
+Array inOneLoopAlong(const Array& x, int axis, Reduction reduction)
+{
+    const std::int64_t n = x.shape()[axis];
+    if (n == 1)
+        return x;
+    if (n > INT32_MAX)
+        throw LimitError(fmt::format("a window of {} elements is too long", n));
+    Shape shape = x.shape();
+    shape[axis] = 1;
+    const auto steps = static_cast<double>(n);
+    return gathered(ReduceInKernel{reduction, axis}, {x.dtype(), std::move(shape)}, {{x, steps}},
+                    {6, 2 * steps});
+}
+
+// The axis becomes two, of blocks and of `width` neighbours. Each partial result takes `steps` elements.
+struct PartialReduce {
+    static constexpr std::string_view name = "reduce";
+    Reduction reduction;
+    int axis;
+    std::int64_t width;
+    std::int64_t steps;
+
+    auto attributes() const { return std::tie(reduction, axis, width, steps); }
+
+    Element gather(Site& site) const
+    {
+        const DType type = site.operand(0).dtype();
+        Elements axes = site.axes();
+        const Element count = site.integer(steps);
+        const Element first = axes[axis] * count * site.fixed(width) + axes[axis + 1];
+        const Element last = site.integer(site.operand(0).shape()[axis] - 1);
+        axes.erase(axes.begin() + axis + 1);
+        return site.fold(count, startOf(site, reduction, type), [&](Element k, Element sofar) {
+            const Element place = first + k * site.fixed(width);
+            axes[axis] = select(place <= last, place, last);
+            const Element next = site.read(0, axes);
+            return combine(reduction, sofar, select(place <= last, next, startOf(site, reduction, type)));
+        });
+    }
+};
+
+// Shortens a long axis to partial results, which are stored. Along the last axis, neighbouring items
+// read neighbouring elements.
+Array shortened(const Array& x, int axis, Reduction reduction)
+{
+    const std::int64_t n = x.shape()[axis];
+    const std::int64_t width =
+        elementCount({x.shape().begin() + axis + 1, x.shape().end()}) == 1 ? neighbours : 1;
+    const auto parts = [](std::int64_t total, std::int64_t each) { return (total - 1) / each + 1; };
+    const std::int64_t steps = parts(n, width * parts(n, width * longestLoop));
+    const std::int64_t blocks = parts(n, width * steps);
+    Shape shape = x.shape();
+    shape[axis] = blocks;
+    shape.insert(shape.begin() + axis + 1, width);
+
+    const auto reads = static_cast<double>(n) / static_cast<double>(blocks * width);
+    const Array partials = gathered(PartialReduce{reduction, axis, width, steps}, {x.dtype(), shape},
+                                    {{x, reads}}, {10 + 2 * argumentWeight, 3 * reads});
+    try {
+        partials.evaluate();
+    } catch (const LimitError&) {
+        throw LimitError("an array of shape " + describe(x.shape()) +
+                             " is too large for memory, even to reduce",
+                         "Work on a part at a time.");
+    }
+    shape = x.shape();
+    shape[axis] = blocks * width;
+    return reshape(partials, std::move(shape));
+}
+
+// For each element, the product of all the others in its reduction. Nothing is divided, so any may be 0.
+Array productsOfTheOthers(const Array& x, const std::vector<int>& axes)
+{
+    const Array moved = withAxesLast(x, axes);
+    Shape shape(moved.shape().begin(), moved.shape().end() - std::ssize(axes));
+    shape.push_back(-1);
+    const Array lines = reshape(moved, shape);
+    const auto productsBefore = [](const Array& factors) {
+        std::vector<Margin> margins(factors.rank());
+        margins.back().before = 1;
+        return cumprod(pad(sliceAlong(factors, -1, {.stop = -1}), margins, Padding::Constant, 1), -1);
+    };
+    const AxisList last{-1};
+    Array others =
+        reshape(productsBefore(lines) * flip(productsBefore(flip(lines, last)), last), moved.shape());
+    for (std::size_t k = 0; k < axes.size(); ++k)
+        others = moveaxis(others, x.rank() - std::ssize(axes) + static_cast<std::int64_t>(k), axes[k]);
+    return others;
+}
+
+} // namespace
+
+std::string_view Reduce::name() const
+{
+    constexpr std::string_view names[] = {"sum", "prod", "min", "max"};
+    return names[static_cast<int>(reduction)];
+}
+
+Array Reduce::operator()(const Array& x) const
+{
+    Shape shape = x.shape();
+    for (const int axis : axes)
+        shape[axis] = 1;
+    if (shape == x.shape())
+        return x;
+    Reduce own = *this;
+    own.onBools = x.dtype() == DType::Bool;
+    return routine(std::move(own), {{x.dtype(), std::move(shape)}}, {x})[0];
+}
+
+Array Reduce::run(const Arrays& operands) const
+{
+    Array x = operands[0];
+    std::vector<int> order = axes;
+    // The last axis goes first, unless it is about as long as is best for a row of items.
+    if (inOneLoop || x.length(-1) > longestLoop || x.length(-1) < neighbours)
+        std::ranges::reverse(order);
+    std::int64_t steps = 1; // that an item of the lazy result takes
+    for (const int axis : order) {
+        for (; !inOneLoop && x.shape()[axis] > longestLoop; steps = 1)
+            x = shortened(x, axis, reduction);
+        steps *= x.shape()[axis];
+        if (!inOneLoop && steps > longestLoop * neighbours)
+            steps = x.evaluate().shape()[axis];
+        x = inOneLoopAlong(x, axis, reduction);
+    }
+    return x;
+}
+
+Array Reduce::batched(const Batch& batch) const
+{
+    Reduce later = *this;
+    for (int& axis : later.axes)
+        ++axis;
+    return later(batch.operands[0]);
+}
+
+Array Reduce::pullback(const Reverse& reverse, int) const
+{
+    const Array& x = reverse.operands[0];
+    if (reduction == Reduction::Sum)
+        return broadcastTo(reverse.g(), x.shape());
+    if (reduction == Reduction::Product)
+        return reverse.g() * productsOfTheOthers(x, axes);
+    // Equal extremes share the cotangent, as in JAX.
+    const Array chosen = astype(x == reverse.results[0], x.dtype());
+    return chosen * (reverse.g() / Reduce{Reduction::Sum, axes, inOneLoop}(chosen));
+}
+
+Terms Reduce::series(const SeriesCall& call) const
+{
+    const auto combined = [this](const Term& sofar, const Term& x) {
+        const bool rises = reduction == Reduction::Sum || reduction == Reduction::Maximum;
+        if (onBools)
+            return rises ? select(sofar, sofar, x) : select(sofar, x, sofar);
+        if (reduction == Reduction::Sum || reduction == Reduction::Product)
+            return rises ? sofar + x : sofar * x;
+        return select(rises ? less(sofar, x) : less(x, sofar), x, sofar);
+    };
+    const TermArray& x = call.operands[0];
+    const Shape& kept = call.results[0].shape;
+    Terms results(elementCount(kept));
+    for (std::int64_t position = 0; position < std::ssize(x.elements); ++position) {
+        Term& sofar = results[broadcastPosition(position, x.shape, kept)];
+        sofar = sofar.writer ? combined(sofar, x.elements[position]) : x.elements[position];
+    }
+    return results;
+}
+
+} // namespace tessera::array

@@ -1,0 +1,197 @@
+#include "core/array/ops/statistics.h"
+
+#include "core/array/ops/algorithms.h"
+#include "core/array/ops/assembly.h"
+#include "core/array/ops/creation.h"
+#include "core/array/ops/elementwise.h"
+#include "core/array/ops/indexing.h"
+#include "core/array/ops/linalg.h"
+#include "core/array/ops/measures.h"
+#include "core/array/ops/scatter.h"
+#include "core/array/runtime/emitter.h"
+
+#include <fmt/format.h>
+
+namespace tessera::array {
+namespace {
+
+// The reduced axes become one, which is last and sorted. The others have the shape of the result.
+Array sortedSamples(const Array& x, const Over& over)
+{
+    const std::vector<int> reducing = axesOf(over.axes, x.rank());
+    AxisList order;
+    Shape shape;
+    for (int axis = 0; axis < x.rank(); ++axis) {
+        const bool stays = std::find(reducing.begin(), reducing.end(), axis) == reducing.end();
+        if (stays)
+            order.push_back(axis);
+        if (stays || over.keep)
+            shape.push_back(stays ? x.shape()[axis] : 1);
+    }
+    order.insert(order.end(), reducing.begin(), reducing.end());
+    shape.push_back(reducedCount(x, over));
+    if (shape.back() > 0)
+        return sort(reshape(transpose(inexact(x), order), shape));
+    shape.back() = 1;
+    return full(shape, astype(NAN, inexact(x).dtype()));
+}
+
+double freedomOf(const Array& x, const Over& over, double ddof)
+{
+    return std::max(0.0, static_cast<double>(reducedCount(x, over)) - ddof);
+}
+
+// Where a quantile lies among the sorted samples, given the place that linear interpolation would use.
+double placeBy(QuantileMethod method, double place)
+{
+    switch (method) {
+    case QuantileMethod::Lower: return std::floor(place);
+    case QuantileMethod::Higher: return std::ceil(place);
+    case QuantileMethod::Nearest: return std::nearbyint(place);
+    case QuantileMethod::Midpoint: return (std::floor(place) + std::ceil(place)) / 2;
+    default: return place;
+    }
+}
+
+Array nanIfAny(const Array& sorted, const Array& result)
+{
+    const Array last = sorted(Ellipsis(), -1);
+    return where(isnan(last), last, result);
+}
+
+Array edgesFor(const Array& sorted, std::int64_t bins, std::optional<std::pair<double, double>> range)
+{
+    if (bins < 1)
+        throw InputError("a histogram needs at least one bin");
+    auto [low, high] = range               ? *range
+                       : sorted.size() > 0 ? std::pair(sorted[0].item(), sorted[-1].item())
+                                           : std::pair(0.0, 1.0);
+    if (!std::isfinite(low) || !std::isfinite(high) || low > high)
+        throw InputError(fmt::format("the range from {} to {} cannot be cut into bins", low, high),
+                         "Give a finite, rising one with range=[low, high].");
+    const double margin = low == high ? 0.5 : 0;
+    // As in NumPy, a range that comes from the numbers is cut up in their type.
+    const auto end = [&](double x) { return range ? Array(x) : astype(x, sorted.dtype()); };
+    return astype(linspace(end(low - margin), end(high + margin), bins + 1), sorted.dtype());
+}
+
+} // namespace
+
+Array mean(const Array& x, const Over& over)
+{
+    return measured(Measure::Mean, x, over, static_cast<double>(reducedCount(x, over)));
+}
+
+Array var(const Array& x, const Over& over, double ddof)
+{
+    return measured(Measure::Variance, x, over, freedomOf(x, over, ddof));
+}
+
+Array stddev(const Array& x, const Over& over, double ddof)
+{
+    return measured(Measure::Spread, x, over, freedomOf(x, over, ddof));
+}
+
+Array logsumexp(const Array& x, const Over& over)
+{
+    const Array values = inexact(x);
+    if (x.size() == 0)
+        return log(sum(values, over));
+    const Array highest = max(values, {over.axes, true});
+    // The greatest terms are counted apart from the others, so that log1p keeps the digits of those.
+    const Array ties = sum(astype(values == highest, values.dtype()), over);
+    // What is left of a greatest term is 0, but its derivatives are not.
+    const Array left = values.node().trace ? expm1(where(isinf(highest), 0, values - highest)) : Array(0);
+    const Array others = sum(where(values == highest, left, exp(values - highest)), over);
+    return reshape(highest, ties.shape()) + (log(ties) + log1p(others / ties));
+}
+
+Array median(const Array& x, const Over& over)
+{
+    const Array sorted = sortedSamples(x, over);
+    const std::int64_t n = sorted.length(-1);
+    const Array upper = sorted(Ellipsis(), n / 2);
+    if (n % 2 == 1)
+        return nanIfAny(sorted, upper);
+    const Array lower = sorted(Ellipsis(), n / 2 - 1);
+    return nanIfAny(sorted, where(isinf(lower + upper), lower / 2 + upper / 2, (lower + upper) / 2));
+}
+
+Array quantile(const Array& x, const Array& q, const Over& over, QuantileMethod method)
+{
+    const Array sorted = moveaxis(sortedSamples(x, over), -1, 0);
+    const std::int64_t last = sorted.length(0) - 1;
+    std::vector<std::int64_t> below;
+    std::vector<std::int64_t> above;
+    std::vector<double> fractions;
+    requireReal(q.dtype(), "quantile");
+    const HostArray levels = q.toHost();
+    for (std::int64_t k = 0; k < levels.size(); ++k) {
+        const double level = levels.at(k).real();
+        if (!(level >= 0 && level <= 1))
+            throw InputError(fmt::format("a quantile lies from 0 to 1, and {} does not", level));
+        const double place = placeBy(method, level * static_cast<double>(last));
+        below.push_back(static_cast<std::int64_t>(place));
+        above.push_back(std::min(last, below.back() + 1));
+        fractions.push_back(place - std::floor(place));
+    }
+    Shape spread = q.shape();
+    spread.resize(q.rank() + sorted.rank() - 1, 1);
+    const Array low = sorted[asarray(below, q.shape())];
+    const Array high = sorted[asarray(above, q.shape())];
+    const Array t = astype(asarray(fractions, spread), sorted.dtype());
+    const Array gap = high - low;
+    const Array near = where(t < 0.5, low + gap * t, high - gap * (1 - t));
+    const Array between = where(isinf(gap), low * (1 - t) + high * t, near);
+    return nanIfAny(moveaxis(sorted, 0, -1), where((t == 0) | (low == high), low, between));
+}
+
+Array cov(const Array& x, double ddof)
+{
+    if (x.rank() != 1 && x.rank() != 2)
+        throw InputError("cov takes a vector or a matrix, not shape " + describe(x.shape()),
+                         "Put each variable in a row.");
+    const Array deviation = (x - mean(x, {-1, true})).evaluate();
+    return squeeze(matmul(deviation, conj(transpose(deviation))) /
+                   std::max(0.0, static_cast<double>(x.length(-1)) - ddof));
+}
+
+Array corrcoef(const Array& x)
+{
+    // Each variable is scaled by a power of two, which changes no digit, so that no square leaves the range.
+    Array values = inexact(x);
+    if (x.rank() > 0 && x.size() > 0) {
+        const int widest = partOf(values.dtype()) == Type::F32 ? 120 : 1000;
+        const Array size = max(abs(values), {-1, true});
+        values = values * pow(2, -clip(round(log2(size)), -widest, widest)).evaluate();
+    }
+    const Array c = cov(values);
+    if (c.rank() == 0)
+        return c / c; // NOLINT(misc-redundant-expression): NaN for a constant, as in NumPy
+    const Array spread = sqrt(real(diagonal(c)));
+    const Array r = c / expandDims(spread, 1) / spread;
+    return isComplex(r.dtype()) ? r : clip(r, -1, 1);
+}
+
+Histogram histogram(const Array& x, const Array& bins, std::optional<std::pair<double, double>> range,
+                    const std::optional<Array>& weights)
+{
+    if (weights && weights->shape() != x.shape())
+        throw InputError("the weights have shape " + describe(weights->shape()) + " and the numbers " +
+                             describe(x.shape()),
+                         "Give one weight for each number.");
+    const Array sorted = sort(ravel(inexact(x)));
+    const Array edges = (bins.rank() == 0 ? edgesFor(sorted, bins.integer(), range) : bins).evaluate();
+    if (bins.rank() > 0 && (bins.rank() > 1 || bins.size() < 2 ||
+                            all(bins[Slice{.start = 1}] >= bins[Slice{.stop = -1}]).item() == 0))
+        throw InputError("the edges of bins must be a rising vector of two or more");
+    const Array below = concatenate({searchsorted(sorted, edges[Slice{.stop = -1}]),
+                                     searchsorted(sorted, edges[Slice{.start = -1}], Side::Right)});
+    if (!weights)
+        return {diff(below.evaluate()), edges};
+    const Array amounts = isInexact(weights->dtype()) ? *weights : astype(*weights, DType::I64);
+    const Array inOrder = elementsAt(amounts, argsort(ravel(x)));
+    return {ravel(sumsBetween(expandDims(inOrder.evaluate(), 1), below.evaluate())), edges};
+}
+
+} // namespace tessera::array

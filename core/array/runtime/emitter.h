@@ -1,0 +1,125 @@
+#pragma once
+
+#include "core/array/graph/node.h"
+
+#include <map>
+
+namespace tessera::array {
+
+using Elements = std::vector<Element>;
+
+/// Where an element is: its row-major position, its place along each axis, or both. All are i64.
+struct Position {
+    std::optional<Element> flat{};
+    std::optional<Elements> axes{};
+};
+
+/// Turns expressions into one kernel, and collects the arguments to launch it with.
+class Emitter {
+public:
+    /// The values of a small array, if the host can tell them from its expression without a kernel.
+    static std::optional<HostArray> fold(const Array& x);
+
+    kernel::Builder& builder() { return builder_; }
+
+    Element literal(DType type, const Scalar& value);
+    Element literal(std::int64_t n) { return {&builder_, builder_.i64(n)}; }
+
+    /// A length that the kernel gets as an argument, one for each value, unless it is 1.
+    Element length(std::int64_t n);
+
+    /// Any other argument: one for each owner and number, so that its value never changes the code.
+    Element argument(const void* owner, int number, DType type, const Scalar& value);
+
+    /// The work item's own element in a result of this shape, which is not empty. With `byAxes`, the items
+    /// are laid out so that the place along each axis is cheap to find.
+    Position layOut(const Shape& shape, bool byAxes);
+
+    Element flatOf(const Position& at, const Shape& shape);
+    Elements axesOf(const Position& at, const Shape& shape);
+
+    Element read(const Array& x, const Position& at);
+
+    /// Reads x as if it were broadcast to `shape`.
+    Element readBroadcast(const Array& x, const Position& at, const Shape& shape);
+
+    kernel::BufferId output(const Buffer& buffer, DType type);
+    void write(kernel::BufferId output, Element flat, Element value);
+
+    struct Iteration {
+        Elements next;
+        std::optional<Element> keepGoing{};
+    };
+
+    /// Runs the body at most `count` times, which is below 2^31, with an i64 index. Returns the last state.
+    Elements loop(Element count, const Elements& initial,
+                  const std::function<Iteration(Element index, const Elements& state)>& body);
+
+    /// Results that `make` gave for the same owner and inputs, or else its results now.
+    Elements once(const void* owner, std::span<const Element> inputs, const std::function<Elements()>& make);
+
+    /// Runs the kernel, in which an item takes about `cost` operations.
+    void launch(Engine& engine, std::int64_t items, double cost) &&;
+
+private:
+    using Key = std::pair<const void*, std::vector<std::int32_t>>;
+
+    Element define(const Array& x, const Position& at);
+    Element load(const Array& x, Element flat);
+
+    kernel::Builder builder_;
+    bool folding_ = false; // every number and known element is a constant
+    std::vector<Argument> arguments_;
+    std::map<std::int64_t, Element> lengths_;
+    std::map<std::pair<const void*, int>, Element> scalars_;
+    std::map<const void*, kernel::BufferId> inputs_;
+    std::vector<std::map<Key, Elements>> known_{1};       // in each open loop
+    std::vector<std::shared_ptr<const Definition>> held_; // so that no owner's address is used again
+};
+
+/// What a Gather sees as it makes one element.
+class Site {
+public:
+    Site(Emitter& owner, const Node& node, const Definition& definition, const Position& at)
+        : emitter(owner), node_(node), definition_(definition), at_(at)
+    {
+    }
+
+    Emitter& emitter;
+
+    Element flat() { return emitter.flatOf(at_, node_.shape); }
+    Elements axes() { return emitter.axesOf(at_, node_.shape); }
+
+    const Array& operand(int k) const { return definition_.operands[k].array; }
+
+    /// The place must lie within the operand.
+    Element read(int k, Elements axes) { return emitter.read(operand(k), {.axes = std::move(axes)}); }
+    Element readFlat(int k, Element flat) { return emitter.read(operand(k), {.flat = flat}); }
+
+    /// The operand's element at this place, with broadcasting.
+    Element readHere(int k) { return emitter.readBroadcast(operand(k), at_, node_.shape); }
+
+    /// Arguments of the kernel.
+    Element length(std::int64_t n) { return emitter.length(n); }
+    Element integer(std::int64_t n)
+    {
+        return emitter.argument(&node_, count_++, DType::I64, {{.integer = n}});
+    }
+    Element real(double x, DType type) { return emitter.argument(&node_, count_++, type, {{.real = x}}); }
+
+    /// Part of the code.
+    Element fixed(std::int64_t n) { return emitter.literal(n); }
+    Element fixed(double x, DType type) { return constant(emitter.builder(), type, x); }
+
+    /// A loop that carries one element.
+    Element fold(Element count, Element initial,
+                 const std::function<Element(Element index, Element sofar)>& step);
+
+private:
+    const Node& node_;
+    const Definition& definition_;
+    const Position& at_;
+    int count_ = 0;
+};
+
+} // namespace tessera::array

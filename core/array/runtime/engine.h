@@ -1,0 +1,130 @@
+#pragma once
+
+#include "core/base/host_array.h"
+#include "core/base/progress.h"
+#include "core/device/device.h"
+
+#include <atomic>
+#include <map>
+
+namespace tessera {
+class Routines;
+struct Method;
+} // namespace tessera
+
+namespace tessera::array {
+
+class BufferPool;
+
+/// A kernel or a library routine that ran, with the totals of all its runs.
+struct Step {
+    std::string name{};   // such as "kernel 2" or "sort"
+    std::string method{}; // a routine's library; empty for a kernel
+    bool handedToHost = false;
+    std::shared_ptr<const kernel::Kernel> kernel{}; // null for a routine
+    std::int64_t runs = 0;
+    double compile = 0; // seconds
+    double compute = 0;
+};
+
+struct Statistics {
+    std::vector<Step> steps; // in the order of their first runs
+    std::int64_t launches = 0;
+    std::int64_t uploads = 0;
+    std::int64_t downloads = 0;
+    std::size_t peakBytes = 0; // that results took at once
+    Timings timings;
+};
+
+/// What the user should hear of the work, such as that a member of a batch failed.
+struct Messages {
+    std::vector<std::string> notes;
+    std::vector<std::string> warnings;
+};
+
+struct EngineOptions {
+    int threads = 0;
+    Type precision = Type::F64; // of reals whose type nothing else decides
+    Progress progress{};        // asked before each piece of work, on the thread that wants it
+
+    /// Called once, before the work that makes the job large enough to repay a GPU. It may throw.
+    std::function<void()> becameLarge{};
+};
+
+/// Where arrays live: a device, with a pool of buffers and a pool of queues. Safe to use from several
+/// threads, each of which borrows a queue for as long as its kernel, routine or copy runs.
+class Engine {
+public:
+    /// An engine on a device, with empty pools.
+    static std::shared_ptr<Engine> create(std::shared_ptr<Device> device, EngineOptions options = {});
+    ~Engine();
+
+    /// Where this thread's new arrays go: the engine of its innermost Use, or else one on `auto`.
+    static std::shared_ptr<Engine> current();
+
+    /// What it was created with.
+    Device& device() const { return *device_; }
+    DType real() const { return dtypeOf(options_.precision); }
+    int threads() const { return options_.threads; }
+    const Progress& progress() const { return options_.progress; }
+    /// What it has run and copied so far.
+    Statistics statistics() const;
+
+    /// Counts the random arrays made without a seed, each of which has a stream of its own.
+    std::atomic<std::int64_t>& unseededDraws() { return unseededDraws_; }
+
+    /// Uninitialised. Throws LimitError, naming the shape, if there is no room.
+    Buffer allocate(DType type, const Shape& shape);
+
+    /// A device that shares the host's memory copies nothing.
+    Buffer upload(const HostArray& array);
+    HostArray download(const Buffer& buffer, DType type, const Shape& shape);
+
+    /// Runs a kernel of about `cost` operations an item, in pieces between which it can be cancelled.
+    void launch(kernel::Kernel kernel, std::int64_t items, std::span<const Argument> arguments, double cost);
+    void launch(const SourceKernel& kernel, std::int64_t items, std::span<const Argument> arguments);
+
+    /// Runs a library routine of about `work` operations.
+    void call(const char* name, double work, const std::function<Method(Routines&)>& routine);
+
+    /// For work that uses the device directly: tells of its operations beforehand, and of its run afterwards.
+    void announce(double work);
+    void record(Step step, std::shared_ptr<Program> program);
+
+    /// Keeps a message for the user, unless it has that one or very many.
+    void note(const std::string& text);
+    void warn(const std::string& text);
+
+    /// Those since the last call.
+    Messages takeMessages();
+
+private:
+    Engine(std::shared_ptr<Device> device, EngineOptions options);
+
+    Timings withQueue(double operations, const std::function<void(Queue&)>& work);
+
+    std::shared_ptr<Device> device_;
+    EngineOptions options_;
+    std::shared_ptr<BufferPool> buffers_;
+    std::atomic<std::int64_t> unseededDraws_ = 0;
+    mutable std::mutex mutex_;
+    std::map<int, std::vector<std::unique_ptr<Queue>>> idle_; // by their threads
+    Statistics statistics_;
+    Messages messages_;
+    std::vector<std::shared_ptr<Program>> programs_; // of each step
+    double work_ = 0;
+};
+
+/// Makes an engine this thread's current one for as long as it lives.
+class Use {
+public:
+    explicit Use(std::shared_ptr<Engine> engine);
+    Use(const Use&) = delete;
+    Use& operator=(const Use&) = delete;
+    ~Use();
+
+private:
+    std::shared_ptr<Engine> before_;
+};
+
+} // namespace tessera::array

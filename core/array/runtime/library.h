@@ -1,0 +1,19 @@
+#pragma once
+
+#include "core/array/graph/array.h"
+#include "core/device/routines.h"
+
+/// Arrays as the library routines of a device take them.
+namespace tessera::array {
+
+/// Along the last axis of an array that is not empty.
+Lines linesOf(const Array& x);
+
+/// The operations that sorting or transforming those lines takes, roughly.
+double workOnLines(const Array& x);
+
+/// The result of a routine that works in place, on a copy of each such line.
+Array alongLines(const Array& x, const char* name,
+                 const std::function<Method(Routines&, Lines, const Buffer&)>& routine);
+
+} // namespace tessera::array

@@ -1,0 +1,14 @@
+target_sources(tessera_array PRIVATE
+    algorithm_builtins.cpp
+    builtins.cpp
+    element_builtins.cpp
+    evaluator.cpp
+    family_builtins.cpp
+    operators.cpp
+    script.cpp
+    script_environment.cpp
+    sequence_builtins.cpp
+    shape_builtins.cpp
+    statements.cpp
+    transform_builtins.cpp
+    value.cpp)

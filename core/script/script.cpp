@@ -1,0 +1,118 @@
+#include "core/script/script.h"
+
+#include "core/array/ops/elementwise.h"
+#include "core/script/script_environment.h"
+
+#include <fmt/format.h>
+
+namespace tessera::array {
+namespace {
+
+// A script has no effect but its result, so one that outgrows the CPU can start again on a GPU.
+struct Outgrown {
+    std::shared_ptr<Device> better;
+};
+
+void collectParts(const Value& value, std::vector<int>& place, std::vector<ArrayPart>& parts)
+{
+    constexpr std::size_t mostParts = 100'000;
+    if (value.as<Value::Function>())
+        throw InputError(quote(value.function().name) + " is a function, not a value", "Call it.");
+    if (value.isRagged()) {
+        place.push_back(0);
+        for (const Value& item : value.list()->items) {
+            collectParts(item, place, parts);
+            ++place.back();
+        }
+        place.pop_back();
+    } else if (parts.size() < mostParts) {
+        parts.push_back({place, asarray(value.array()).toHost()});
+    } else {
+        throw LimitError(fmt::format("the result is past the limit of {} arrays of unlike shapes", mostParts),
+                         "Join them with concatenate.");
+    }
+}
+
+// One part without a place, unless the result is a list of unlike shapes.
+std::vector<ArrayPart> resultOf(const lang::Source& source, Environment& environment)
+{
+    std::vector<ArrayPart> parts;
+    std::vector<int> place;
+    Evaluator(source, environment).run([&](const Value& value) { collectParts(value, place, parts); });
+    return parts;
+}
+
+} // namespace
+
+Outcome run(const Script& script, const std::shared_ptr<Engine>& engine)
+{
+    const Use use(engine);
+    const Timings before = engine->statistics().timings;
+    engine->takeMessages();
+    const Stopwatch watch;
+    Outcome outcome{{}, engine->device().info()};
+    for (int pass = 0; pass < script.repeat; ++pass) {
+        outcome.value = {};
+        outcome.parts.clear();
+        engine->unseededDraws() = 0;
+        ScriptEnvironment environment(script);
+        std::vector<ArrayPart> parts = resultOf(script.source, environment);
+        outcome.value = parts[0].value;
+        if (!parts[0].place.empty())
+            outcome.parts = std::move(parts);
+        outcome.sliders = environment.sliders();
+        outcome.unusedParameters = environment.unusedParameters();
+    }
+    const double seconds = watch.seconds();
+    Statistics statistics = engine->statistics();
+    outcome.steps = std::move(statistics.steps);
+    Messages messages = engine->takeMessages();
+    outcome.notes = std::move(messages.notes);
+    outcome.warnings = std::move(messages.warnings);
+    for (const auto phase : {&Timings::compile, &Timings::upload, &Timings::download})
+        outcome.timings.*phase = statistics.timings.*phase - before.*phase;
+    outcome.timings.compute = std::max(0.0, seconds - outcome.timings.total()); // with the host's share
+    return outcome;
+}
+
+Outcome run(const Script& script, DeviceRegistry& devices, const Progress& progress)
+{
+    const Stopwatch watch;
+    EngineOptions options{script.threads, script.precision, progress};
+    if (script.device == "auto")
+        options.becameLarge = [&] {
+            if (std::shared_ptr<Device> better = devices.open("auto", {script.precision}); better->info().gpu)
+                throw Outgrown{std::move(better)};
+        };
+    Outcome outcome;
+    try {
+        outcome =
+            run(script, Engine::create(devices.open(script.device, {script.precision, false}), options));
+    } catch (const Outgrown& outgrown) {
+        options.becameLarge = {};
+        try {
+            outcome = run(script, Engine::create(outgrown.better, options));
+        } catch (const DeviceError&) {
+            if (outgrown.better->info().supportsF64) // else a script in f32 may have asked for some f64
+                throw;
+            outcome = run(script, Engine::create(devices.open("cpu"), options));
+        }
+    }
+    outcome.timings.compile += std::max(0.0, watch.seconds() - outcome.timings.total()); // opening the device
+    return outcome;
+}
+
+std::string sourceOf(const std::vector<Step>& steps, DeviceRegistry& devices, std::string_view dialect)
+{
+    std::vector<const kernel::Kernel*> kernels;
+    std::string text;
+    for (const Step& step : steps) {
+        if (step.kernel)
+            kernels.push_back(step.kernel.get());
+        else
+            text += fmt::format("{} {} is a library routine.\n", dialect == "llvm" ? ";" : "//", step.name);
+    }
+    return text + devices.source(kernels, dialect);
+}
+
+} // namespace tessera::array

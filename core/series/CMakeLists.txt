@@ -1,0 +1,37 @@
+find_path(ARB_INCLUDE_DIR arb.h PATH_SUFFIXES flint REQUIRED)
+find_library(ARB_LIBRARY NAMES flint-arb arb flint REQUIRED) # a part of FLINT from its version 3 on
+find_library(FLINT_LIBRARY flint REQUIRED)
+find_library(GMP_LIBRARY gmp REQUIRED)
+
+target_sources(tessera_core PRIVATE
+    bounds.cpp
+    estimates.cpp
+    exact/ball.cpp
+    exact/ball_mgf.cpp
+    exact/ball_series.cpp
+    exact/domain.cpp
+    exact/evaluation.cpp
+    exact/host_arithmetic.cpp
+    exact/solver.cpp
+    functions.cpp
+    geometry.cpp
+    graph.cpp
+    hazard.cpp
+    mgf.cpp
+    monomials.cpp
+    parts.cpp
+    pipeline.cpp
+    plain_parts.cpp
+    plan.cpp
+    planner.cpp
+    quantity.cpp
+    reruns.cpp
+    routines.cpp
+    row_sum.cpp
+    scalars.cpp
+    schedule.cpp
+    series.cpp
+    tape.cpp
+    verdict.cpp)
+target_include_directories(tessera_core SYSTEM PRIVATE ${ARB_INCLUDE_DIR})
+target_link_libraries(tessera_core PRIVATE ${ARB_LIBRARY} ${FLINT_LIBRARY} ${GMP_LIBRARY})

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "core/series/geometry.h"
+#include "core/series/series.h"
+
+/// mgf(w) = E[exp(w . X)], for X uniform on the work item's simplex.
+namespace tessera::series {
+
+Series mgf(SeriesAlgebra& algebra, Geometry& geometry, std::vector<Series> w);
+
+/// mgf(w) = exp(mgfExponent(w)) * mgfCentred(w), where the second factor does not grow with the
+/// simplex's distance from the origin.
+Series mgfExponent(SeriesAlgebra& algebra, Geometry& geometry, std::vector<Series> w);
+Series mgfCentred(SeriesAlgebra& algebra, Geometry& geometry, std::vector<Series> w);
+
+} // namespace tessera::series

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "core/series/plan.h"
+#include "core/series/scalars.h"
+
+namespace tessera::series {
+
+/// How one kernel for a formula is to be built.
+struct PlannerSettings {
+    Arithmetic arithmetic;
+    CodeBudget budget;
+    int nextDegrees = 0;  // past the order, whose size the check may use
+    int spareDegrees = 0; // past those, which quotients of zero by zero may use up
+};
+
+struct Planned {
+    Plan plan;
+    bool wantsSpareDegrees = false;
+};
+
+/// Turns each node of a problem into a series, and ends with the check.
+Planned planKernel(const Problem& problem, const PlannerSettings& settings, const Progress& progress);
+
+} // namespace tessera::series

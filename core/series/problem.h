@@ -1,0 +1,39 @@
+#pragma once
+
+#include "core/base/simplex_set.h"
+#include "core/base/type.h"
+#include "core/series/graph.h"
+
+namespace tessera::series {
+
+/// The series that each row of a batch is to get.
+struct Problem {
+    Graph graph{};
+    std::vector<NodeId> results{}; // a row holds their coefficients, one result after another
+    int variables = 1;
+    int order = 0;
+    bool derivatives = false; // multiply each coefficient by the factorials of its powers
+    bool adjustable = false;  // one kernel, if a slower one, serves any value of an exponent
+    Type precision = Type::F64;
+
+    SimplexShape shape{}; // of each row's coordinates, of which there may be none
+    int columns = 0;
+    std::string point = "the point";                       // as messages name it, such as "u = (0, 0)"
+    const char* elsewhere = "Expand about another point."; // the remedy where it has no series
+};
+
+/// The numbers of a batch, which belong to the caller.
+struct Rows {
+    struct Column {
+        const double* first = nullptr;
+        std::size_t stride = 1;
+
+        double operator[](std::size_t row) const { return first[row * stride]; }
+    };
+
+    std::size_t count = 0;
+    const double* coordinates = nullptr; // those of one row after another
+    std::vector<Column> columns{};
+};
+
+} // namespace tessera::series

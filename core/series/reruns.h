@@ -1,0 +1,58 @@
+#pragma once
+
+#include "core/base/host.h"
+#include "core/series/exact/solver.h"
+#include "core/series/pipeline.h"
+
+namespace tessera::series {
+
+/// What became of the rows of a chunk that its kernel could not vouch for.
+struct Repairs {
+    std::size_t redone = 0;            // with more precision
+    std::vector<std::size_t> failed{}; // rows that have no series, and whose rows are now NaN
+    std::optional<Hazard> firstHazard{};
+    std::vector<std::size_t> notFinite{}; // rows whose input or true result is beyond the output's type
+
+    /// Takes in those of a later chunk.
+    void add(const Repairs& later);
+};
+
+/// Computes doubtful rows again: f32 in f64, f64 in double-double, and what is still in doubt on the host,
+/// with as many bits as it takes. Where few rows are in doubt, the host takes them at once.
+class Reruns {
+public:
+    Reruns(const Plan& plan, const CompiledKernel& kernel, const Rows& rows, std::shared_ptr<Device> device,
+           int threads, const Progress& progress);
+    ~Reruns();
+
+    /// Mends the chunk's rows in place, and adds the time that it takes.
+    Repairs mend(const Chunk& chunk, Timings& timings);
+
+private:
+    struct Doubt {
+        std::size_t row; // of the chunk
+        int degrees;     // from 0 on
+    };
+    struct Rung;
+
+    bool areWorthKernels() const;
+    void prepare(Rung& rung);
+    void runOnDevice(Rung& rung, const Chunk& chunk, std::vector<Doubt>& doubts, Repairs& repairs);
+    void runOnHost(const Chunk& chunk, const std::vector<Doubt>& doubts, Repairs& repairs);
+    bool store(const Chunk& chunk, std::size_t row, std::span<const double> coefficients) const;
+
+    const Problem& problem_;
+    const Plan& plan_;
+    const CompiledKernel& kernel_;
+    const Rows& rows_;
+    int threads_;
+    std::shared_ptr<Device> device_;
+    const Progress& progress_;
+    bool weighed_ = false; // whether rungs are worth having
+    std::vector<std::unique_ptr<Rung>> rungs_;
+    std::optional<Workers> workers_;
+    std::vector<exact::Solver> solvers_;  // one for each worker
+    std::optional<exact::Answer> common_; // of a formula that is the same for all rows
+};
+
+} // namespace tessera::series

@@ -1,0 +1,188 @@
+#include "gpu/cpu_jit/vector_arithmetic.h"
+
+#include <llvm/IR/Module.h>
+
+#include <bit>
+#include <numbers>
+#include <numeric>
+
+namespace tessera::cpu_jit {
+namespace {
+
+using kernel::Op;
+
+int lanesOf(const llvm::Value* vector)
+{
+    return static_cast<int>(llvm::cast<llvm::FixedVectorType>(vector->getType())->getNumElements());
+}
+
+// `count` lanes from `first` on, wrapping around.
+llvm::Value* slice(llvm::IRBuilder<>& b, llvm::Value* vector, int first, int count)
+{
+    std::vector<int> mask(count);
+    for (int k = 0; k < count; ++k)
+        mask[k] = (first + k) % lanesOf(vector);
+    return b.CreateShuffleVector(vector, mask);
+}
+
+llvm::Value* callSleef(llvm::IRBuilder<>& b, const VectorUnit& unit, const kernel::Instruction& i,
+                       std::span<llvm::Value* const> operands)
+{
+    const int full = unit.bytes / static_cast<int>(sizeOf(i.type));
+    std::vector<llvm::Value*> arguments;
+    for (llvm::Value* x : operands)
+        arguments.push_back(i.uniform ? b.CreateVectorSplat(full, x) : slice(b, x, 0, full));
+    llvm::Type* type = arguments[0]->getType();
+    auto* signature = llvm::FunctionType::get(type, std::vector(arguments.size(), type), false);
+    llvm::Module* module = b.GetInsertBlock()->getModule();
+    llvm::Value* result =
+        b.CreateCall(module->getOrInsertFunction(unit.functionName(i.op, i.type), signature), arguments);
+    return i.uniform ? b.CreateExtractElement(result, std::uint64_t{0})
+                     : slice(b, result, 0, lanesOf(operands[0]));
+}
+
+// exp(x) = 2^k exp(r), with r = x - k ln 2 within 0.35, where the series to r^13 is exact to 0.04 units in
+// the last place. In line, it keeps its constants and the kernel's values in registers, which a call loses.
+llvm::Value* exponential(llvm::IRBuilder<>& b, llvm::Value* x)
+{
+    llvm::Type* type = x->getType();
+    llvm::Type* bits = type->getWithNewType(b.getInt64Ty());
+    const auto number = [&](double value) { return llvm::ConstantFP::get(type, value); };
+    const auto fma = [&](llvm::Value* p, llvm::Value* q, llvm::Value* sum) {
+        return b.CreateIntrinsic(llvm::Intrinsic::fma, {type}, {p, q, sum});
+    };
+    constexpr double ln2Rest = 2.3190468138462996e-17; // what the nearest double leaves of ln 2
+    constexpr double rounder = 0x1.8p52;               // adding it leaves a whole number in the low bits
+    constexpr int bias = 1023;
+
+    x = b.CreateSelect(b.CreateFCmpOLT(number(710), x), number(710), x);
+    x = b.CreateSelect(b.CreateFCmpOGT(number(-750), x), number(-750), x);
+    llvm::Value* whole = fma(x, number(std::numbers::log2e), number(rounder + 2 * bias));
+    llvm::Value* k = b.CreateFSub(whole, number(rounder + 2 * bias));
+    llvm::Value* r = fma(k, number(-ln2Rest), fma(k, number(-std::numbers::ln2), x));
+
+    // The terms from r^2 on, as a polynomial in r^2 whose coefficients are linear in r.
+    llvm::Value* square = b.CreateFMul(r, r);
+    llvm::Value* series = nullptr;
+    double factorial = 6227020800;
+    for (int n = 13; n > 2; factorial /= n * (n - 1), n -= 2) {
+        llvm::Value* pair = fma(r, number(1 / factorial), number(n / factorial));
+        series = series ? fma(series, square, pair) : pair;
+    }
+    llvm::Value* y = b.CreateFAdd(fma(series, square, r), number(1));
+
+    // 2^k in two factors, each of which is a normal number.
+    llvm::Value* first = b.CreateBitCast(fma(k, number(0.5), number(rounder + bias)), bits);
+    for (llvm::Value* exponent : {first, b.CreateSub(b.CreateBitCast(whole, bits), first)})
+        y = b.CreateFMul(y, b.CreateBitCast(b.CreateShl(exponent, 52), type));
+    return y;
+}
+
+llvm::Value* convert(llvm::IRBuilder<>& b, llvm::Value* x, Type from, Type to)
+{
+    llvm::Type* target = x->getType()->getWithNewType(scalarType(b.getContext(), to));
+    llvm::Value* zero = llvm::Constant::getNullValue(x->getType());
+    if (to == Type::Bool)
+        return isReal(from) ? b.CreateFCmpUNE(x, zero) : b.CreateICmpNE(x, zero);
+    const auto cast = llvm::CastInst::getCastOpcode(x, from != Type::Bool, target, true);
+    llvm::Value* result = b.CreateCast(cast, x, target);
+    return isReal(from) && !isReal(to) ? b.CreateFreeze(result) : result;
+}
+
+// A divisor of 0 or -1 could trap.
+llvm::Value* divide(llvm::IRBuilder<>& b, llvm::Value* x, llvm::Value* y)
+{
+    llvm::Value* one = llvm::ConstantInt::get(y->getType(), 1);
+    return b.CreateSDiv(x, b.CreateSelect(b.CreateICmpULE(b.CreateAdd(y, one), one), one, y));
+}
+
+// Swaps bit `step` of the vector's number with that bit of the lane's number.
+void exchange(llvm::IRBuilder<>& b, std::vector<llvm::Value*>& vectors, int step)
+{
+    const int lanes = lanesOf(vectors[0]);
+    std::vector<int> low(lanes);
+    std::vector<int> high(lanes);
+    for (int lane = 0; lane < lanes; ++lane) {
+        low[lane] = lane & step ? lanes + lane - step : lane;
+        high[lane] = low[lane] + step;
+    }
+    for (std::size_t k = 0; k < vectors.size(); ++k)
+        if (!(k & step)) {
+            llvm::Value* first = vectors[k];
+            vectors[k] = b.CreateShuffleVector(first, vectors[k + step], low);
+            vectors[k + step] = b.CreateShuffleVector(first, vectors[k + step], high);
+        }
+}
+
+} // namespace
+
+llvm::Type* scalarType(llvm::LLVMContext& context, Type type)
+{
+    switch (type) {
+    case Type::Bool: return llvm::Type::getInt1Ty(context);
+    case Type::I32: return llvm::Type::getInt32Ty(context);
+    case Type::I64: return llvm::Type::getInt64Ty(context);
+    case Type::F32: return llvm::Type::getFloatTy(context);
+    default: return llvm::Type::getDoubleTy(context);
+    }
+}
+
+llvm::Value* lowerArithmetic(llvm::IRBuilder<>& b, const VectorUnit& unit, const kernel::Instruction& i,
+                             Type from, std::span<llvm::Value* const> x)
+{
+    const bool real = isReal(from);
+    switch (i.op) {
+    case Op::Add: return real ? b.CreateFAdd(x[0], x[1]) : b.CreateAdd(x[0], x[1]);
+    case Op::Sub: return real ? b.CreateFSub(x[0], x[1]) : b.CreateSub(x[0], x[1]);
+    case Op::Mul: return real ? b.CreateFMul(x[0], x[1]) : b.CreateMul(x[0], x[1]);
+    case Op::Div: return real ? b.CreateFDiv(x[0], x[1]) : divide(b, x[0], x[1]);
+    case Op::Neg: return real ? b.CreateFNeg(x[0]) : b.CreateNeg(x[0]);
+    case Op::Fma: return b.CreateIntrinsic(llvm::Intrinsic::fmuladd, {x[0]->getType()}, {x[0], x[1], x[2]});
+    case Op::Less: return real ? b.CreateFCmpOLT(x[0], x[1]) : b.CreateICmpSLT(x[0], x[1]);
+    case Op::LessEqual: return real ? b.CreateFCmpOLE(x[0], x[1]) : b.CreateICmpSLE(x[0], x[1]);
+    case Op::Equal: return real ? b.CreateFCmpOEQ(x[0], x[1]) : b.CreateICmpEQ(x[0], x[1]);
+    case Op::And: return b.CreateAnd(x[0], x[1]);
+    case Op::Or: return b.CreateOr(x[0], x[1]);
+    case Op::Xor: return b.CreateXor(x[0], x[1]);
+    case Op::ShiftLeft: return b.CreateShl(x[0], x[1]);
+    case Op::ShiftRight: return b.CreateLShr(x[0], x[1]);
+    case Op::Reinterpret:
+        return b.CreateBitCast(x[0], x[0]->getType()->getWithNewType(scalarType(b.getContext(), i.type)));
+    case Op::Not: return b.CreateNot(x[0]);
+    case Op::Select: return b.CreateSelect(x[0], x[1], x[2]);
+    case Op::Convert: return convert(b, x[0], from, i.type);
+    case Op::Abs: return b.CreateUnaryIntrinsic(llvm::Intrinsic::fabs, x[0]);
+    case Op::Sqrt: return b.CreateUnaryIntrinsic(llvm::Intrinsic::sqrt, x[0]);
+    case Op::Floor: return b.CreateUnaryIntrinsic(llvm::Intrinsic::floor, x[0]);
+    case Op::Ceil: return b.CreateUnaryIntrinsic(llvm::Intrinsic::ceil, x[0]);
+    case Op::Trunc: return b.CreateUnaryIntrinsic(llvm::Intrinsic::trunc, x[0]);
+    case Op::Rint: return b.CreateUnaryIntrinsic(llvm::Intrinsic::rint, x[0]);
+    case Op::Fmod: return b.CreateFRem(x[0], x[1]); // SLEEF's gives NaN where the quotient overflows
+    case Op::Exp:
+        return i.type == Type::F64 && unit.fuses() ? exponential(b, x[0]) : callSleef(b, unit, i, x);
+    default: return callSleef(b, unit, i, x);
+    }
+}
+
+void storeColumns(llvm::IRBuilder<>& b, std::span<llvm::Value* const> rows, llvm::Value* column,
+                  std::span<llvm::Value* const> columns)
+{
+    llvm::Type* element = columns[0]->getType()->getScalarType();
+    const llvm::Align alignment(element->getScalarSizeInBits() / 8);
+    for (std::size_t done = 0; done < columns.size();) {
+        // After the exchanges, vector k holds `width` columns of lane k, then of lane k + width, and so on.
+        const int width = static_cast<int>(std::bit_floor(std::min(rows.size(), columns.size() - done)));
+        std::vector<llvm::Value*> vectors(columns.begin() + done, columns.begin() + done + width);
+        for (int step = 1; step < width; step *= 2)
+            exchange(b, vectors, step);
+        for (int lane = 0; lane < std::ssize(rows); ++lane) {
+            llvm::Value* address =
+                b.CreateConstGEP1_64(element, b.CreateGEP(element, rows[lane], column), done);
+            b.CreateAlignedStore(slice(b, vectors[lane % width], lane - lane % width, width), address,
+                                 alignment, true);
+        }
+        done += width;
+    }
+}
+
+} // namespace tessera::cpu_jit

@@ -1,0 +1,184 @@
+#include "ui/pages/body/body_result.h"
+
+#include "core/io/row_file.h"
+#include "core/io/table/csv_writer.h"
+#include "core/series/monomials.h"
+#include "ui/common/strings.h"
+
+#include <QFileInfo>
+
+namespace tessera::ui {
+namespace {
+
+class OneColumn : public RowSink {
+public:
+    OneColumn(std::size_t column, BodyColours& colours) : column_(column), colours_(colours) {}
+
+    void begin(const RowLayout& layout) override
+    {
+        width_ = layout.columns.size();
+        type_ = layout.type;
+        colours_.name = QString::fromStdString(layout.columns[column_]);
+    }
+
+    void write(const void* values, std::size_t rows) override
+    {
+        withRealType(type_, [&]<class Real>(Real) {
+            for (std::size_t row = 0; row < rows; ++row)
+                colours_.values.push_back(static_cast<const Real*>(values)[row * width_ + column_]);
+        });
+    }
+
+private:
+    std::size_t column_;
+    BodyColours& colours_;
+    std::size_t width_ = 0;
+    Type type_ = Type::F64;
+};
+
+// A range that is all rounding error gets one colour.
+ColourScale scaleOver(const std::vector<double>& values, Type precision)
+{
+    ColourScale scale{.low = INFINITY, .high = -INFINITY};
+    for (const double x : values)
+        if (std::isfinite(x)) {
+            scale.low = std::min(scale.low, x);
+            scale.high = std::max(scale.high, x);
+        }
+    if (scale.low > scale.high)
+        return {};
+    const double noise = precision == Type::F64 ? 1e-13 : 1e-5;
+    if (const double size = std::fabs(scale.high); scale.high - scale.low <= noise * size) {
+        scale.low -= size > 0 ? size / 8 : 1;
+        scale.high += size > 0 ? size / 8 : 1;
+    }
+    return scale;
+}
+
+std::shared_ptr<const BodyColours> coloursOf(const mesh::Mesh& mesh, const BodySettings& settings,
+                                             DeviceRegistry& devices, const Progress& progress)
+{
+    taylor::Job job = jobOf(settings);
+    int& order = job.expansion.order; // no higher than the coefficient needs
+    while (series::seriesSize(mesh.shape.dimension, order - 1) > settings.coefficient)
+        --order;
+    auto colours = std::make_shared<BodyColours>();
+    OneColumn sink(settings.coefficient, *colours);
+    colours->warnings = taylor::run(job, simplicesIn(mesh, 0, mesh.size()), devices, sink, progress).warnings;
+    colours->scale = scaleOver(colours->values, settings.precision);
+    return colours;
+}
+
+} // namespace
+
+std::shared_ptr<const LoadedBody> loadBody(const BodySource& source, const LoadedBody* earlier,
+                                           const Progress& progress)
+{
+    Stopwatch watch;
+    const BodyExample* example = source.file.isEmpty() ? &bodyExamples().at(source.example) : nullptr;
+    std::shared_ptr<const io::LoadedMesh> input;
+    if (earlier && std::tie(source.file, source.example, source.dimension) ==
+                       std::tie(earlier->source.file, earlier->source.example, earlier->source.dimension))
+        input = earlier->input;
+    else if (example)
+        input = std::make_shared<io::LoadedMesh>(io::LoadedMesh{example->make()});
+    else
+        input = std::make_shared<io::LoadedMesh>(
+            io::readMesh(source.file.toStdString(), source.dimension, progress));
+    Timings timings{.read = watch.lap()};
+    mesh::Body body =
+        makeBody(input->mesh, source.treatment, source.file.toStdString(), progress, source.overlaps);
+    timings.compile = watch.lap();
+    BodyScene scene(input->mesh, body, progress);
+    return std::make_shared<LoadedBody>(
+        LoadedBody{source, example ? example->name : QFileInfo(source.file).fileName(), input,
+                   std::move(body), std::move(scene), timings});
+}
+
+SharedBody computeBody(std::shared_ptr<const LoadedBody> loaded, const BodySettings& settings,
+                       const BodyResult* earlier, DeviceRegistry& devices, const Progress& progress)
+{
+    auto result = std::make_shared<BodyResult>(BodyResult{std::move(loaded), settings});
+    const mesh::Mesh& mesh = result->loaded->mesh();
+    const BodySettings before = earlier ? earlier->settings : settings;
+    const bool alike = earlier && earlier->loaded == result->loaded && before.device == settings.device &&
+                       before.precision == settings.precision;
+    if (alike && before.order == settings.order)
+        result->moments = earlier->moments;
+    else
+        result->moments = std::make_shared<taylor::Moments>(taylor::momentsOf(
+            result->loaded->body, {settings.order, settings.device.toStdString(), 0, settings.precision},
+            devices, progress));
+
+    int& coefficient = result->settings.coefficient;
+    if (std::cmp_greater_equal(coefficient, result->moments->raw.size()))
+        coefficient = 0;
+    if (alike && before.formula == settings.formula && before.coefficient == coefficient)
+        result->colours = earlier->colours;
+    else if (coefficient >= 0)
+        result->colours = coloursOf(mesh, result->settings, devices, progress);
+    return result;
+}
+
+taylor::Job jobOf(const BodySettings& settings)
+{
+    return {.expansion = {.formula = {settings.formula.toStdString()},
+                          .order = settings.order,
+                          .precision = settings.precision},
+            .device = settings.device.toStdString()};
+}
+
+SimplexSet simplicesIn(const mesh::Mesh& mesh, std::size_t first, std::size_t count)
+{
+    const std::size_t d = mesh.shape.dimension;
+    SimplexSet set{mesh.shape, {}, {}, {}};
+    set.coordinates.reserve(count * mesh.shape.coordinates());
+    for (std::size_t k = first * mesh.shape.vertices; k < (first + count) * mesh.shape.vertices; ++k)
+        for (std::size_t j = 0; j < d; ++j)
+            set.coordinates.push_back(mesh.points[mesh.cells[k] * d + j]);
+    if (count == 1)
+        set.labels = {std::to_string(first)};
+    return set;
+}
+
+void writeSimplices(const BodyResult& result, std::size_t first, std::size_t count, Output& output,
+                    const Progress& progress)
+{
+    constexpr std::size_t batch = 16384;
+    const mesh::Mesh& mesh = result.loaded->mesh();
+    RowLayout layout{
+        "simplex", {}, count, Type::F64, [first](std::size_t row) { return std::to_string(first + row); }};
+    for (int vertex = 0; vertex < mesh.shape.vertices; ++vertex)
+        for (int axis = 0; axis < mesh.shape.dimension; ++axis)
+            layout.columns.push_back("v" + std::to_string(vertex) + "_" + std::to_string(axis));
+    if (result.colours)
+        layout.columns.push_back(result.colours->name.toStdString());
+    io::CsvWriter writer(output);
+    writer.begin(layout);
+    for (std::size_t done = 0; done < count; done += batch) {
+        progress.report(static_cast<double>(done) / static_cast<double>(count));
+        const SimplexSet set = simplicesIn(mesh, first + done, std::min(batch, count - done));
+        std::vector<double> rows;
+        for (std::size_t k = 0; k < set.size(); ++k) {
+            const double* corners = &set.coordinates[k * mesh.shape.coordinates()];
+            rows.insert(rows.end(), corners, corners + mesh.shape.coordinates());
+            if (result.colours)
+                rows.push_back(result.colours->values[first + done + k]);
+        }
+        writer.write(rows.data(), set.size());
+    }
+}
+
+QStringList saveCoefficients(const BodyResult& result, std::size_t first, std::size_t count,
+                             const std::filesystem::path& path, DeviceRegistry& devices,
+                             const Progress& progress)
+{
+    const SimplexSet simplices = simplicesIn(result.loaded->mesh(), first, count);
+    io::RowFile file(path, simplices, 0, 0, progress);
+    const taylor::Report report =
+        taylor::run(jobOf(result.settings), simplices, devices, file.sink(), progress);
+    file.commit();
+    return toStringList(report.warnings);
+}
+
+} // namespace tessera::ui
