@@ -112,6 +112,9 @@ std::shared_ptr<void> allocateHostMemory(std::size_t bytes)
 
 struct Workers::Arena : tbb::task_arena {
     using tbb::task_arena::task_arena;
+
+    // Gives a thread the tasks that it had in the last run, whose memory it may still hold.
+    tbb::affinity_partitioner affinity;
 };
 
 int threadCount(int wanted)
@@ -152,7 +155,7 @@ void Workers::run(std::size_t tasks, const std::function<void(std::size_t, int)>
         // Isolated, so that a body which waits for oneTBB itself takes no second task under the same number.
         tbb::this_task_arena::isolate([&] { body(task, tbb::this_task_arena::current_thread_index()); });
     };
-    arena_->execute([&] { tbb::parallel_for(std::size_t{0}, tasks, runTask, tbb::simple_partitioner()); });
+    arena_->execute([&] { tbb::parallel_for(std::size_t{0}, tasks, runTask, arena_->affinity); });
 #endif
 }
 

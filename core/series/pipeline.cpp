@@ -66,9 +66,10 @@ struct Pipeline::Slot {
 };
 
 Pipeline::Pipeline(Device& device, const Plan& plan, const CompiledKernel& kernel, const Rows& rows,
-                   std::size_t most, int threads)
+                   std::size_t most, int threads, void* whole)
     : device_(device), plan_(plan), kernel_(kernel), rows_(rows), shape_(plan.problem->shape),
-      readsInPlace_(device.info().sharesHostMemory && plan.real == Type::F64)
+      readsInPlace_(device.info().sharesHostMemory && plan.real == Type::F64),
+      whole_(static_cast<char*>(whole))
 {
     const std::size_t size = sizeOf(plan.real);
     const std::size_t rowBytes = (plan.width + shape_.coordinates() + plan.problem->columns) * size;
@@ -78,7 +79,8 @@ Pipeline::Pipeline(Device& device, const Plan& plan, const CompiledKernel& kerne
     for (Slot& slot : slots_) {
         slot.vertices = makeChannel(readsInPlace_ ? 0 : vertexRowWidth(shape_, plan.real) * size);
         slot.parameters = makeChannel(plan.problem->columns * size);
-        slot.coefficients = makeChannel(plan.width * size);
+        slot.coefficients = whole && device.info().sharesHostMemory ? Channel{plan.width * size, {}, {}}
+                                                                    : makeChannel(plan.width * size);
         slot.status = makeChannel(plan.doubtsEveryRow ? 0 : sizeof(std::int32_t));
         slot.queue = device.createQueue(threads);
     }
@@ -137,10 +139,15 @@ void Pipeline::submit(Slot& slot, Timings& timings) const
         slot.queue->download(output->host.get(), output->device, copies ? count * output->rowBytes : 0);
 }
 
+void* Pipeline::placeOf(const Slot& slot) const
+{
+    return whole_ + slot.chunk.first * slot.coefficients.rowBytes;
+}
+
 Timings Pipeline::run(std::size_t first, std::size_t count, const std::function<void(const Chunk&)>& consume)
 {
     Timings timings;
-    const Stopwatch whole;
+    const Stopwatch overall;
     double consuming = 0;
     const std::size_t chunks = (count + chunkRows_ - 1) / chunkRows_;
     for (std::size_t submitted = 0, done = 0; done < chunks; ++done) {
@@ -149,17 +156,25 @@ Timings Pipeline::run(std::size_t first, std::size_t count, const std::function<
             const std::size_t offset = submitted * chunkRows_;
             slot.chunk = {first + offset, std::min(chunkRows_, count - offset), slot.coefficients.host.get(),
                           static_cast<const std::int32_t*>(slot.status.host.get())};
+            if (whole_ && device_.info().sharesHostMemory) {
+                slot.chunk.rows = placeOf(slot);
+                slot.coefficients.device =
+                    Buffer::borrow(slot.chunk.rows, slot.chunk.count * slot.coefficients.rowBytes);
+            }
             if (!plan_.doubtsEveryRow)
                 submit(slot, timings);
         }
         Slot& slot = slots_[done % slots_.size()];
         timings += slot.queue->finish();
         const Stopwatch watch;
+        if (whole_ && slot.chunk.rows != placeOf(slot))
+            slot.chunk.rows =
+                std::memcpy(placeOf(slot), slot.chunk.rows, slot.chunk.count * slot.coefficients.rowBytes);
         consume(slot.chunk);
         consuming += watch.seconds();
     }
     // Waiting that the device does not account for, such as launching, is part of computing.
-    timings.compute += std::max(0.0, whole.seconds() - consuming - timings.total());
+    timings.compute += std::max(0.0, overall.seconds() - consuming - timings.total());
     return timings;
 }
 

@@ -4,7 +4,7 @@
 
 namespace tessera::series {
 
-/// Results for some neighbouring rows, in host memory that the next chunk reuses.
+/// Results for some neighbouring rows, in host memory that the next chunk may reuse.
 struct Chunk {
     std::size_t first = 0;
     std::size_t count = 0;
@@ -16,9 +16,10 @@ struct Chunk {
 /// On a GPU several chunks are under way at once, and copies overlap the work.
 class Pipeline {
 public:
-    /// `most` bounds the rows of one run. The kernel of a plan that doubts every row is not run.
+    /// `most` bounds the rows of one run. The kernel of a plan that doubts every row is not run. With a
+    /// `whole`, of room for all the batch's results, each chunk lies at its own place in that.
     Pipeline(Device& device, const Plan& plan, const CompiledKernel& kernel, const Rows& rows,
-             std::size_t most, int threads);
+             std::size_t most, int threads, void* whole = nullptr);
     ~Pipeline();
 
     /// Hands over the chunks in order, and returns the time spent, apart from that in `consume`.
@@ -34,6 +35,7 @@ private:
     struct Slot;
 
     Channel makeChannel(std::size_t rowBytes) const;
+    void* placeOf(const Slot& slot) const;
     void stage(Slot& slot) const;
     void submit(Slot& slot, Timings& timings) const;
 
@@ -43,6 +45,7 @@ private:
     const Rows& rows_;
     SimplexShape shape_;
     bool readsInPlace_;
+    char* whole_;
     std::size_t chunkRows_;
     std::vector<Slot> slots_;
 };

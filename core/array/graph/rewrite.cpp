@@ -106,43 +106,56 @@ std::optional<Choice> choiceIn(const Array& x)
         return Choice{x, astype(true, DType::Bool), astype(false, DType::Bool)};
     const auto definition = x.node().definition();
     const Arrays parts = definition->arrays();
-    if (definition->madeBy<Where>() && parts[1].rank() == 0 && parts[2].rank() == 0)
+    if (definition->madeBy<Where>() && parts[1].rank() == 0 && parts[2].rank() == 0 &&
+        parts[0].shape() == x.shape())
         return Choice{parts[0], parts[1], parts[2]};
     if (definition->madeBy<Copy>() && parts[0].dtype() == DType::Bool && parts[0].shape() == x.shape())
         return choiceIn(parts[0]);
     return std::nullopt;
 }
 
-// Integer work on such a choice, as in i * (1 - mask), is done on its two numbers, and so is converting it to
-// reals: most vector units can neither multiply nor convert an i64.
+Array either(const Choice& choice, DType type, const Array& chosen, const Array& otherwise)
+{
+    return mapped(Where{type}, {type, choice.condition.shape()}, {choice.condition, chosen, otherwise});
+}
+
+// Integer work on such a choice, as in i * (1 - mask), is done on its two numbers: most vector units cannot
+// multiply an i64.
 std::optional<Array> doneOnBothArms(const Operation& operation, const std::vector<Operand>& operands)
 {
     const auto* function = operation.primitive->as<Elementwise>();
-    if (!function || function->type == DType::Bool || operands.size() != 2)
+    if (!function || function->type == DType::Bool || isInexact(function->type) || operands.size() != 2)
         return std::nullopt;
     for (const int k : {0, 1}) {
-        const Array& x = operands[k].array;
-        const bool onIntegers = !isInexact(function->type) && operands[1 - k].array.rank() == 0;
-        const bool converts = isInexact(function->type) && x.dtype() != DType::Bool;
-        const std::optional<Choice> choice = onIntegers || converts ? choiceIn(x) : std::nullopt;
+        const Array& number = operands[1 - k].array;
+        const std::optional<Choice> choice = number.rank() == 0 ? choiceIn(operands[k].array) : std::nullopt;
         if (!choice)
             continue;
-        const auto with = [&](const Array& replacement, const ArrayType& type) {
-            std::vector<Operand> changed = operands;
-            changed[k].array = replacement;
-            return applied({operation.primitive, {type}, operation.effort}, std::move(changed))[0];
-        };
-        const auto either = [&](DType type, const Array& chosen, const Array& otherwise) {
-            return mapped(Where{type}, {type, x.shape()}, {choice->condition, chosen, otherwise});
-        };
-        if (converts)
-            return with(either(function->type, astype(choice->chosen, function->type),
-                               astype(choice->otherwise, function->type)),
-                        operation.results[0]);
         const DType type = operation.results[0].dtype;
-        return either(type, with(choice->chosen, {type}), with(choice->otherwise, {type}));
+        if (function->rule == &multiplyRule && operands[k].array.dtype() == DType::Bool)
+            return either(*choice, type, astype(number, type), astype(0, type));
+        const auto with = [&](const Array& arm) {
+            std::vector<Operand> changed = operands;
+            changed[k].array = arm;
+            return applied({operation.primitive, {{type}}, operation.effort}, std::move(changed))[0];
+        };
+        return either(*choice, type, with(choice->chosen), with(choice->otherwise));
     }
     return std::nullopt;
+}
+
+// Nor can they convert one to a real.
+std::optional<Array> convertedOnBothArms(const Operation& operation, const std::vector<Operand>& operands)
+{
+    const auto* copy = operation.primitive->as<Copy>();
+    if (!copy || !isInexact(copy->type) || operands[0].array.dtype() == DType::Bool ||
+        operands[0].array.shape() != operation.results[0].shape)
+        return std::nullopt;
+    const std::optional<Choice> choice = choiceIn(operands[0].array);
+    if (!choice)
+        return std::nullopt;
+    return either(*choice, copy->type, astype(choice->chosen, copy->type),
+                  astype(choice->otherwise, copy->type));
 }
 
 // A sum over a batch of series is taken a chunk at a time, so that the batch is never stored.
@@ -165,7 +178,8 @@ std::optional<Array> summedAsMade(const Operation& operation, const std::vector<
 
 std::optional<Array> rewritten(const Operation& operation, const std::vector<Operand>& operands)
 {
-    for (const auto rule : {comparedBySquare, squareWithoutRoot, doneOnBothArms, summedAsMade})
+    for (const auto rule :
+         {comparedBySquare, squareWithoutRoot, doneOnBothArms, convertedOnBothArms, summedAsMade})
         if (std::optional<Array> better = rule(operation, operands))
             return better;
     return std::nullopt;

@@ -33,11 +33,6 @@ constexpr ElementRule subtractRule{"subtract", [](Element x, Element y) { return
                                    [](const Slope& at) -> Cotangent { return at.k == 0 ? at.g : -at.g; },
                                    [](const Term& x, const Term& y) { return x - y; }};
 
-constexpr ElementRule multiplyRule{
-    "multiply", [](Element x, Element y) { return x * y; },
-    [](const Slope& at) -> Cotangent { return at.g * (at.k == 0 ? at.y : at.x); },
-    [](const Term& x, const Term& y) { return x * y; }};
-
 constexpr ElementRule divideRule{
     "divide", [](Element x, Element y) { return x / y; },
     [](const Slope& at) -> Cotangent { return at.k == 0 ? at.g / at.y : -(at.g / at.y) * at.z; },
@@ -134,6 +129,10 @@ bool hasNoNegative(const Array& y)
 }
 
 } // namespace
+
+const ElementRule multiplyRule{"multiply", [](Element x, Element y) { return x * y; },
+                               [](const Slope& at) -> Cotangent { return at.g * (at.k == 0 ? at.y : at.x); },
+                               [](const Term& x, const Term& y) { return x * y; }};
 
 Element WholePower::map(Emitter&, std::span<const Element> e) const
 {

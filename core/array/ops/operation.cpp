@@ -20,7 +20,10 @@ Shape commonShape(const Arrays& arrays)
 
 Array asArgument(const Array& x, DType type)
 {
-    return x.dtype() != type && x.node().definition()->as<Scalar>() ? astype(x, type) : x;
+    if (x.dtype() != type && x.node().definition()->as<Scalar>())
+        return astype(x, type);
+    const bool integers = x.rank() > 0 && x.dtype() != DType::Bool && !isInexact(x.dtype());
+    return integers && isInexact(type) ? astype(x, dtypeOf(partOf(type))) : x;
 }
 
 ArrayType typeFor(const Arrays& operands, DType result)

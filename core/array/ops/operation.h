@@ -12,7 +12,8 @@ Shape commonShape(const Arrays& arrays);
 /// Python's own bools count as integers, and NumPy's where logic has no meaning.
 DType numberType(const Arrays& operands, bool hasLogic = false);
 
-/// A number is converted on the host, so that the kernel sees only the type it works in.
+/// A number is converted on the host, so that the kernel sees only the type it works in. Integers that become
+/// reals get a node for that, which a rewrite may take up.
 Array asArgument(const Array& x, DType type);
 
 /// The type of an element-wise result. It is a plain number if the operands are, with the largest of their
@@ -59,6 +60,7 @@ Array apply(const ElementRule& rule, const Arrays& operands, DType type, DType r
 
 // The primitives that rewrite.cpp looks for.
 extern const ElementRule absRule;
+extern const ElementRule multiplyRule;
 extern const ElementRule lessRule;
 extern const ElementRule lessEqualRule;
 

@@ -113,12 +113,16 @@ Array SeriesOf::run(const Arrays& operands) const
     const std::size_t count = batch->rows.count;
     engine->announce(static_cast<double>(plan.work) * static_cast<double>(count));
     const CompiledKernel kernel = plan.doubtsEveryRow ? CompiledKernel{} : device.compile(plan.kernel);
-    series::Pipeline pipeline(device, plan, kernel, batch->rows, count, engine->threads());
+    const Shape shape{summed ? 1 : static_cast<std::int64_t>(count), plan.width};
+    const HostArray result = device.info().sharesHostMemory
+                                 ? HostArray(type, shape, engine->allocate(type, shape).memory)
+                                 : HostArray(type, shape);
+    series::Pipeline pipeline(device, plan, kernel, batch->rows, count, engine->threads(),
+                              summed ? nullptr : result.memory().get());
     series::Reruns reruns(plan, kernel, batch->rows, device.shared_from_this(), engine->threads(),
                           engine->progress());
     Timings timings{.compile = watch.lap()};
 
-    const HostArray result(type, {summed ? 1 : static_cast<std::int64_t>(count), plan.width});
     series::RowSum total(summed ? plan.width : 0);
     series::Repairs all;
     withRealType(plan.real, [&]<class Real>(Real) {
@@ -126,11 +130,8 @@ Array SeriesOf::run(const Arrays& operands) const
         const Timings spent = pipeline.run(0, count, [&](const series::Chunk& chunk) {
             engine->progress().check();
             all.add(reruns.mend(chunk, timings));
-            const auto* rows = static_cast<const Real*>(chunk.rows);
             if (summed)
-                total.add(rows, chunk.count);
-            else
-                std::copy_n(rows, chunk.count * plan.width, &numbers[chunk.first * plan.width]);
+                total.add(static_cast<const Real*>(chunk.rows), chunk.count);
         });
         timings += spent;
         for (int k = 0; k < plan.width && summed; ++k)
