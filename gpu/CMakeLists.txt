@@ -32,7 +32,7 @@ tessera_add_backend(cpu
     cpu_jit/item_step.cpp
     cpu_jit/kernel_lowering.cpp
     cpu_jit/loads_and_stores.cpp
-    cpu_jit/staged_calls.cpp
+    cpu_jit/staged_calls.cpp cpu_jit/stretch.cpp
     cpu_jit/vector_arithmetic.cpp
     cpu_jit/vector_unit.cpp)
 target_include_directories(tessera_cpu SYSTEM PRIVATE ${llvm_includes})

@@ -51,6 +51,7 @@ target_sources(tessera_array PRIVATE
     runtime/fusion.cpp
     runtime/library.cpp
     runtime/own_kernels.cpp
+    runtime/replay.cpp
     transforms/grad.cpp
     transforms/series_run.cpp
     transforms/taylor.cpp

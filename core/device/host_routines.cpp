@@ -153,15 +153,19 @@ Method HostRoutines::fft(Lines lines, bool inverse, const Buffer& values)
 
 Method HostRoutines::multiply(Product product, const Buffer& a, const Buffer& b, const Buffer& c)
 {
-    // Eigen packs both operands of each tile, so tiles are large.
+    // Eigen packs both operands of each tile, so tiles are large. The last one takes in a narrow rest.
     const Matrices& result = product.result;
     const auto cut = [](std::int64_t length, std::int64_t most) {
         const std::int64_t parts = (length + most - 1) / most;
         return std::min(length, ((length + parts - 1) / parts + 23) / 24 * 24);
     };
     const Matrices tile{result.type, 1, cut(result.rows, 576), cut(result.columns, 288)};
-    const std::int64_t down = (result.rows + tile.rows - 1) / tile.rows;
-    const std::int64_t tiles = down * ((result.columns + tile.columns - 1) / tile.columns);
+    const auto countOf = [](std::int64_t length, std::int64_t each) {
+        return std::max<std::int64_t>(1, (length + each - 24) / each);
+    };
+    const std::int64_t down = countOf(result.rows, tile.rows);
+    const std::int64_t across = countOf(result.columns, tile.columns);
+    const std::int64_t tiles = down * across;
     return timed("Eigen", [&] {
         withInexactType(result.type, [&]<class T>(T) {
             host::forEachItem(
@@ -169,14 +173,23 @@ Method HostRoutines::multiply(Product product, const Buffer& a, const Buffer& b,
                     const std::int64_t k = task / tiles;
                     const std::int64_t row = task % tiles % down * tile.rows;
                     const std::int64_t column = task % tiles / down * tile.columns;
-                    const std::int64_t rows = std::min(tile.rows, result.rows - row);
-                    const std::int64_t columns = std::min(tile.columns, result.columns - column);
-                    const T* left = matrixAt<T>(a, leftOf(product), product.oneA ? 0 : k) + row;
-                    const T* right =
-                        matrixAt<T>(b, rightOf(product), product.oneB ? 0 : k) + column * product.inner;
+                    const std::int64_t rows =
+                        row + tile.rows == down * tile.rows ? result.rows - row : tile.rows;
+                    const std::int64_t columns = column + tile.columns == across * tile.columns
+                                                     ? result.columns - column
+                                                     : tile.columns;
+                    const T* left = matrixAt<T>(a, leftOf(product), product.oneA ? 0 : k);
+                    const T* right = matrixAt<T>(b, rightOf(product), product.oneB ? 0 : k);
+                    const std::int64_t inner = product.inner;
+                    const host::Factor<T> rowsOfA =
+                        product.flippedA ? host::Factor<T>{{left + row * inner, inner, rows}, true}
+                                         : host::Factor<T>{{left + row, rows, inner, result.rows}, false};
+                    const host::Factor<T> columnsOfB =
+                        product.flippedB
+                            ? host::Factor<T>{{right + column, columns, inner, result.columns}, true}
+                            : host::Factor<T>{{right + column * inner, inner, columns}, false};
                     T* target = matrixAt<T>(c, result, k) + row + column * result.rows;
-                    host::fastest(host::multiply<T>)({left, rows, product.inner, result.rows},
-                                                     {right, product.inner, columns},
+                    host::fastest(host::multiply<T>)(rowsOfA, columnsOfB,
                                                      {target, rows, columns, result.rows});
                 });
         });

@@ -28,6 +28,8 @@ struct Product {
     std::int64_t inner;
     bool oneA = false; // all the products share one A
     bool oneB = false;
+    bool flippedA = false; // A is stored row by row; only for real types, and only on the host
+    bool flippedB = false;
 };
 
 enum class Scan { Sum, Product };

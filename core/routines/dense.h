@@ -16,8 +16,15 @@ struct Block {
     std::int64_t stride = rows;
 };
 
+/// A block, or else its transpose.
 template <class T>
-void multiply(Block<const T> a, Block<const T> b, Block<T> c);
+struct Factor {
+    Block<const T> stored;
+    bool flipped;
+};
+
+template <class T>
+void multiply(Factor<T> a, Factor<T> b, Block<T> c);
 
 template <class T>
 void lu(Block<T> a, std::int32_t* swaps);

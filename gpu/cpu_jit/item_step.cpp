@@ -115,6 +115,24 @@ void Step::begin(llvm::Value* item, llvm::Value* column, llvm::Value* later)
         offsets_.push_back(least(laneNumbers(way), b.CreateVectorSplat(lanes, later)));
 }
 
+llvm::Value* Step::beginStretch(llvm::Value* item, llvm::Value* column, llvm::Value* end)
+{
+    const auto uniforms = [this](Value value) {
+        return kernel[value].op == Op::Constant || homeOf(value) ? scalarOf(value) : nullptr;
+    };
+    return stretch_.emplace(b, kernel, unit, uniforms, item, column, end).end();
+}
+
+std::optional<Stretch::Line> Step::lineOf(Value value)
+{
+    return stretch_ && courseOf(value) == Course::Piecewise ? stretch_->lineOf(value) : std::nullopt;
+}
+
+llvm::Value* Step::rises(const Stretch::Line& line)
+{
+    return stretch_->ahead().CreateICmpEQ(line.slope, b.getInt64(1));
+}
+
 llvm::Value* Step::scalarOf(Value value)
 {
     const Instruction& i = kernel[value];
@@ -151,6 +169,20 @@ llvm::Value* Step::expand(Value value, llvm::Value* offset, Known& known)
         return found->second;
     if (wide && courseOf(value) == Course::Consecutive)
         return known[value.id] = b.CreateAdd(b.CreateVectorSplat(lanes, firstOf(value)), offset);
+    if (const std::optional<Stretch::Line> line = lineOf(value)) {
+        const auto spread = [&](llvm::Value* x) {
+            return wide ? stretch_->ahead().CreateVectorSplat(lanes, x) : x;
+        };
+        if (!line->varies)
+            return known[value.id] = spread(line->first);
+        llvm::Value* along = b.CreateSub(column_, stretch_->column());
+        along = b.CreateAdd(wide ? b.CreateVectorSplat(lanes, along) : along, offset);
+        llvm::Value* change =
+            b.CreateAnd(along, spread(stretch_->ahead().CreateSExt(rises(*line), b.getInt64Ty())));
+        if (line->mayFall)
+            change = b.CreateSelect(b.CreateIsNeg(line->slope), b.CreateNeg(along), change);
+        return known[value.id] = b.CreateAdd(spread(line->first), change);
+    }
     if (i.op == Op::Item || i.op == Op::Column)
         return known[value.id] = b.CreateAdd(i.op == Op::Item ? item_ : column_, offset);
     std::vector<llvm::Value*> operands;
@@ -166,11 +198,20 @@ llvm::Value* Step::firstOf(Value value)
     return expand(value, b.getInt64(0), known);
 }
 
+llvm::Value* Step::firstOfRising(Value index)
+{
+    const std::optional<Stretch::Line> line = lineOf(index);
+    return line ? b.CreateAdd(stretch_->ahead().CreateSub(line->first, stretch_->column()), column_)
+                : firstOf(index);
+}
+
 // A comparison of linear values that gives one answer in the first lane and the last gives it in all.
 llvm::Value* Step::isConsecutive(Value index)
 {
     if (courseOf(index) == Course::Consecutive)
         return isFull();
+    if (const std::optional<Stretch::Line> line = lineOf(index))
+        return b.CreateAnd(isFull(), rises(*line));
     Known first;
     Known last;
     llvm::Value* span = b.getInt64(lanes * ways - 1);
@@ -178,7 +219,7 @@ llvm::Value* Step::isConsecutive(Value index)
     llvm::Value* result =
         b.CreateAnd(isFull(), b.CreateICmpEQ(b.CreateAdd(start, span), expand(index, span, last)));
     for (const auto& [id, answer] : first)
-        if (const Op op = kernel[Value{id}].op; op == Op::Less || op == Op::LessEqual)
+        if (const Op op = kernel[Value{id}].op; (op == Op::Less || op == Op::LessEqual) && !lineOf(Value{id}))
             result = b.CreateAnd(result, b.CreateICmpEQ(answer, last[id]));
     return result;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "gpu/cpu_jit/stretch.h"
 #include "gpu/cpu_jit/vector_unit.h"
 
 #include <llvm/IR/IRBuilder.h>
@@ -38,6 +39,13 @@ public:
     void countedLoop(llvm::Value* begin, llvm::Value* end, int step,
                      const std::function<void(llvm::Value*)>& body);
 
+    /// Starts a stretch of a grid's row, and gives the column after its last.
+    llvm::Value* beginStretch(llvm::Value* item, llvm::Value* column, llvm::Value* end);
+    /// A regular value as a line in the present stretch, if it is one.
+    std::optional<Stretch::Line> lineOf(kernel::Value value);
+    /// Whether such a line rises.
+    llvm::Value* rises(const Stretch::Line& line);
+
     /// Starts a step at an item and its column, with `later` more items to come in the row.
     void begin(llvm::Value* item, llvm::Value* column, llvm::Value* later);
 
@@ -69,6 +77,8 @@ public:
     /// A regular value in the step's first lane.
     llvm::Value* firstOf(kernel::Value value);
 
+    /// The same for an index that is known to rise by one from lane to lane, which takes less work.
+    llvm::Value* firstOfRising(kernel::Value index);
     /// Whether a regular index rises by one from each lane of a full step to the next.
     llvm::Value* isConsecutive(kernel::Value index);
 
@@ -82,6 +92,7 @@ private:
     std::vector<llvm::Value*> splats_; // of values with a home
     std::vector<llvm::BasicBlock*> homes_;
     std::vector<Course> courses_;
+    std::optional<Stretch> stretch_;
     llvm::Value* item_ = nullptr;
     llvm::Value* column_ = nullptr;
     llvm::Value* later_ = nullptr;

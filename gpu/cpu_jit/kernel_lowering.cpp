@@ -75,9 +75,23 @@ private:
             llvm::Value* start = b_.CreateMul(row, width);
             llvm::Value* from =
                 b_.CreateBinaryIntrinsic(llvm::Intrinsic::smax, b_.CreateSub(begin, start), b_.getInt64(0));
-            runRow(start, from,
-                   b_.CreateBinaryIntrinsic(llvm::Intrinsic::smin, b_.CreateSub(end, start), width));
+            runStretches(start, from,
+                         b_.CreateBinaryIntrinsic(llvm::Intrinsic::smin, b_.CreateSub(end, start), width));
         });
+    }
+
+    void runStretches(llvm::Value* start, llvm::Value* from, llvm::Value* to)
+    {
+        llvm::BasicBlock* before = b_.GetInsertBlock();
+        llvm::BasicBlock* top = step_.continueInNewBlock();
+        llvm::PHINode* column = b_.CreatePHI(b_.getInt64Ty(), 2);
+        llvm::Value* next = step_.beginStretch(b_.CreateAdd(start, column), column, to);
+        runRow(start, column, next);
+        column->addIncoming(from, before);
+        column->addIncoming(next, b_.GetInsertBlock());
+        llvm::BasicBlock* after = step_.newBlock("after");
+        b_.CreateCondBr(b_.CreateICmpSLT(next, to), top, after);
+        b_.SetInsertPoint(after);
     }
 
     void runRow(llvm::Value* start, llvm::Value* from, llvm::Value* to)

@@ -55,11 +55,11 @@ private:
     }
 
     llvm::Value* addresses(int way) { return address(step_.vectorOf(i_.operands[0], way)); }
-    llvm::Value* startOf(int way) { return address(first(), way * step_.lanes); }
+    llvm::Value* startOf(int way) { return address(step_.firstOfRising(i_.operands[0]), way * step_.lanes); }
 
-    llvm::Value* ownLanes(int way)
+    llvm::Value* lanesUpTo(llvm::Value* last, int way)
     {
-        return b_.CreateICmpSLE(step_.laneNumbers(way), b_.CreateVectorSplat(step_.lanes, step_.later()));
+        return b_.CreateICmpSLE(step_.laneNumbers(way), b_.CreateVectorSplat(step_.lanes, last));
     }
 
     // Takes whole vectors where the index allows it, a part of each at the end of a row, and else one
@@ -83,7 +83,10 @@ private:
         Vectors results = all(whole);
         b_.CreateBr(after);
         b_.SetInsertPoint(rare);
-        const Vectors others = all(course == Step::Course::Consecutive ? part : single);
+        const std::optional<Stretch::Line> line = step_.lineOf(i_.operands[0]);
+        const bool inPart =
+            course == Step::Course::Consecutive || (line && !line->mayFall && i_.op == Op::Load);
+        const Vectors others = all(inPart ? part : single);
         b_.CreateBr(after);
         b_.SetInsertPoint(after);
         for (int way = 0; way < step_.ways && i_.op == Op::Load; ++way) {
@@ -108,9 +111,13 @@ private:
                 return b_.CreateAlignedLoad(vector_, startOf(way), alignment_);
             },
             [&](int way) {
-                llvm::Value* last = b_.CreateLoad(element_, address(b_.CreateAdd(first(), step_.later())));
-                return b_.CreateMaskedLoad(vector_, startOf(way), alignment_, ownLanes(way),
-                                           b_.CreateVectorSplat(step_.lanes, last));
+                // An index that stays the same along its stretch loads no lane but the last.
+                const std::optional<Stretch::Line> line = step_.lineOf(i_.operands[0]);
+                llvm::Value* rises = line ? step_.rises(*line) : b_.getTrue();
+                llvm::Value* toLast = b_.CreateSelect(rises, step_.later(), b_.getInt64(0));
+                llvm::Value* last = b_.CreateLoad(element_, address(b_.CreateAdd(first(), toLast)));
+                return b_.CreateMaskedLoad(vector_, address(first(), way * step_.lanes), alignment_,
+                                           lanesUpTo(toLast, way), b_.CreateVectorSplat(step_.lanes, last));
             },
             [&](int way) {
                 return b_.CreateMaskedGather(vector_, addresses(way), alignment_, step_.masks[way],
@@ -127,7 +134,8 @@ private:
         });
         byCourse([&](int way) { return b_.CreateAlignedStore(stored[way], startOf(way), alignment_); },
                  [&](int way) {
-                     return b_.CreateMaskedStore(stored[way], startOf(way), alignment_, ownLanes(way));
+                     return b_.CreateMaskedStore(stored[way], startOf(way), alignment_,
+                                                 lanesUpTo(step_.later(), way));
                  },
                  [&](int way) {
                      return b_.CreateMaskedScatter(stored[way], addresses(way), alignment_, step_.masks[way]);

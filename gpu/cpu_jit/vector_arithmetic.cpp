@@ -43,40 +43,74 @@ llvm::Value* callSleef(llvm::IRBuilder<>& b, const VectorUnit& unit, const kerne
 
 // exp(x) = 2^k exp(r), with r = x - k ln 2 within 0.35, where the series to r^13 is exact to 0.04 units in
 // the last place. In line, it keeps its constants and the kernel's values in registers, which a call loses.
-llvm::Value* exponential(llvm::IRBuilder<>& b, llvm::Value* x)
-{
-    llvm::Type* type = x->getType();
-    llvm::Type* bits = type->getWithNewType(b.getInt64Ty());
-    const auto number = [&](double value) { return llvm::ConstantFP::get(type, value); };
-    const auto fma = [&](llvm::Value* p, llvm::Value* q, llvm::Value* sum) {
-        return b.CreateIntrinsic(llvm::Intrinsic::fma, {type}, {p, q, sum});
-    };
-    constexpr double ln2Rest = 2.3190468138462996e-17; // what the nearest double leaves of ln 2
-    constexpr double rounder = 0x1.8p52;               // adding it leaves a whole number in the low bits
-    constexpr int bias = 1023;
+class Exponential {
+public:
+    Exponential(llvm::IRBuilder<>& b, llvm::Type* type) : b_(b), type_(type) {}
 
-    x = b.CreateSelect(b.CreateFCmpOLT(number(710), x), number(710), x);
-    x = b.CreateSelect(b.CreateFCmpOGT(number(-750), x), number(-750), x);
-    llvm::Value* whole = fma(x, number(std::numbers::log2e), number(rounder + 2 * bias));
-    llvm::Value* k = b.CreateFSub(whole, number(rounder + 2 * bias));
-    llvm::Value* r = fma(k, number(-ln2Rest), fma(k, number(-std::numbers::ln2), x));
-
-    // The terms from r^2 on, as a polynomial in r^2 whose coefficients are linear in r.
-    llvm::Value* square = b.CreateFMul(r, r);
-    llvm::Value* series = nullptr;
-    double factorial = 6227020800;
-    for (int n = 13; n > 2; factorial /= n * (n - 1), n -= 2) {
-        llvm::Value* pair = fma(r, number(1 / factorial), number(n / factorial));
-        series = series ? fma(series, square, pair) : pair;
+    llvm::Value* exp(llvm::Value* x)
+    {
+        x = atMost(710, x);
+        reduce(b_.CreateSelect(b_.CreateFCmpOGT(number(-750), x), number(-750), x));
+        // 2^k in two factors, each of which is a normal number.
+        llvm::Value* first = bitsOf(fma(k_, number(0.5), number(rounder + bias)));
+        llvm::Value* y = b_.CreateFMul(b_.CreateFAdd(rest_, number(1)), powerOfTwo(first));
+        return b_.CreateFMul(y, powerOfTwo(b_.CreateSub(bitsOf(whole_), first)));
     }
-    llvm::Value* y = b.CreateFAdd(fma(series, square, r), number(1));
 
-    // 2^k in two factors, each of which is a normal number.
-    llvm::Value* first = b.CreateBitCast(fma(k, number(0.5), number(rounder + bias)), bits);
-    for (llvm::Value* exponent : {first, b.CreateSub(b.CreateBitCast(whole, bits), first)})
-        y = b.CreateFMul(y, b.CreateBitCast(b.CreateShl(exponent, 52), type));
-    return y;
-}
+    // tanh |x| = e / (e + 2) with e = exp(2 |x|) - 1, which is right to 3 units in the last place.
+    llvm::Value* tanh(llvm::Value* x)
+    {
+        llvm::Value* size = atMost(20, b_.CreateUnaryIntrinsic(llvm::Intrinsic::fabs, x));
+        reduce(b_.CreateFAdd(size, size));
+        llvm::Value* scale = powerOfTwo(bitsOf(b_.CreateFAdd(k_, number(rounder + bias))));
+        llvm::Value* e = fma(scale, rest_, b_.CreateFSub(scale, number(1)));
+        return b_.CreateBinaryIntrinsic(llvm::Intrinsic::copysign,
+                                        b_.CreateFDiv(e, b_.CreateFAdd(e, number(2))), x);
+    }
+
+private:
+    static constexpr double rounder = 0x1.8p52; // adding it leaves a whole number in the low bits
+    static constexpr int bias = 1023;
+
+    llvm::Value* number(double value) const { return llvm::ConstantFP::get(type_, value); }
+    llvm::Value* atMost(double most, llvm::Value* x)
+    {
+        return b_.CreateSelect(b_.CreateFCmpOLT(number(most), x), number(most), x);
+    }
+    llvm::Value* bitsOf(llvm::Value* x)
+    {
+        return b_.CreateBitCast(x, type_->getWithNewType(b_.getInt64Ty()));
+    }
+    llvm::Value* powerOfTwo(llvm::Value* biased) { return b_.CreateBitCast(b_.CreateShl(biased, 52), type_); }
+    llvm::Value* fma(llvm::Value* p, llvm::Value* q, llvm::Value* sum)
+    {
+        return b_.CreateIntrinsic(llvm::Intrinsic::fma, {type_}, {p, q, sum});
+    }
+
+    void reduce(llvm::Value* x)
+    {
+        constexpr double ln2Rest = 2.3190468138462996e-17; // what the nearest double leaves of ln 2
+        whole_ = fma(x, number(std::numbers::log2e), number(rounder + 2 * bias));
+        k_ = b_.CreateFSub(whole_, number(rounder + 2 * bias));
+        llvm::Value* r = fma(k_, number(-ln2Rest), fma(k_, number(-std::numbers::ln2), x));
+
+        // The terms from r^2 on, as a polynomial in r^2 whose coefficients are linear in r.
+        llvm::Value* square = b_.CreateFMul(r, r);
+        llvm::Value* series = nullptr;
+        double factorial = 6227020800;
+        for (int n = 13; n > 2; factorial /= n * (n - 1), n -= 2) {
+            llvm::Value* pair = fma(r, number(1 / factorial), number(n / factorial));
+            series = series ? fma(series, square, pair) : pair;
+        }
+        rest_ = fma(series, square, r);
+    }
+
+    llvm::IRBuilder<>& b_;
+    llvm::Type* type_;
+    llvm::Value* whole_ = nullptr; // has k + 2 bias in its low bits
+    llvm::Value* k_ = nullptr;
+    llvm::Value* rest_ = nullptr; // exp(r) - 1
+};
 
 llvm::Value* convert(llvm::IRBuilder<>& b, llvm::Value* x, Type from, Type to)
 {
@@ -131,6 +165,7 @@ llvm::Value* lowerArithmetic(llvm::IRBuilder<>& b, const VectorUnit& unit, const
                              Type from, std::span<llvm::Value* const> x)
 {
     const bool real = isReal(from);
+    const bool inLine = i.type == Type::F64 && unit.fuses();
     switch (i.op) {
     case Op::Add: return real ? b.CreateFAdd(x[0], x[1]) : b.CreateAdd(x[0], x[1]);
     case Op::Sub: return real ? b.CreateFSub(x[0], x[1]) : b.CreateSub(x[0], x[1]);
@@ -158,8 +193,8 @@ llvm::Value* lowerArithmetic(llvm::IRBuilder<>& b, const VectorUnit& unit, const
     case Op::Trunc: return b.CreateUnaryIntrinsic(llvm::Intrinsic::trunc, x[0]);
     case Op::Rint: return b.CreateUnaryIntrinsic(llvm::Intrinsic::rint, x[0]);
     case Op::Fmod: return b.CreateFRem(x[0], x[1]); // SLEEF's gives NaN where the quotient overflows
-    case Op::Exp:
-        return i.type == Type::F64 && unit.fuses() ? exponential(b, x[0]) : callSleef(b, unit, i, x);
+    case Op::Exp: return inLine ? Exponential(b, x[0]->getType()).exp(x[0]) : callSleef(b, unit, i, x);
+    case Op::Tanh: return inLine ? Exponential(b, x[0]->getType()).tanh(x[0]) : callSleef(b, unit, i, x);
     default: return callSleef(b, unit, i, x);
     }
 }

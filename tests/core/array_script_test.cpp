@@ -48,6 +48,38 @@ private slots:
         QCOMPARE(launchesOf(masks), 1);
     }
 
+    // An index that decides a branch keeps a loop from being recorded, so the second of each pair takes plain
+    // steps.
+    void aReplayedLoopGivesThePlainOnesBits_data() { test::addDeviceRows(); }
+    void aReplayedLoopGivesThePlainOnesBits()
+    {
+        const std::string start =
+            "k = rand([9, 9], seed=1)\na = k\nb = k\nn = 0\nt = 0.5\nfor i in range(3, 60, 2):\n";
+        for (const char* step :
+             {"a, b = b, roll(a, 1) + k", "a = roll(a, 1, 0) * t + i; t = t * 0.9; n += 1",
+              "a = tanh(a.T @ k) - b @ a.T / 9; b = k", "a = a / sum(a, 0) + roll(k, 2); b = a",
+              "a = sort(a + k[::-1], 0)", "a[1:, :4] += b[:-1, 5:] / norm(tile(a, 2)); t = max(a)"}) {
+            const std::string loop = start + "    " + step + "\n";
+            const std::string result = "a + 2 * b + n + t";
+            QCOMPARE(printed(loop + result, test::currentDevice()).c_str(),
+                     printed(loop + "    if i < 0: break\n" + result, test::currentDevice()).c_str());
+        }
+    }
+
+    // The cpu back end settles such comparisons once for a run of columns.
+    void comparisonsOfPositionsHoldAtEveryEdge()
+    {
+        for (const char* x :
+             {"i", "-i", "37 - i", "i + (2^63 - 20)", "(19 - 2^63) - i", "where(i < 9, 70 - i, i - 30)"}) {
+            const std::string script = std::string("i = arange(70)\ng = sort(rand([3, 70], seed=2), 0)\nx = ") +
+                                       x +
+                                       "\n[where(test, roll(g, 5, 1), pad(g[:, 3:-4], [[0, 0], [2, 5]], "
+                                       "'reflect')) for c in [0, 20, -33, 2^63 - 1, -2^63] "
+                                       "for test in [x < c, x <= c, x > c, x >= c]]";
+            QCOMPARE(printed(script, "cpu").c_str(), printed(script, "reference").c_str());
+        }
+    }
+
     void aLongLoopCompilesAHandfulOfKernels_data() { test::addDeviceRows(); }
     void aLongLoopCompilesAHandfulOfKernels()
     {

@@ -109,7 +109,8 @@ public:
     virtual std::optional<Cotangents> pullbacks(const Reverse& reverse) const = 0;
 
     /// The results, followed by whatever more pullbacks() would else have to work out again.
-    virtual std::optional<Arrays> withHistory(const Arrays& operands) const = 0;
+    virtual std::optional<Arrays> withHistory(const Arrays& operands,
+                                              const std::vector<bool>& wanted) const = 0;
 
     /// Where a Map takes operand k at all, if not everywhere.
     virtual std::optional<Array> takenWhere(const Arrays& operands, int k) const = 0;
@@ -222,10 +223,11 @@ public:
         return std::nullopt;
     }
 
-    std::optional<Arrays> withHistory([[maybe_unused]] const Arrays& operands) const override
+    std::optional<Arrays> withHistory([[maybe_unused]] const Arrays& operands,
+                                      [[maybe_unused]] const std::vector<bool>& wanted) const override
     {
         if constexpr (requires { &P::withHistory; })
-            return p.withHistory(operands);
+            return p.withHistory(operands, wanted);
         return std::nullopt;
     }
 

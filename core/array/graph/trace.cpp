@@ -103,10 +103,6 @@ Array Trace::placeholder(ArrayType type, std::optional<Array> value, bool varies
 Trace* Trace::choose(const Operation& operation, std::vector<Operand>& operands)
 {
     Trace* trace = innermostOf(operands);
-    if (trace && trace->wantsElementwise() && operation.primitive->traits.form != Primitive::Form::Map) {
-        trace->giveUp();
-        return choose(operation, operands);
-    }
     Trace* series = context().series;
     if (!series || (trace && trace->number_ > series->number_))
         return trace;
@@ -127,7 +123,7 @@ Trace* Trace::choose(const Operation& operation, std::vector<Operand>& operands)
 
 void Trace::add(const Arrays& results)
 {
-    constexpr int heaviestLoop = 2000;
+    constexpr std::size_t longestLoop = 2000;
     if (nodes_.size() >= limits::tracedOperations)
         throw LimitError("the function is past the limit of " +
                              counted(limits::tracedOperations, "traced operation"),
@@ -149,7 +145,7 @@ void Trace::add(const Arrays& results)
         node.varies = varies && isInexact(node.dtype);
         node.fixed = fixed;
     }
-    if (wantsElementwise() && results[0].node().weight > heaviestLoop && weigh(results[0]) > heaviestLoop)
+    if (isOptional() && nodes_.size() > longestLoop)
         giveUp();
 }
 
@@ -307,7 +303,7 @@ Array concrete(const Array& x)
 void giveUpLoopsOn(const Arrays& arrays)
 {
     for (const Array& x : arrays)
-        while (x.node().trace && x.node().trace->wantsElementwise())
+        while (x.node().trace && x.node().trace->isOptional())
             x.node().trace->giveUp();
 }
 

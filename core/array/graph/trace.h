@@ -26,7 +26,7 @@ public:
         Transform,
         Series,   // also records what rounds but depends on no placeholder, so that its error is bounded too
         Operator, // of a reduction
-        Loop, // gives up where a value is needed; outside a transform, also where work is not element-wise
+        Loop, // gives up where a value is needed; outside a transform, also where a step is long or evaluates
     };
 
     explicit Trace(Purpose purpose);
@@ -81,7 +81,7 @@ private:
     };
 
     static Context& context();
-    bool wantsElementwise() const { return purpose_ == Purpose::Loop && !outside_.transforming; }
+    bool isOptional() const { return purpose_ == Purpose::Loop && !outside_.transforming; }
 
     Purpose purpose_;
     std::uint64_t number_;
@@ -113,7 +113,7 @@ std::optional<Array> decided(const Array& x);
 /// The same, but throws InputError where there is none.
 Array concrete(const Array& x);
 
-/// Tells the loops that follow these arrays, and want element-wise work, that there is other work.
+/// Tells the loops that follow these arrays, outside a transform, that they are wanted now.
 void giveUpLoopsOn(const Arrays& arrays);
 
 } // namespace tessera::array

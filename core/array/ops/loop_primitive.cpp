@@ -6,6 +6,7 @@
 #include "core/array/ops/elementwise.h"
 #include "core/array/ops/fused_loop.h"
 #include "core/array/ops/reductions.h"
+#include "core/array/runtime/replay.h"
 #include "core/array/transforms/walks.h"
 #include "core/base/limits.h"
 
@@ -88,19 +89,34 @@ struct Loop {
         const std::shared_ptr<Engine> engine = Engine::current();
         Arrays state = between(operands, 0, variables);
         std::vector<Arrays> history(kept());
+        // The inputs that change from step to step, and that a step reads.
+        const std::vector<bool> used = body->inputsUsed();
+        std::vector<std::size_t> changing;
+        for (std::size_t k = 0; k <= variables + scanned; ++k)
+            if (used[k])
+                changing.push_back(k);
+        Arrays fixed = chained({Arrays(1 + variables + scanned), between(operands, variables + scanned)});
+        Replay step(engine, [&](const Arrays& given) {
+            Arrays inputs = fixed;
+            for (std::size_t k = 0; k < changing.size(); ++k)
+                inputs[changing[k]] = given[k];
+            return (*body)(std::move(inputs));
+        });
         for (std::int64_t done = 0; done < order.steps.count; ++done) {
             engine->progress().check();
             if (order.conditional && any(state[0]).item() == 0)
                 break;
-            Arrays inputs = chained({{indices()[done]}, state, between(operands, variables)});
+            Arrays given;
+            given.reserve(changing.size());
+            for (const std::size_t k : changing)
+                given.push_back(k == 0           ? Array(indices()[done])
+                                : k <= variables ? state[k - 1]
+                                                 : rowOf(operands[k - 1], rowAt(done)));
             state.clear();
-            for (std::size_t k = 1 + variables; k <= variables + scanned; ++k)
-                inputs[k] = rowOf(inputs[k], rowAt(done));
-            state = (*body)(std::move(inputs));
-            evaluate(state);
+            state = step(std::move(given));
             for (std::size_t k = 0; k < history.size(); ++k)
                 history[k].push_back(state[variables + k]);
-            state.resize(variables);
+            state.erase(state.begin() + static_cast<std::ptrdiff_t>(variables), state.end());
         }
         for (Arrays& rows : history) {
             if (order.backwards)
@@ -134,17 +150,48 @@ struct Loop {
         return results;
     }
 
-    // It also keeps the variables with which each step begins.
-    Arrays withHistory(const Arrays& operands) const
+    // Which variables the way back reads. That of a linear step reads none.
+    std::vector<bool> neededLater(const std::vector<bool>& wanted) const
+    {
+        std::vector<bool> active{false};
+        for (std::size_t k = 0; k < wanted.size(); ++k)
+            active.push_back(k < variables ? isInexact(body->inputs[1 + k].dtype) : wanted[k]);
+        std::vector<ArrayType> types = body->inputs;
+        std::ranges::copy(body->resultTypes(), std::back_inserter(types));
+        const Recorded back = traced(types, [&](const Arrays& x) {
+            const Arrays given = between(x, active.size());
+            return Pullback(*body, between(x, 0, active.size()), active)({given.begin(), given.end()});
+        });
+        const std::vector<bool> used = back.function->inputsUsed();
+        return {used.begin() + 1, used.begin() + 1 + static_cast<std::ptrdiff_t>(variables)};
+    }
+
+    // It also keeps the variables with which each step begins, or zeros, which take no memory, for those not
+    // needed.
+    Arrays withHistory(const Arrays& operands, const std::vector<bool>& wanted) const
     {
         if (order.conditional)
             throw InputError("grad has no rule for " + std::string(name()),
                              "Take a fixed number of steps in a for loop.");
+        const std::vector<bool> needed = neededLater(wanted);
         const Arrays shared = between(operands, variables + scanned);
-        return scan(order, between(operands, 0, variables), between(operands, variables, variables + scanned),
-                    [&](const Array& index, const Arrays& state, const Arrays& rows) {
-                        return chained({(*body)(chained({{index}, state, rows, shared})), state});
-                    });
+        const auto step = [&](const Array& index, const Arrays& state, const Arrays& rows) {
+            Arrays results = (*body)(chained({{index}, state, rows, shared}));
+            for (std::size_t k = 0; k < variables; ++k)
+                if (needed[k])
+                    results.push_back(state[k]);
+            return results;
+        };
+        Arrays results = scan(order, between(operands, 0, variables),
+                              between(operands, variables, variables + scanned), step);
+        for (std::size_t k = 0; k < variables; ++k) {
+            Shape shape = operands[k].shape();
+            shape.insert(shape.begin(), order.steps.count);
+            if (!needed[k])
+                results.insert(results.begin() + static_cast<std::ptrdiff_t>(body->results.size() + k),
+                               zeros(shape, operands[k].dtype()));
+        }
+        return results;
     }
 
     // Another loop, the other way round. It carries the cotangents of the variables and the sums of those of

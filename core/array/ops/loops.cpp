@@ -72,6 +72,7 @@ Fusing traceLoop(const lang::Range& steps, LoopState& state, const LoopBody& bod
 
     Arrays first;
     Recorded recorded;
+    bool inAKernel = false;
     {
         Trace trace(Trace::Purpose::Loop);
         const double farthest =
@@ -102,8 +103,10 @@ Fusing traceLoop(const lang::Range& steps, LoopState& state, const LoopBody& bod
             for (std::size_t k = 0; k < state.size(); ++k)
                 if (used[1 + k] && !canCarry(first[k], results[k], steps.count))
                     verdict = Fusing::NotYet;
-            if (verdict == Fusing::Done && !isTransforming() &&
-                !isWorthFusing(steps, *recorded.function, recorded.inputs(first)))
+            constexpr std::int64_t repaysRecording = 16;
+            inAKernel = !isTransforming() && isWorthFusing(steps, *recorded.function, recorded.inputs(first));
+            if (verdict == Fusing::Done && !isTransforming() && !inAKernel &&
+                (steps.count < repaysRecording || recorded.function->isElementwise()))
                 verdict = Fusing::Never;
         }
         state = next;
@@ -112,9 +115,8 @@ Fusing traceLoop(const lang::Range& steps, LoopState& state, const LoopBody& bod
             return verdict;
         }
     }
-    const Arrays last = isTransforming()
-                            ? asOneOperation(steps, recorded, std::move(first))
-                            : fusedLoop(steps, *recorded.function, recorded.inputs(std::move(first)));
+    const Arrays last = inAKernel ? fusedLoop(steps, *recorded.function, recorded.inputs(std::move(first)))
+                                  : asOneOperation(steps, recorded, std::move(first));
     for (std::size_t k = 0; k < state.size(); ++k)
         if (state[k])
             state[k] = last[k];

@@ -3,6 +3,7 @@
 #include "core/array/ops/assembly.h"
 #include "core/array/ops/creation.h"
 #include "core/array/ops/elementwise.h"
+#include "core/array/ops/operation.h"
 #include "core/array/ops/reductions.h"
 
 namespace tessera::array {
@@ -37,14 +38,14 @@ Array sigmoid(const Array& x)
 Array softmax(const Array& x, const Over& over)
 {
     const Array values = astype(x, inexactType({x})); // a difference of integers could wrap around
-    const Array powers = exp(values - max(values, {over.axes, true}));
+    const Array powers = exp(values - heldFixed(max(values, {over.axes, true})));
     return powers / sum(powers, {over.axes, true});
 }
 
 Array logSoftmax(const Array& x, const Over& over)
 {
     const Array values = astype(x, inexactType({x}));
-    const Array greatest = max(values, {over.axes, true});
+    const Array greatest = heldFixed(max(values, {over.axes, true}));
     const Array shifted = values - where(isfinite(greatest), greatest, 0);
     return shifted - log(sum(exp(shifted), {over.axes, true}));
 }

@@ -62,6 +62,13 @@ Array apply(const ElementRule& rule, const Arrays& operands, DType type, DType r
     return apply(rule, operands, type, typeFor(operands, result), effort);
 }
 
+Array heldFixed(const Array& x)
+{
+    static constexpr ElementRule rule{"a shift", [](Element own, Element) { return own; }, nullptr,
+                                      [](const Term& own, const Term&) { return own; }};
+    return x.node().trace ? apply(rule, {x}, x.dtype(), x.dtype()) : x;
+}
+
 DType numberType(const Arrays& operands, bool hasLogic)
 {
     const DType type = commonType(operands);

@@ -58,6 +58,9 @@ Array apply(const ElementRule& rule, const Arrays& operands, DType type, ArrayTy
             Effort effort = {});
 Array apply(const ElementRule& rule, const Arrays& operands, DType type, DType result, Effort effort = {});
 
+/// x, through which grad passes nothing back. It suits a shift that cancels in the result.
+Array heldFixed(const Array& x);
+
 // The primitives that rewrite.cpp looks for.
 extern const ElementRule absRule;
 extern const ElementRule multiplyRule;

@@ -5,7 +5,9 @@
 #include "core/array/ops/elementwise.h"
 #include "core/array/ops/linalg.h"
 #include "core/array/ops/measures.h"
+#include "core/array/ops/view_primitives.h"
 #include "core/array/runtime/library.h"
+#include "core/array/runtime/replay.h"
 
 #include <fmt/format.h>
 
@@ -32,6 +34,25 @@ Shape shapeOfProduct(const Array& a, const Array& b)
     return shape;
 }
 
+// The array of which x is a view with the last two axes swapped, if it is one. A library reads that as it
+// lies.
+std::optional<Array> beforeTransposing(const Array& x)
+{
+    const auto definition = x.node().definition();
+    const View* made = definition->madeBy<View>();
+    if (!made || isComplex(x.dtype()) || definition->operands[0].array.rank() != x.rank())
+        return std::nullopt;
+    const Array& source = definition->operands[0].array;
+    for (int axis = 0; axis < x.rank(); ++axis) {
+        const int own = axis < x.rank() - 2 ? axis : 2 * x.rank() - 3 - axis;
+        const AxisMap& map = made->maps[axis];
+        if (map.offset || map.terms.size() != 1 || map.terms[0].axis != own || map.terms[0].step != 1 ||
+            source.shape()[axis] != x.shape()[own])
+            return std::nullopt;
+    }
+    return source;
+}
+
 // Its operands have one inexact type, and their batches broadcast.
 struct MatrixProduct {
     static constexpr std::string_view name = "matmul";
@@ -53,14 +74,33 @@ struct MatrixProduct {
         // Row-major A B is column-major B A.
         const DType type = x[0].dtype();
         const std::int64_t inner = x[0].length(-1);
-        const Product product{
-            {type, elementCount(batch), x[1].length(-1), x[0].length(-2)}, inner, isOne(x[1]), isOne(x[0])};
         const std::shared_ptr<Engine> engine = engineOf(x);
-        const Buffer left = factor(x[1]);
-        const Buffer right = factor(x[0]);
+        // No bit may depend on whether a transpose was stored. The host's general product packs its factors,
+        // so there none does. Its products of tiny matrices and with vectors add in another order for each
+        // layout.
+        const std::int64_t rows = x[0].length(-2);
+        const std::int64_t columns = x[1].length(-1);
+        std::optional<Array> flipped[2];
+        if (engine->device().info().sharesHostMemory && rows > 1 && columns > 1 &&
+            rows + columns + inner >= 20)
+            std::ranges::transform(x, flipped, beforeTransposing);
+        const Product product{{type, elementCount(batch), columns, rows},
+                              inner,
+                              isOne(x[1]),
+                              isOne(x[0]),
+                              flipped[1].has_value(),
+                              flipped[0].has_value()};
+        const Buffer left = factor(flipped[1].value_or(x[1]));
+        const Buffer right = factor(flipped[0].value_or(x[0]));
         const Buffer result = engine->allocate(type, shape);
-        engine->call("matmul", static_cast<double>(elementCount(shape)) * static_cast<double>(inner),
-                     [&](Routines& routines) { return routines.multiply(product, left, right, result); });
+        const auto multiply = [product](Routines& routines, std::span<const Argument> on) {
+            return routines.multiply(product, std::get<Buffer>(on[0]), std::get<Buffer>(on[1]),
+                                     std::get<Buffer>(on[2]));
+        };
+        engine->perform({.name = "matmul",
+                         .routine = multiply,
+                         .cost = static_cast<double>(elementCount(shape)) * static_cast<double>(inner),
+                         .arguments = {left, right, result}});
         return storedOn(engine, type, shape, {result});
     }
 

@@ -1,5 +1,6 @@
 #include "core/array/ops/statistics.h"
 
+#include "core/array/graph/node.h"
 #include "core/array/ops/algorithms.h"
 #include "core/array/ops/assembly.h"
 #include "core/array/ops/creation.h"
@@ -7,6 +8,7 @@
 #include "core/array/ops/indexing.h"
 #include "core/array/ops/linalg.h"
 #include "core/array/ops/measures.h"
+#include "core/array/ops/neural.h"
 #include "core/array/ops/scatter.h"
 #include "core/array/runtime/emitter.h"
 
@@ -75,6 +77,37 @@ Array edgesFor(const Array& sorted, std::int64_t bins, std::optional<std::pair<d
     return astype(linspace(end(low - margin), end(high + margin), bins + 1), sorted.dtype());
 }
 
+// The axes stay.
+struct LogSumExp {
+    static constexpr std::string_view name = "logsumexp";
+    static constexpr bool takesBatches = true;
+    static constexpr bool lazy = true;
+    AxisList axes; // from the end, so that they serve a batch too
+
+    auto attributes() const { return std::tie(axes); }
+
+    Array run(const Arrays& x) const
+    {
+        const Over over(axes, true);
+        const Array highest = max(x[0], over);
+        // The greatest terms are counted apart from the others, so that log1p keeps the digits of those.
+        const Array ties = sum(astype(x[0] == highest, x[0].dtype()), over);
+        const Array others = sum(where(x[0] == highest, 0, exp(x[0] - highest)), over);
+        return highest + (log(ties) + log1p(others / ties));
+    }
+
+    Array plain(const Arrays& x) const
+    {
+        const Array highest = max(x[0], {axes, true});
+        return highest + log(sum(exp(x[0] - highest), {axes, true}));
+    }
+
+    Array pullback(const Reverse& reverse, int) const
+    {
+        return reverse.g() * softmax(reverse.operands[0], {axes, true});
+    }
+};
+
 } // namespace
 
 Array mean(const Array& x, const Over& over)
@@ -97,13 +130,17 @@ Array logsumexp(const Array& x, const Over& over)
     const Array values = inexact(x);
     if (x.size() == 0)
         return log(sum(values, over));
-    const Array highest = max(values, {over.axes, true});
-    // The greatest terms are counted apart from the others, so that log1p keeps the digits of those.
-    const Array ties = sum(astype(values == highest, values.dtype()), over);
-    // What is left of a greatest term is 0, but its derivatives are not.
-    const Array left = values.node().trace ? expm1(where(isinf(highest), 0, values - highest)) : Array(0);
-    const Array others = sum(where(values == highest, left, exp(values - highest)), over);
-    return reshape(highest, ties.shape()) + (log(ties) + log1p(others / ties));
+    requireReal(x.dtype(), "logsumexp");
+    Shape kept = x.shape();
+    Shape shape = x.shape();
+    LogSumExp reduction;
+    for (const int axis : axesOf(over.axes, x.rank())) {
+        reduction.axes.push_back(axis - x.rank());
+        kept[axis] = 1;
+        shape[axis] = over.keep ? 1 : -1;
+    }
+    std::erase(shape, -1);
+    return reshape(routine(std::move(reduction), {{values.dtype(), std::move(kept)}}, {values})[0], shape);
 }
 
 Array median(const Array& x, const Over& over)

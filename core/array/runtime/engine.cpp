@@ -1,6 +1,7 @@
 #include "core/array/runtime/engine.h"
 
 #include "core/array/runtime/buffer_pool.h"
+#include "core/array/runtime/replay.h"
 #include "core/device/registry.h"
 #include "core/device/routines.h"
 
@@ -72,7 +73,9 @@ Buffer Engine::allocate(DType type, const Shape& shape)
                          "Work on a part at a time, or use another device.");
     if (!info.gpu)
         requireHostMemory(type, shape);
-    return buffers_->take(bytes);
+    Buffer buffer = buffers_->take(bytes);
+    Replay::noteAllocation(buffer);
+    return buffer;
 }
 
 // A queue whose work has failed is not used again.
@@ -101,6 +104,7 @@ Buffer Engine::upload(const HostArray& array)
 {
     if (device_->info().sharesHostMemory)
         return {array.memory(), array.bytes()};
+    Replay::spoil();
     Buffer buffer = allocate(array.dtype(), array.shape());
     withQueue(0, [&](Queue& queue) { queue.upload(buffer, array.memory().get(), array.bytes()); });
     const std::scoped_lock lock(mutex_);
@@ -110,6 +114,7 @@ Buffer Engine::upload(const HostArray& array)
 
 HostArray Engine::download(const Buffer& buffer, DType type, const Shape& shape)
 {
+    Replay::spoil();
     if (device_->info().sharesHostMemory)
         return {type, shape, buffer.memory};
     HostArray array(type, shape);
@@ -137,21 +142,47 @@ void Engine::announce(double work)
 void Engine::launch(kernel::Kernel kernel, std::int64_t items, std::span<const Argument> arguments,
                     double cost)
 {
-    constexpr std::int64_t fillsAGpu = 4096;
     options_.progress.check();
-    const double work = cost * static_cast<double>(items);
-    if (items >= fillsAGpu)
-        announce(work);
     const Stopwatch watch;
-    const CompiledKernel compiled = device_->compile(kernel);
-    Step step{.compile = watch.seconds()};
-    const std::int64_t piece = itemsInAPiece(device_->info(), cost);
-    for (std::int64_t first = 0; first < items; first += piece)
-        step.compute += withQueue(work, [&](Queue& queue) {
-                            queue.launch(compiled, first, std::min(items, first + piece), arguments);
-                        }).compute;
-    step.kernel = std::make_shared<kernel::Kernel>(std::move(kernel));
-    record(std::move(step), compiled.program);
+    Launch ready{.kernel = device_->compile(kernel),
+                 .items = items,
+                 .cost = cost,
+                 .arguments = {arguments.begin(), arguments.end()}};
+    const double compiling = watch.seconds();
+    ready.step =
+        placeOf({.kernel = std::make_shared<kernel::Kernel>(std::move(kernel)), .compile = compiling},
+                ready.kernel.program);
+    perform(ready);
+}
+
+void Engine::perform(const Launch& launch)
+{
+    constexpr std::int64_t fillsAGpu = 4096;
+    const double work = launch.cost * static_cast<double>(launch.items);
+    if (launch.routine || launch.items >= fillsAGpu)
+        announce(work);
+    double seconds = 0;
+    std::size_t step = launch.step;
+    if (launch.routine) {
+        Method method;
+        seconds = withQueue(work, [&](Queue& queue) {
+                      method = launch.routine(queue.routines(), launch.arguments);
+                  }).compute;
+        step = placeOf({.name = launch.name, .method = method.library, .handedToHost = method.handedToHost},
+                       nullptr);
+    } else {
+        const std::int64_t piece = itemsInAPiece(device_->info(), launch.cost);
+        for (std::int64_t first = 0; first < launch.items; first += piece)
+            seconds += withQueue(work, [&](Queue& queue) {
+                           queue.launch(launch.kernel, first, std::min(launch.items, first + piece),
+                                        launch.arguments);
+                       }).compute;
+    }
+    Replay::noteLaunch(launch);
+    const std::scoped_lock lock(mutex_);
+    statistics_.launches += !launch.routine;
+    statistics_.steps[step].compute += seconds;
+    ++statistics_.steps[step].runs;
 }
 
 void Engine::launch(const SourceKernel& kernel, std::int64_t items, std::span<const Argument> arguments)
@@ -165,21 +196,28 @@ void Engine::launch(const SourceKernel& kernel, std::int64_t items, std::span<co
 
 void Engine::call(const char* name, double work, const std::function<Method(Routines&)>& routine)
 {
-    announce(work);
-    Method method;
-    const Timings spent = withQueue(work, [&](Queue& queue) { method = routine(queue.routines()); });
-    record({.name = name,
-            .method = method.library,
-            .handedToHost = method.handedToHost,
-            .compute = spent.compute},
-           nullptr);
+    Replay::spoil();
+    perform({.name = name,
+             .routine = [&](Routines& routines, std::span<const Argument>) { return routine(routines); },
+             .cost = work});
 }
 
 void Engine::record(Step step, std::shared_ptr<Program> program)
 {
+    Replay::spoil();
+    const bool launched = program != nullptr;
+    const std::size_t place = placeOf(std::move(step), std::move(program));
+    const std::scoped_lock lock(mutex_);
+    statistics_.launches += launched;
+    ++statistics_.steps[place].runs;
+}
+
+// Adds the step's times to those of its like.
+std::size_t Engine::placeOf(Step step, std::shared_ptr<Program> program)
+{
     constexpr std::size_t mostSteps = 500;
     const std::scoped_lock lock(mutex_);
-    statistics_.launches += program != nullptr;
+
     statistics_.timings.compile += step.compile;
     std::vector<Step>& steps = statistics_.steps;
     if (program && steps.size() >= mostSteps &&
@@ -201,7 +239,7 @@ void Engine::record(Step step, std::shared_ptr<Program> program)
         steps[k].compile += step.compile;
         steps[k].compute += step.compute;
     }
-    ++steps[k].runs;
+    return k;
 }
 
 void Engine::note(const std::string& text)

@@ -15,6 +15,7 @@ struct Method;
 namespace tessera::array {
 
 class BufferPool;
+struct Launch;
 
 /// A kernel or a library routine that ran, with the totals of all its runs.
 struct Step {
@@ -84,6 +85,9 @@ public:
     void launch(kernel::Kernel kernel, std::int64_t items, std::span<const Argument> arguments, double cost);
     void launch(const SourceKernel& kernel, std::int64_t items, std::span<const Argument> arguments);
 
+    /// Runs a kernel that is compiled, or a routine that names its buffers. Such work can be replayed.
+    void perform(const Launch& launch);
+
     /// Runs a library routine of about `work` operations.
     void call(const char* name, double work, const std::function<Method(Routines&)>& routine);
 
@@ -101,6 +105,7 @@ public:
 private:
     Engine(std::shared_ptr<Device> device, EngineOptions options);
 
+    std::size_t placeOf(Step step, std::shared_ptr<Program> program);
     Timings withQueue(double operations, const std::function<void(Queue&)>& work);
 
     std::shared_ptr<Device> device_;

@@ -114,15 +114,16 @@ Pullback::Pullback(const Recording& function, const Arrays& inputs, const std::v
     active_.resize(values_.size());
     for (const Recording::Step& step : function.steps) {
         Arrays operands;
-        bool active = false;
+        std::vector<bool> own;
         for (const Recording::Link& link : step.operands) {
             operands.push_back(*values_[link.value]);
-            active |= active_[link.value];
+            own.push_back(active_[link.value]);
         }
+        const bool active = std::ranges::count(own, true) > 0;
         std::optional<Arrays> results;
         if (active)
             atOrigin(step.operation.origin,
-                     [&] { results = step.operation.primitive->withHistory(operands); });
+                     [&] { results = step.operation.primitive->withHistory(operands, own); });
         results_.push_back(results ? *std::move(results) : performed(step, operands));
         for (std::size_t k = 0; k < step.operation.results.size(); ++k) {
             values_[step.first + k] = results_.back()[k];

@@ -1,0 +1,67 @@
+#pragma once
+
+#include "core/array/graph/function.h"
+#include "core/array/graph/primitive.h"
+
+namespace tessera::array {
+
+/// A kernel or a library routine, with all that it works on.
+struct Launch {
+    const char* name = nullptr; // of a routine
+    std::function<Method(Routines&, std::span<const Argument>)> routine{};
+    CompiledKernel kernel{};
+    std::int64_t items = 1;
+    double cost = 0; // operations of an item
+    std::vector<Argument> arguments{};
+    std::size_t step = SIZE_MAX; // among the engine's statistics, once it has run
+};
+
+/// Calls a function again and again, on arrays of the same types. It notes the launches of one call, and
+/// repeats those on other buffers, which saves building a graph and its kernels each time. The function must
+/// depend on nothing that changes but its arguments. If the host reads a value in it, it is simply called.
+class Replay {
+public:
+    Replay(std::shared_ptr<Engine> engine, ArrayFunction function)
+        : engine_(std::move(engine)), function_(std::move(function))
+    {
+    }
+
+    /// The results are evaluated.
+    Arrays operator()(Arrays arguments);
+
+    // An engine tells of its work on this thread.
+    static void noteAllocation(const Buffer& buffer);
+    static void noteLaunch(const Launch& launch);
+    /// For work that cannot be repeated without the host.
+    static void spoil();
+
+private:
+    struct Binding { // of a launch's argument to one of the buffers that change
+        std::size_t launch;
+        std::size_t argument;
+        std::size_t slot;
+    };
+    struct Output {
+        ArrayType type;
+        std::size_t slot;
+    };
+
+    Arrays watch(const Arrays& arguments);
+    void bind(std::vector<Buffer> given, const Arrays& results);
+    Arrays repeat(const Arrays& arguments);
+
+    std::shared_ptr<Engine> engine_;
+    ArrayFunction function_;
+    int calls_ = 0;
+    bool spoiled_ = false;
+    bool ready_ = false;
+    std::size_t allocatedBytes_ = 0;
+    std::vector<Buffer> allocated_;
+    std::vector<Launch> launches_;
+    std::vector<Binding> bindings_;
+    std::vector<Output> outputs_;
+    std::vector<Buffer> slots_; // the arguments, and then the results that are none of those
+    std::vector<Output> made_;  // those of the latter that each call makes anew
+};
+
+} // namespace tessera::array
