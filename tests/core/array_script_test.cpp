@@ -71,11 +71,11 @@ private slots:
     {
         for (const char* x :
              {"i", "-i", "37 - i", "i + (2^63 - 20)", "(19 - 2^63) - i", "where(i < 9, 70 - i, i - 30)"}) {
-            const std::string script = std::string("i = arange(70)\ng = sort(rand([3, 70], seed=2), 0)\nx = ") +
-                                       x +
-                                       "\n[where(test, roll(g, 5, 1), pad(g[:, 3:-4], [[0, 0], [2, 5]], "
-                                       "'reflect')) for c in [0, 20, -33, 2^63 - 1, -2^63] "
-                                       "for test in [x < c, x <= c, x > c, x >= c]]";
+            const std::string script =
+                std::string("i = arange(70)\ng = sort(rand([3, 70], seed=2), 0)\nx = ") + x +
+                "\n[where(test, roll(g, 5, 1), pad(g[:, 3:-4], [[0, 0], [2, 5]], "
+                "'reflect')) for c in [0, 20, -33, 2^63 - 1, -2^63] "
+                "for test in [x < c, x <= c, x > c, x >= c]]";
             QCOMPARE(printed(script, "cpu").c_str(), printed(script, "reference").c_str());
         }
     }

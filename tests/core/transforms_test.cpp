@@ -303,6 +303,17 @@ private slots:
         QVERIFY(length(10'000) <= length(10) + 2);
     }
 
+    // The exponents multiply to 208 / 5. Keeping all 203 steps would take 1.6 MB for each.
+    void aLongLoopKeepsFewStepsForItsGradient()
+    {
+        const auto engine = Engine::create(test::devices().open("cpu"));
+        const std::string script =
+            "def f(x):\n    for i in range(5, 208): x = roll(x, 1)^(1 + 1 / i)\n    return sum(x)\n"
+            "max(abs(grad(f)(ones([200000])) / (208 / 5) - 1))";
+        VERIFY_AT_MOST(run({{script}}, engine).value.at(0).real(), 1e-13);
+        VERIFY_AT_MOST(engine->statistics().peakBytes, 50 * 1.6e6);
+    }
+
     void equalNodesAreOneAndProductsWait()
     {
         const auto engine = Engine::create(test::devices().open("cpu"));

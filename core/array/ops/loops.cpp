@@ -6,6 +6,8 @@
 #include "core/array/ops/loop_primitive.h"
 #include "core/array/ops/views.h"
 
+#include <cmath>
+
 namespace tessera::array {
 namespace {
 
@@ -25,6 +27,41 @@ bool canCarry(const Array& first, const Array& next, std::int64_t steps)
     // A kernel's integers wrap around, which a plain one must not.
     const double growth = std::max(0.0, after.bound - plainIntegerBound) * static_cast<double>(steps);
     return !isPlainInteger(first) || before.bound + growth <= plainIntegerBound;
+}
+
+using Advance = std::function<Arrays(const Array& index, const Arrays& variables)>;
+
+Arrays inOneScan(const lang::Range& steps, const Arrays& variables, const Advance& advance)
+{
+    return scan({steps}, variables, {}, [&](const Array& index, const Arrays& before, const Arrays&) {
+        return advance(index, before);
+    });
+}
+
+// grad keeps the variables of each step. Where that would take much memory, a loop of n steps becomes two
+// nested ones of about sqrt(n). It then keeps those of the outer steps, and runs each inner loop again on the
+// way back.
+Arrays inScans(const lang::Range& steps, Arrays variables, const Advance& advance)
+{
+    constexpr double mostKept = 16 << 20;
+    double bytes = 0;
+    for (const Array& x : variables)
+        bytes += static_cast<double>(x.size()) * static_cast<double>(sizeOf(x.dtype()));
+    const auto count = static_cast<double>(steps.count);
+    const auto inner = static_cast<std::int64_t>(std::sqrt(count));
+    if (!isTransforming() || isRecordingRoundings() || inner < 4 || bytes * count <= mostKept)
+        return inOneScan(steps, variables, advance);
+
+    const std::int64_t outer = steps.count / inner;
+    variables = inOneScan(
+        {steps.start, steps.step * inner, outer}, variables, [&](const Array& first, const Arrays& before) {
+            return inOneScan({0, steps.step, inner}, before, [&](const Array& offset, const Arrays& own) {
+                return advance(first + offset, own);
+            });
+        });
+    const std::int64_t done = outer * inner;
+    return done == steps.count ? variables
+                               : inOneScan({steps[done], steps.step, steps.count - done}, variables, advance);
 }
 
 // The variables that a step does not read are made by the last one alone, so the loop need not carry them.
@@ -47,10 +84,9 @@ Arrays asOneOperation(const lang::Range& steps, const Recorded& body, Arrays sta
     for (const int k : carried)
         values.push_back(state[k]);
     const Recording part = body.function->only(carried);
-    values = scan({{steps.start, steps.step, steps.count - !all}}, values, {},
-                  [&](const Array& index, const Arrays& before, const Arrays&) {
-                      return part(withCarried(index, before));
-                  });
+    values =
+        inScans({steps.start, steps.step, steps.count - !all}, values,
+                [&](const Array& index, const Arrays& before) { return part(withCarried(index, before)); });
     return all ? values : (*body.function)(withCarried(steps[steps.count - 1], values));
 }
 
