@@ -110,7 +110,8 @@ Value Evaluator::dispatch(const Expression& e, Scope& scope)
         std::vector<Value> items;
         items.reserve(e.children.size());
         for (const Expression& item : e.children)
-            items.push_back(evaluate(item, scope));
+            items.push_back(e.kind == List ? environment_.listed(evaluate(item, scope))
+                                           : evaluate(item, scope));
         return at(e.span, [&] { return Value(std::move(items), e.kind == Tuple); });
     }
     case Comprehension: {
@@ -228,9 +229,10 @@ Value Evaluator::logic(const Expression& e, Scope& scope)
             break;
         result = evaluate(e.children[i], scope);
     }
-    for (auto earlier = undecided.rbegin(); earlier != undecided.rend(); ++earlier)
+    std::ranges::reverse(undecided);
+    for (const auto& earlier : undecided)
         result = at(e.span, [&] {
-            return either(endsAtTrue ? earlier->first : ~earlier->first, earlier->second, result);
+            return either(endsAtTrue ? earlier.first : ~earlier.first, earlier.second, result);
         });
     return result;
 }
@@ -248,7 +250,7 @@ Value Evaluator::choice(const Expression& e, Scope& scope)
 void Evaluator::comprehend(const Expression& e, std::size_t clause, Scope& scope, Value& list)
 {
     if (clause == e.children.size()) {
-        Value item = evaluate(e.children[0], scope);
+        Value item = environment_.listed(evaluate(e.children[0], scope));
         return at(e.span, [&] { list.append(std::move(item)); });
     }
     const std::vector<Expression>& parts = e.children[clause].children;

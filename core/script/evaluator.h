@@ -28,6 +28,9 @@ public:
 
     /// Past so many operations, the script is refused.
     virtual std::size_t stepLimit() const { return SIZE_MAX; }
+
+    /// What a list in brackets holds for an item that is written in it.
+    virtual Value listed(Value item) const { return item; }
 };
 
 /// Runs a script on the current engine. Expressions are in evaluator.cpp, and statements in statements.cpp.

@@ -238,6 +238,7 @@ Value either(const Array& condition, const Value& x, const Value& y)
         if (x.list() == y.list())
             return x;
         std::vector<Value> items;
+        items.reserve(x.list()->items.size());
         for (std::size_t k = 0; k < x.list()->items.size(); ++k)
             items.push_back(either(condition, x.list()->items[k], y.list()->items[k]));
         return Value(std::move(items), x.list()->tuple);

@@ -77,6 +77,7 @@ std::optional<Value> ScriptEnvironment::find(const std::string& name, const Scop
 std::vector<std::string> ScriptEnvironment::names() const
 {
     std::vector<std::string> all;
+    all.reserve(given_.size());
     for (const auto& entry : given_)
         all.push_back(entry.first);
     return all;

@@ -60,6 +60,7 @@ void Collector::findGroups()
         number(values->second);
     } else {
         std::vector<std::string> columns;
+        columns.reserve(simplices_.parameters.size() + simplices_.texts.size());
         for (const auto& entry : simplices_.parameters)
             columns.push_back(entry.first);
         for (const auto& entry : simplices_.texts)

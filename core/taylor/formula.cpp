@@ -36,6 +36,7 @@ void validateNames(const Expansion& expansion, const SimplexSet& input)
                              "Use letters, digits and _, and a name of its own.");
         if (!column.empty() && !input.parameters.contains(column)) {
             std::vector<std::string> columns;
+            columns.reserve(input.parameters.size());
             for (const auto& entry : input.parameters)
                 columns.push_back(entry.first);
             throw InputError(fmt::format("the value of {}, {}, is neither a number nor a numeric column",
@@ -70,6 +71,7 @@ std::string describePoint(const Expansion& expansion, int variables)
             "u = ({})",
             fmt::join(expansion.at.empty() ? std::vector<double>(variables) : expansion.at, ", "));
     std::vector<std::string> parts;
+    parts.reserve(expansion.variables.size());
     for (const auto& [name, value, column] : expansion.variables)
         parts.push_back(name + " = " + (column.empty() ? fmt::to_string(value) : column));
     return fmt::format("{}", fmt::join(parts, ", "));

@@ -26,6 +26,15 @@ std::size_t FormulaEnvironment::stepLimit() const
     return limits::scriptSteps;
 }
 
+// A formula's arrays hold reals, which neither wrap around nor cut what is assigned to them.
+Value FormulaEnvironment::listed(Value item) const
+{
+    const Array* number = item.as<Array>();
+    if (!number || !number->node().weak || number->dtype() != DType::I64)
+        return item;
+    return number->node().trace ? *number * 1.0 : Array(number->item());
+}
+
 Array FormulaEnvironment::input(Input::Kind kind, const std::string& name, const Shape& shape,
                                 const std::optional<Array>& value)
 {
@@ -109,7 +118,7 @@ std::optional<Value> FormulaEnvironment::find(const std::string& name, const arr
     }
     if (name != "arange")
         return std::nullopt;
-    // A formula's arrays hold reals, which neither wrap around nor cut what is assigned to them.
+    // As for listed().
     return Value(Value::Function{name, [](const array::Arguments& arguments) {
                                      return Value(
                                          inexact(array::builtins().at("arange").call(arguments).array()));

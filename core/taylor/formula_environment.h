@@ -22,6 +22,7 @@ public:
     std::optional<array::Value> find(const std::string& name, const array::Scope& scope) override;
     std::vector<std::string> names() const override;
     std::size_t stepLimit() const override;
+    array::Value listed(array::Value item) const override;
 
     /// In the order of the trace's placeholders.
     const std::vector<Input>& inputs() const { return inputs_; }

@@ -22,7 +22,7 @@ namespace fs = std::filesystem;
 /// The run has ended with an error that says `part`, and has changed no file.
 #define VERIFY_CLEAN_FAILURE(run, part)                                                                      \
     do {                                                                                                     \
-        const Outcome ended = (run);                                                                         \
+        const Outcome& ended = (run);                                                                        \
         VERIFY_CONTAINS(ended.err, part);                                                                    \
         VERIFY_CONTAINS(ended.err, "error: ");                                                               \
         QCOMPARE(ended.status, 1);                                                                           \

@@ -59,10 +59,11 @@ private slots:
              {"a, b = b, roll(a, 1) + k", "a = roll(a, 1, 0) * t + i; t = t * 0.9; n += 1",
               "a = tanh(a.T @ k) - b @ a.T / 9; b = k", "a = a / sum(a, 0) + roll(k, 2); b = a",
               "a = sort(a + k[::-1], 0)", "a[1:, :4] += b[:-1, 5:] / norm(tile(a, 2)); t = max(a)"}) {
-            const std::string loop = start + "    " + step + "\n";
-            const std::string result = "a + 2 * b + n + t";
-            QCOMPARE(printed(loop + result, test::currentDevice()).c_str(),
-                     printed(loop + "    if i < 0: break\n" + result, test::currentDevice()).c_str());
+            const auto result = [&](const char* more) {
+                return printed(start + "    " + step + "\n" + more + "a + 2 * b + n + t",
+                               test::currentDevice());
+            };
+            QCOMPARE(result("").c_str(), result("    if i < 0: break\n").c_str());
         }
     }
 

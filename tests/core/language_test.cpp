@@ -58,6 +58,8 @@ private slots:
             {"3 * centroid[1]", 8},
             {"4 * arctan(1)", std::numbers::pi},
             {"exp = 3\nexp", 3},
+            {"a = [2^40, 0]\ndot(a, a) + (a * a)[0] + cross(a, a[::-1])", 3 * 0x1p80},
+            {"sum([k for k in range(2, 3)]^70)", 0x1p70},
             {"def sign_of(x):\n    if x < 0:\n        return -1\n    elif x == 0: return 0\n    else:\n      "
              "  return 1\n"
              "100 * sign_of(v[0, 0]) + 10 * sign_of(0) + sign_of(-volume)",

@@ -16,6 +16,7 @@ namespace transforms_test {
 using namespace tessera;
 using namespace tessera::array;
 
+// NOLINTBEGIN(bugprone-suspicious-missing-comma): a long script takes several literals
 // Functions of a 3 by 4 matrix with entries from 0.2 to 0.8. Between them they reach every primitive.
 constexpr const char* withSeries[] = {
     "x + 2 * x - x / (1 + x) + (-x)",
@@ -76,8 +77,9 @@ constexpr const char* withoutSeries[] = {
     "f(x + 1j * x[::-1]^2)",
     "det(tile(x, [3, 3])[:, :9] + eye(9))",
 };
+// NOLINTEND(bugprone-suspicious-missing-comma)
 
-std::string definitionOf(std::string text)
+std::string definitionOf(const std::string& text)
 {
     const std::size_t last = text.rfind('\n') + 1;
     return fmt::format("{}def g(x): return {}\n", text.substr(0, last), text.substr(last));

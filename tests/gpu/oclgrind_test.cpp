@@ -62,11 +62,11 @@ private slots:
 
     void sortsAndScansAreClean()
     {
-        const test::Outcome outcome =
-            test::runProgram("oclgrind",
-                             {"--data-races", "--check-api", TESSERA_BUILD_DIR "/tests/core_tests",
-                              "routines", "aSampleOfLinesIsRight"},
-                             {"TESSERA_TEST_DEVICES=opencl"});
+        const test::Outcome outcome = test::runProgram("oclgrind",
+                                                       {"--data-races", "--check-api",
+                                                        std::string(TESSERA_BUILD_DIR) + "/tests/core_tests",
+                                                        "routines", "aSampleOfLinesIsRight"},
+                                                       {"TESSERA_TEST_DEVICES=opencl"});
         QCOMPARE(outcome.err, "");
         VERIFY_CONTAINS(outcome.out, "3 passed, 0 failed");
     }

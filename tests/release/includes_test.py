@@ -54,7 +54,9 @@ CONFINED = {
 
 
 def folder_of(path):
-    path = path.replace("core/routines/", "core/device/")  # the host's own device calls them, so they are one layer
+    path = path.replace(
+        "core/routines/", "core/device/"
+    )  # the host's own device calls them, so they are one layer
     return max((key for key in MAY_INCLUDE if path.startswith(key + "/")), key=len, default=None)
 
 

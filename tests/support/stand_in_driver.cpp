@@ -124,8 +124,10 @@ CUresult call(Needs needs, const std::function<void()>& body)
     try {
         require(machine.initialised, "a call before cuInit");
         require(needs == Needs::Init || currentContexts > 0, "a call without a current context");
-        if (needs == Needs::Context && state.failAfter >= 0 && state.failAfter-- == 0)
-            return CUDA_ERROR_OUT_OF_MEMORY;
+        if (needs == Needs::Context && state.failAfter >= 0) {
+            if (state.failAfter-- == 0)
+                return CUDA_ERROR_OUT_OF_MEMORY;
+        }
         if (needs == Needs::Context && state.loseAfter == 0)
             return CUDA_ERROR_LAUNCH_FAILED;
         state.loseAfter -= needs == Needs::Context && state.loseAfter > 0;

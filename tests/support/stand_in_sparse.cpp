@@ -37,7 +37,7 @@ std::vector<T> fetch(Side side, const T* address, int count)
                                                                  ? "a device pointer in place of a host one"
                                                                  : "a host pointer in place of a device one");
     const T* first = side == Side::Host ? address : behind(const_cast<T*>(address), count);
-    return {first, first + count};
+    return first ? std::vector<T>(first, first + count) : std::vector<T>();
 }
 
 using Row = std::map<int, double>;

@@ -65,7 +65,8 @@ Recording Recording::only(const std::vector<int>& wanted) const
     std::vector<bool> needed(valueCount());
     for (const int k : wanted)
         needed[part.results.emplace_back(results[k])] = true;
-    for (auto step = steps.rbegin(); step != steps.rend(); ++step) {
+    for (std::size_t time = steps.size(); time-- > 0;) {
+        const Step* step = &steps[time];
         const auto first = needed.begin() + step->first;
         if (std::count(first, first + std::ssize(step->operation.results), true) == 0)
             continue;

@@ -161,8 +161,8 @@ Recorded Trace::record(const Arrays& results) const
             captures.push_back(x);
     };
     std::ranges::for_each(results, need);
-    for (auto x = nodes_.rbegin(); x != nodes_.rend(); ++x)
-        if (const auto definition = x->node().definition(); needed.contains(definition.get()))
+    for (std::size_t k = nodes_.size(); k-- > 0;)
+        if (const auto definition = nodes_[k].node().definition(); needed.contains(definition.get()))
             for (const Operand& operand : definition->operands)
                 need(operand.array);
 
@@ -228,8 +228,7 @@ void Trace::giveUp()
     gaveUp_ = true;
     Arrays twins;
     // Operands come first, so each operation finds real ones.
-    for (std::size_t k = 0; k < nodes_.size(); ++k) {
-        const Array x = nodes_[k];
+    for (const Array& x : Arrays(nodes_)) {
         Node& node = x.node();
         const auto definition = node.definition();
         if (const auto* placeholder = definition->as<Placeholder>())

@@ -240,6 +240,7 @@ struct Pad {
         if (k == 1)
             return where(pad(ones(shape, DType::Bool), margins), 0, g);
         std::vector<Subscript> inside;
+        inside.reserve(shape.size());
         for (std::size_t axis = 0; axis < shape.size(); ++axis)
             inside.emplace_back(Slice{margins[axis].before, margins[axis].before + shape[axis]});
         return g.index(inside);

@@ -83,7 +83,7 @@ struct Fourier {
 
 Array transformed(const Array& x, std::int64_t axis, bool inverse)
 {
-    const Array values = astype(x, commonType({x, std::complex<double>()}));
+    Array values = astype(x, commonType({x, std::complex<double>()}));
     const Array lines = moveaxis(values, axis, -1);
     if (x.size() == 0)
         return values;
@@ -187,7 +187,7 @@ struct RecursiveFilter {
         const Arrays& x = reverse.operands;
         const AxisList time{0};
         const Array first = astype(positions(x[0].shape()) == 0, x[0].dtype());
-        const Array backwards = flip(of(k == 2 ? x[0] : first, x[1], flip(reverse.g(), time)), time);
+        Array backwards = flip(of(k == 2 ? x[0] : first, x[1], flip(reverse.g(), time)), time);
         if (k == 2)
             return backwards;
         const Array signal = k == 0 ? x[2] : -reverse.results[0];

@@ -125,7 +125,7 @@ Element isShownAccurate(const Rows& rows)
 }
 
 // Each entry is read in a place of its own, so a long expression would be written out as often.
-const Array& cheapToRead(const Array& a)
+Array cheapToRead(const Array& a)
 {
     constexpr std::int64_t heaviest = 3000;
     return a.node().weight * a.length(-1) * a.length(-1) > heaviest ? a.evaluate() : a;

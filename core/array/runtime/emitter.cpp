@@ -39,7 +39,7 @@ std::optional<HostArray> Emitter::fold(const Array& x)
         return std::nullopt;
     Emitter emitter;
     emitter.folding_ = true;
-    const HostArray values(x.dtype(), x.shape());
+    HostArray values(x.dtype(), x.shape());
     std::int64_t next = 0;
     for (std::int64_t position = 0; position < x.size(); ++position) {
         const Element element = emitter.read(x, {.flat = emitter.literal(position)});

@@ -38,7 +38,7 @@ struct Binding {
             throw InputError(fmt::format("parameter {} needs {} of type {}", quote(parameter.name),
                                          parameter.kind == Parameter::Kind::Output ? "a Result" : "an array",
                                          nameOf(parameter.type)));
-        const Buffer buffer = engine->allocate(result->type, result->shape);
+        Buffer buffer = engine->allocate(result->type, result->shape);
         results.push_back(storedOn(engine, result->type, result->shape, {buffer}));
         return buffer;
     }

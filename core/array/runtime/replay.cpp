@@ -50,7 +50,8 @@ Arrays Replay::operator()(Arrays arguments)
     spoil(); // an outer one, which would miss that these launches belong together
     if (ready_)
         return repeat(arguments);
-    if (++calls_ > 1 && calls_ <= lastWatched)
+    ++calls_;
+    if (calls_ > 1 && calls_ <= lastWatched)
         return watch(arguments);
     Arrays results = function_(std::exchange(arguments, {}));
     evaluate(results);
@@ -124,7 +125,8 @@ void Replay::noteAllocation(const Buffer& buffer)
     if (!watching)
         return;
     watching->allocated_.push_back(buffer);
-    if ((watching->allocatedBytes_ += buffer.bytes) > mostBytes)
+    watching->allocatedBytes_ += buffer.bytes;
+    if (watching->allocatedBytes_ > mostBytes)
         spoil();
 }
 

@@ -52,7 +52,7 @@ private:
 
     std::shared_ptr<Engine> engine_;
     ArrayFunction function_;
-    int calls_ = 0;
+    std::int64_t calls_ = 0;
     bool spoiled_ = false;
     bool ready_ = false;
     std::size_t allocatedBytes_ = 0;

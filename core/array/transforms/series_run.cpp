@@ -34,6 +34,7 @@ public:
                 largest = k;
         writer_.graph.locate(of.origin);
         std::vector<TermArray> inputs;
+        inputs.reserve(operands.size());
         for (std::size_t k = 0; k < operands.size(); ++k)
             inputs.push_back(of.isMapped(k) ? ofEachRow(operands[k], k == largest)
                                             : termsOf(operands[k], writer_, false));

@@ -58,6 +58,7 @@ std::vector<TermArray> stepInTerms(const Recording::Step& step, std::vector<Term
         found = std::vector<Terms>{rearranged(step, operands)};
     if (found) {
         std::vector<TermArray> results;
+        results.reserve(types.size());
         for (std::size_t k = 0; k < types.size(); ++k)
             results.push_back({types[k].shape, std::move((*found)[k])});
         return results;

@@ -87,6 +87,7 @@ Arrays batchedCall(const Recording& function, const Arrays& inputs, const std::v
                    std::int64_t size)
 {
     std::vector<Member> members;
+    members.reserve(inputs.size());
     for (std::size_t k = 0; k < inputs.size(); ++k)
         members.push_back({inputs[k], mapped[k]});
     members = function.walk<Member>(

@@ -43,7 +43,7 @@ public:
     std::optional<double> number(std::string_view cell)
     {
         if (const std::optional<double> x = parseWrittenNumber(cell, decimal_))
-            return *x;
+            return *x; // NOLINT(bugprone-optional-value-conversion): GCC copies an optional through memory
         return unusualNumber(cell);
     }
 
