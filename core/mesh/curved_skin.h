@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/base/progress.h"
 #include "core/mesh/curved_map.h"
 #include "core/mesh/measures.h"
 

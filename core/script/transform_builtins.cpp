@@ -3,6 +3,7 @@
 #include "core/array/arrays.h"
 #include "core/script/builtins.h"
 
+#include <algorithm>
 #include <fmt/format.h>
 
 namespace tessera::array {

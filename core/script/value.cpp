@@ -4,6 +4,7 @@
 #include "core/array/ops/assembly.h"
 #include "core/array/ops/creation.h"
 #include "core/array/ops/elementwise.h"
+#include "core/base/limits.h"
 #include "core/base/text.h"
 
 #include <fmt/format.h>

@@ -5,6 +5,7 @@
 #include "core/kernel/arithmetic.h"
 #include "core/series/exact/host_arithmetic.h"
 
+#include <algorithm>
 #include <bit>
 #include <cmath>
 #include <numbers>

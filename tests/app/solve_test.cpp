@@ -1,3 +1,4 @@
+#include "core/base/files.h"
 #include "core/io/array/arrays.h"
 #include "core/io/matrix/matrices.h"
 #include "tests/support/support.h"

@@ -1,6 +1,7 @@
 // The code that only large inputs or other processors reach.
 
 #include "core/array/arrays.h"
+#include "core/base/files.h"
 #include "core/io/array/arrays.h"
 #include "core/io/simplices.h"
 #include "tests/support/support.h"

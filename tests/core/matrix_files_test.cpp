@@ -1,5 +1,6 @@
 #include "tests/support/support.h"
 
+#include "core/base/files.h"
 #include "core/io/archive/compression.h"
 #include "core/io/matrix/matrices.h"
 #include "core/io/mesh/meshes.h"

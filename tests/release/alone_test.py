@@ -38,7 +38,8 @@ class AloneTest(unittest.TestCase):
         self.assertGreater(len(files), 300)
         # A header that its own source includes first has been seen already.
         firsts = {SOURCE / name for f in files for name in re.findall(r'#include "(.*)"', f.read_text())[:1]}
-        for source, words in list(files.items()):
+        # Of a folder's sources, one with widgets has the most paths to search.
+        for source, words in sorted(files.items(), key=lambda item: -len(item[1])):
             files |= {header: words for header in set(source.parent.glob("*.h")) - firsts - set(files)}
         with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
             errors = "".join(pool.map(errors_of, files.items()))

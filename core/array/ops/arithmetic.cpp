@@ -6,6 +6,7 @@
 #include "core/array/ops/operation.h"
 #include "core/array/ops/plain_integers.h"
 #include "core/array/ops/reductions.h"
+#include "core/array/runtime/emitter.h"
 
 namespace tessera::array {
 

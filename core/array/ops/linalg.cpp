@@ -4,6 +4,7 @@
 
 #include "core/array/ops/linalg.h"
 
+#include "core/array/graph/node.h"
 #include "core/array/ops/assembly.h"
 #include "core/array/ops/creation.h"
 #include "core/array/ops/elementwise.h"

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/base/files.h"
 #include "core/io/array/arrays.h"
 
 namespace tessera::io {

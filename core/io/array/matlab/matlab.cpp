@@ -1,5 +1,6 @@
 #include "core/io/array/matlab/matlab.h"
 
+#include "core/base/files.h"
 #include "core/io/array/matlab/screening.h"
 
 #include <unistd.h>
