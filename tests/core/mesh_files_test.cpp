@@ -447,6 +447,12 @@ private slots:
         }
     }
 
+    void aPolygonAtTheEndsOfTheRangeIsSplit()
+    {
+        const char* text = "v 1e-320 -1e308 -1\nv 1 1e-320 0\nv 1e308 1 1e308\nv -1 1e154 1e308\nf 1 2 3 4\n";
+        QCOMPARE(read("far.obj", text).mesh.size(), 2U);
+    }
+
     void largePolygonsAreTiled()
     {
         constexpr int n = 20'000;

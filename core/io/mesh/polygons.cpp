@@ -21,10 +21,16 @@ public:
             std::ranges::max_element(normal, {}, [](double x) { return std::fabs(x); }) - normal.begin();
         x_ = (across_ + (normal[across_] < 0 ? 2 : 1)) % 3;
         y_ = 3 - across_ - x_;
+        double largest = 0;
         for (const std::uint32_t corner : corners) {
             const Point p = pointOf(mesh, corner);
             outline_.push_back({p[x_], p[y_]});
+            largest = std::max({largest, std::fabs(p[x_]), std::fabs(p[y_])});
         }
+        // CGAL never ends if its arithmetic overflows, and a power of two changes no digit.
+        std::frexp(largest, &exponent_);
+        for (PlanePoint& seen : outline_)
+            seen = {std::ldexp(seen[0], -exponent_), std::ldexp(seen[1], -exponent_)};
     }
 
     std::span<const PlanePoint> outline() const { return outline_; }
@@ -33,8 +39,8 @@ public:
     Point lift(const PlanePoint& seen) const
     {
         Point p = origin_;
-        p[x_] = seen[0];
-        p[y_] = seen[1];
+        p[x_] = std::ldexp(seen[0], exponent_);
+        p[y_] = std::ldexp(seen[1], exponent_);
         p[across_] -= dot(minus(p, origin_), normal_) / normal_[across_];
         return p;
     }
@@ -45,6 +51,7 @@ private:
     std::size_t across_;
     std::size_t x_;
     std::size_t y_;
+    int exponent_ = 0;
     std::vector<PlanePoint> outline_;
 };
 
