@@ -110,8 +110,7 @@ Value Evaluator::dispatch(const Expression& e, Scope& scope)
         std::vector<Value> items;
         items.reserve(e.children.size());
         for (const Expression& item : e.children)
-            items.push_back(e.kind == List ? environment_.listed(evaluate(item, scope))
-                                           : evaluate(item, scope));
+            items.push_back(environment_.listed(evaluate(item, scope)));
         return at(e.span, [&] { return Value(std::move(items), e.kind == Tuple); });
     }
     case Comprehension: {

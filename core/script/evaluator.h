@@ -29,7 +29,7 @@ public:
     /// Past so many operations, the script is refused.
     virtual std::size_t stepLimit() const { return SIZE_MAX; }
 
-    /// What a list in brackets holds for an item that is written in it.
+    /// What a list or a tuple holds for an item that is written in it.
     virtual Value listed(Value item) const { return item; }
 };
 

@@ -59,6 +59,9 @@ private slots:
             {"4 * arctan(1)", std::numbers::pi},
             {"exp = 3\nexp", 3},
             {"a = [2^40, 0]\ndot(a, a) + (a * a)[0] + cross(a, a[::-1])", 3 * 0x1p80},
+            {"a = (2^40, 0)\ndot(a, a)", 0x1p80},
+            {"n, m = 3, 1\nsum(v, axis=(0, m)) + len(zeros((n, m))) + v[m, m] + sum([i for i in range(n)])",
+             25},
             {"sum([k for k in range(2, 3)]^70)", 0x1p70},
             {"def sign_of(x):\n    if x < 0:\n        return -1\n    elif x == 0: return 0\n    else:\n      "
              "  return 1\n"
