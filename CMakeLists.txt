@@ -29,6 +29,7 @@ endif()
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 include(cmake/unity.cmake)
+include(cmake/openblas.cmake)
 include(gpu/cuda/find_toolkit.cmake)
 
 add_subdirectory(core)

@@ -24,7 +24,7 @@ add_custom_command(OUTPUT ${PROJECT_BINARY_DIR}/tessera-bundle.tar.gz
     COMMAND ${CMAKE_COMMAND} -DBUILD=${PROJECT_BINARY_DIR} -DSTRIP=${CMAKE_STRIP} -DCC=${CMAKE_C_COMPILER}
         -DLIBRARY=$<TARGET_FILE:tessera_core>
         -DSYSTEM=/usr/lib/${CMAKE_LIBRARY_ARCHITECTURE} -P ${CMAKE_CURRENT_SOURCE_DIR}/bundle.cmake
-    DEPENDS bundle.cmake tessera tessera_core tessera_cpu tessera_suitesparse $<TARGET_NAME_IF_EXISTS:tessera_avx2>
+    DEPENDS bundle.cmake tessera tessera_core tessera_cpu tessera_suitesparse ${lapack_library}
         $<TARGET_NAME_IF_EXISTS:tessera_cuda> $<TARGET_NAME_IF_EXISTS:tessera_cuda_thrust>
         $<TARGET_NAME_IF_EXISTS:tessera_thrust>
     COMMENT "Packing tessera-bundle")

@@ -13,9 +13,10 @@ file(COPY ${BUILD}/bin/tessera DESTINATION ${bundle}/bin)
 file(COPY ${own_libraries} DESTINATION ${bundle}/lib)
 file(COPY ${modules} DESTINATION ${bundle}/lib/tessera)
 file(GLOB_RECURSE own ${bundle}/*)
+list(FILTER own EXCLUDE REGEX "/lapack\\.so$") # stripping can spoil a library from a wheel
 execute_process(COMMAND ${STRIP} ${own} COMMAND_ERROR_IS_FATAL ANY)
 
-# LAPACK and its Fortran runtime take 10 MB, and a tuned BLAS more. SuiteSparse calls only these routines.
+# SuiteSparse asks for the system's LAPACK, which takes 10 MB with its Fortran runtime. It calls only these routines.
 if(EXISTS ${SYSTEM}/liblapack_pic.a AND EXISTS ${SYSTEM}/blas/libblas.so.3)
     file(COPY_FILE ${SYSTEM}/blas/libblas.so.3 ${bundle}/lib/libblas.so.3)
     foreach(name larf larfb larfg larft potrf)
@@ -28,7 +29,7 @@ if(EXISTS ${SYSTEM}/liblapack_pic.a AND EXISTS ${SYSTEM}/blas/libblas.so.3)
 endif()
 
 file(GET_RUNTIME_DEPENDENCIES
-    MODULES ${own}
+    MODULES ${own} ${bundle}/lib/tessera/lapack.so
     PRE_EXCLUDE_REGEXES "^ld-linux" "^lib(c|m|dl|rt|pthread|stdc\\+\\+|gcc_s|tessera)\\.so" ${present}
     RESOLVED_DEPENDENCIES_VAR libraries)
 foreach(library IN LISTS libraries)

@@ -27,6 +27,7 @@ endfunction()
 
 tessera_install_program(tessera)
 tessera_install_binary(tessera_core ${CMAKE_INSTALL_LIBDIR} $ORIGIN)
+install(FILES ${lapack_library} DESTINATION ${CMAKE_INSTALL_LIBDIR}/tessera)
 get_target_property(modules tessera_backends MANUALLY_ADDED_DEPENDENCIES)
 foreach(module IN LISTS modules)
     if(module STREQUAL tessera_cuda_thrust) # not a back end: the cuda one loads it by its name

@@ -32,7 +32,9 @@ tessera_add_backend(cpu
     cpu_jit/item_step.cpp
     cpu_jit/kernel_lowering.cpp
     cpu_jit/loads_and_stores.cpp
-    cpu_jit/staged_calls.cpp cpu_jit/stretch.cpp
+    cpu_jit/serial_lowering.cpp
+    cpu_jit/staged_calls.cpp
+    cpu_jit/stretch.cpp
     cpu_jit/vector_arithmetic.cpp
     cpu_jit/vector_unit.cpp)
 target_include_directories(tessera_cpu SYSTEM PRIVATE ${llvm_includes})
@@ -44,13 +46,6 @@ check_source_runs(C "int x, *p = &x; int main(void) { return *p; }" PACKED_RELOC
 unset(CMAKE_REQUIRED_LINK_OPTIONS)
 if(PACKED_RELOCATIONS_LOAD)
     target_link_options(tessera_cpu PRIVATE LINKER:-z,pack-relative-relocs) # 2 MB less to load and to bundle
-endif()
-
-if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
-    set(host ${PROJECT_SOURCE_DIR}/core/routines)
-    tessera_add_backend(avx2 ${host}/avx2_module.cpp ${host}/product.cpp ${host}/triangular.cpp)
-    target_compile_options(tessera_avx2 PRIVATE -O2 -mavx2 -mfma)
-    target_link_libraries(tessera_avx2 PRIVATE Eigen3::Eigen)
 endif()
 
 set(frontal ${PROJECT_SOURCE_DIR}/core/sparse/suitesparse)

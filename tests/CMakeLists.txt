@@ -1,4 +1,5 @@
 find_package(Qt6 6.4 REQUIRED COMPONENTS Test)
+find_package(Eigen3 3.4 REQUIRED NO_MODULE)
 
 add_library(tessera_test_support STATIC support/arrays.cpp support/registry.cpp support/support.cpp)
 target_link_libraries(tessera_test_support PUBLIC tessera_core Qt6::Test nlohmann_json::nlohmann_json)

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/base/timings.h"
-#include "core/kernel/source_emitter.h"
+#include "core/kernel/ir.h"
 
 #include <functional>
 #include <list>

@@ -3,7 +3,8 @@
 #include "core/base/error.h"
 #include "core/device/routine_types.h"
 #include "core/routines/batches.h"
-#include "core/routines/fastest.h"
+#include "core/routines/dense.h"
+#include "core/routines/lapack.h"
 #include "core/routines/sort.h"
 
 #include <functional>
@@ -89,6 +90,51 @@ void scanLine(T* values, std::int64_t length, Operation operation)
     }
 }
 
+// One factor of a batch of products.
+template <class T>
+struct Factors {
+    Factors(const Buffer& buffer, Matrices all, const std::optional<Placement>& given)
+        : place(given.value_or(Placement{0, all.rows, all.count == 1 ? 0 : all.rows * all.columns})),
+          data(static_cast<const T*>(buffer.memory.get()) + place.first)
+    {
+        buffer.requireRoom((place.first + offsetOf(all.count - 1, all.rows - 1, all.columns - 1) + 1) *
+                           sizeof(T));
+    }
+
+    std::int64_t offsetOf(std::int64_t k, std::int64_t row, std::int64_t column) const
+    {
+        return k * place.apart + (place.flipped ? row * place.stride + column : column * place.stride + row);
+    }
+
+    host::Factor<T> part(std::int64_t k, std::int64_t row, std::int64_t column, std::int64_t rows,
+                         std::int64_t columns) const
+    {
+        if (place.flipped)
+            std::swap(rows, columns);
+        return {{data + offsetOf(k, row, column), rows, columns, place.stride}, place.flipped};
+    }
+
+    Placement place;
+    const T* data;
+};
+
+// Cuts a length into nearly equal parts of about `most`, which the library's blocks divide.
+struct Cuts {
+    Cuts(std::int64_t whole, std::int64_t most) : length(whole)
+    {
+        constexpr std::int64_t block = 24;
+        const std::int64_t parts = (length - 1) / most + 1;
+        each = ((length - 1) / (parts * block) + 1) * block;
+        count = (length - 1) / each + 1;
+    }
+
+    std::int64_t lengthOf(std::int64_t k) const { return std::min(each, length - k * each); }
+
+    std::int64_t length;
+    std::int64_t each;
+    std::int64_t count;
+};
+
 void requireConvergence(bool converged, const std::string& what)
 {
     if (!converged)
@@ -106,11 +152,21 @@ Method HostRoutines::timed(const char* library, Work work)
     return {library};
 }
 
+// Loading the library is no part of the work.
+template <class Work>
+Method HostRoutines::byLapack(Work work)
+{
+    const Stopwatch watch;
+    host::loadLapack();
+    queue_.charge({.compile = watch.seconds()});
+    return timed("OpenBLAS", work);
+}
+
 // Calls work(zero of the matrices' type, index).
 template <class Work>
 Method HostRoutines::forEachMatrix(Matrices a, Work work)
 {
-    return timed("Eigen", [&] {
+    return byLapack([&] {
         withInexactType(a.type, [&](auto zero) {
             host::forEachItem(workers_, a.count, costOf(a, a.columns),
                               [&](std::int64_t k) { work(zero, k); });
@@ -153,45 +209,25 @@ Method HostRoutines::fft(Lines lines, bool inverse, const Buffer& values)
 
 Method HostRoutines::multiply(Product product, const Buffer& a, const Buffer& b, const Buffer& c)
 {
-    // Eigen packs both operands of each tile, so tiles are large. The last one takes in a narrow rest.
+    // Both factors of each tile are packed, so tiles are large. They do not depend on the number of threads.
     const Matrices& result = product.result;
-    const auto cut = [](std::int64_t length, std::int64_t most) {
-        const std::int64_t parts = (length + most - 1) / most;
-        return std::min(length, ((length + parts - 1) / parts + 23) / 24 * 24);
-    };
-    const Matrices tile{result.type, 1, cut(result.rows, 576), cut(result.columns, 288)};
-    const auto countOf = [](std::int64_t length, std::int64_t each) {
-        return std::max<std::int64_t>(1, (length + each - 24) / each);
-    };
-    const std::int64_t down = countOf(result.rows, tile.rows);
-    const std::int64_t across = countOf(result.columns, tile.columns);
-    const std::int64_t tiles = down * across;
-    return timed("Eigen", [&] {
+    const Cuts down(result.rows, result.columns == 1 ? 4096 : 1152);
+    const Cuts across(result.columns, 504);
+    const std::int64_t tiles = down.count * across.count;
+    const double cost = costOf({result.type, 1, down.lengthOf(0), across.lengthOf(0)}, product.inner);
+    return byLapack([&] {
         withInexactType(result.type, [&]<class T>(T) {
-            host::forEachItem(
-                workers_, result.count * tiles, costOf(tile, product.inner), [&](std::int64_t task) {
-                    const std::int64_t k = task / tiles;
-                    const std::int64_t row = task % tiles % down * tile.rows;
-                    const std::int64_t column = task % tiles / down * tile.columns;
-                    const std::int64_t rows =
-                        row + tile.rows == down * tile.rows ? result.rows - row : tile.rows;
-                    const std::int64_t columns = column + tile.columns == across * tile.columns
-                                                     ? result.columns - column
-                                                     : tile.columns;
-                    const T* left = matrixAt<T>(a, leftOf(product), product.oneA ? 0 : k);
-                    const T* right = matrixAt<T>(b, rightOf(product), product.oneB ? 0 : k);
-                    const std::int64_t inner = product.inner;
-                    const host::Factor<T> rowsOfA =
-                        product.flippedA ? host::Factor<T>{{left + row * inner, inner, rows}, true}
-                                         : host::Factor<T>{{left + row, rows, inner, result.rows}, false};
-                    const host::Factor<T> columnsOfB =
-                        product.flippedB
-                            ? host::Factor<T>{{right + column, columns, inner, result.columns}, true}
-                            : host::Factor<T>{{right + column * inner, inner, columns}, false};
-                    T* target = matrixAt<T>(c, result, k) + row + column * result.rows;
-                    host::fastest(host::multiply<T>)(rowsOfA, columnsOfB,
-                                                     {target, rows, columns, result.rows});
-                });
+            const Factors<T> left(a, leftOf(product), product.placeOfA);
+            const Factors<T> right(b, rightOf(product), product.placeOfB);
+            host::forEachItem(workers_, result.count * tiles, cost, [&](std::int64_t task) {
+                const std::int64_t k = task / tiles;
+                const std::int64_t i = task % tiles % down.count;
+                const std::int64_t j = task % tiles / down.count;
+                T* target = matrixAt<T>(c, result, k) + i * down.each + j * across.each * result.rows;
+                host::multiply(left.part(k, i * down.each, 0, down.lengthOf(i), product.inner),
+                               right.part(k, 0, j * across.each, product.inner, across.lengthOf(j)),
+                               {target, down.lengthOf(i), across.lengthOf(j), result.rows});
+            });
         });
     });
 }
@@ -200,7 +236,7 @@ Method HostRoutines::lu(Matrices a, const Buffer& values, const Buffer& swaps)
 {
     return forEachMatrix(a, [&]<class T>(T, std::int64_t k) {
         auto matrix = widen<T>(values, a, k);
-        host::fastest(host::lu<Wide<T>>)(blockOf(matrix, a), lineAt<std::int32_t>(swaps, swapsOf(a), k));
+        host::lu(blockOf(matrix, a), lineAt<std::int32_t>(swaps, swapsOf(a), k));
         matrix.store();
     });
 }
@@ -209,8 +245,8 @@ Method HostRoutines::solveLu(Matrices b, const Buffer& factors, const Buffer& sw
 {
     return forEachMatrix(b, [&]<class T>(T, std::int64_t k) {
         auto sides = widen<T>(values, b, k);
-        host::fastest(host::solveLu<Wide<T>>)(widen<T>(factors, factorsOf(b), k).data(),
-                                              lineAt<std::int32_t>(swaps, swapsOf(b), k), blockOf(sides, b));
+        host::solveLu(widen<T>(factors, factorsOf(b), k).data(), lineAt<std::int32_t>(swaps, swapsOf(b), k),
+                      blockOf(sides, b));
         sides.store();
     });
 }
@@ -230,8 +266,7 @@ Method HostRoutines::cholesky(Matrices a, const Buffer& values, const Buffer& fa
 {
     return forEachMatrix(a, [&]<class T>(T, std::int64_t k) {
         auto matrix = widen<T>(values, a, k);
-        *lineAt<std::int32_t>(failed, flagsOf(a), k) =
-            !host::fastest(host::cholesky<Wide<T>>)(blockOf(matrix, a));
+        *lineAt<std::int32_t>(failed, flagsOf(a), k) = !host::cholesky(blockOf(matrix, a));
         matrix.store();
     });
 }

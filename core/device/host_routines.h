@@ -28,6 +28,8 @@ private:
     Method timed(const char* library, Work work);
 
     template <class Work>
+    Method byLapack(Work work);
+    template <class Work>
     Method forEachMatrix(Matrices a, Work work);
 
     Queue& queue_;

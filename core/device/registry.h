@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/device/device.h"
+#include "core/kernel/source_emitter.h"
 
 #include <filesystem>
 #include <map>

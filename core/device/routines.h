@@ -22,14 +22,23 @@ struct Matrices {
     std::int64_t columns;
 };
 
+/// How the matrices of a product's factor lie in their buffer, in elements.
+struct Placement {
+    std::int64_t first = 0;
+    std::int64_t stride = 0; // from one column to the next
+    std::int64_t apart = 0;  // from one matrix to the next
+    bool flipped = false;    // it is stored row by row, and the stride is that of its rows
+};
+
 /// C = A B for each of `result.count` products, where A has `inner` columns.
 struct Product {
     Matrices result;
     std::int64_t inner;
     bool oneA = false; // all the products share one A
     bool oneB = false;
-    bool flippedA = false; // A is stored row by row; only for real types, and only on the host
-    bool flippedB = false;
+    // A device that shares the host's memory can also take its factors from within larger arrays.
+    std::optional<Placement> placeOfA{};
+    std::optional<Placement> placeOfB{};
 };
 
 enum class Scan { Sum, Product };

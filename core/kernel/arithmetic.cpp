@@ -149,4 +149,13 @@ Cell apply(Op op, Type result, Type from, Cell a, Cell b, Cell c)
     }
 }
 
+Cell folded(Folding folding, Type type, Cell sofar, Cell x)
+{
+    if (folding == Folding::Sum || folding == Folding::Product)
+        return apply(folding == Folding::Sum ? Op::Add : Op::Mul, type, type, sofar, x);
+    const bool least = folding == Folding::Minimum;
+    const bool better = apply(Op::Less, Type::Bool, type, least ? x : sofar, least ? sofar : x).integer != 0;
+    return better || (isReal(type) && std::isnan(x.real)) ? x : sofar;
+}
+
 } // namespace tessera::kernel

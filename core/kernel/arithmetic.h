@@ -9,6 +9,9 @@ namespace tessera::kernel {
 /// type cannot hold converts to an unspecified value.
 Cell apply(Op op, Type result, Type from, Cell a, Cell b = {}, Cell c = {});
 
+/// What a Fold makes of its local and one more value.
+Cell folded(Folding folding, Type type, Cell sofar, Cell x);
+
 /// The value of `type` that stands for x.
 Cell cellOf(Type type, double x);
 

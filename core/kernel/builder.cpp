@@ -116,11 +116,29 @@ bool Builder::allUniform(const std::vector<Value>& values) const
     return std::all_of(values.begin(), values.end(), [&](Value v) { return kernel_[v].uniform; });
 }
 
+// The open region that an instruction goes into.
+std::size_t Builder::levelFor(const Instruction& instruction) const
+{
+    // A scalar serves outside the loop that first asks for it.
+    if (instruction.op == Op::Constant || instruction.op == Op::Scalar || instruction.op == Op::Local)
+        return 0;
+    const std::size_t innermost = open_.size() - 1;
+    if (!kernel_.serial || !(isArithmetic(instruction.op) || instruction.op == Op::Load))
+        return innermost;
+    std::size_t level = 0;
+    for (const Value operand : instruction.operands)
+        level = std::max(level, levels_[operand.id]);
+    while (level < innermost && !open_[level + 1].repeats)
+        ++level;
+    return level;
+}
+
 Value Builder::append(Instruction instruction)
 {
     const Value value{static_cast<std::int32_t>(size())};
-    if (instruction.op != Op::Constant) // a scalar serves outside the loop that first asks for it
-        (instruction.op == Op::Scalar ? open_.front() : open_.back()).values.push_back(value);
+    levels_.push_back(levelFor(instruction));
+    if (instruction.op != Op::Constant)
+        open_[levels_.back()].values.push_back(value);
     kernel_.instructions.push_back(std::move(instruction));
     return value;
 }
@@ -140,8 +158,10 @@ Value Builder::reuseOrAppend(Instruction instruction)
                    [](Value operand) { return operand.id; });
     Known& known = known_[key];
     const auto holds = [&](const OpenRegion& region) { return region.serial == known.region; };
-    if (!known.value || (instruction.op != Op::Constant && std::none_of(open_.begin(), open_.end(), holds)))
-        known = {append(std::move(instruction)), open_.back().serial};
+    if (!known.value || (instruction.op != Op::Constant && std::none_of(open_.begin(), open_.end(), holds))) {
+        known.value = append(std::move(instruction));
+        known.region = open_[levels_.back()].serial;
+    }
     return known.value;
 }
 
@@ -383,6 +403,105 @@ void Builder::fill(Value place, const std::function<void()>& body)
     Region region = collect(body);
     open_ = std::move(later);
     kernel_.instructions[place.id].regions.at(0) = std::move(region);
+}
+
+Value Builder::local(Type type, bool uniform)
+{
+    kernel_.serial = true;
+    return append({.op = Op::Local, .type = type, .uniform = uniform});
+}
+
+Value Builder::get(Value local)
+{
+    require(kernel_[local].op == Op::Local, "only a local is got");
+    return append({.op = Op::Get, .type = typeOf(local), .operands = {local}, .uniform = isUniform(local)});
+}
+
+void Builder::set(Value local, Value value)
+{
+    require(typeOf(local) == typeOf(value) && (isUniform(value) || !isUniform(local)),
+            "a local keeps its kind");
+    append({Op::Set, typeOf(value), {local, value}});
+}
+
+void Builder::fold(Value local, Folding folding, Value value)
+{
+    require(typeOf(local) == typeOf(value) && isUniform(local), "a fold is into a uniform local of its type");
+    append({Op::Fold, typeOf(value), {local, value}, -1, static_cast<std::int64_t>(folding)});
+}
+
+Value Builder::read(BufferId buffer, Value start, Value index, std::int64_t stride)
+{
+    require(isUniform(start) && typeOf(start) == Type::I64 && typeOf(index) == Type::I64,
+            "a place is of i64");
+    const Type type = kernel_.parameters.at(buffer.parameter).type;
+    return append({Op::Read,
+                   type,
+                   {start, stride == 0 ? i64(0) : index},
+                   buffer.parameter,
+                   stride,
+                   {},
+                   stride == 0 || isUniform(index)});
+}
+
+void Builder::write(BufferId buffer, Value start, Value index, std::int64_t stride, Value value)
+{
+    require(isUniform(start) && parameterOf(buffer, true).type == typeOf(value), "write mixes types");
+    append({Op::Write, typeOf(value), {start, index, value}, buffer.parameter, stride, {}, isUniform(index)});
+}
+
+void Builder::enclose(Op op, const std::function<void(Label)>& body)
+{
+    kernel_.serial = true;
+    Region region = collect([&] {
+        open_.back().repeats = op == Op::Repeat;
+        body({++labels_});
+        --labels_;
+    });
+    append({.op = op, .regions = {std::move(region)}});
+}
+
+void Builder::block(const std::function<void(Label)>& body)
+{
+    enclose(Op::Block, body);
+}
+
+void Builder::forever(const std::function<void(Label)>& body)
+{
+    enclose(Op::Repeat, body);
+}
+
+void Builder::leave(Label label, Value condition)
+{
+    require(label.depth <= labels_ && isUniform(condition), "an open block is left on a uniform condition");
+    if (constantOf(condition) != 0.0)
+        append({Op::Leave, Type::Bool, {condition}, -1, static_cast<std::int64_t>(labels_ - label.depth)});
+}
+
+void Builder::overIndices(Instruction instruction, const std::function<void(Value)>& body)
+{
+    const Value count = instruction.operands[0];
+    require(isUniform(count) && typeOf(count) == Type::I64, "a count is a uniform i64");
+    instruction.regions.push_back(collect([&] {
+        open_.back().repeats = true;
+        body(append({.op = Op::Index, .type = Type::I64, .uniform = instruction.op == Op::Spread}));
+    }));
+    append(std::move(instruction));
+}
+
+void Builder::each(Value count, const std::function<void(Value)>& body)
+{
+    overIndices({.op = Op::Each, .operands = {count}}, body);
+}
+
+void Builder::spread(BufferId watch, Value count, const std::function<void(Value)>& body)
+{
+    overIndices({.op = Op::Spread, .operands = {count}, .parameter = watch.parameter}, body);
+}
+
+Value Builder::poll(BufferId watch)
+{
+    return append({.op = Op::Poll, .parameter = watch.parameter, .uniform = true});
 }
 
 Kernel Builder::finish() &&

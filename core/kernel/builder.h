@@ -93,6 +93,30 @@ public:
     Value reserve();
     void fill(Value place, const std::function<void()>& body);
 
+    // These make the kernel serial. Its arithmetic moves out of each loop that it does not depend on.
+    /// It starts as 0, or within each() has no value until it is set.
+    Value local(Type type, bool uniform = true);
+    Value get(Value local);
+    void set(Value local, Value value);
+    void fold(Value local, Folding folding, Value value);
+    /// The element `start + index * stride`.
+    Value read(BufferId buffer, Value start, Value index, std::int64_t stride);
+    void write(BufferId buffer, Value start, Value index, std::int64_t stride, Value value);
+
+    /// Names a block() or a forever() while its body is being built.
+    struct Label {
+        std::size_t depth;
+    };
+    void block(const std::function<void(Label)>& body);
+    void forever(const std::function<void(Label)>& body);
+    void leave(Label label, Value condition);
+    /// No index may read or write what another writes. One each() cannot lie within another.
+    void each(Value count, const std::function<void(Value index)>& body);
+    /// Likewise, and its body leaves no block outside it.
+    void spread(BufferId watch, Value count, const std::function<void(Value index)>& body);
+    Value poll(BufferId watch);
+
+    const Instruction& operator[](Value value) const { return kernel_[value]; }
     Type typeOf(Value value) const { return kernel_[value].type; }
     std::optional<double> constantOf(Value value) const;
     std::optional<Cell> cellOf(Value value) const;
@@ -106,6 +130,7 @@ private:
     struct OpenRegion {
         int serial;
         Region values;
+        bool repeats = false; // it is a loop of a serial kernel
     };
     struct Known {
         Value value;
@@ -122,12 +147,18 @@ private:
     bool allUniform(const std::vector<Value>& values) const;
     std::optional<Value> identity(Op op, Value a, Value b);
 
+    bool isUniform(Value value) const { return kernel_[value].uniform; }
+    void overIndices(Instruction instruction, const std::function<void(Value)>& body);
+    std::size_t levelFor(const Instruction& instruction) const;
+    void enclose(Op op, const std::function<void(Label)>& body);
     Value append(Instruction instruction);
     Value reuseOrAppend(Instruction instruction);
     Region collect(const std::function<void()>& body);
 
     Kernel kernel_;
     std::vector<OpenRegion> open_;
+    std::vector<std::size_t> levels_; // of each value, among the regions that were open at its making
+    std::size_t labels_ = 0;
     int regionCount_ = 0;
     int controlDepth_ = 0;
     std::unordered_map<Key, Known, KeyHash> known_;

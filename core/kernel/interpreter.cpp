@@ -26,8 +26,8 @@ public:
 private:
     void run(const Region& region)
     {
-        for (const Value value : region)
-            step(kernel_[value], cells_[value.id]);
+        for (auto value = region.begin(); value != region.end() && leaving_ == 0; ++value)
+            step(kernel_[*value], cells_[value->id]);
     }
 
     void step(const Instruction& i, Cell& result)
@@ -59,6 +59,37 @@ private:
         case Op::Loop: loop(i); break;
         case Op::Switch: run(i.regions.at(operand(0).integer)); break;
         case Op::Scope: run(i.regions[0]); break;
+        case Op::Local: result = {}; break;
+        case Op::Get: result = operand(0); break;
+        case Op::Set: cells_[i.operands[0].id] = operand(1); break;
+        case Op::Fold:
+            cells_[i.operands[0].id] = folded(static_cast<Folding>(i.offset), i.type, operand(0), operand(1));
+            break;
+        case Op::Read:
+            result = readCell(i.type, buffer(), operand(0).integer + operand(1).integer * i.offset);
+            break;
+        case Op::Write:
+            writeCell(i.type, buffer(), operand(0).integer + operand(1).integer * i.offset, operand(2));
+            break;
+        case Op::Block:
+        case Op::Repeat:
+            do
+                run(i.regions[0]);
+            while (i.op == Op::Repeat && leaving_ == 0);
+            leaving_ -= leaving_ > 0;
+            break;
+        case Op::Leave: leaving_ = operand(0).integer != 0 ? i.offset + 1 : 0; break;
+        case Op::Each:
+        case Op::Spread:
+            // Backwards, so that a kernel which relies on the order shows.
+            for (std::int64_t index = operand(0).integer; index-- > 0 && leaving_ == 0;) {
+                cells_[i.regions[0].front().id].integer = index;
+                run(i.regions[0]);
+            }
+            break;
+        case Op::Poll:
+            result.integer = static_cast<Watch*>(buffer())->stop(static_cast<Watch*>(buffer()));
+            break;
         default:
             result = apply(i.op, i.type, kernel_[i.operands[0]].type, operand(0), operand(1), operand(2));
         }
@@ -86,6 +117,7 @@ private:
     std::vector<Cell> cells_;
     std::vector<Cell> scratch_;
     std::int64_t item_ = 0;
+    std::int64_t leaving_ = 0; // blocks that a Leave has still to end
 };
 
 } // namespace

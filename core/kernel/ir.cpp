@@ -32,11 +32,11 @@ std::string Kernel::serialize() const
         for (const Value value : values)
             put(value.id);
     };
-    put(widthParameter, scratchType, scratchSize, parameters.size(), instructions.size());
+    put(serial, widthParameter, scratchType, scratchSize, parameters.size(), instructions.size());
     for (const Parameter& p : parameters)
         put(p.kind, p.type, p.rowWidth);
     for (const Instruction& i : instructions) {
-        put(i.op, i.type, i.parameter, i.offset, i.constant, i.regions.size());
+        put(i.op, i.type, i.uniform, i.parameter, i.offset, i.constant, i.regions.size());
         putAll(i.operands);
         std::for_each(i.regions.begin(), i.regions.end(), putAll);
     }

@@ -39,6 +39,20 @@ enum class Op : std::uint8_t {
     Switch,   // runs the region that operand 0 picks
     Scope,    // runs its one region
 
+    // A serial kernel is a whole program for one work item. It has these in place of the loops above.
+    Local,  // a number that can change; unless it is uniform, each index of an Each has its own
+    Get,    // of the Local in operand 0
+    Set,    // that Local = operand 1
+    Fold,   // in an Each: a uniform Local takes in operand 1 by the Folding in offset, in any order
+    Read,   // parameter[operand 0 + operand 1 * offset], where operand 0 is uniform; the kernel may change it
+    Write,  // the same place = operand 2
+    Block,  // runs its region once
+    Repeat, // runs its region again and again
+    Leave, // if the uniform operand 0 holds, ends the Block or Repeat that has `offset` others within it here
+    Each,  // runs its region for each i64 Index below operand 0, in any order, or for several at once
+    Spread, // the same with a uniform Index, on the threads of the Watch in its parameter; it shares no Local
+    Poll,   // whether the Watch in its parameter says to stop; false on a device that is not the host
+
     Add,
     Sub,
     Mul,
@@ -104,11 +118,29 @@ constexpr bool isFunction(Op op)
 
 constexpr bool isStore(Op op)
 {
-    return op == Op::Store || op == Op::StoreRow || op == Op::StoreScratchRow || op == Op::ScratchStore;
+    return op == Op::Store || op == Op::StoreRow || op == Op::StoreScratchRow || op == Op::ScratchStore ||
+           op == Op::Set || op == Op::Fold || op == Op::Write;
 }
 
 /// The C name of a real function.
 std::string_view functionName(Op op);
+
+/// NaN wins a minimum or a maximum. Bools have only those two.
+enum class Folding : std::uint8_t { Sum, Product, Minimum, Maximum };
+
+union Word;
+
+/// The host's services to a serial kernel. The functions do not throw.
+struct Watch {
+    /// The same as a kernel's entry point, but it runs only the index `begin`.
+    using Part = void (*)(const Word* words, std::int64_t begin, std::int64_t end, void* captured);
+
+    bool (*stop)(Watch* self);
+    /// Calls the part for each index below `count`.
+    void (*spread)(Watch* self, Part part, const Word* words, std::int64_t count, void* captured);
+};
+
+enum class Dialect { Cuda, OpenCl };
 
 /// A number of any type: reals use `real`, and the others `integer`.
 union Cell {
@@ -155,6 +187,7 @@ struct Kernel {
     std::vector<Instruction> instructions;
     Region body;
     int widthParameter = -1; // if the items form a grid; else they are one row
+    bool serial = false;
     Type scratchType = Type::F64;
     std::int64_t scratchSize = 0; // elements for each work item
 

@@ -13,7 +13,7 @@ std::vector<bool> findLive(const Kernel& kernel)
     std::vector<Value> pending;
     for (Value value{0}; std::cmp_less(value.id, owner.size()); ++value.id) {
         const Instruction& i = kernel[value];
-        if (isStore(i.op))
+        if (isStore(i.op) || i.op == Op::Leave || i.op == Op::Repeat)
             pending.push_back(value);
         for (const Region& region : i.regions)
             for (const Value inner : region)
@@ -36,7 +36,7 @@ std::vector<bool> findLive(const Kernel& kernel)
         pending.insert(pending.end(), i.operands.begin(),
                        i.op == Op::Loop ? i.operands.begin() + 2 : i.operands.end());
         pending.insert(pending.end(), {owner[value.id], next[value.id]});
-        if (i.op == Op::Loop)
+        if (i.op == Op::Loop || i.op == Op::Each || i.op == Op::Spread)
             pending.push_back(i.regions[0].front());
     }
     return live;

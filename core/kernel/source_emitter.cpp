@@ -186,6 +186,8 @@ private:
         line("const {0} group = ({0}){1};", spelling_.i64, spelling_.group);
         line("const {} base = first + group * {};", spelling_.i64, groupSize_);
         line("if (base >= end) return;");
+        if (kernel_.serial)
+            line("if (lane > 0) return;");
         line("const int rows = end - base < {0} ? (int)(end - base) : {0};", groupSize_);
         line("// Spare threads repeat the last item, so that all reach each barrier.");
         line("const {} item = base + (lane < rows ? lane : rows - 1);", spelling_.i64);
@@ -232,6 +234,26 @@ private:
         case Op::ScratchStore: return line("{} = {};", slot(i), name(i.operands[1]));
         case Op::Variable: return line("{} {} = {};", type(i.type), name(value), name(i.operands[0]));
         case Op::Loop: return loop(value, i);
+        case Op::Local: return line("{} {} = 0;", type(i.type), name(value));
+        case Op::Set: return line("{} = {};", name(i.operands[0]), name(i.operands[1]));
+        case Op::Fold: return line("{} = {};", name(i.operands[0]), folding(i));
+        case Op::Write: return line("{} = {};", place(i), name(i.operands[2]));
+        case Op::Leave:
+            return line("if ({}) goto after{};", name(i.operands[0]), labels_.rbegin()[i.offset].id);
+        case Op::Block:
+        case Op::Repeat:
+            labels_.push_back(value);
+            open(i.op == Op::Repeat ? "for (;;)" : "");
+            emit(i.regions[0]);
+            close();
+            labels_.pop_back();
+            return line("after{}:;", value.id);
+        case Op::Each:
+        case Op::Spread:
+            open(fmt::format("for ({0} {1} = 0; {1} < {2}; ++{1})", spelling_.i64, name(i.regions[0].front()),
+                             name(i.operands[0])));
+            emit(i.regions[0]);
+            return close();
         case Op::Scope: return emit(i.regions[0]);
         case Op::Switch:
             open("switch (" + name(i.operands[0]) + ")");
@@ -271,6 +293,9 @@ private:
         case Op::LoadRow:
             return fmt::format("{}[item * {} + {}]", parameterName(kernel_, i.parameter),
                                kernel_.parameters[i.parameter].rowWidth, x[0]);
+        case Op::Get: return x[0];
+        case Op::Read: return place(i);
+        case Op::Poll: return "false";
         case Op::ScratchLoad: return slot(i);
         case Op::Add: return wrapping(i, x[0], "+", x[1]);
         case Op::Sub: return wrapping(i, x[0], "-", x[1]);
@@ -294,6 +319,23 @@ private:
         default:
             return fmt::format("{}({})", i.op == Op::Fma ? "fma" : functionName(i.op), fmt::join(x, ", "));
         }
+    }
+
+    std::string place(const Instruction& i) const
+    {
+        return fmt::format("{}[{} + {} * {}]", parameterName(kernel_, i.parameter), name(i.operands[0]),
+                           name(i.operands[1]), i.offset);
+    }
+
+    std::string folding(const Instruction& i) const
+    {
+        const std::string sofar = name(i.operands[0]);
+        const std::string x = name(i.operands[1]);
+        const auto kind = static_cast<Folding>(i.offset);
+        if (kind == Folding::Sum || kind == Folding::Product)
+            return wrapping(i, sofar, kind == Folding::Sum ? "+" : "*", x);
+        return fmt::format("{0} {2} {1} || {0} != {0} ? {0} : {1}", x, sofar,
+                           kind == Folding::Minimum ? '<' : '>');
     }
 
     void loop(Value value, const Instruction& i)
@@ -363,6 +405,7 @@ private:
     int groupSize_;
     bool stageRows_;
     int indent_ = 0;
+    std::vector<Value> labels_; // the open blocks
     std::string text_;
 };
 

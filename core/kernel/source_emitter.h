@@ -6,8 +6,6 @@
 
 namespace tessera::kernel {
 
-enum class Dialect { Cuda, OpenCl };
-
 constexpr const char* entryPointName = "tessera_kernel";
 
 /// For a kernel's position in a file of several: entryPointName for the first, then that with _2, and so on.

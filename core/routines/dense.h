@@ -3,8 +3,8 @@
 #include <complex>
 #include <cstdint>
 
-/// Eigen's work on one column-major matrix, as Routines describes it. The factorisations exist for double and
-/// std::complex<double> only, because each further type takes long to compile.
+/// LAPACK's work on one column-major matrix, as Routines describes it. The factorisations exist for double
+/// and std::complex<double> only.
 namespace tessera::host {
 
 /// `rows` by `columns` of a matrix whose columns are `stride` apart.

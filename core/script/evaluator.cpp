@@ -9,17 +9,11 @@
 #include "core/script/builtins.h"
 #include "core/script/script.h"
 
+#include <functional>
+
 namespace tessera::array {
 
 using ExpressionKind = lang::Expression::Kind;
-
-struct Evaluator::Definition {
-    const Expression& head; // a def's Call, or a Lambda; the parameters follow its first child
-    const lang::Block* body;
-    std::string name;
-    std::shared_ptr<Scope> scope;
-    std::map<std::string, Value> defaults{};
-};
 
 const Value* Scope::find(const std::string& name) const
 {
@@ -29,7 +23,9 @@ const Value* Scope::find(const std::string& name) const
 
 Evaluator::Evaluator(const lang::Source& source, Environment& environment)
     : source_(std::make_shared<lang::Source>(source)), environment_(environment),
-      script_(lang::parse(source)), outerOrigin_(std::exchange(currentOrigin(), {source_}))
+      script_(lang::parse(source)), outerOrigin_(std::exchange(currentOrigin(), {source_})),
+      compiler_(*source_, script_, std::bind_front(&Evaluator::lookUp, this),
+                std::bind_front(&Evaluator::literal, this))
 {
 }
 
@@ -259,12 +255,9 @@ void Evaluator::comprehend(const Expression& e, std::size_t clause, Scope& scope
             comprehend(e, clause + 1, scope, list);
         return;
     }
-    const std::optional<lang::Range> range = rangeIn(parts[1], scope);
-    const Value items = range ? Value() : evaluate(parts[1], scope);
-    const std::int64_t count = range ? range->count : at(parts[1].span, [&] { return lengthOf(items); });
-    for (std::int64_t k = 0; k < count; ++k) {
-        assign(parts[0], at(parts[1].span, [&] { return range ? Array((*range)[k]) : itemOf(items, k); }),
-               scope);
+    const Items items = itemsIn(parts[1], scope);
+    for (std::int64_t k = 0; k < items.count; ++k) {
+        assign(parts[0], at(parts[1].span, [&] { return items[k]; }), scope);
         comprehend(e, clause + 1, scope, list);
     }
 }
@@ -288,17 +281,18 @@ Value Evaluator::call(const Expression& e, Scope& scope)
 
 Value Evaluator::function(const Expression& head, const lang::Block* body, Scope& scope)
 {
-    const auto definition = std::make_shared<Definition>(
-        Definition{head, body, body ? head.children[0].text : "lambda", scope.shared_from_this()});
+    const auto definition = std::make_shared<OwnFunction>(
+        OwnFunction{head, body, body ? head.children[0].text : "lambda", scope.shared_from_this()});
     for (auto parameter = head.children.begin() + 1; parameter != head.children.end(); ++parameter)
         if (parameter->kind == ExpressionKind::Keyword)
             definition->defaults.emplace(parameter->text, evaluate(parameter->children[0], scope));
-    return Value(Value::Function{definition->name, [this, definition](const Arguments& arguments) {
-                                     return invoke(*definition, arguments);
-                                 }});
+    return Value(Value::Function{
+        definition->name,
+        [this, definition](const Arguments& arguments) { return invoke(*definition, arguments); },
+        definition});
 }
 
-std::shared_ptr<Scope> Evaluator::bind(const Definition& definition, const Arguments& arguments) const
+std::shared_ptr<Scope> Evaluator::bind(const OwnFunction& definition, const Arguments& arguments) const
 {
     const std::span<const Expression> parameters = std::span(definition.head.children).subspan(1);
     const auto refuse = [&](const std::string& cause) {
@@ -322,7 +316,7 @@ std::shared_ptr<Scope> Evaluator::bind(const Definition& definition, const Argum
     return local;
 }
 
-Value Evaluator::invoke(const Definition& definition, const Arguments& arguments)
+Value Evaluator::invoke(const OwnFunction& definition, const Arguments& arguments)
 {
     if (++calls_ > limits::recursion)
         throw LimitError("the recursion is past the limit of " + counted(limits::recursion, "call"),

@@ -1,21 +1,14 @@
 #pragma once
 
 #include "core/lang/loop_names.h"
+#include "core/script/loops/loop_compiler.h"
 #include "core/script/operators.h"
+#include "core/script/scope.h"
 
 #include <map>
 #include <unordered_map>
 
 namespace tessera::array {
-
-/// The names of a script, or of one call of a function.
-struct Scope : std::enable_shared_from_this<Scope> {
-    std::shared_ptr<Scope> parent;
-    std::map<std::string, Value> names;
-
-    /// Here or in a parent; null if there is none.
-    const Value* find(const std::string& name) const;
-};
 
 /// What a script is given: its inputs and parameters, or a formula's simplex.
 class Environment {
@@ -69,7 +62,7 @@ private:
         bool haveAllLeft() const { return broke.all || continued.all || returned.all; }
     };
 
-    struct Definition;
+    struct Mask;
     using Arm = std::function<Flow()>;
 
     [[noreturn]] void fail(lang::Span span, std::string cause, std::string remedy = {}) const;
@@ -101,8 +94,8 @@ private:
     void comprehend(const Expression& e, std::size_t clause, Scope& scope, Value& list);
     Value call(const Expression& e, Scope& scope);
     Value function(const Expression& head, const lang::Block* body, Scope& scope);
-    std::shared_ptr<Scope> bind(const Definition& definition, const Arguments& arguments) const;
-    Value invoke(const Definition& definition, const Arguments& arguments);
+    std::shared_ptr<Scope> bind(const OwnFunction& definition, const Arguments& arguments) const;
+    Value invoke(const OwnFunction& definition, const Arguments& arguments);
     void release(const std::shared_ptr<Scope>& scope, const Value& result);
     ValueSubscripts subscripts(const Expression& index, Scope& scope);
     std::int64_t integer(const Expression& e, Scope& scope);
@@ -114,9 +107,13 @@ private:
     Flow execute(const Statement& statement, Scope& scope);
     void assign(const Expression& target, Value value, Scope& scope);
     void update(const Expression& target, const Expression& operation, Scope& scope);
+    void assignPart(const Expression& target, Value whole, const ValueSubscripts& where, const Value& part,
+                    Scope& scope);
+    std::optional<Array> withoutMask(const Expression& e, const Mask& mask, Scope& scope);
+    bool assignThroughMask(const Statement& statement, Scope& scope);
     Flow bothArms(const Array& truth, const Arm& first, const Arm& second, Scope& scope, lang::Span span);
     Flow forTheRest(Flow sofar, const Arm& rest, Scope& scope, lang::Span span);
-    std::optional<lang::Range> rangeIn(const Expression& over, Scope& scope);
+    Items itemsIn(const Expression& over, Scope& scope);
     Flow forLoop(const Statement& loop, Scope& scope);
     void tracedLoop(const Statement& loop, const lang::Range& steps, const lang::LoopNames& names,
                     Scope& scope);
@@ -128,6 +125,7 @@ private:
     Environment& environment_;
     lang::Block script_;
     lang::Origin outerOrigin_;
+    LoopCompiler compiler_;
     std::shared_ptr<Engine> engine_ = Engine::current();
     std::vector<std::weak_ptr<Scope>> captured_; // scopes that functions in them may keep alive
     std::unordered_map<std::string_view, Value>

@@ -155,7 +155,7 @@ Value indexed(const Value& x, const ValueSubscripts& at)
     return plain ? Value(Array(picked.integer())) : Value(picked).listLikeIf(x.isListLike());
 }
 
-Value replaced(const Value& x, const ValueSubscripts& at, const Value& part)
+Value replaced(Value x, const ValueSubscripts& at, const Value& part)
 {
     if (const std::optional<std::int64_t> item = itemPicked(x, at);
         item && (x.isRagged() || takesPlaceOf(x.list()->items[*item], part))) {
@@ -163,10 +163,11 @@ Value replaced(const Value& x, const ValueSubscripts& at, const Value& part)
         items[*item] = part;
         return Value(std::move(items), x.list()->tuple);
     }
-    Array whole = x.array();
-    if (x.isListLike())
+    const bool listLike = x.isListLike();
+    Array whole = std::exchange(x, {}).array();
+    if (listLike)
         whole = astype(whole, commonType({whole, part.array()}));
-    return Value(whole.set(subscriptsOf(at), part.array())).listLikeIf(x.isListLike());
+    return Value(whole.set(subscriptsOf(at), part.array())).listLikeIf(listLike);
 }
 
 Value updated(const Value& holder, const Value& result)

@@ -20,8 +20,8 @@ Value indexed(const Value& x, const ValueSubscripts& at);
 /// The product with a sparse matrix, if one of the two is that, and else the dense one.
 Array productOf(const Value& x, const Value& y, Array (*dense)(const Array&, const Array&));
 
-/// A copy of `x` with the indexed part replaced.
-Value replaced(const Value& x, const ValueSubscripts& at, const Value& part);
+/// `x` with the indexed part replaced.
+Value replaced(Value x, const ValueSubscripts& at, const Value& part);
 
 /// What an update such as += stores, given the result of its operator. `holder` is the variable, or the array
 /// of which an indexed part is updated.

@@ -60,12 +60,17 @@ Evaluator::Flow Evaluator::execute(const Statement& statement, Scope& scope)
     switch (statement.kind) {
     case Evaluate: evaluate(statement.value, scope); break;
     case Assign: {
+        if (assignThroughMask(statement, scope))
+            break;
         const Value value = evaluate(statement.value, scope);
         for (const Expression& target : statement.target.children)
             assign(target, value, scope);
         break;
     }
-    case Update: update(statement.target, statement.value, scope); break;
+    case Update:
+        if (!assignThroughMask(statement, scope))
+            update(statement.target, statement.value, scope);
+        break;
     case Append: {
         Value item = evaluate(statement.value, scope);
         Value list = evaluate(statement.target, scope);
@@ -106,9 +111,9 @@ void Evaluator::assign(const Expression& target, Value value, Scope& scope)
     if (target.kind == Expression::Kind::Name) {
         scope.names.insert_or_assign(target.text, std::move(value));
     } else if (target.kind == Expression::Kind::Index) {
-        const Value whole = evaluate(target.children[0], scope);
+        Value whole = evaluate(target.children[0], scope);
         const ValueSubscripts where = subscripts(target, scope);
-        assign(target.children[0], at(target.span, [&] { return replaced(whole, where, value); }), scope);
+        assignPart(target, std::move(whole), where, value, scope);
     } else {
         const std::int64_t count = at(target.span, [&] { return lengthOf(value); });
         if (count != std::ssize(target.children))
@@ -121,20 +126,32 @@ void Evaluator::assign(const Expression& target, Value value, Scope& scope)
     }
 }
 
+// The name lets go of its array meanwhile, so that one which nothing else holds can be changed in place.
+void Evaluator::assignPart(const Expression& target, Value whole, const ValueSubscripts& where,
+                           const Value& part, Scope& scope)
+{
+    const Expression& owner = target.children[0];
+    if (owner.kind == Expression::Kind::Name)
+        scope.names.erase(owner.text);
+    assign(owner, at(target.span, [&] { return replaced(std::move(whole), where, part); }), scope);
+}
+
 // The target's own subscripts are worked out once.
 void Evaluator::update(const Expression& target, const Expression& operation, Scope& scope)
 {
     const bool isPart = target.kind == Expression::Kind::Index;
-    const Expression& owner = isPart ? target.children[0] : target;
-    const Value holder = evaluate(owner, scope);
+    Value holder = evaluate(isPart ? target.children[0] : target, scope);
     const ValueSubscripts where = isPart ? subscripts(target, scope) : ValueSubscripts();
-    const Value before = isPart ? at(target.span, [&] { return indexed(holder, where); }) : holder;
-    const Value operand = evaluate(operation.children[1], scope);
-    Value result =
-        at(operation.span, [&] { return updated(holder, binary(operation.operators[0], before, operand)); });
+    Value result = isPart ? at(target.span, [&] { return indexed(holder, where); }) : holder;
+    {
+        const Value operand = evaluate(operation.children[1], scope);
+        result = at(operation.span,
+                    [&] { return updated(holder, binary(operation.operators[0], result, operand)); });
+    }
     if (isPart)
-        result = at(target.span, [&] { return replaced(holder, where, result); });
-    assign(owner, std::move(result), scope);
+        assignPart(target, std::move(holder), where, result, scope);
+    else
+        assign(target, std::move(result), scope);
 }
 
 Evaluator::Flow Evaluator::bothArms(const Array& truth, const Arm& first, const Arm& second, Scope& scope,
@@ -186,43 +203,63 @@ Evaluator::Flow Evaluator::forTheRest(Flow sofar, const Arm& rest, Scope& scope,
         left, [&] { return sofar; }, rest, scope, span);
 }
 
-std::optional<lang::Range> Evaluator::rangeIn(const Expression& over, Scope& scope)
+Items Evaluator::itemsIn(const Expression& over, Scope& scope)
 {
-    if (over.kind != Expression::Kind::Call || over.children[0].kind != Expression::Kind::Name ||
-        over.children[0].text != "range" || scope.find("range"))
-        return std::nullopt;
-    std::vector<std::int64_t> bounds;
-    for (auto argument = over.children.begin() + 1; argument != over.children.end(); ++argument)
-        bounds.push_back(integer(*argument, scope));
-    const lang::Range range = at(over.span, [&] { return lang::Range::of(bounds); });
-    if (std::cmp_greater(range.count, stepLimit_)) {
-        steps_ = stepLimit_;
-        step(over.span);
+    const bool isPlainCall = over.kind == Expression::Kind::Call &&
+                             over.children[0].kind == Expression::Kind::Name &&
+                             !scope.find(over.children[0].text);
+    const std::string name = isPlainCall ? over.children[0].text : "";
+    const std::span<const Expression> arguments = std::span(over.children).subspan(isPlainCall);
+    const bool named = std::ranges::count(arguments, Expression::Kind::Keyword, &Expression::kind) > 0;
+
+    if (name == "range") {
+        std::vector<std::int64_t> bounds;
+        for (const Expression& argument : arguments)
+            bounds.push_back(integer(argument, scope));
+        const lang::Range range = at(over.span, [&] { return lang::Range::of(bounds); });
+        if (std::cmp_greater(range.count, stepLimit_)) {
+            steps_ = stepLimit_;
+            step(over.span);
+        }
+        return Items::of(range);
     }
-    return range;
+    if (!named && ((name == "enumerate" && arguments.size() == 1) || (name == "zip" && !arguments.empty()))) {
+        std::vector<Items> parts;
+        for (const Expression& argument : arguments)
+            parts.push_back(itemsIn(argument, scope));
+        if (name == "enumerate")
+            parts.insert(parts.begin(), Items::of(lang::Range{0, 1, parts[0].count}));
+        return Items::zipped(std::move(parts));
+    }
+    const Value whole = evaluate(over, scope);
+    return at(over.span, [&] { return Items::of(whole); });
 }
 
 Evaluator::Flow Evaluator::forLoop(const Statement& loop, Scope& scope)
 {
     const lang::Span span = loop.value.span;
     const lang::LoopNames names = namesIn(loop);
-    const std::optional<lang::Range> range = rangeIn(loop.value, scope);
-    if (range && names.onlyAssigns && loop.target.kind == Expression::Kind::Name) {
-        tracedLoop(loop, *range, names, scope);
-        return {};
-    }
-    const Value items = range ? Value() : evaluate(loop.value, scope);
-    const std::int64_t count = range ? range->count : at(span, [&] { return lengthOf(items); });
+    const Items items = itemsIn(loop.value, scope);
+    const bool canBeTraced = items.range && names.onlyAssigns && loop.target.kind == Expression::Kind::Name;
     Flow flow;
-    for (std::int64_t k = 0; k < count && !flow.haveAllLeft(); ++k) {
+    for (LoopCompiler::Turns turns; turns.done < items.count && !flow.haveAllLeft(); ++turns.done) {
+        if (!flow.hasAnyLeft())
+            at(span, [&] { compiler_.advance(loop, &items, scope, turns); });
+        if (turns.ended || turns.done == items.count)
+            break;
+        if (turns.givenUp && canBeTraced) {
+            tracedLoop(loop, {(*items.range)[turns.done], items.range->step, items.count - turns.done}, names,
+                       scope);
+            break;
+        }
+
         const Arm body = [&] {
-            assign(loop.target, at(span, [&] { return range ? Array((*range)[k]) : itemOf(items, k); }),
-                   scope);
+            assign(loop.target, at(span, [&] { return items[turns.done]; }), scope);
             return execute(loop.body, scope);
         };
         flow = forTheRest(std::move(flow), body, scope, span);
         flow.continued = {};
-        if (range)
+        if (items.range)
             at(span, [&] { settle(names, scope); });
     }
     flow.broke = {};
@@ -286,7 +323,12 @@ Evaluator::Flow Evaluator::whileLoop(const Statement& loop, Scope& scope)
 {
     const lang::Span span = loop.value.span;
     const lang::LoopNames names = namesIn(loop);
-    for (Flow flow;;) {
+    LoopCompiler::Turns turns;
+    for (Flow flow;; ++turns.done) {
+        if (!flow.broke)
+            at(span, [&] { compiler_.advance(loop, nullptr, scope, turns); });
+        if (turns.ended)
+            return {};
         Array going = condition(evaluate(loop.value, scope), span);
         if (flow.broke)
             going = going & ~flow.broke.mask();

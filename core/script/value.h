@@ -8,6 +8,7 @@
 namespace tessera::array {
 
 class Value;
+struct OwnFunction;
 
 struct Arguments {
     std::vector<Value> positional;
@@ -36,6 +37,7 @@ public:
     struct Function {
         std::string name;
         std::function<Value(const Arguments&)> call;
+        std::shared_ptr<const OwnFunction> definition{};                       // if the script has one
         std::shared_ptr<const char> identity = std::make_shared<const char>(); // which its copies share
     };
 

@@ -1,6 +1,7 @@
 #include "gpu/cpu_jit/kernel_lowering.h"
 
 #include "gpu/cpu_jit/loads_and_stores.h"
+#include "gpu/cpu_jit/serial_lowering.h"
 #include "gpu/cpu_jit/staged_calls.h"
 #include "gpu/cpu_jit/vector_arithmetic.h"
 
@@ -357,7 +358,10 @@ private:
 void lower(const kernel::Kernel& kernel, const std::string& name, const VectorUnit& unit,
            llvm::Module& module)
 {
-    Lowering(kernel, name, unit, module).run();
+    if (kernel.serial)
+        lowerSerial(kernel, unit, declareEntryPoint(name, unit, module));
+    else
+        Lowering(kernel, name, unit, module).run();
 }
 
 void defineTables(const kernel::Kernel& kernel, llvm::Module& module)

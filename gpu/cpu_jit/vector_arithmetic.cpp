@@ -3,6 +3,7 @@
 #include <llvm/IR/Module.h>
 
 #include <bit>
+#include <llvm/Analysis/VectorUtils.h>
 #include <numbers>
 #include <numeric>
 
@@ -29,16 +30,23 @@ llvm::Value* callSleef(llvm::IRBuilder<>& b, const VectorUnit& unit, const kerne
                        std::span<llvm::Value* const> operands)
 {
     const int full = unit.bytes / static_cast<int>(sizeOf(i.type));
-    std::vector<llvm::Value*> arguments;
-    for (llvm::Value* x : operands)
-        arguments.push_back(i.uniform ? b.CreateVectorSplat(full, x) : slice(b, x, 0, full));
-    llvm::Type* type = arguments[0]->getType();
-    auto* signature = llvm::FunctionType::get(type, std::vector(arguments.size(), type), false);
-    llvm::Module* module = b.GetInsertBlock()->getModule();
-    llvm::Value* result =
-        b.CreateCall(module->getOrInsertFunction(unit.functionName(i.op, i.type), signature), arguments);
-    return i.uniform ? b.CreateExtractElement(result, std::uint64_t{0})
-                     : slice(b, result, 0, lanesOf(operands[0]));
+    llvm::Type* type = llvm::FixedVectorType::get(operands[0]->getType()->getScalarType(), full);
+    auto* signature = llvm::FunctionType::get(type, std::vector(operands.size(), type), false);
+    const llvm::FunctionCallee function =
+        b.GetInsertBlock()->getModule()->getOrInsertFunction(unit.functionName(i.op, i.type), signature);
+
+    const bool single = !operands[0]->getType()->isVectorTy();
+    const int lanes = single ? 1 : lanesOf(operands[0]);
+    std::vector<llvm::Value*> results;
+    for (int first = 0; first < lanes; first += full) {
+        std::vector<llvm::Value*> arguments;
+        for (llvm::Value* x : operands)
+            arguments.push_back(single ? b.CreateVectorSplat(full, x) : slice(b, x, first, full));
+        results.push_back(b.CreateCall(function, arguments));
+    }
+    if (single)
+        return b.CreateExtractElement(results[0], std::uint64_t{0});
+    return lanes > full ? llvm::concatenateVectors(b, results) : slice(b, results[0], 0, lanes);
 }
 
 // exp(x) = 2^k exp(r), with r = x - k ln 2 within 0.35, where the series to r^13 is exact to 0.04 units in

@@ -54,7 +54,7 @@ int VectorUnit::turns(const kernel::Kernel& kernel) const
     constexpr std::size_t heldDecoded = 4000;
     constexpr std::int64_t cacheBytes = 384 << 10; // most of a core's second level
     constexpr std::int64_t mostTurns = 8;
-    if (kernel.widthParameter >= 0 || kernel.instructions.size() <= heldDecoded ||
+    if (kernel.serial || kernel.widthParameter >= 0 || kernel.instructions.size() <= heldDecoded ||
         stagesOf(kernel).size() == 1)
         return 1;
     return static_cast<int>(

@@ -1,5 +1,5 @@
 tessera_add_tests(core/routines gpu/handwritten gpu/oclgrind)
-tessera_register_test(routines_without_avx2 "core_tests;routines" TESSERA_PORTABLE_EIGEN=1 TESSERA_TEST_DEVICES=cpu)
+
 
 if(CUDA_FOUND)
     # These take the names of NVIDIA's libraries, in a folder that only the tests below put on the path.

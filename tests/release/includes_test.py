@@ -46,7 +46,7 @@ CONFINED = {
     r"CL/|boost/compute": ("gpu/opencl/",),
     r"cu(da|blas|fft|solver|sparse)|nvrtc|nvml\.h": ("gpu/cuda/", "gpu/thrust/"),
     r"thrust/": ("gpu/thrust/",),
-    r"Eigen/": ("core/routines/", "core/sparse/eigen.h"),
+    r"Eigen/": ("core/sparse/eigen.h",),
     r"CGAL/": ("core/io/mesh/triangulation.cpp",),
     r"CLI/": ("app/terminal_main.cpp",),
     r"tessera/": ("examples/",),

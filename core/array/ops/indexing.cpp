@@ -8,6 +8,8 @@
 #include "core/array/ops/elementwise.h"
 #include "core/array/ops/reductions.h"
 #include "core/array/ops/scatter.h"
+#include "core/array/ops/view_primitives.h"
+#include "core/array/runtime/buffer_pool.h"
 #include "core/array/runtime/emitter.h"
 #include "core/array/runtime/fusion.h"
 #include "core/base/text.h"
@@ -202,6 +204,50 @@ struct ElementsAt {
     }
 };
 
+// The buffer of a stored array, if nothing but this one Array can see it.
+std::optional<Buffer> bufferToChange(const Array& x)
+{
+    const auto definition = x.node().definition();
+    const Stored* stored = definition->as<Stored>();
+    const bool alone = x.handle().use_count() == 1 && definition.use_count() == 2;
+    return alone && stored && !stored->host && BufferPool::isSoleLoan(stored->buffer)
+               ? std::optional(stored->buffer)
+               : std::nullopt;
+}
+
+// Whether writing a part in place beats a kernel that writes the whole array, which could take in other work.
+bool suitsWritingInPlace(const Array& x, const Array& part, const Selection& selection)
+{
+    constexpr std::int64_t fewest = 4096;
+    constexpr int longChain = 200; // the weight of several assignments in a row
+    if (x.size() < fewest || 4 * elementCount(selection.shape) > x.size() || x.node().trace ||
+        part.node().trace || isTransforming())
+        return false;
+    if (x.node().definition()->madeBy<ViewReplaced>() && x.node().weight > longChain)
+        x.evaluate();
+    return x.node().definition()->as<Stored>() != nullptr;
+}
+
+void writeInto(const Buffer& buffer, const Shape& shape, const Selection& selection, const Array& value)
+{
+    const double cost = prepareToRead({value});
+    Emitter emitter;
+    const Position at = emitter.layOut(value.shape(), true);
+    const Elements axes = emitter.axesOf(at, value.shape());
+    Elements place;
+    for (const AxisMap& map : selection.maps) {
+        const auto number = [&](int k, std::int64_t n) {
+            return emitter.argument(&map, k, DType::I64, {{.integer = n}});
+        };
+        place.push_back(number(0, map.offset.value_or(0)));
+        for (const auto [axis, step] : map.terms)
+            place.back() = place.back() + (step == 1 ? axes[axis] : axes[axis] * number(1, step));
+    }
+    const Element element = emitter.read(value, at);
+    emitter.write(emitter.output(buffer, value.dtype()), emitter.flatOf({.axes = place}, shape), element);
+    std::move(emitter).launch(*engineOf(value), value.size(), cost);
+}
+
 // Each element looks itself up among the sorted targets, so the last of equal indices wins on any device.
 Array withPositionsReplaced(const Array& x, const Array& targets, const Array& part)
 {
@@ -249,6 +295,15 @@ Array& Array::set(const std::vector<Subscript>& at, const Array& part)
     if (!selection.indices.empty())
         return *this =
                    withPositionsReplaced(*this, ravel(pick(positions(shape()), selection)).evaluate(), value);
+    if (suitsWritingInPlace(*this, part, selection)) {
+        if (!bufferToChange(*this)) // the part may be what holds it
+            part.evaluate();
+        if (const std::optional<Buffer> buffer = bufferToChange(*this)) {
+            const Use use(engineOf({*this, value}));
+            writeInto(*buffer, shape(), selection, value);
+            return *this = derivedFrom({*this}, storedOn(node_->engine, dtype(), shape(), {*buffer}));
+        }
+    }
     const auto isPlain = [](const AxisMap& map) { return !map.offset && map.terms.size() == 1; };
     const bool whole =
         selection.shape == shape() && std::all_of(selection.maps.begin(), selection.maps.end(), isPlain);

@@ -34,23 +34,68 @@ Shape shapeOfProduct(const Array& a, const Array& b)
     return shape;
 }
 
-// The array of which x is a view with the last two axes swapped, if it is one. A library reads that as it
-// lies.
-std::optional<Array> beforeTransposing(const Array& x)
+// Elements of an array that lie at even steps along each axis.
+struct Strided {
+    Array source;
+    std::int64_t first = 0;
+    Shape steps;
+};
+
+// Looks through views, as far as the array that they are made of.
+Strided stridedOf(const Array& x)
 {
     const auto definition = x.node().definition();
     const View* made = definition->madeBy<View>();
-    if (!made || isComplex(x.dtype()) || definition->operands[0].array.rank() != x.rank())
+    Strided found{x, 0, Shape(x.rank(), made ? 0 : 1)};
+    if (!made) {
+        for (int axis = x.rank() - 1; axis > 0; --axis)
+            found.steps[axis - 1] = found.steps[axis] * x.shape()[axis];
+        return found;
+    }
+    const Strided inner = stridedOf(definition->operands[0].array);
+    found.source = inner.source;
+    found.first = inner.first;
+    for (std::size_t axis = 0; axis < made->maps.size(); ++axis) {
+        found.first += made->maps[axis].offset.value_or(0) * inner.steps[axis];
+        for (const auto [own, step] : made->maps[axis].terms)
+            found.steps[own] += step * inner.steps[axis];
+    }
+    return found;
+}
+
+// A factor as the library takes it. Its rows here are columns there.
+struct LibraryFactor {
+    Buffer buffer;
+    std::optional<Placement> place{};
+};
+
+// The host's library reads a slice or a transpose where it lies, if its rows or its columns are contiguous.
+std::optional<LibraryFactor> asItLies(const Array& x)
+{
+    const auto [source, first, steps] = stridedOf(x);
+    const bool costsNoMore = source.node().definition()->as<Stored>() || source.size() <= x.size();
+    if (source.handle() == x.handle() || !costsNoMore || !engineOf(x)->device().info().sharesHostMemory)
         return std::nullopt;
-    const Array& source = definition->operands[0].array;
-    for (int axis = 0; axis < x.rank(); ++axis) {
-        const int own = axis < x.rank() - 2 ? axis : 2 * x.rank() - 3 - axis;
-        const AxisMap& map = made->maps[axis];
-        if (map.offset || map.terms.size() != 1 || map.terms[0].axis != own || map.terms[0].step != 1 ||
-            source.shape()[axis] != x.shape()[own])
+
+    // The batch must go in even steps too.
+    Placement place{first};
+    std::int64_t members = 1;
+    for (int axis = x.rank() - 3; axis >= 0; members *= x.shape()[axis--]) {
+        if (members == 1 && x.shape()[axis] > 1)
+            place.apart = steps[axis];
+        if (x.shape()[axis] > 1 && (steps[axis] < 0 || steps[axis] != place.apart * members))
             return std::nullopt;
     }
-    return source;
+    for (const bool flipped : {false, true}) {
+        const int along = x.rank() - 1 - flipped;
+        const int across = x.rank() - 2 + flipped;
+        place.flipped = flipped;
+        place.stride = x.shape()[across] == 1 ? x.shape()[along] : steps[across];
+        if ((steps[along] == 1 || x.shape()[along] == 1) && place.stride >= x.shape()[along] &&
+            place.stride <= INT32_MAX)
+            return LibraryFactor{bufferOf(source), place};
+    }
+    return std::nullopt;
 }
 
 // Its operands have one inexact type, and their batches broadcast.
@@ -68,30 +113,23 @@ struct MatrixProduct {
         const auto factor = [&](const Array& a) {
             Shape whole = batch;
             whole.insert(whole.end(), {a.length(-2), a.length(-1)});
-            return bufferOf(isOne(a) ? a : broadcastTo(a, whole));
+            const Array spread = isOne(a) ? a : broadcastTo(a, whole);
+            const std::optional<LibraryFactor> lying = asItLies(spread);
+            return lying ? *lying : LibraryFactor{bufferOf(spread)};
         };
 
         // Row-major A B is column-major B A.
         const DType type = x[0].dtype();
         const std::int64_t inner = x[0].length(-1);
         const std::shared_ptr<Engine> engine = engineOf(x);
-        // No bit may depend on whether a transpose was stored. The host's general product packs its factors,
-        // so there none does. Its products of tiny matrices and with vectors add in another order for each
-        // layout.
-        const std::int64_t rows = x[0].length(-2);
-        const std::int64_t columns = x[1].length(-1);
-        std::optional<Array> flipped[2];
-        if (engine->device().info().sharesHostMemory && rows > 1 && columns > 1 &&
-            rows + columns + inner >= 20)
-            std::ranges::transform(x, flipped, beforeTransposing);
-        const Product product{{type, elementCount(batch), columns, rows},
+        const LibraryFactor left = factor(x[1]);
+        const LibraryFactor right = factor(x[0]);
+        const Product product{{type, elementCount(batch), x[1].length(-1), x[0].length(-2)},
                               inner,
                               isOne(x[1]),
                               isOne(x[0]),
-                              flipped[1].has_value(),
-                              flipped[0].has_value()};
-        const Buffer left = factor(flipped[1].value_or(x[1]));
-        const Buffer right = factor(flipped[0].value_or(x[0]));
+                              left.place,
+                              right.place};
         const Buffer result = engine->allocate(type, shape);
         const auto multiply = [product](Routines& routines, std::span<const Argument> on) {
             return routines.multiply(product, std::get<Buffer>(on[0]), std::get<Buffer>(on[1]),
@@ -100,22 +138,20 @@ struct MatrixProduct {
         engine->perform({.name = "matmul",
                          .routine = multiply,
                          .cost = static_cast<double>(elementCount(shape)) * static_cast<double>(inner),
-                         .arguments = {left, right, result}});
+                         .arguments = {left.buffer, right.buffer, result}});
         return storedOn(engine, type, shape, {result});
     }
 
-    // A matrix that all the members share makes one large product.
+    // A matrix that all the members share, times a vector of each, makes one large product.
     static Array batched(const Batch& batch)
     {
         const Array& a = batch.operands[0];
         const Array& b = batch.operands[1];
         const Shape shape = batch.before(batch.results[0].shape);
-        if (!batch.mapped[1] && b.rank() == 2)
-            return reshape(productOfMatrices(reshape(a, {-1, a.length(-1)}), b), shape);
         if (!batch.mapped[0] && a.rank() == 2 && b.length(-1) == 1)
             return reshape(productOfMatrices(reshape(b, {-1, b.length(-2)}), transpose(a)), shape);
         const int rank = static_cast<int>(shape.size()) - 1;
-        return productOfMatrices(batch.aligned(0, rank), batch.aligned(1, rank));
+        return productOfMatrices(batch.aligned(0, rank), batch.mapped[1] ? batch.aligned(1, rank) : b);
     }
 
     static Array pullback(const Reverse& reverse, int k)
@@ -135,6 +171,8 @@ Array productOfMatrices(const Array& a, const Array& b)
     if (!isInexact(type) || std::max({rows, a.length(-1), columns}) <= small || rows * columns == 1 ||
         a.size() == 0 || b.size() == 0)
         return sumOfProducts(a, b);
+    if (a.rank() > 2 && b.rank() == 2) // a matrix that the whole batch shares makes one large product
+        return reshape(productOfMatrices(reshape(a, {-1, a.length(-1)}), b), shape);
     return routine(MatrixProduct(), {{type, shape}}, {astype(a, type), astype(b, type)})[0];
 }
 

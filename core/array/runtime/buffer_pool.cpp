@@ -8,32 +8,51 @@ namespace tessera::array {
 namespace {
 
 constexpr std::size_t mostSpareBytes = 1 << 30;
+constexpr std::size_t slackBytes = 4 << 20;
 constexpr std::size_t mostSpareBuffers = 128;
 
 } // namespace
 
+struct BufferPool::Loan {
+    std::weak_ptr<BufferPool> pool;
+    Buffer buffer;
+
+    void operator()(void*) const
+    {
+        if (const auto living = pool.lock())
+            living->giveBack(buffer);
+    }
+};
+
 Buffer BufferPool::take(std::size_t bytes)
 {
     const Buffer buffer = find(bytes);
-    const auto release = [pool = weak_from_this(), buffer](void*) {
-        if (const auto living = pool.lock())
-            living->giveBack(buffer);
-    };
-    return {std::shared_ptr<void>(buffer.memory.get(), release), bytes};
+    return {std::shared_ptr<void>(buffer.memory.get(), Loan{weak_from_this(), buffer}), bytes};
+}
+
+bool BufferPool::isSoleLoan(const Buffer& buffer)
+{
+    return buffer.memory.use_count() == 1 && std::get_deleter<Loan>(buffer.memory);
 }
 
 Buffer BufferPool::find(std::size_t bytes)
 {
     const std::scoped_lock lock(mutex_);
     Buffer buffer;
-    const auto found =
-        std::find_if(spare_.begin(), spare_.end(), [&](const Buffer& b) { return b.bytes == bytes; });
+    auto found = spare_.end();
+    for (auto spare = spare_.begin();
+         spare != spare_.end() && (found == spare_.end() || found->bytes > bytes); ++spare)
+        if (spare->bytes >= bytes && spare->bytes <= 2 * bytes &&
+            (found == spare_.end() || spare->bytes < found->bytes))
+            found = spare;
     if (found != spare_.end()) {
         buffer = std::move(*found);
         spare_.erase(found);
-        spareBytes_ -= bytes;
+        spareBytes_ -= buffer.bytes;
     } else {
-        trim(mostSpareBytes - std::min(bytes, mostSpareBytes));
+        // Spare buffers add little to the most that was ever needed at once.
+        const std::size_t needed = usedBytes_ + bytes;
+        trim(std::max(peak_, needed) - needed + slackBytes);
         try {
             buffer = device_->allocate(bytes);
         } catch (const DeviceError&) {
@@ -43,7 +62,7 @@ Buffer BufferPool::find(std::size_t bytes)
             buffer = device_->allocate(bytes);
         }
     }
-    usedBytes_ += bytes;
+    usedBytes_ += buffer.bytes;
     peak_ = std::max(peak_, usedBytes_);
     return buffer;
 }
