@@ -56,4 +56,16 @@ target_sources(tessera_array PRIVATE
     transforms/series_run.cpp
     transforms/taylor.cpp
     transforms/terms.cpp
-    transforms/vmap.cpp)
+    transforms/vmap.cpp
+    ops/contractions.cpp
+    ops/corners.cpp
+    ops/counting.cpp
+    ops/edges.cpp
+    ops/features.cpp
+    ops/regions.cpp
+    ops/sets.cpp
+    ops/spectra.cpp
+    ops/splines.cpp
+    ops/tones.cpp
+    ops/grey_pictures.cpp
+    ops/pseudoinverse.cpp)

@@ -4,6 +4,7 @@ target_sources(tessera_array PRIVATE
     element_builtins.cpp
     evaluator.cpp
     family_builtins.cpp
+    image_builtins.cpp
     operators.cpp
     script.cpp
     script_environment.cpp

@@ -1,4 +1,4 @@
-// The built-in functions that reduce, scan, sort and search.
+// The built-in functions that reduce, scan, sort, search and count.
 
 #include "core/array/arrays.h"
 #include "core/array/ops/plain_integers.h"
@@ -66,12 +66,18 @@ Array differences(const Values& a)
     return diff(a[1].integer() == 0 ? x : concatenate(parts, a[2].integer()), a[1].integer(), a[2].integer());
 }
 
+// The row-major position at which each of the values first occurs in x.
+Array firstPlacesOf(const Array& values, const Array& x)
+{
+    return elementsAt(argsort(ravel(x)), searchsorted(sort(ravel(x)), values));
+}
+
 Value distinctValues(const Values& a)
 {
     const Array x = a[0].array();
     std::vector<Array> results{unique(x)};
     if (a[1].flag())
-        results.push_back(elementsAt(argsort(ravel(x)), searchsorted(sort(ravel(x)), results[0])));
+        results.push_back(firstPlacesOf(results[0], x));
     if (a[2].flag())
         results.push_back(searchsorted(results[0], x));
     if (a[3].flag())
@@ -112,12 +118,50 @@ void addReductions(Table& table)
     });
 }
 
+Value intersectionIn(const Values& a)
+{
+    const Array values = intersect1d(a[0].array(), a[1].array());
+    if (!a[3].flag())
+        return values;
+    return Arrays{values, firstPlacesOf(values, a[0].array()), firstPlacesOf(values, a[1].array())};
+}
+
+// As in NumPy, values that are said to be unique keep their order.
+Array differenceOfSetsIn(const Values& a)
+{
+    const Array values = ravel(a[0].array());
+    return a[2].flag() ? values[~isin(values, a[1].array())] : setdiff1d(values, a[1].array());
+}
+
+void addSetsAndCounts(Table& table)
+{
+    table.emplace_back("isin(element, test_elements, assume_unique=False, invert=False)",
+                       [](const Values& a) {
+                           const Array found = isin(a[0].array(), a[1].array());
+                           return a[3].flag() ? ~found : found;
+                       });
+    table.emplace_back("union1d(ar1, ar2)",
+                       [](const Values& a) { return union1d(a[0].array(), a[1].array()); });
+    table.emplace_back("intersect1d(ar1, ar2, assume_unique=False, return_indices=False)", intersectionIn);
+    table.emplace_back("setdiff1d(ar1, ar2, assume_unique=False)", differenceOfSetsIn);
+    table.emplace_back("setxor1d(ar1, ar2, assume_unique=False)",
+                       [](const Values& a) { return setxor1d(a[0].array(), a[1].array()); });
+    table.emplace_back("bincount(x, weights=None, minlength=0)", [](const Values& a) {
+        return bincount(a[0].array(), a[1].optional(&Value::array), a[2].integer());
+    });
+    table.emplace_back("topk(x|input, k, axis|dim=-1, largest=True, sorted=True)", [](const Values& a) {
+        const auto [values, indices] = topk(a[0].array(), a[1].integer(), a[2].integer(), a[3].flag());
+        return Arrays{values, indices};
+    });
+}
+
 } // namespace
 
 std::vector<Builtin> algorithmBuiltins()
 {
     Table table;
     addReductions(table);
+    addSetsAndCounts(table);
     const std::pair<std::string, decltype(&cumsum)> scans[] = {{"cumsum", cumsum}, {"cumprod", cumprod}};
     for (const auto& [name, function] : scans)
         table.emplace_back(name + "(x, axis=None, dtype=None)", [f = function](const Values& a) {

@@ -42,6 +42,7 @@ std::vector<Builtin> elementBuiltins();
 std::vector<Builtin> shapeBuiltins();
 std::vector<Builtin> algorithmBuiltins();
 std::vector<Builtin> familyBuiltins();
+std::vector<Builtin> imageBuiltins();
 std::vector<Builtin> sequenceBuiltins();
 std::vector<Builtin> transformBuiltins();
 

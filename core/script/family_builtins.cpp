@@ -1,4 +1,4 @@
-// The built-in functions for statistics, random numbers, matrices, signals, images and networks.
+// The built-in functions for statistics, random numbers, matrices, signals and networks.
 
 #include "core/array/arrays.h"
 #include "core/script/builtins.h"
@@ -88,6 +88,18 @@ Array normIn(const Values& a)
     return over.keep ? reshape(total, kept) : total;
 }
 
+Array tensordotIn(const Values& a)
+{
+    const Value& axes = a[2];
+    if (axes.shape() == Shape())
+        return tensordot(a[0].array(), a[1].array(), axes.integer());
+    const Arrays pair = axes.arrays();
+    if (pair.size() != 2)
+        throw InputError("axes is a count, or the axes of each of the two arrays",
+                         "Write them as in axes=([1, 2], [0, 1]).");
+    return tensordot(a[0].array(), a[1].array(), Value(pair[0]).integers(), Value(pair[1]).integers());
+}
+
 sparse::Matrix matrixIn(const Value& x)
 {
     return x.matrix() ? x.matrix()->matrix() : sparse::Matrix::fromDense(x.array().toHost());
@@ -129,6 +141,17 @@ void addLinearAlgebra(Table& table)
         const auto [x, residuals, rank, s] = lstsq(a[0].array(), a[1].array(), a[2].optional(&Value::real));
         return Arrays{x, residuals, rank, s};
     });
+    table.emplace_back("pinv(a, rcond|rtol=None)", [](const Values& a) {
+        return a[1].isNone() ? pinv(a[0].array()) : pinv(a[0].array(), a[1].real());
+    });
+    table.emplace_back("slogdet(a)", [](const Values& a) {
+        const auto [sign, logarithm] = slogdet(a[0].array());
+        return Arrays{sign, logarithm};
+    });
+    table.emplace_back("tensordot(a, b, axes=2)", tensordotIn);
+    // The order of the products is always chosen, whatever `optimize` says.
+    table.emplace_back("einsum(subscripts, *operands, optimize=True)",
+                       [](const Values& a) { return einsum(a[0].text(), a[1].arrays()); });
     table.emplace_back("lu(a)", [](const Values& a) {
         const auto [p, l, u] = lu(a[0].array());
         return Arrays{p, l, u};
@@ -147,27 +170,23 @@ void addLinearAlgebra(Table& table)
     });
 }
 
-// Which of the two directions is divided by the length: the inverse, each by its root, or the forward one.
-Array normalised(const Array& x, std::int64_t length, bool inverse, const Value& convention)
+FftNorm fftNormIn(const Value& norm)
 {
-    const int share = convention.isNone() ? 0 : convention.choice({"backward", "ortho", "forward"});
-    return share == 0 ? x : x * std::pow(static_cast<double>(length), (inverse ? 0.5 : -0.5) * share);
+    return static_cast<FftNorm>(norm.isNone() ? 0 : norm.choice({"backward", "ortho", "forward"}));
 }
 
-// The arguments are x, s, axes and norm.
-Array transformOfTwoAxes(const Values& a, bool inverse)
+// The names that end in 2 differ from those in n only in their usual axes.
+void addTransformOfAxes(Table& table, const std::string& stem, decltype(&fftn) transform)
 {
-    const AxisList axes = a[2].optional(&Value::integers).value_or(AxisList{-2, -1});
-    const std::optional<Shape> lengths = a[1].optional(&Value::integers);
-    if (lengths && lengths->size() != axes.size())
-        throw InputError("s needs one length for each axis");
-    Array x = a[0].array();
-    for (std::size_t k = axes.size(); k-- > 0;) {
-        const int axis = axisOf(axes[k], x.rank());
-        const std::int64_t n = lengths && (*lengths)[k] != -1 ? (*lengths)[k] : x.length(axis);
-        x = normalised(inverse ? ifft(x, n, axis) : fft(x, n, axis), n, inverse, a[3]);
-    }
-    return x;
+    for (const bool two : {true, false})
+        table.emplace_back(stem + (two ? "2" : "n") + "(x|a, s=None, axes=None, norm=None)",
+                           [=](const Values& a) {
+                               FftOptions options{a[1].optional(&Value::integers),
+                                                  a[2].optional(&Value::integers), fftNormIn(a[3])};
+                               if (two && !options.axes)
+                                   options.axes = AxisList{-2, -1};
+                               return transform(a[0].array(), options);
+                           });
 }
 
 void addSignal(Table& table)
@@ -181,12 +200,12 @@ void addSignal(Table& table)
             const int axis = axisOf(a[2].integer(), x.rank());
             const std::optional<std::int64_t> n = a[1].optional(&Value::integer);
             const Array y = f(x, n, axis);
-            return normalised(y, n.value_or((inverse ? y : x).length(axis)), inverse, a[3]);
+            return renormalised(y, n.value_or((inverse ? y : x).length(axis)), inverse, fftNormIn(a[3]));
         });
-    table.emplace_back("fft2(x, s=None, axes=None, norm=None)",
-                       [](const Values& a) { return transformOfTwoAxes(a, false); });
-    table.emplace_back("ifft2(x, s=None, axes=None, norm=None)",
-                       [](const Values& a) { return transformOfTwoAxes(a, true); });
+    addTransformOfAxes(table, "fft", fftn);
+    addTransformOfAxes(table, "ifft", ifftn);
+    addTransformOfAxes(table, "rfft", rfftn);
+    addTransformOfAxes(table, "irfft", irfftn);
     table.emplace_back("fftfreq(n, d=1)",
                        [](const Values& a) { return fftfreq(a[0].integer(), a[1].real()); });
     table.emplace_back("fftshift(x, axes=None)", [](const Values& a) {
@@ -212,91 +231,6 @@ void addSignal(Table& table)
             y = where(x < a[1].array()[0], a[3].array(), y);
         return a[4].isNone() ? y : where(x > a[1].array()[-1], a[4].array(), y);
     });
-}
-
-Sampling samplingIn(const Value& order, const Value& fill)
-{
-    return {static_cast<int>(std::clamp<std::int64_t>(order.integer(), -1, 2)), fill.real()};
-}
-
-// SciPy's names, which differ from those of NumPy's pad.
-Padding edgesIn(const Value& mode)
-{
-    return static_cast<Padding>(mode.choice({"constant", "nearest", "mirror", "reflect", "wrap"}));
-}
-
-// The matrix may also be its diagonal alone, or have the offset as a last column.
-Array affineIn(const Values& a)
-{
-    const Array x = a[0].array();
-    Array matrix = a[1].array();
-    Array offset = a[2].array();
-    if (matrix.rank() == 1)
-        matrix = diag(matrix);
-    if (const int n = x.rank(); matrix.shape() == Shape{n, n + 1} || matrix.shape() == Shape{n + 1, n + 1}) {
-        if (matrix.length(0) > n && any(matrix[n] != eye(n + 1)[n]).item() != 0)
-            throw InputError("the last row of a homogeneous matrix must be zeros and then 1");
-        offset = matrix(Slice{.stop = n}, n);
-        matrix = matrix(Slice{.stop = n}, Slice{.stop = n});
-    }
-    return affineTransform(x, matrix, offset, a[3].optional(&Value::integers), samplingIn(a[4], a[5]));
-}
-
-// The signature lacks its last parameter, which names an axis whose layers are filtered each on its own.
-void addFilter(Table& table, const std::string& signature, Array (*filter)(const Array& x, const Values& a))
-{
-    table.emplace_back(signature + ", channel_axis=None)", [filter](const Values& a) {
-        const Array x = a[0].array();
-        if (a.back().isNone() || x.size() == 0)
-            return filter(x, a);
-        Arrays channels = unstack(x, a.back().integer());
-        for (Array& channel : channels)
-            channel = filter(channel, a);
-        const Array result = stack(channels, a.back().integer());
-        return axisOf(a.back().integer(), x.rank()) == 2 && couldHoldColours(x.shape()) ? picture(result)
-                                                                                        : result;
-    });
-}
-
-void addImage(Table& table)
-{
-    table.emplace_back("affine_transform(x, matrix, offset=0, output_shape=None, order=1, cval=0)", affineIn);
-    table.emplace_back("translate(x, offsets, order=1, cval=0)", [](const Values& a) {
-        return translate(a[0].array(), a[1].array(), samplingIn(a[2], a[3]));
-    });
-    table.emplace_back("scale(x, factor, order=1, cval=0)", [](const Values& a) {
-        return scale(a[0].array(), a[1].array(), samplingIn(a[2], a[3]));
-    });
-    table.emplace_back("rotate(x, angle|degrees, order=1, cval=0)", [](const Values& a) {
-        return rotate(a[0].array(), a[1].real(), samplingIn(a[2], a[3]));
-    });
-    table.emplace_back("resize(x, shape, order=1)", [](const Values& a) {
-        return resize(a[0].array(), a[1].integers(), samplingIn(a[2], Array(0)).order);
-    });
-    addFilter(table, "gaussian_filter(x, sigma, mode=\"reflect\", cval=0, truncate=4",
-              [](const Array& x, const Values& a) {
-                  return gaussianFilter(x, a[1].reals(), edgesIn(a[2]), a[3].real(), a[4].real());
-              });
-    addFilter(table, "median_filter(x, size=3, mode=\"reflect\", cval=0",
-              [](const Array& x, const Values& a) {
-                  return medianFilter(x, a[1].integers(), edgesIn(a[2]), a[3].real());
-              });
-    addFilter(table, "erode(x, footprint=3",
-              [](const Array& x, const Values& a) { return erode(x, a[1].array()); });
-    addFilter(table, "dilate(x, footprint=3",
-              [](const Array& x, const Values& a) { return dilate(x, a[1].array()); });
-    addFilter(table, "sobel(x, axis=-1, mode=\"reflect\", cval=0", [](const Array& x, const Values& a) {
-        return sobel(x, a[1].integer(), edgesIn(a[2]), a[3].real());
-    });
-    table.emplace_back("picture(x)", [](const Values& a) { return picture(a[0].array()); });
-    table.emplace_back("rgb2gray(x)", [](const Values& a) { return rgb2gray(a[0].array()); });
-    table.emplace_back("harris(x, k=0.05, sigma=1)",
-                       [](const Values& a) { return harris(a[0].array(), a[1].real(), a[2].real()); });
-    table.emplace_back("harris_corners(x, threshold=0.1, radius=2)", [](const Values& a) {
-        return harrisCorners(a[0].array(), a[1].real(), a[2].integer());
-    });
-    table.emplace_back("match_template(x, template)",
-                       [](const Values& a) { return matchTemplate(a[0].array(), a[1].array()); });
 }
 
 void addNeural(Table& table)
@@ -328,7 +262,7 @@ void addNeural(Table& table)
 std::vector<Builtin> familyBuiltins()
 {
     Table table;
-    for (const auto add : {addStatistics, addRandom, addLinearAlgebra, addSignal, addImage, addNeural})
+    for (const auto add : {addStatistics, addRandom, addLinearAlgebra, addSignal, addNeural})
         add(table);
     return table;
 }

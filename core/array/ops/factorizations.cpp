@@ -52,14 +52,19 @@ struct ProductOfPivots {
     }
 };
 
+// Their product is the determinant.
+Array signedPivotsOf(const Array& a)
+{
+    const LuFactors factors(a);
+    const Array pivots = diagonal(factors.space.result());
+    return where(factors.swaps != arange(1, a.length(-1) + 1), -pivots, pivots);
+}
+
 // The determinants, times 2 to the given exponents.
 Array determinantsByLu(const Array& a, const Array& exponents)
 {
-    const LuFactors factors(a);
-    const std::int64_t n = a.length(-1);
-    const Array pivots = diagonal(factors.space.result());
-    const Array signedPivots = where(factors.swaps != arange(1, n + 1), -pivots, pivots);
-    const auto steps = static_cast<double>(n);
+    const Array signedPivots = signedPivotsOf(a);
+    const auto steps = static_cast<double>(a.length(-1));
     return gathered(ProductOfPivots(), {a.dtype(), batchWith(a, {})},
                     {{signedPivots, steps}, astype(exponents, DType::I32)}, {140, 100 * steps});
 }
@@ -123,6 +128,12 @@ Array computeDeterminants(const Array& a)
     if (!extreme.empty())
         extreme.overwrite(plain.x, determinantsByBalancing(extreme.partOf(checked)));
     return plain.x;
+}
+
+LogDeterminant computeLogDeterminants(const Array& a)
+{
+    const Array pivots = signedPivotsOf(a).evaluate();
+    return {prod(sign(pivots), -1) + 0.0, sum(log(abs(pivots)), -1)}; // never -0
 }
 
 Lu computeLu(const Array& a)

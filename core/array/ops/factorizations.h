@@ -6,6 +6,7 @@
 namespace tessera::array {
 
 Array computeDeterminants(const Array& a);
+LogDeterminant computeLogDeterminants(const Array& a);
 Lu computeLu(const Array& a);
 Qr computeQr(const Array& a);
 Array computeCholesky(const Array& a);

@@ -94,6 +94,33 @@ struct Determinant {
     }
 };
 
+struct SignAndLogarithm {
+    static constexpr std::string_view name = "slogdet";
+    static constexpr bool takesBatches = true;
+
+    static Arrays run(const Arrays& x)
+    {
+        const auto [sign, logarithm] = computeLogDeterminants(x[0]);
+        return {sign, logarithm};
+    }
+
+    // d log det A = trace(A^-1 dA). Its real part moves the logarithm, and its imaginary part turns the sign.
+    static Array pullback(const Reverse& reverse, int)
+    {
+        const Array& a = reverse.operands[0];
+        Array factor = givenFor(reverse, 1);
+        if (isComplex(a.dtype()) && reverse.given[0])
+            factor = makeComplex(factor, imag(*reverse.given[0] * reverse.results[0]));
+        return reshape(factor, batchWith(a, {1, 1})) * swapaxes(inv(a), -1, -2);
+    }
+
+    static Arrays plain(const Arrays& x)
+    {
+        const Array determinant = det(x[0]);
+        return {sign(determinant), log(abs(determinant))};
+    }
+};
+
 struct Cholesky {
     static constexpr std::string_view name = "cholesky";
     static constexpr bool takesBatches = true;
@@ -256,6 +283,17 @@ Array det(const Array& a)
     if (a.size() == 0)
         return ones(batchWith(a, {}), checked.dtype());
     return routine(Determinant(), {{checked.dtype(), batchWith(a, {})}}, {checked})[0];
+}
+
+LogDeterminant slogdet(const Array& a)
+{
+    const Array checked = asMatrices(a, "slogdet", MatrixForm::Square);
+    const ArrayType signs{checked.dtype(), batchWith(a, {})};
+    const ArrayType logarithms{dtypeOf(partOf(signs.dtype)), signs.shape};
+    if (a.size() == 0)
+        return {ones(signs.shape, signs.dtype), zeros(signs.shape, logarithms.dtype)};
+    const Arrays x = routine(SignAndLogarithm(), {signs, logarithms}, {checked});
+    return {x[0], x[1]};
 }
 
 Lu lu(const Array& a)

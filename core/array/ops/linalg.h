@@ -40,8 +40,18 @@ struct LeastSquares {
 /// units of the columns, and a rank that rounding leaves in doubt throws InputError.
 LeastSquares lstsq(const Array& a, const Array& b, std::optional<double> rcond = {});
 
+/// The pseudoinverse. Singular values up to `rcond` times the largest count as 0.
+Array pinv(const Array& a, double rcond = 1e-15);
+
 /// It overflows or underflows only if the result must.
 Array det(const Array& a);
+
+/// det A = sign exp(logarithm). The sign has size 1, but for a singular matrix, which gives 0 and -infinity.
+struct LogDeterminant {
+    Array sign, logarithm;
+};
+/// The determinant in a form that stays in range.
+LogDeterminant slogdet(const Array& a);
 
 /// A = P L U.
 struct Lu {
