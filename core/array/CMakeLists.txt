@@ -12,12 +12,18 @@ target_sources(tessera_array PRIVATE
     ops/checks.cpp
     ops/comparisons.cpp
     ops/complex_functions.cpp
+    ops/contractions.cpp
+    ops/corners.cpp
+    ops/counting.cpp
     ops/creation.cpp
+    ops/edges.cpp
     ops/element_functions.cpp
     ops/elementwise.cpp
     ops/exact_arithmetic.cpp
     ops/factorizations.cpp
+    ops/features.cpp
     ops/fused_loop.cpp
+    ops/grey_pictures.cpp
     ops/image.cpp
     ops/indexing.cpp
     ops/least_squares.cpp
@@ -33,15 +39,21 @@ target_sources(tessera_array PRIVATE
     ops/plain_integers.cpp
     ops/products.cpp
     ops/promotion.cpp
+    ops/pseudoinverse.cpp
     ops/random.cpp
     ops/reduce.cpp
     ops/reductions.cpp
     ops/refined_solutions.cpp
+    ops/regions.cpp
     ops/scatter.cpp
+    ops/sets.cpp
     ops/signal.cpp
     ops/simplices.cpp
     ops/small_matrices.cpp
+    ops/spectra.cpp
+    ops/splines.cpp
     ops/statistics.cpp
+    ops/tones.cpp
     ops/view_primitives.cpp
     ops/views.cpp
     ops/warps.cpp
@@ -56,16 +68,4 @@ target_sources(tessera_array PRIVATE
     transforms/series_run.cpp
     transforms/taylor.cpp
     transforms/terms.cpp
-    transforms/vmap.cpp
-    ops/contractions.cpp
-    ops/corners.cpp
-    ops/counting.cpp
-    ops/edges.cpp
-    ops/features.cpp
-    ops/regions.cpp
-    ops/sets.cpp
-    ops/spectra.cpp
-    ops/splines.cpp
-    ops/tones.cpp
-    ops/grey_pictures.cpp
-    ops/pseudoinverse.cpp)
+    transforms/vmap.cpp)

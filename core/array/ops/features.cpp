@@ -72,8 +72,10 @@ Array descriptorsAt(const Array& grey, const Array& keypoints, const Array& orie
     constexpr double sigma = 2;
     const Array smooth = gaussianFilter(grey, {sigma}).evaluate();
     const Array pattern = briefPattern(grey.dtype());
-    const Array cosine = expandDims(cos(orientations), 1).evaluate();
-    const Array sine = expandDims(sin(orientations), 1).evaluate();
+    // Moments that overflow give no direction, and nothing checks the places that are read.
+    const Array angles = expandDims(where(isnan(orientations), 0, orientations), 1);
+    const Array cosine = cos(angles).evaluate();
+    const Array sine = sin(angles).evaluate();
     Arrays pixels;
     for (const int member : {0, 1}) {
         const Array down = pattern(0, member);
@@ -141,6 +143,8 @@ Features orb(const Array& x, const OrbOptions& options)
     if (options.levels < 1 || options.most < 0)
         throw InputError("orb needs at least one scale, and a number of keypoints from 0 up",
                          "Raise n_scales or n_keypoints.");
+    if (all(isfinite(grey)).item() == 0)
+        throw InputError("orb needs finite numbers", "Replace the others, as with where(isfinite(x), x, 0).");
     const Use use(engineOf(x));
     std::vector<Features> levels{featuresOfLevel(grey, 1, options)};
     while (std::ssize(levels) < options.levels) {
