@@ -50,10 +50,14 @@ target_link_libraries(tessera_models PUBLIC tessera_core Qt6::Gui)
 set(resources
     examples/central_limit.tsr
     examples/classifier.tsr
+    examples/conjugate_gradients.tsr
     examples/covariance.tsr
     examples/filters.tsr
     examples/heat.tsr
+    examples/kmeans.tsr
+    examples/lattice_boltzmann.tsr
     examples/life.tsr
+    examples/matching.tsr
     examples/rmse.tsr
     examples/scaling.tsr
     examples/tetrahedra.csv

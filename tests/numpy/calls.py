@@ -92,6 +92,8 @@ ON_ANY_ARRAY = """
     interp(X, [1], [4]); sum(X, dtype=f32); cumsum(X, dtype=i32); max(X, initial=2); min(X, initial=0)
     mean(X, dtype=f64); linspace(X, 5, 3); linspace(0, X, 2, False, axis=-1); full([2, 2, 4, 3], X)
     meshgrid(X, [1, 2]); median_filter(X, 3); median_filter(X, 2, mode="wrap"); gaussian_filter(X, 0.8)
+    isin(X, [2, nan, -1, inf]); isin([0, 2, nan], X, invert=True); union1d(X, [2, 0.5]); setxor1d(X, [nan, 2])
+    intersect1d(X, [3, 1, 2, 1, nan], return_indices=True); setdiff1d(X, [1, 2]); einsum("...,...", X, X)
     sobel(X); lfilter([1, 2], [2, 0.5], X); lfilter([1, 2], 2, X); convolve(X, X); convolve(X, X, "same")
 """
 
@@ -131,7 +133,16 @@ ON_A_CUBE = """
     convolve(X[:1, :3, :2], X, "valid"); fftconvolve(X, X[:, :3, :2]); fftconvolve(X[:, :3, :2], X, "same")
     fftconvolve(X[:, :3, :2], X, "valid"); cov(X[0], rowvar=False, bias=True); cov(X[0], X[1], ddof=0)
     corrcoef(X[0], rowvar=False); diag(X[0], 1); softmax(X, axis=None); X[[1, 0], :, [2, 1]]; X[..., ::-2]
-    X[X != 0]; X[1, None, [0, 0, 3]]
+    X[X != 0]; X[1, None, [0, 0, 3]]; fftn(X); ifftn(X, (3, 5)); fftn(X, (3, -1), (2, 0), "forward"); rfftn(X)
+    rfftn(X, (3, 6), (2, 1), "ortho"); irfftn(X); irfftn(X, (4, 5), (1, 0), "forward"); rfft2(X); irfft2(X)
+    irfft2(X, (3, 5), norm="ortho"); einsum("ijk", X); einsum("kBa", X); einsum("ijk->", X)
+    einsum("ijk->kj", X); einsum("iji->ij", X[:, :, :2]); einsum("...ii", X[:, 1:])
+    einsum("iii->i", X[:, :2, :2]); einsum("bij,bkj->bik", X, X); einsum("ijk,ljm", X, X)
+    einsum("i...k, ...k -> k...i", X, X[0]); einsum("ijk,ijk->j", X, X[:1, :, :1]); einsum(",ijk", 2, X)
+    einsum("ijk,l,jm,mn,ak->nila", X, [1, 2], X[0], X[1, 1:], X[1])
+    einsum("ijk,ij->ik", X[:, :0], X[:, :0, 0])
+    tensordot(X, X, 0); tensordot(X, transpose(X), 1); tensordot(X, X[0]); tensordot(X, X, 3)
+    tensordot(X, X, ([2, 0], [-1, 0])); tensordot(X, X[0], (1, 0)); setdiff1d(X, X[0]); intersect1d(X, X[1])
 """
 
 SQUARES = "(reshape((arange(18) * 7) % 5, [2, 3, 3]) + diag([20, 40, 80]))"
@@ -152,7 +163,7 @@ ON_A_MATRIX = """
     det(X); inv(X); solve(X, [1, 2, 3]); solve(X, X + 1); cholesky(X); lu(X); svdvals(X); svd(X)[1]
     shape(svd(X)[0]); shape(svd(X)[2]); abs(svd(X, False)[0]); abs(svd(X, full_matrices=False)[2])
     abs(qr(X)[0]); abs(qr(X)[1]); eigvalsh(X); eigh(X)[0]; abs(eigh(X)[1])
-    lstsq(X[-1], X[-1, :, 0] ** 2, None); lstsq(X, [[1, 2], [3, 4], [5, 7]], None)
+    lstsq(X[-1], X[-1, :, 0] ** 2, None); lstsq(X, [[1, 2], [3, 4], [5, 7]], None); pinv(X); slogdet(X)
 """
 
 AS_THEY_STAND = """
@@ -188,7 +199,56 @@ AS_THEY_STAND = """
     inv([[1, 2], [2, 4]]); det([[1, 2], [2, 4]]); cholesky([[1, 2], [2, 1]]); svd([[1, nan], [0, 1]])
     det(zeros([0, 0])); shape(rand(2, 3, 4)); shape(randn(2, 0, 4)); ndim(rand()); randint(3, 4, [2, 1, 3])
     randint(1); randint(0); int(-2.7); int(nan); int(1e30) % 1000; float(10**23); len(zeros([0, 2])); len(3)
-    resize(arange(4), [8])
+    resize(arange(4), [8]); bincount([3, 0, 3, 1]); bincount([1, 1], minlength=4); bincount([5], minlength=2)
+    bincount([2, 0, 2], [0.5, nan, 4]); bincount([0, 1, 1], [1e20, 1, 1]); bincount([1, 1], [2, 3])
+    bincount(array([True, False, True])); bincount(array([2], i32), array([0.1], f32)); bincount([-1])
+    bincount(zeros(0, i64)); bincount(zeros(0, i64), minlength=2); bincount([[1]]); bincount(array([0.5]))
+    bincount([1], [1, 2]); bincount([1], minlength=-1); isin([1, 2], []); intersect1d([], [1])
+    isin([2**53 + 1], [2**53]); setdiff1d([5, 1, 3], [1], assume_unique=True); union1d([], [])
+    einsum("i,i", [1, 2], [1, 2, 3]); einsum("ii", ones([1, 2])); einsum("i->ii", [1]); einsum("i->j", [1])
+    einsum("i,j", [1]); einsum("ij", [1]); einsum("i", [[1]]); einsum("...i->i", [[1]]); einsum("i.", [1])
+    einsum("i1", [[1]]); einsum("......", [1]); einsum("i->i->i", [1]); einsum("", 3); einsum("i->...", [1])
+    einsum("...,...", [1, 2], [1, 2, 3]); einsum("ii", ones([0, 0])); einsum("i,i,i", [1], [2, 3], [nan])
+    einsum("ab,bc,cd->da", tril(ones([12, 9])), triu(ones([9, 20])) / 3, eye(20, 10), optimize=True)
+    tensordot([1, 2], [1], 1); tensordot([1], [1]); tensordot([[1]], [[1]], ([0, 1], [0])); tensordot(2, 3, 0)
+    pinv([[1, 2], [2, 4], [3, 6]]); pinv([[1, 0], [0, 0.001]], 0.01); pinv(zeros([2, 3])); pinv(zeros([0, 3]))
+    pinv([[1, nan], [0, 1]]); slogdet([[1, 2], [2, 4]]); slogdet([[1j, 2], [0, 0]]); slogdet(zeros([0, 0]))
+    slogdet(-1e200 * eye(11)); slogdet(1e-200 * eye(12)[::-1]); slogdet([[inf]])
+    fftn(ones([2, 2]), (2, 2, 2)); fftn(ones([2, 2]), (2,), (0, 1)); rfftn([1, 2], axes=()); rfft2([1, 2])
+    fftn(zeros([2, 0])); irfftn([[1], [2]], (2, 1)); map_coordinates(ones(3), [[1], [1]])
+    map_coordinates(ones(3), [[1]], order=6); map_coordinates(ones(3), [[1]], mode="edge")
+    map_coordinates(ones(3), zeros([1, 0])); map_coordinates(arange(3.0), [[nan, inf, 2, 1e300]], cval=7)
+    map_coordinates(array([1, 2, nan]), [[0.5, 1.5]], order=1); map_coordinates(arange(5), [[1.6]], order=0)
+    label([1, 0, nan, -2.5]); label(zeros([2, 2])); label(ones([2, 2]), ones([3]))
+    label([1, 1, 1], [0, 1, 0])
+    label(ones([2, 2]), [[1, 1, 0], [1, 1, 1], [0, 1, 0]])
+"""
+
+# Long axes, since SciPy's prefilter for two of the modes is not exact on short ones. The places go
+# several times round each axis, and include whole numbers and halves.
+GRID = "(reshape((arange(1640) * 37) % 101, [40, 41]) / 7)"
+PLACES = "[arange(-130, 130) * 0.75, (arange(260) * 53) % 260 / 2.5 - 30]"
+MODES = ["constant", "grid-constant", "nearest", "mirror", "reflect", "grid-mirror", "wrap", "grid-wrap"]
+
+# X stands for GRID, Y for PLACES, and M for each of MODES.
+SAMPLING = """
+    map_coordinates(X, Y, mode=M, cval=2); map_coordinates(X, Y, order=0, mode=M)
+    map_coordinates(X, Y, order=1, mode=M, cval=-1); map_coordinates(X, Y, mode=M, prefilter=False)
+    map_coordinates(X[0], Y[:1], order=2, mode=M); map_coordinates(X[0], Y[:1], order=4, mode=M)
+    map_coordinates(X[0], Y[:1], order=5, mode=M); map_coordinates(X[:1], Y, order=1, mode=M)
+    map_coordinates(X[0] * (1 + 2j), Y[:1], mode=M); map_coordinates(astype(X[0], f32), Y[:1], mode=M)
+"""
+SHORT_AXES = """
+    map_coordinates(X, [[[0.3, 1]], [[2.5, 0]], [[1.2, 2]]])
+    map_coordinates(X[0], [[4.5], [-3.2]], mode="grid-wrap")
+"""
+
+# X stands for each of SPECKLES.
+SPECKLES = [f"(reshape(arange(720) ** 2 % 101, [6, 8, 15]) < {density})" for density in (25, 45, 70)]
+LABELLING = """
+    label(X); label(X, ones([3, 3, 3])); label(ravel(X)); label(reshape(X, [24, 30]))
+    label(reshape(X, [30, 24]), ones([3, 3])); label(reshape(X, [24, 30]), eye(3)[::-1])
+    label(reshape(X, [24, 30]), [[1, 0, 1], [1, 0, 1], [1, 0, 1]]); label(reshape(X, [720, 1]))
 """
 
 
@@ -210,6 +270,12 @@ def all_calls():
     for call, x in itertools.product(listed(ON_A_CUBE) + listed(SYNONYMS), CUBES):
         yield call.replace("X", x), False
     for call, x in itertools.product(listed(ON_A_MATRIX), MATRICES):
+        yield call.replace("X", x), False
+    for call, mode in itertools.product(listed(SAMPLING), MODES):
+        yield call.replace("M", f'"{mode}"').replace("X", GRID).replace("Y", PLACES), False
+    for call, x in itertools.product(listed(SHORT_AXES), CUBES):
+        yield call.replace("X", x), False
+    for call, x in itertools.product(listed(LABELLING), SPECKLES):
         yield call.replace("X", x), False
     for call in listed(AS_THEY_STAND):
         yield call, False

@@ -1,15 +1,14 @@
 """Calls each function of a script beside its original in NumPy or SciPy, and prints where they differ.
 
-The default device is `reference`, which compiles nothing and so takes seconds.
+The default device is `reference`, which compiles nothing and so takes seconds. The checks in test_*.py
+follow, among them those against scikit-image.
 """
 
 import argparse
-import functools
-import json
-import operator
 import re
 import subprocess
 import sys
+import unittest
 import warnings
 from pathlib import Path
 
@@ -17,10 +16,10 @@ import numpy as np
 from calls import all_calls
 from differences import is_deliberate
 from originals import ORIGINALS, has_namesake
+from scripts import TYPES, ScriptTest, results_in
 
 MANUAL = Path(__file__).resolve().parents[2] / "docs/arrays.md"
 BATCH = 40
-TYPES = {name: ORIGINALS[name] for name in ("bool", "i32", "i64", "f32", "f64", "c64", "c128")}
 
 
 def by_original(call):
@@ -35,13 +34,6 @@ def by_original(call):
     if several and len({np.shape(x) for x in result}) > 1:
         return [np.asarray(x) for x in result]
     return [np.asarray(result)]
-
-
-def array_of(value, kind):
-    dtype = np.dtype(TYPES[kind["dtype"]])
-    if dtype.kind != "c":
-        return np.array(value, dtype).reshape(kind["shape"])
-    return np.array(value, np.finfo(dtype).dtype).view(dtype).reshape(kind["shape"])
 
 
 def by_tessera(calls, options):
@@ -67,12 +59,7 @@ def by_tessera(calls, options):
         k = int(blamed[1]) - 1
         others = by_tessera(calls[:k] + calls[k + 1 :], options) if len(calls) > 1 else []
         return [*others[:k], blamed[2], *others[k:]]
-    printed = json.loads(done.stdout)
-    results = [[] for _ in lines]
-    for part in printed["parts"]:
-        value = functools.reduce(operator.getitem, part["place"], printed["value"])
-        results[part["place"][0]].append(array_of(value, part))
-    return results[:-1]
+    return results_in(done.stdout, len(calls))
 
 
 def wrong_places(ours, theirs, each_alone):
@@ -131,11 +118,20 @@ def never_called():
     return [name for name in names if has_namesake(name) and name not in called]
 
 
+def scripts_pass(options):
+    ScriptTest.program, ScriptTest.device = options.program, options.device
+    loader = unittest.TestLoader()
+    loader.testNamePatterns = [f"*{options.only}*"]
+    return unittest.TextTestRunner().run(loader.discover(Path(__file__).parent)).wasSuccessful()
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("program")
     parser.add_argument("--device", default="reference")
-    parser.add_argument("--only", default="", help="a regular expression that picks calls")
+    parser.add_argument(
+        "--only", default="", help="a regular expression that picks calls, or a part of a test's name"
+    )
     options = parser.parse_args()
     if missing := never_called():
         sys.exit(f"calls.py lacks {', '.join(missing)}")
@@ -146,7 +142,7 @@ def main():
         print(f"{call}\n    {how}")
     deliberate = len(found) - len(unexplained)
     print(f"{len(calls)} calls: {deliberate} differ as the manual says, and {len(unexplained)} otherwise")
-    return 1 if unexplained else 0
+    return 0 if scripts_pass(options) and not unexplained else 1
 
 
 if __name__ == "__main__":

@@ -46,11 +46,28 @@ def on_reals(function, **defaults):
     return call
 
 
+def map_coordinates(x, coordinates, order=3, **keywords):
+    sample = scipy.ndimage.map_coordinates
+    return (sample if order == 0 else on_reals(sample))(x, coordinates, order=order, **keywords)
+
+
 ORIGINALS = {
     **{name: vars(np)[name] for name in np.__all__ if name in vars(np)},
     **{
         name: getattr(np.linalg, name)
-        for name in ["norm", "det", "inv", "lstsq", "cholesky", "qr", "svd", "eigh", "eigvalsh"]
+        for name in [
+            "norm",
+            "det",
+            "inv",
+            "lstsq",
+            "cholesky",
+            "qr",
+            "svd",
+            "eigh",
+            "eigvalsh",
+            "pinv",
+            "slogdet",
+        ]
     },
     **{name: getattr(scipy.fft, name) for name in np.fft.__all__},
     **{name: getattr(np.random, name) for name in ("rand", "randn", "randint")},
@@ -68,6 +85,8 @@ ORIGINALS = {
     "median_filter": scipy.ndimage.median_filter,
     "affine_transform": on_reals(scipy.ndimage.affine_transform, order=1, mode="grid-constant"),
     "rotate": on_reals(scipy.ndimage.rotate, order=1, mode="grid-constant", reshape=False),
+    "map_coordinates": map_coordinates,
+    "label": scipy.ndimage.label,
     "argsort": functools.partial(np.argsort, kind="stable"),
     "i32": np.int32,
     "i64": np.int64,

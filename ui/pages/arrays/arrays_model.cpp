@@ -35,6 +35,10 @@ const std::vector<ArrayExample>& arrayExamples()
         {"Image filters", ":/examples/filters.tsr"},
         {"Sums of random numbers", ":/examples/central_limit.tsr", View::Histogram},
         {"Training a classifier", ":/examples/classifier.tsr"},
+        {"Clusters by k-means", ":/examples/kmeans.tsr"},
+        {"Conjugate gradients", ":/examples/conjugate_gradients.tsr", View::Surface},
+        {"Lattice-Boltzmann flow", ":/examples/lattice_boltzmann.tsr"},
+        {"Matching two pictures", ":/examples/matching.tsr"},
     };
     return examples;
 }
