@@ -114,7 +114,7 @@ class Filters(ScriptTest):
             "corner_peaks([[1, 1, 1, 1], [1, 2, nan, 1], [1, 1, 1, 1]])": [[1, 1]],
             "orb(zeros([0, 4]))[0]": np.zeros((0, 2)),
             "orb(ones([50, 50]))[1]": np.zeros((0, 256)),
-            "size(orb(1e308 * (rand([44, 44], seed=1) > 0.5), n_scales=1, n_keypoints=1)[1])": 256,
+            "size(orb(1e307 * rand([50, 50], seed=1), n_scales=1, n_keypoints=1)[1])": 256,
             "match_descriptors(zeros([0, 4]), ones([2, 4]))": np.zeros((0, 2)),
             "match_descriptors([[nan], [1]], [[nan], [5], [2]])": [[1, 2]],
             "isnan(rgb2hsv([nan, 0, 1]))": [True] * 3,

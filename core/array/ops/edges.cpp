@@ -96,7 +96,7 @@ Array canny(const Array& x, const CannyOptions& options)
         throw InputError("a mask of shape " + describe(mask.shape()) + " does not suit the picture",
                          "Give it shape " + describe(x.shape()) + ".");
     if (x.size() == 0)
-        return mask;
+        return zeros(x.shape(), DType::Bool);
 
     const Array smooth = smoothedUnderMask(grey, mask, options).evaluate();
     const Array down = sobel(smooth, 0);

@@ -3,6 +3,7 @@
 #include "core/array/ops/signal.h"
 #include "core/base/error.h"
 
+#include <algorithm>
 #include <cmath>
 #include <vector>
 
@@ -45,12 +46,12 @@ FftAxis takeHalvedAxis(std::vector<FftAxis>& steps)
     return last;
 }
 
-Array transformedAlong(Array x, const std::vector<FftAxis>& steps, bool inverse, FftNorm norm)
+// The last axis goes first, as in NumPy.
+Array transformedAlong(Array x, std::vector<FftAxis> steps, bool inverse, FftNorm norm)
 {
-    for (auto step = steps.rbegin(); step != steps.rend(); ++step) {
-        const auto [axis, length] = *step;
+    std::ranges::reverse(steps);
+    for (const auto [axis, length] : steps)
         x = renormalised(inverse ? ifft(x, length, axis) : fft(x, length, axis), length, inverse, norm);
-    }
     return x;
 }
 
