@@ -174,6 +174,11 @@ Method HostRoutines::forEachMatrix(Matrices a, Work work)
     });
 }
 
+Method HostRoutines::own(const std::function<void(Workers&)>& work)
+{
+    return timed("Tessera", [&] { work(workers_); });
+}
+
 Method HostRoutines::sort(Lines lines, const Buffer& values)
 {
     return timed("Highway", [&] { host::sort(workers_, lines, memoryOf(values, lines)); });

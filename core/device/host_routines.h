@@ -2,6 +2,8 @@
 
 #include "core/routines/fft.h"
 
+#include <functional>
+
 namespace tessera {
 
 /// The routines on buffers in host memory. No result depends on the number of threads.
@@ -22,6 +24,9 @@ public:
     Method svd(Matrices a, const Buffer& values, const Buffer& singular,
                const std::optional<SingularVectors>& vectors) override;
     Method eigh(Matrices a, const Buffer& values, const Buffer& eigenvalues, bool vectors) override;
+
+    /// Work that only the host does in this way.
+    Method own(const std::function<void(Workers&)>& work);
 
 private:
     template <class Work>

@@ -66,6 +66,7 @@ std::uint64_t integerFunction(Op op, Type type, std::uint64_t a, std::uint64_t b
     case Op::Or: return a | b;
     case Op::Xor: return a ^ b;
     case Op::Not: return type == Type::Bool ? a == 0 : ~a;
+    case Op::Quotient:
     case Op::Div: return b + 1 <= 1 ? 0 : static_cast<std::int64_t>(a) / static_cast<std::int64_t>(b);
     case Op::ShiftLeft: return a << b % 64;
     case Op::ShiftRight: return (type == Type::I32 ? static_cast<std::uint32_t>(a) : a) >> b % 64;

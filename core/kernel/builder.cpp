@@ -35,6 +35,8 @@ bool accepts(Op op, Type type)
         return type == Type::Bool;
     if (op == Op::And || op == Op::Or || op == Op::Xor || op == Op::Not)
         return !isReal(type);
+    if (op == Op::Quotient)
+        return type == Type::I64;
     if (op == Op::ShiftLeft || op == Op::ShiftRight)
         return isIndex(type);
     if (op == Op::Fma || isFunction(op))
@@ -218,6 +220,25 @@ void Builder::store(BufferId buffer, Value index, Value value)
 {
     require(isIndex(typeOf(index)) && parameterOf(buffer, true).type == typeOf(value), "store mixes types");
     append({Op::Store, typeOf(value), {index, value}, buffer.parameter});
+}
+
+Value Builder::loadPart(BufferId buffer, Value index, int part)
+{
+    require(typeOf(index) == Type::I64, "a complex number's index is an i64");
+    return reuseOrAppend({Op::LoadPart,
+                          parameterOf(buffer, false).type,
+                          {index},
+                          buffer.parameter,
+                          part,
+                          {},
+                          isUniform(index)});
+}
+
+void Builder::storeParts(BufferId buffer, Value index, Value real, Value imag)
+{
+    const Type type = parameterOf(buffer, true).type;
+    require(typeOf(index) == Type::I64 && typeOf(real) == type && typeOf(imag) == type, "store mixes types");
+    append({Op::StoreParts, type, {index, real, imag}, buffer.parameter});
 }
 
 Value Builder::loadRow(BufferId buffer, Value column)

@@ -49,6 +49,9 @@ public:
     Value load(BufferId buffer, Value index, std::int64_t offset = 0);
     void store(BufferId buffer, Value index, Value value);
 
+    /// For a buffer of complex numbers, by the i64 index of the number. `part` is 0 or 1.
+    Value loadPart(BufferId buffer, Value index, int part);
+    void storeParts(BufferId buffer, Value index, Value real, Value imag);
     /// The column must be uniform.
     Value loadRow(BufferId buffer, Value column);
 

@@ -47,6 +47,11 @@ private:
         case Op::Load: result = readCell(i.type, buffer(), operand(0).integer + i.offset); break;
         case Op::LoadRow: result = readCell(i.type, buffer(), item_ * width() + operand(0).integer); break;
         case Op::Store: writeCell(i.type, buffer(), operand(0).integer, operand(1)); break;
+        case Op::LoadPart: result = readCell(i.type, buffer(), 2 * operand(0).integer + i.offset); break;
+        case Op::StoreParts:
+            for (const int part : {0, 1})
+                writeCell(i.type, buffer(), 2 * operand(0).integer + part, operand(1 + part));
+            break;
         case Op::StoreRow:
         case Op::StoreScratchRow:
             for (int k = 0; k < width(); ++k)

@@ -28,6 +28,8 @@ enum class Op : std::uint8_t {
     Load,            // parameter[operand 0 + offset]
     LoadRow,         // column (operand 0 + offset) of the item's row
     Store,           // parameter[operand 0] = operand 1
+    LoadPart,        // parameter[2 * operand 0 + offset], a part of a complex number
+    StoreParts,      // both parts there = operands 1 and 2
     StoreRow,        // the item's row = the operands
     StoreScratchRow, // the item's row = scratch from offset on
     ScratchLoad,     // scratch[operand 0 + offset]
@@ -56,7 +58,8 @@ enum class Op : std::uint8_t {
     Add,
     Sub,
     Mul,
-    Div, // integers round towards 0, and give an unspecified value for a divisor of 0 or -1
+    Div,      // integers round towards 0, and give an unspecified value for a divisor of 0 or -1
+    Quotient, // of an i64 from 0 up by one from 1 up, both below 2^48
     Neg,
     Fma,
     Less,
@@ -118,8 +121,8 @@ constexpr bool isFunction(Op op)
 
 constexpr bool isStore(Op op)
 {
-    return op == Op::Store || op == Op::StoreRow || op == Op::StoreScratchRow || op == Op::ScratchStore ||
-           op == Op::Set || op == Op::Fold || op == Op::Write;
+    return op == Op::Store || op == Op::StoreParts || op == Op::StoreRow || op == Op::StoreScratchRow ||
+           op == Op::ScratchStore || op == Op::Set || op == Op::Fold || op == Op::Write;
 }
 
 /// The C name of a real function.

@@ -231,6 +231,11 @@ private:
         case Op::StoreRow:
         case Op::StoreScratchRow:
             return isStaged(kernel_.parameters[i.parameter]) ? stageRow(i) : storeRow(i);
+        case Op::StoreParts:
+            for (const int part : {0, 1})
+                line("if (lane < rows) {}[2 * {} + {}] = {};", parameterName(kernel_, i.parameter), index(i),
+                     part, name(i.operands[1 + part]));
+            return;
         case Op::ScratchStore: return line("{} = {};", slot(i), name(i.operands[1]));
         case Op::Variable: return line("{} {} = {};", type(i.type), name(value), name(i.operands[0]));
         case Op::Loop: return loop(value, i);
@@ -293,6 +298,7 @@ private:
         case Op::LoadRow:
             return fmt::format("{}[item * {} + {}]", parameterName(kernel_, i.parameter),
                                kernel_.parameters[i.parameter].rowWidth, x[0]);
+        case Op::LoadPart: return fmt::format("{}[2 * {}]", parameterName(kernel_, i.parameter), index(i));
         case Op::Get: return x[0];
         case Op::Read: return place(i);
         case Op::Poll: return "false";
@@ -300,6 +306,7 @@ private:
         case Op::Add: return wrapping(i, x[0], "+", x[1]);
         case Op::Sub: return wrapping(i, x[0], "-", x[1]);
         case Op::Mul: return wrapping(i, x[0], "*", x[1]);
+        case Op::Quotient:
         case Op::Div: return x[0] + " / " + x[1];
         case Op::Neg: return isReal(i.type) ? "-" + x[0] : wrapping(i, "0", "-", x[0]);
         case Op::Less: return x[0] + " < " + x[1];

@@ -7,6 +7,7 @@ target_sources(tessera_core PRIVATE
     dense.cpp
     fft.cpp
     lapack.cpp
+    passes.cpp
     sort.cpp
     spread_sort.cpp)
 target_link_libraries(tessera_core PRIVATE

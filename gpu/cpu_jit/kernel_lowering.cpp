@@ -155,7 +155,8 @@ private:
     // In a grid, what does not change along a row, or at all, is worked out before it.
     llvm::BasicBlock* homeFor(const Instruction& i) const
     {
-        const bool movable = i.op == Op::Scalar || i.op == Op::Row || (i.op == Op::Load && depth_ == 0) ||
+        const bool movable = i.op == Op::Scalar || i.op == Op::Row ||
+                             ((i.op == Op::Load || i.op == Op::LoadPart) && depth_ == 0) ||
                              (isArithmetic(i.op) && i.op != Op::Any);
         if (!rowHead_ || !i.uniform || !movable)
             return nullptr;

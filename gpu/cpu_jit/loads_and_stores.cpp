@@ -2,6 +2,7 @@
 
 #include "gpu/cpu_jit/vector_arithmetic.h"
 
+#include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/MDBuilder.h>
 
 namespace tessera::cpu_jit {
@@ -25,6 +26,8 @@ public:
         switch (i_.op) {
         case Op::Load: return load();
         case Op::Store: return store();
+        case Op::LoadPart: return loadPart();
+        case Op::StoreParts: return storeParts();
         case Op::LoadRow: return forEachWay([&](int way) { step_.set(value_, way, loadRow(way)); });
         case Op::StoreRow: return forEachWay([&](int way) { storeRow(way); });
         case Op::ScratchLoad: return loadScratch();
@@ -35,7 +38,6 @@ public:
 
 private:
     static constexpr int cacheLine = 64;
-    static constexpr int readAhead = 8192; // bytes; the hardware alone falls a quarter short of the bandwidth
 
     using Vectors = std::vector<llvm::Value*>;
     using WayAccess = std::function<llvm::Value*(int way)>;
@@ -48,8 +50,13 @@ private:
 
     llvm::Value* first() { return step_.firstOf(i_.operands[0]); }
 
+    bool loads() const { return i_.op == Op::Load || i_.op == Op::LoadPart; }
+    bool isOfParts() const { return i_.op == Op::LoadPart || i_.op == Op::StoreParts; }
+
     llvm::Value* address(llvm::Value* index, std::int64_t offset = 0)
     {
+        if (isOfParts())
+            index = b_.CreateAdd(index, index);
         return b_.CreateConstGEP1_64(element_, b_.CreateGEP(element_, step_.parameters[i_.parameter], index),
                                      i_.offset + offset);
     }
@@ -89,7 +96,7 @@ private:
         const Vectors others = all(inPart ? part : single);
         b_.CreateBr(after);
         b_.SetInsertPoint(after);
-        for (int way = 0; way < step_.ways && i_.op == Op::Load; ++way) {
+        for (int way = 0; way < step_.ways && loads(); ++way) {
             llvm::PHINode* merged = b_.CreatePHI(vector_, 2);
             merged->addIncoming(results[way], usual);
             merged->addIncoming(others[way], rare);
@@ -97,6 +104,24 @@ private:
         }
         return results;
     }
+
+    // Whether a loop's index is multiplied by a length, so that each step reads another row.
+    bool walksDownRows(Value index, bool scaled = false, int depth = 16) const
+    {
+        const Instruction& i = step_.kernel[index];
+        if (i.op == Op::Index || !isArithmetic(i.op) || depth == 0)
+            return scaled && i.op == Op::Index;
+        const auto isScalar = [&](Value operand) { return step_.kernel[operand].op == Op::Scalar; };
+        scaled |= i.op == Op::Mul && std::ranges::any_of(i.operands, isScalar);
+        const auto operands =
+            std::span(i.operands).subspan(i.op == Op::Select, i.op == Op::Select ? 1 : i.operands.size());
+        return std::ranges::any_of(operands,
+                                   [&](Value operand) { return walksDownRows(operand, scaled, depth - 1); });
+    }
+
+    // In bytes. The hardware alone falls a quarter short of the bandwidth, but the cache must hold what many
+    // rows ask for.
+    int readAhead() const { return walksDownRows(i_.operands[0]) ? 512 : 8192; }
 
     llvm::Value* fromStored(llvm::Value* x) { return i_.type == Type::Bool ? b_.CreateIsNotNull(x) : x; }
 
@@ -107,7 +132,7 @@ private:
         const Vectors results = byCourse(
             [&](int way) {
                 if (way * step_.lanes * sizeOf(i_.type) % cacheLine == 0)
-                    prefetch(startOf(way), readAhead, false);
+                    prefetch(startOf(way), readAhead(), false);
                 return b_.CreateAlignedLoad(vector_, startOf(way), alignment_);
             },
             [&](int way) {
@@ -140,6 +165,45 @@ private:
                  [&](int way) {
                      return b_.CreateMaskedScatter(stored[way], addresses(way), alignment_, step_.masks[way]);
                  });
+    }
+
+    // The parts of a way's complex numbers, as they lie in memory.
+    llvm::Value* startOfParts(int way)
+    {
+        return address(step_.firstOfRising(i_.operands[0]), 2 * way * step_.lanes - i_.offset);
+    }
+
+    void loadPart()
+    {
+        if (i_.uniform)
+            return load();
+        const auto apart = [&](int way) {
+            return b_.CreateMaskedGather(vector_, addresses(way), alignment_, step_.masks[way],
+                                         llvm::Constant::getNullValue(vector_));
+        };
+        const auto together = [&](int way) {
+            llvm::Value* both = b_.CreateAlignedLoad(llvm::FixedVectorType::get(element_, 2 * step_.lanes),
+                                                     startOfParts(way), alignment_);
+            return b_.CreateShuffleVector(both, llvm::createStrideMask(i_.offset, 2, step_.lanes));
+        };
+        const Vectors results = byCourse(together, apart, apart);
+        forEachWay([&](int way) { step_.set(value_, way, results[way]); });
+    }
+
+    void storeParts()
+    {
+        const auto part = [&](int k, int way) { return step_.vectorOf(i_.operands[1 + k], way); };
+        const auto apart = [&](int way) {
+            b_.CreateMaskedScatter(part(0, way), addresses(way), alignment_, step_.masks[way]);
+            return b_.CreateMaskedScatter(part(1, way), b_.CreateConstGEP1_64(element_, addresses(way), 1),
+                                          alignment_, step_.masks[way]);
+        };
+        const auto together = [&](int way) {
+            llvm::Value* both = b_.CreateShuffleVector(part(0, way), part(1, way),
+                                                       llvm::createInterleaveMask(step_.lanes, 2));
+            return b_.CreateAlignedStore(both, startOfParts(way), alignment_);
+        };
+        byCourse(together, apart, apart);
     }
 
     int rowWidth() const { return step_.kernel.parameters[i_.parameter].rowWidth; }

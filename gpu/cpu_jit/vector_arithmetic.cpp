@@ -138,6 +138,25 @@ llvm::Value* divide(llvm::IRBuilder<>& b, llvm::Value* x, llvm::Value* y)
     return b.CreateSDiv(x, b.CreateSelect(b.CreateICmpULE(b.CreateAdd(y, one), one), one, y));
 }
 
+// No vector unit divides integers, and few convert 64 bits. Adding 2^52 moves a whole number between the
+// value of a double and its low bits, and the half keeps a quotient clear of the next whole number.
+llvm::Value* quotient(llvm::IRBuilder<>& b, llvm::Value* x, llvm::Value* y)
+{
+    if (!x->getType()->isVectorTy())
+        return divide(b, x, y);
+    llvm::Type* real = x->getType()->getWithNewType(b.getDoubleTy());
+    llvm::Value* offset = llvm::ConstantFP::get(real, 0x1p52);
+    llvm::Value* offsetBits = b.CreateBitCast(offset, x->getType());
+    const auto asReal = [&](llvm::Value* n) {
+        return b.CreateFSub(b.CreateBitCast(b.CreateOr(n, offsetBits), real), offset);
+    };
+    llvm::Value* half = llvm::ConstantFP::get(real, 0.5);
+    llvm::Value* lowered = b.CreateFSub(b.CreateFDiv(b.CreateFAdd(asReal(x), half), asReal(y)), half);
+    llvm::Value* rounder = llvm::ConstantFP::get(real, 0x1.8p52);
+    return b.CreateSub(b.CreateBitCast(b.CreateFAdd(lowered, rounder), x->getType()),
+                       b.CreateBitCast(rounder, x->getType()));
+}
+
 // Swaps bit `step` of the vector's number with that bit of the lane's number.
 void exchange(llvm::IRBuilder<>& b, std::vector<llvm::Value*>& vectors, int step)
 {
@@ -179,6 +198,7 @@ llvm::Value* lowerArithmetic(llvm::IRBuilder<>& b, const VectorUnit& unit, const
     case Op::Sub: return real ? b.CreateFSub(x[0], x[1]) : b.CreateSub(x[0], x[1]);
     case Op::Mul: return real ? b.CreateFMul(x[0], x[1]) : b.CreateMul(x[0], x[1]);
     case Op::Div: return real ? b.CreateFDiv(x[0], x[1]) : divide(b, x[0], x[1]);
+    case Op::Quotient: return quotient(b, x[0], x[1]);
     case Op::Neg: return real ? b.CreateFNeg(x[0]) : b.CreateNeg(x[0]);
     case Op::Fma: return b.CreateIntrinsic(llvm::Intrinsic::fmuladd, {x[0]->getType()}, {x[0], x[1], x[2]});
     case Op::Less: return real ? b.CreateFCmpOLT(x[0], x[1]) : b.CreateICmpSLT(x[0], x[1]);

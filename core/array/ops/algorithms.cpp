@@ -7,6 +7,7 @@
 #include "core/array/ops/scatter.h"
 #include "core/array/runtime/emitter.h"
 #include "core/array/runtime/library.h"
+#include "core/routines/passes.h"
 
 #include <bit>
 #include <numeric>
@@ -174,6 +175,22 @@ Array alongAxis(P primitive, const Array& x, std::int64_t axis, DType result)
     return moveaxis(routine(primitive, {{result, lines.shape()}}, {lines})[0], -1, axis);
 }
 
+// Along an axis that has others after it, where the rows are added as they lie.
+Array scannedOnHost(const Array& x, int axis, Scan scan)
+{
+    const std::shared_ptr<Engine> engine = engineOf(x);
+    const Lines rows{x.dtype(), x.length(axis),
+                     elementCount({x.shape().begin() + axis + 1, x.shape().end()})};
+    const Buffer values = bufferOf(x);
+    const Buffer results = engine->allocate(x.dtype(), x.shape());
+    onHost(*engine, scan == Scan::Sum ? "cumsum" : "cumprod", static_cast<double>(x.size()),
+           [&](Workers& workers) {
+               host::scanRows(workers, scan, x.size() / (rows.count * rows.length), rows, values.memory.get(),
+                              results.memory.get());
+           });
+    return derivedFrom({x}, storedOn(engine, x.dtype(), x.shape(), {results}));
+}
+
 Array scanned(const Array& x, std::optional<std::int64_t> axis, Scan scan)
 {
     if (!axis)
@@ -181,6 +198,9 @@ Array scanned(const Array& x, std::optional<std::int64_t> axis, Scan scan)
     if (isComplex(x.dtype()) && scan == Scan::Sum)
         return makeComplex(cumsum(real(x), axis), cumsum(imag(x), axis));
     const Array wide = isInexact(x.dtype()) ? x : astype(x, DType::I64);
+    if (const int along = axisOf(*axis, x.rank());
+        along < x.rank() - 1 && x.size() > 0 && !isComplex(x.dtype()) && isOnHost(wide))
+        return scannedOnHost(wide, along, scan);
     return scan == Scan::Sum ? alongAxis(RunningSum(), wide, *axis, wide.dtype())
                              : alongAxis(RunningProduct(), wide, *axis, wide.dtype());
 }

@@ -12,7 +12,9 @@
 #include "core/array/runtime/buffer_pool.h"
 #include "core/array/runtime/emitter.h"
 #include "core/array/runtime/fusion.h"
+#include "core/array/runtime/library.h"
 #include "core/base/text.h"
+#include "core/routines/passes.h"
 
 #include <fmt/format.h>
 
@@ -248,6 +250,19 @@ void writeInto(const Buffer& buffer, const Shape& shape, const Selection& select
     std::move(emitter).launch(*engineOf(value), value.size(), cost);
 }
 
+Array placesOnHost(const Array& flags)
+{
+    const std::shared_ptr<Engine> engine = engineOf(flags);
+    const HostArray known = flags.toHost();
+    const std::span bytes(static_cast<const std::uint8_t*>(known.memory().get()), known.size());
+    const std::int64_t total = host::countTrue(bytes);
+    const Buffer buffer = engine->allocate(DType::I64, {total});
+    onHost(*engine, "nonzero", static_cast<double>(flags.size()), [&](Workers&) {
+        host::findTrue(bytes, std::span(static_cast<std::int64_t*>(buffer.memory.get()), total));
+    });
+    return storedOn(engine, DType::I64, {total}, {buffer});
+}
+
 // Each element looks itself up among the sorted targets, so the last of equal indices wins on any device.
 Array withPositionsReplaced(const Array& x, const Array& targets, const Array& part)
 {
@@ -312,7 +327,10 @@ Array& Array::set(const std::vector<Subscript>& at, const Array& part)
 
 Array flatnonzero(const Array& x)
 {
-    const Array counts = cumsum(concrete(astype(x, DType::Bool)));
+    const Array flags = concrete(astype(x, DType::Bool));
+    if (isOnHost(flags))
+        return placesOnHost(flags);
+    const Array counts = cumsum(flags);
     const std::int64_t total = x.size() == 0 ? 0 : counts[-1].integer();
     const std::shared_ptr<Engine> engine = engineOf(counts);
     const Buffer buffer = engine->allocate(DType::I64, {total});

@@ -218,23 +218,24 @@ Array measured(Measure measure, const Array& x, const Over& over, double divisor
 {
     const Array values = inexact(x);
     const std::int64_t count = reducedCount(x, over);
-    Shape kept = x.shape();
-    Shape shape = x.shape();
-    AxisList axes;
-    for (const int axis : axesOf(over.axes, x.rank())) {
-        axes.push_back(axis - x.rank());
-        kept[axis] = 1;
-        shape[axis] = over.keep ? 1 : -1;
-    }
-    std::erase(shape, -1);
+    const Shape shape = reducedShape(x, over);
     if (count == 1 && measure == Measure::Length)
         return reshape(abs(values), shape);
     const bool staysInRange = count == 1 || (!isInexact(x.dtype()) && values.dtype() == DType::F64);
     if (staysInRange || x.size() == 0 || !(divisor > 0))
         return plainMeasure(measure, values, over, divisor);
     const DType type = measure == Measure::Mean ? values.dtype() : dtypeOf(partOf(values.dtype()));
-    return reshape(
-        routine(Measured{measure, std::move(axes), divisor}, {{type, std::move(kept)}}, {values})[0], shape);
+    return reshape(routine(Measured{measure, axesFromTheEnd(x, over), divisor},
+                           {{type, reducedShape(x, {over.axes, true})}}, {values})[0],
+                   shape);
+}
+
+AxisList axesFromTheEnd(const Array& x, const Over& over)
+{
+    AxisList axes;
+    for (const int axis : axesOf(over.axes, x.rank()))
+        axes.push_back(axis - x.rank());
+    return axes;
 }
 
 } // namespace tessera::array

@@ -16,4 +16,7 @@ enum class Measure {
 /// Bools and integers count as reals.
 Array measured(Measure measure, const Array& x, const Over& over, double divisor);
 
+/// The axes, counted from the end so that they serve a batch too.
+AxisList axesFromTheEnd(const Array& x, const Over& over);
+
 } // namespace tessera::array

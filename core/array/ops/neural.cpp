@@ -3,6 +3,7 @@
 #include "core/array/ops/assembly.h"
 #include "core/array/ops/creation.h"
 #include "core/array/ops/elementwise.h"
+#include "core/array/ops/linalg.h"
 #include "core/array/ops/operation.h"
 #include "core/array/ops/reductions.h"
 
@@ -19,6 +20,32 @@ Array pooled(const Array& x, std::int64_t size, std::optional<std::int64_t> stri
     window.resize(x.rank(), size);
     strides.resize(x.rank(), stride.value_or(size));
     return reduceLeading(windows(x, window, strides), x.rank(), reduction);
+}
+
+// The patches have the axes (1, in, rows, columns, batch, 1, height, width).
+Array filteredTermByTerm(const Array& patches, const Array& weights)
+{
+    const Array filters =
+        moveaxis(weights, 0, -1)(NewAxis(), Ellipsis(), NewAxis(), Slice{}, NewAxis(), NewAxis());
+    return reduceLeading(patches * filters, 4, Reduction::Sum);
+}
+
+// Copying the patches out takes memory, and pays where many filters share them.
+bool suitsAProduct(const Array& patches, const Array& weights)
+{
+    constexpr std::int64_t fewestFilters = 8;
+    constexpr std::int64_t mostElements = 1 << 27;
+    return weights.length(0) >= fewestFilters && patches.size() > 0 && patches.size() <= mostElements;
+}
+
+// Each filter is a row, and each patch of a picture a column.
+Array filteredByProduct(const Array& patches, const Array& weights)
+{
+    const std::int64_t batch = patches.length(4);
+    const std::int64_t filters = weights.length(0);
+    const Array columns = reshape(moveaxis(patches, 4, 0), {batch, weights.size() / filters, -1});
+    return reshape(matmul(reshape(weights, {filters, -1}), columns),
+                   {batch, filters, patches.length(-2), patches.length(-1)});
 }
 
 } // namespace
@@ -71,11 +98,9 @@ Array conv2d(const Array& x, const Array& weights, const std::optional<Array>& b
     const Array padded =
         pad(astype(x, inexactType({x, weights})), {{}, {}, {padding, padding}, {padding, padding}});
     const Shape window{1, weights.length(1), weights.length(2), weights.length(3)};
-    // Both have the axes (1, in, rows, columns, batch, out, height, width).
     const Array patches = windows(padded, window, {1, 1, stride, stride});
-    const Array filters =
-        moveaxis(weights, 0, -1)(NewAxis(), Ellipsis(), NewAxis(), Slice{}, NewAxis(), NewAxis());
-    const Array result = reduceLeading(patches * filters, 4, Reduction::Sum);
+    const Array result = suitsAProduct(patches, weights) ? filteredByProduct(patches, weights)
+                                                         : filteredTermByTerm(patches, weights);
     return bias ? result + reshape(*bias, {-1, 1, 1}) : result;
 }
 

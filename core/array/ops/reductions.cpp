@@ -15,10 +15,7 @@ Array reduced(const Array& x, const Over& over, Reduction reduction)
 {
     std::vector<int> axes = axesOf(over.axes, x.rank());
     std::sort(axes.begin(), axes.end());
-    Shape shape = x.shape();
-    for (const int axis : axes)
-        shape[axis] = over.keep ? 1 : -1;
-    std::erase(shape, -1);
+    Shape shape = reducedShape(x, over);
     if (x.size() == 0)
         return full(shape,
                     astype(reduction == Reduction::Product || reduction == Reduction::Minimum, x.dtype()));
@@ -58,6 +55,15 @@ std::int64_t reducedCount(const Array& x, const Over& over)
     for (const int axis : axesOf(over.axes, x.rank()))
         count *= x.shape()[axis];
     return count;
+}
+
+Shape reducedShape(const Array& x, const Over& over)
+{
+    Shape shape = x.shape();
+    for (const int axis : axesOf(over.axes, x.rank()))
+        shape[axis] = over.keep ? 1 : -1;
+    std::erase(shape, -1);
+    return shape;
 }
 
 Array sum(const Array& x, const Over& over)

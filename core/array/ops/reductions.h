@@ -36,6 +36,9 @@ Array argmax(const Array& x, const Over& over = {});
 /// How many elements go into each result.
 std::int64_t reducedCount(const Array& x, const Over& over);
 
+/// The shape of the result.
+Shape reducedShape(const Array& x, const Over& over);
+
 enum class Reduction { Sum, Product, Minimum, Maximum };
 
 /// Reduces the first `axes` axes in one loop for each result, which suits the taps of a filter.

@@ -7,6 +7,8 @@
 #include "core/array/ops/indexing.h"
 #include "core/array/ops/views.h"
 #include "core/array/runtime/emitter.h"
+#include "core/array/runtime/library.h"
+#include "core/routines/passes.h"
 
 #include <fmt/format.h>
 
@@ -19,7 +21,7 @@ struct SumsBetween {
 
     static Element gather(Site& site)
     {
-        constexpr std::int64_t run = 1024; // that is summed on its own, to bound the rounding error
+        constexpr std::int64_t run = host::termsInARun;
         const Elements at = site.axes();
         const Element zero = site.fixed(0, site.operand(0).dtype());
         const Element last = site.length(site.operand(0).length(0)) - 1;
@@ -42,6 +44,23 @@ Array rowsAt(const Array& matrix, const Array& rows)
     return elementsAt(matrix, expandDims(rows, 1) * width + positions({width}));
 }
 
+// The parts of complex numbers are columns of their own.
+Array summedOnHost(const Array& rows, const Array& ids, std::int64_t count)
+{
+    const std::shared_ptr<Engine> engine = engineOf({rows, ids});
+    const Shape shape{count, rows.length(1)};
+    const Lines lines{dtypeOf(partOf(rows.dtype())), rows.length(0),
+                      rows.length(1) * (isComplex(rows.dtype()) ? 2 : 1)};
+    const Buffer values = bufferOf(rows);
+    const Buffer groups = bufferOf(ids);
+    const Buffer sums = engine->allocate(rows.dtype(), shape);
+    onHost(*engine, "segment_sum", static_cast<double>(rows.size()), [&](Workers&) {
+        host::sumByGroup(lines, values.memory.get(), static_cast<const std::int64_t*>(groups.memory.get()),
+                         count, sums.memory.get());
+    });
+    return storedOn(engine, rows.dtype(), shape, {sums});
+}
+
 Array scatterRows(const Array& rows, const Array& ids, std::int64_t count);
 
 // The operands are a matrix and an id for each of its rows.
@@ -56,6 +75,8 @@ struct Scatter {
     {
         if (x[0].size() == 0 || count == 0)
             return zeros({count, x[0].length(1)}, x[0].dtype());
+        if (isOnHost(x[0]) && x[0].dtype() >= DType::I64)
+            return summedOnHost(x[0], astype(x[1], DType::I64), count);
         const Array order = argsort(x[1].evaluate());
         const Array bounds = searchsorted(elementsAt(x[1], order).evaluate(), positions({count + 1}));
         return sumsBetween(rowsAt(x[0], order).evaluate(), bounds.evaluate());

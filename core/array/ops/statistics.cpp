@@ -11,6 +11,8 @@
 #include "core/array/ops/neural.h"
 #include "core/array/ops/scatter.h"
 #include "core/array/runtime/emitter.h"
+#include "core/array/runtime/library.h"
+#include "core/routines/passes.h"
 
 #include <fmt/format.h>
 
@@ -61,20 +63,56 @@ Array nanIfAny(const Array& sorted, const Array& result)
     return where(isnan(last), last, result);
 }
 
-Array edgesFor(const Array& sorted, std::int64_t bins, std::optional<std::pair<double, double>> range)
+// The two middle values of a long array, in their order, unless it must be sorted to find them.
+std::optional<Array> middleOnHost(const Array& values)
+{
+    constexpr std::int64_t fewest = 50'000;
+    if (values.size() < fewest || isComplex(values.dtype()) || !isOnHost(values))
+        return std::nullopt;
+    const std::int64_t n = values.size();
+    const Buffer buffer = bufferOf(values);
+    std::optional<std::pair<double, double>> found;
+    onHost(*engineOf(values), "median", 4 * static_cast<double>(n), [&](Workers& workers) {
+        found = host::atRanks(workers, {values.dtype(), 1, n}, buffer.memory.get(), (n - 1) / 2, n / 2);
+    });
+    if (!found)
+        return std::nullopt;
+    const Use use(engineOf(values));
+    return astype(asarray<double>({found->first, found->second}), values.dtype());
+}
+
+Array countedOnHost(const Array& values, const Array& edges)
+{
+    const std::shared_ptr<Engine> engine = engineOf({values, edges});
+    const DType type = commonType({values, edges});
+    const Buffer numbers = bufferOf(astype(values, type));
+    const Buffer bounds = bufferOf(astype(edges, type));
+    const Shape shape{edges.size() - 1};
+    const Buffer counts = engine->allocate(DType::I64, shape);
+    onHost(*engine, "histogram", 8 * static_cast<double>(values.size()), [&](Workers& workers) {
+        host::countInBins(workers, {type, 1, values.size()}, numbers.memory.get(), bounds.memory.get(),
+                          std::span(static_cast<std::int64_t*>(counts.memory.get()), shape[0]));
+    });
+    return storedOn(engine, DType::I64, shape, {counts});
+}
+
+std::pair<double, double> extremesOf(const Array& values)
+{
+    return {min(values).item(), max(values).item()};
+}
+
+Array edgesFor(const Array& values, std::int64_t bins, std::optional<std::pair<double, double>> range)
 {
     if (bins < 1)
         throw InputError("a histogram needs at least one bin");
-    auto [low, high] = range               ? *range
-                       : sorted.size() > 0 ? std::pair(sorted[0].item(), sorted[-1].item())
-                                           : std::pair(0.0, 1.0);
+    auto [low, high] = range ? *range : values.size() > 0 ? extremesOf(values) : std::pair(0.0, 1.0);
     if (!std::isfinite(low) || !std::isfinite(high) || low > high)
         throw InputError(fmt::format("the range from {} to {} cannot be cut into bins", low, high),
                          "Give a finite, rising one with range=[low, high].");
     const double margin = low == high ? 0.5 : 0;
     // As in NumPy, a range that comes from the numbers is cut up in their type.
-    const auto end = [&](double x) { return range ? Array(x) : astype(x, sorted.dtype()); };
-    return astype(linspace(end(low - margin), end(high + margin), bins + 1), sorted.dtype());
+    const auto end = [&](double x) { return range ? Array(x) : astype(x, values.dtype()); };
+    return astype(linspace(end(low - margin), end(high + margin), bins + 1), values.dtype());
 }
 
 // The axes stay.
@@ -131,21 +169,16 @@ Array logsumexp(const Array& x, const Over& over)
     if (x.size() == 0)
         return log(sum(values, over));
     requireReal(x.dtype(), "logsumexp");
-    Shape kept = x.shape();
-    Shape shape = x.shape();
-    LogSumExp reduction;
-    for (const int axis : axesOf(over.axes, x.rank())) {
-        reduction.axes.push_back(axis - x.rank());
-        kept[axis] = 1;
-        shape[axis] = over.keep ? 1 : -1;
-    }
-    std::erase(shape, -1);
-    return reshape(routine(std::move(reduction), {{values.dtype(), std::move(kept)}}, {values})[0], shape);
+    const ArrayType kept{values.dtype(), reducedShape(x, {over.axes, true})};
+    return reshape(routine(LogSumExp{axesFromTheEnd(x, over)}, {kept}, {values})[0], reducedShape(x, over));
 }
 
 Array median(const Array& x, const Over& over)
 {
-    const Array sorted = sortedSamples(x, over);
+    const std::optional<Array> middle = !over.keep && std::ssize(axesOf(over.axes, x.rank())) == x.rank()
+                                            ? middleOnHost(inexact(x))
+                                            : std::nullopt;
+    const Array sorted = middle ? *middle : sortedSamples(x, over);
     const std::int64_t n = sorted.length(-1);
     const Array upper = sorted(Ellipsis(), n / 2);
     if (n % 2 == 1)
@@ -217,11 +250,16 @@ Histogram histogram(const Array& x, const Array& bins, std::optional<std::pair<d
         throw InputError("the weights have shape " + describe(weights->shape()) + " and the numbers " +
                              describe(x.shape()),
                          "Give one weight for each number.");
-    const Array sorted = sort(ravel(inexact(x)));
-    const Array edges = (bins.rank() == 0 ? edgesFor(sorted, bins.integer(), range) : bins).evaluate();
+    requireReal(commonType({x, bins}), "histogram");
+    const Array values = ravel(inexact(x)).evaluate();
+    const Array edges = (bins.rank() == 0 ? edgesFor(values, bins.integer(), range) : bins).evaluate();
     if (bins.rank() > 0 && (bins.rank() > 1 || bins.size() < 2 ||
                             all(bins[Slice{.start = 1}] >= bins[Slice{.stop = -1}]).item() == 0))
         throw InputError("the edges of bins must be a rising vector of two or more");
+    if (!weights && x.size() > 0 && isOnHost(values) && isOnHost(edges))
+        return {countedOnHost(values, edges), edges};
+
+    const Array sorted = sort(values);
     const Array below = concatenate({searchsorted(sorted, edges[Slice{.stop = -1}]),
                                      searchsorted(sorted, edges[Slice{.start = -1}], Side::Right)});
     if (!weights)

@@ -110,6 +110,22 @@ Position Emitter::layOut(const Shape& shape, bool byAxes)
     return {Element{&builder_, builder_.item()}, std::move(axes)};
 }
 
+// The last band reaches back into the one before it, so that all are equally wide.
+std::pair<Position, std::int64_t> Emitter::layOutInBands(const Shape& shape, std::int64_t width)
+{
+    Shape rows = shape;
+    rows.pop_back();
+    rows.insert(rows.end() - 1, (shape.back() - 1) / width + 1);
+    arguments_.emplace_back(width);
+    const auto [row, column] = builder_.grid();
+    Elements axes = axesOf({.flat = Element{&builder_, row}}, rows);
+    const Element band = axes.rbegin()[1];
+    axes.erase(axes.end() - 2);
+    axes.push_back(minimum(band * literal(width), length(shape.back()) - literal(width)) +
+                   Element{&builder_, column});
+    return {{flatOf({.axes = axes}, shape), axes}, elementCount(rows) * width};
+}
+
 Element Emitter::flatOf(const Position& at, const Shape& shape)
 {
     if (at.flat)
@@ -132,7 +148,7 @@ Elements Emitter::axesOf(const Position& at, const Shape& shape)
     for (std::ptrdiff_t axis = std::ssize(shape) - 1; axis > first - shape.begin(); --axis) {
         if (shape[axis] == 1)
             continue;
-        const Element quotient = rest / length(shape[axis]);
+        const Element quotient = call(kernel::Op::Quotient, rest, length(shape[axis]));
         axes[axis] = rest - quotient * length(shape[axis]);
         rest = quotient;
     }
@@ -220,8 +236,8 @@ Element Emitter::load(const Array& x, Element flat)
     }
     if (!isComplex(x.dtype()))
         return {&builder_, builder_.load(entry->second, flat.real)};
-    const kernel::Value pair = (flat + flat).real;
-    return {&builder_, builder_.load(entry->second, pair), builder_.load(entry->second, pair, 1)};
+    return {&builder_, builder_.loadPart(entry->second, flat.real, 0),
+            builder_.loadPart(entry->second, flat.real, 1)};
 }
 
 kernel::BufferId Emitter::output(const Buffer& buffer, DType type)
@@ -232,9 +248,10 @@ kernel::BufferId Emitter::output(const Buffer& buffer, DType type)
 
 void Emitter::write(kernel::BufferId output, Element flat, Element value)
 {
-    builder_.store(output, (value.imag ? flat + flat : flat).real, value.real);
     if (value.imag)
-        builder_.store(output, (flat + flat + 1).real, value.imag);
+        builder_.storeParts(output, flat.real, value.real, value.imag);
+    else
+        builder_.store(output, flat.real, value.real);
 }
 
 Elements Emitter::loop(Element count, const Elements& initial,

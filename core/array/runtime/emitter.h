@@ -35,6 +35,10 @@ public:
     /// are laid out so that the place along each axis is cheap to find.
     Position layOut(const Shape& shape, bool byAxes);
 
+    /// The same where the items go down bands of columns, which suits a kernel that reads a transpose. Some
+    /// elements
+    /// have two items, so this gives their number too. The last axis has at least `width` elements.
+    std::pair<Position, std::int64_t> layOutInBands(const Shape& shape, std::int64_t width);
     Element flatOf(const Position& at, const Shape& shape);
     Elements axesOf(const Position& at, const Shape& shape);
 

@@ -1,6 +1,7 @@
 #include "core/array/runtime/fusion.h"
 
 #include "core/array/graph/trace.h"
+#include "core/array/ops/view_primitives.h"
 #include "core/array/ops/views.h"
 #include "core/array/runtime/emitter.h"
 
@@ -20,6 +21,18 @@ bool isLazy(const Array& x)
     return x.node().definition()->fuses();
 }
 
+bool swapsLastAxes(const Array& x, const Definition& definition)
+{
+    const View* view = definition.madeBy<View>();
+    if (!view || view->maps.empty() || x.rank() < 2 || x.length(-1) == 1)
+        return false;
+    const std::vector<AxisMap::Term>& terms = view->maps.back().terms;
+    return terms.size() == 1 && terms[0].axis == x.rank() - 2 &&
+           std::ranges::any_of(view->maps, [&](const AxisMap& map) {
+               return !map.terms.empty() && map.terms[0].axis == x.rank() - 1;
+           });
+}
+
 // Walks expressions as a kernel would read them, and finds what that takes.
 class Survey {
 public:
@@ -32,6 +45,7 @@ public:
     double weight = 0;
     double cost = 0;
     bool usesAxes = false;
+    bool transposes = false;
     std::vector<Array> worthStoring;
 
     // Arrays that the kernel works out whole on its way, and that something else holds too. Newest first.
@@ -99,6 +113,7 @@ private:
         weight += operation.effort.weight * copies;
         double own = operation.effort.cost;
         const bool gather = definition.is(Primitive::Form::Gather);
+        transposes |= swapsLastAxes(x, definition);
         usesAxes |= direct && gather && !operation.primitive->traits.flat;
         for (const Operand& operand : definition.operands) {
             const std::int64_t size = operand.array.size();
@@ -162,15 +177,38 @@ void evaluateTogether(const std::vector<Array>& arrays)
     if (arrays[0].size() > 0) {
         const Survey survey = surveyAfterStoring(arrays);
         Emitter emitter;
-        const Position at = emitter.layOut(shape, survey.usesAxes);
+        // Along a whole row of a transpose, each line of the cache would be gone before its next element is
+        // wanted.
+        constexpr std::int64_t bytesOfABand = 256;
+        const auto band = static_cast<std::int64_t>(bytesOfABand / sizeOf(arrays[0].dtype()));
+        const bool inBands = survey.transposes && shape.size() >= 2 && shape.back() >= 4 * band &&
+                             engine.device().info().sharesHostMemory;
+        const auto [at, items] = inBands
+                                     ? emitter.layOutInBands(shape, band)
+                                     : std::pair(emitter.layOut(shape, survey.usesAxes), arrays[0].size());
         for (std::size_t k = 0; k < arrays.size(); ++k) {
             const Element value = emitter.read(arrays[k], at);
             emitter.write(emitter.output(buffers[k], arrays[k].dtype()), *at.flat, value);
         }
-        std::move(emitter).launch(engine, arrays[0].size(), survey.cost);
+        std::move(emitter).launch(engine, items, survey.cost);
     }
     for (std::size_t k = 0; k < arrays.size(); ++k)
         arrays[k].node().store({buffers[k]});
+}
+
+// The weight of an array's expression, which its node then holds too.
+int weigh(const Array& x)
+{
+    return x.node().weight = static_cast<int>(std::min(Survey({x}).weight, 1e9));
+}
+
+// A reshape moves nothing, so its operand is worked out in the shape that it has, where no place needs a
+// division.
+void storeIfReshaped(const Array& x)
+{
+    const auto definition = x.node().definition();
+    if (definition->madeBy<Reshape>() && Survey(definition->arrays()).usesAxes)
+        x.node().store({bufferOf(definition->operands[0].array)});
 }
 
 void runIfWaiting(const Array& x)
@@ -199,6 +237,7 @@ void evaluate(std::vector<Array> arrays)
                  arrays.end());
     for (auto first = arrays.begin(); first != arrays.end(); ++first) {
         runIfWaiting(*first);
+        storeIfReshaped(*first);
         if (!isLazy(*first))
             continue;
         std::vector<Array> group{*first};
@@ -218,11 +257,6 @@ double prepareToRead(const std::vector<Array>& arrays)
 {
 
     return surveyAfterStoring(arrays).cost;
-}
-
-int weigh(const Array& x)
-{
-    return x.node().weight = static_cast<int>(std::min(Survey({x}).weight, 1e9));
 }
 
 void keepSmall(const Array& x)

@@ -8,9 +8,6 @@ namespace tessera::array {
 /// What a buffer or a number adds to an expression's weight, so that a kernel's arguments are bounded too.
 constexpr int argumentWeight = 8;
 
-/// The weight of an array's expression, which its node then holds too.
-int weigh(const Array& x);
-
 /// Evaluates the operands of a new array if its expression has grown too large for one kernel, or waits for
 /// too many routines.
 void keepSmall(const Array& x);

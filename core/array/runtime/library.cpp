@@ -1,6 +1,8 @@
 #include "core/array/runtime/library.h"
 
 #include "core/array/graph/node.h"
+#include "core/array/graph/trace.h"
+#include "core/device/host_routines.h"
 
 namespace tessera::array {
 
@@ -23,6 +25,17 @@ Array alongLines(const Array& x, const char* name,
     engine->call(name, workOnLines(x),
                  [&](Routines& routines) { return routine(routines, linesOf(x), values); });
     return storedOn(engine, x.dtype(), x.shape(), {values});
+}
+
+bool isOnHost(const Array& x)
+{
+    return engineOf(x)->device().info().sharesHostMemory && !x.node().trace && !isRecordingRoundings();
+}
+
+void onHost(Engine& engine, const char* name, double work, const std::function<void(Workers&)>& routine)
+{
+    engine.call(name, work,
+                [&](Routines& routines) { return dynamic_cast<HostRoutines&>(routines).own(routine); });
 }
 
 } // namespace tessera::array

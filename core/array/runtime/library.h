@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/array/graph/array.h"
+#include "core/base/host.h"
 #include "core/device/routines.h"
 
 /// Arrays as the library routines of a device take them.
@@ -15,5 +16,11 @@ double workOnLines(const Array& x);
 /// The result of a routine that works in place, on a copy of each such line.
 Array alongLines(const Array& x, const char* name,
                  const std::function<Method(Routines&, Lines, const Buffer&)>& routine);
+
+/// Whether the host can work on an array's values where they lie, and at once.
+bool isOnHost(const Array& x);
+
+/// Runs such work, of about so many operations.
+void onHost(Engine& engine, const char* name, double work, const std::function<void(Workers&)>& routine);
 
 } // namespace tessera::array
