@@ -18,6 +18,7 @@ target_sources(tessera_core PRIVATE
     array/npz.cpp
     array/png.cpp
     array/variables.cpp
+    data_formats.cpp
     inputs.cpp
     matrix/harwell_boeing.cpp
     matrix/matrices.cpp
@@ -31,6 +32,7 @@ target_sources(tessera_core PRIVATE
     table/row_splitter.cpp
     table/simplex_table.cpp
     table/table_cells.cpp
+    table/table_format.cpp
     table/table_layout.cpp
     table/table_reader.cpp
     table/table_sample.cpp

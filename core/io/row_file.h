@@ -1,8 +1,15 @@
 #pragma once
 
-#include "core/base/files.h"
+#include "core/base/progress.h"
 #include "core/base/rows.h"
 #include "core/base/simplex_set.h"
+
+#include <filesystem>
+#include <memory>
+
+namespace tessera {
+class AtomicFile;
+}
 
 namespace tessera::io {
 
@@ -15,6 +22,7 @@ public:
     /// For rows that belong to the simplices from `first` on, which a .vtk file can hold too.
     RowFile(const std::filesystem::path& path, const SimplexSet& simplices, std::size_t first, int threads,
             const Progress& progress);
+    ~RowFile();
 
     /// `sum` says that one row stands for all the simplices.
     static void checkExtension(const std::filesystem::path& path, bool sum);
@@ -22,10 +30,10 @@ public:
     /// What a job writes its rows to.
     RowSink& sink() { return *sink_; }
     /// Puts the finished file in place.
-    void commit() { file_.commit(); }
+    void commit();
 
 private:
-    AtomicFile file_;
+    std::unique_ptr<AtomicFile> file_;
     std::unique_ptr<RowSink> sink_;
 };
 

@@ -1,15 +1,11 @@
 #include "core/io/simplices.h"
 
-#include "core/base/files.h"
 #include "core/base/finite.h"
 #include "core/base/text.h"
-#include "core/io/array/json.h"
 #include "core/io/array/npy.h"
 #include "core/io/array/variables.h"
+#include "core/io/data_formats.h"
 #include "core/io/mesh/formats.h"
-#include "core/io/table/array_table.h"
-#include "core/io/table/simplex_table.h"
-#include "core/io/text/text_input.h"
 
 #include <fmt/format.h>
 
@@ -17,9 +13,8 @@
 #include <cmath>
 
 namespace tessera::io {
-namespace {
 
-SimplexSet fromArray(const std::filesystem::path& path, DenseArray array, std::size_t dimension)
+SimplexSet simplicesOfArray(const std::filesystem::path& path, DenseArray array, std::size_t dimension)
 {
     std::vector<std::size_t>& shape = array.shape;
     constexpr const char* expected =
@@ -46,6 +41,8 @@ SimplexSet fromArray(const std::filesystem::path& path, DenseArray array, std::s
                      "Correct or remove it.");
 }
 
+namespace {
+
 LoadedSimplices withShapeChecked(const std::filesystem::path& path, LoadedSimplices loaded, int dimension)
 {
     const SimplexShape shape = loaded.simplices.shape;
@@ -63,10 +60,12 @@ LoadedSimplices withShapeChecked(const std::filesystem::path& path, LoadedSimpli
     return loaded;
 }
 
-// The array of an .npz or .mat file.
-LoadedSimplices fromVariable(const PlainFile& file, int dimension, const Progress& progress)
+LoadedSimplices simplicesOfData(const Reading& in, int dimension)
 {
-    LoadedNumbers numbers = parseVariable(file, progress);
+    if (in.format->readSimplices)
+        return in.format->readSimplices(in, dimension);
+    const PlainFile& file = in.file;
+    LoadedNumbers numbers = in.format->read(in);
     auto* dense = std::get_if<LoadedArray>(&numbers);
     if (!dense || isComplex(dense->array.dtype()))
         throw ParseError(file.path, 0, dense ? "the array is complex" : "the file holds a sparse matrix",
@@ -76,17 +75,7 @@ LoadedSimplices fromVariable(const PlainFile& file, int dimension, const Progres
     DenseArray array{{reals.shape().begin(), reals.shape().end()}, {values.begin(), values.end()}};
     if (array.shape.size() == 1 && dimension != 0) // one simplex in a row
         array.shape.insert(array.shape.begin(), 1);
-    return {fromArray(file.path, std::move(array), dimension), std::move(dense->notes)};
-}
-
-LoadedSimplices fromText(const PlainFile& file, int dimension, const Progress& progress,
-                         const TableOptions& options)
-{
-    std::string storage;
-    const std::string_view text = decodeText(file.path, file.bytes, storage, options.encoding);
-    if (isArrayTable(file.path, text))
-        return parseSimplexTable(file.path, text, dimension, progress, options);
-    return {fromArray(file.path, parseJsonArray(file.path, text), dimension), {}};
+    return {simplicesOfArray(file.path, std::move(array), dimension), std::move(dense->notes)};
 }
 
 } // namespace
@@ -99,15 +88,11 @@ LoadedSimplices parseSimplices(const PlainFile& file, int dimension, const Progr
         throw InputError("the dimension cannot be negative");
     if (trim(file.bytes).empty())
         throw ParseError(path, 0, "the file is empty", "Give it at least one simplex.");
-    LoadedSimplices loaded;
-    if (holdsVariables(file))
-        loaded = fromVariable(file, dimension, progress);
-    else if (std::optional<LoadedMesh> mesh = meshfile::parse(path, file.bytes, dimension, progress))
-        loaded = meshfile::simplicesOf(path, std::move(*mesh));
-    else if (looksLikeNpy(file.bytes) || extensionOf(path) == ".npy")
-        loaded.simplices = fromArray(path, parseNpy(path, file.bytes), dimension);
-    else
-        loaded = fromText(file, dimension, progress, options);
+    std::optional<LoadedMesh> mesh;
+    if (!holdsVariables(file))
+        mesh = meshfile::parse(path, file.bytes, dimension, progress);
+    LoadedSimplices loaded = mesh ? meshfile::simplicesOf(path, std::move(*mesh))
+                                  : simplicesOfData({file, AsSimplices, progress, options}, dimension);
     loaded.notes.insert(loaded.notes.end(), file.notes.begin(), file.notes.end());
     return withShapeChecked(path, std::move(loaded), dimension);
 }
@@ -122,7 +107,7 @@ LoadedSimplices readSimplices(const std::filesystem::path& path, int dimension, 
                               const TableOptions& options)
 {
     if (std::optional<DenseArray> array = dimension < 0 ? std::nullopt : readLargeNpy(path, progress))
-        return withShapeChecked(path, {fromArray(path, std::move(*array), dimension), {}}, dimension);
+        return withShapeChecked(path, {simplicesOfArray(path, std::move(*array), dimension), {}}, dimension);
     return parseSimplices(readPlainFile(path, {}, progress), dimension, progress, options);
 }
 

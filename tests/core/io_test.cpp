@@ -1,6 +1,8 @@
 #include "tests/support/support.h"
 
+#include "core/base/files.h"
 #include "core/io/array/npy.h"
+#include "core/io/data_formats.h"
 #include "core/io/row_file.h"
 #include "core/io/simplices.h"
 #include "core/io/table/csv_writer.h"
@@ -181,6 +183,21 @@ private slots:
         QVERIFY(readFile(folder.path("a.NPY")) == npyBytes("<f8", false, "(150000, 2)", bytesOf(values)));
         QCOMPARE(io::formatNumber(0.1F, Type::F32), "0.1");
         QCOMPARE(io::formatNumber(-NAN), "nan");
+    }
+
+    void theTableListsExtensions()
+    {
+        const auto offers = [](io::Uses uses, const char* extension) {
+            return std::ranges::count(io::dataExtensions(uses), extension) == 1;
+        };
+        for (const char* extension : {".csv", ".txt", ".json", ".npy", ".npz", ".mat", ".gz", ".tgz"})
+            QVERIFY(offers(io::AsAnything, extension));
+        QVERIFY(offers(io::AsArray, ".png") && offers(io::AsArray, ".mtx") && !offers(io::AsArray, ".rb"));
+        QVERIFY(offers(io::AsMatrix, ".rua") && !offers(io::AsSimplices, ".mtx"));
+        VERIFY_CONTAINS(test::errorOf([] { io::checkArrayExtension("a.mtx"); }),
+                        "with .csv, .npy, .png or .json.");
+        VERIFY_CONTAINS(test::errorOf([] { io::RowFile::checkExtension("a.tsv", false); }),
+                        "with .csv, .npy or .vtk.");
     }
 
     void labelsStayText()

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/io/data_formats.h"
 #include "core/io/mesh/meshes.h"
 
 #include <QObject>
@@ -8,29 +9,33 @@
 /// The extensions that file dialogs offer, each with its dot. The readers themselves go by content.
 namespace tessera::ui {
 
+inline QStringList extensionList(const std::vector<std::string>& extensions)
+{
+    QStringList list;
+    for (const std::string& extension : extensions)
+        list << QString::fromStdString(extension);
+    return list;
+}
+
 /// Tables and arrays, and the archives and compressed files that every reader takes.
 inline QStringList tableExtensions()
 {
-    return {".csv", ".tsv", ".txt", ".json", ".npy", ".npz", ".mat",
-            ".gz",  ".bz2", ".xz",  ".zip",  ".tar", ".tgz"};
+    return extensionList(io::dataExtensions(io::AsAnything));
 }
 
 inline QStringList simplexExtensions()
 {
-    QStringList extensions = tableExtensions();
-    for (const std::string& extension : io::meshExtensions())
-        extensions << QString::fromStdString(extension);
-    return extensions;
+    return extensionList(io::dataExtensions(io::AsSimplices)) + extensionList(io::meshExtensions());
 }
 
 inline QStringList matrixExtensions()
 {
-    return tableExtensions() + QStringList{".mtx", ".mm", ".rb", ".hb", ".rua", ".rsa"};
+    return extensionList(io::dataExtensions(io::AsMatrix));
 }
 
 inline QStringList arrayExtensions()
 {
-    return tableExtensions() + QStringList{".mtx", ".png"};
+    return extensionList(io::dataExtensions(io::AsArray));
 }
 
 /// What QFileDialog takes: these files under a name, or else all.

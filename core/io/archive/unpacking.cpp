@@ -7,6 +7,7 @@
 #include "core/io/archive/compression.h"
 #include "core/io/array/npz.h"
 #include "core/io/array/variables.h"
+#include "core/io/data_formats.h"
 #include "core/io/inputs.h"
 
 #include <fmt/format.h>
@@ -60,9 +61,9 @@ void refuseForeignPacking(const PlainFile& file)
 
 bool hasSparseExtension(const fs::path& name)
 {
-    const std::string extension = extensionOf(name);
-    return extension == ".mtx" || extension == ".mm" || extension == ".npz" || extension == ".mat" ||
-           hasBoeingExtension(name);
+    return formatOfExtension(name, [](const DataFormat& format) {
+               return format.holds != DataFormat::Holds::Array;
+           }) != nullptr;
 }
 
 std::string stemOf(const ArchiveMember& member)
@@ -205,13 +206,6 @@ fs::path withoutCompression(const fs::path& name)
     const std::string extension = extensionOf(name);
     const bool compressed = extension == ".gz" || extension == ".bz2" || extension == ".xz";
     return compressed ? name.parent_path() / name.stem() : name;
-}
-
-bool hasBoeingExtension(const fs::path& name)
-{
-    const std::string e = extensionOf(name);
-    return e == ".rb" || e == ".hb" ||
-           (e.size() == 4 && e.find_first_of("rcip") == 1 && e.find_first_of("surhz", 2) == 2 && e[3] == 'a');
 }
 
 std::string listOfNames(const std::vector<std::string>& names)

@@ -26,6 +26,9 @@ struct PlainFile {
     std::vector<std::string> notes{}; // what was left out
 };
 
+/// Those of the files that unpack() opens, with blanks between.
+constexpr std::string_view packedExtensions = ".gz .bz2 .xz .zip .tar .tgz";
+
 /// Takes off gzip, bzip2, xz, tar and zip. Throws ParseError or LimitError.
 PlainFile unpack(PlainFile file, const Progress& progress);
 
@@ -34,9 +37,6 @@ PlainFile readPlainFile(const std::filesystem::path& path, Wanted wanted, const 
 
 /// The name without a final .gz, .bz2 or .xz.
 std::filesystem::path withoutCompression(const std::filesystem::path& name);
-
-/// Whether the extension is that of Harwell-Boeing, such as .rb or .rua.
-bool hasBoeingExtension(const std::filesystem::path& name);
 
 /// Some names in quotes, for a message.
 std::string listOfNames(const std::vector<std::string>& names);

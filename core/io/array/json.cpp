@@ -3,6 +3,8 @@
 #include "core/base/error.h"
 #include "core/base/limits.h"
 #include "core/base/text.h"
+#include "core/io/array/array_text.h"
+#include "core/io/data_formats.h"
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
@@ -407,5 +409,39 @@ HostArray parseTypedJson(const std::filesystem::path& path, std::string_view tex
     std::string storage;
     return TypedReader(path, withQuotedWords(text, storage), progress).read();
 }
+
+namespace {
+
+// A table's header, such as [m],[s], may start as JSON does.
+bool looksLikeWholeJson(const std::filesystem::path&, std::string_view text)
+{
+    return looksLikeJson(text) && (trim(text).ends_with(']') || trim(text).ends_with('}'));
+}
+
+LoadedNumbers readJsonFile(const Reading& in)
+{
+    return LoadedArray{parseTypedJson(in.path, in.bytes, in.progress)};
+}
+
+LoadedSimplices readJsonSimplices(const Reading& in, int dimension)
+{
+    return {simplicesOfArray(in.path, parseJsonArray(in.path, in.bytes), dimension), {}};
+}
+
+std::vector<std::string> writeJsonFile(const Writing& out, const HostArray& array)
+{
+    printArrayAsJson(out.output, array, {}, out.progress);
+    return {};
+}
+
+} // namespace
+
+extern const DataFormat jsonFormat{.extensions = ".json",
+                                   .uses = AsAnything,
+                                   .text = true,
+                                   .recognises = looksLikeWholeJson,
+                                   .read = readJsonFile,
+                                   .readSimplices = readJsonSimplices,
+                                   .writeArray = writeJsonFile};
 
 } // namespace tessera::io

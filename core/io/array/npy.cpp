@@ -4,6 +4,7 @@
 #include "core/base/text.h"
 
 #include "core/base/tuning.h"
+#include "core/io/data_formats.h"
 
 #include <fmt/format.h>
 
@@ -376,5 +377,45 @@ void NpyWriter::write(const void* values, std::size_t rows)
 {
     output_.write({static_cast<const char*>(values), rows * rowBytes_});
 }
+
+namespace {
+
+LoadedNumbers readNpyFile(const Reading& in)
+{
+    return LoadedArray{parseTypedNpy(in.path, in.bytes, in.file.owner, in.progress)};
+}
+
+LoadedSimplices readNpySimplices(const Reading& in, int dimension)
+{
+    return {simplicesOfArray(in.path, parseNpy(in.path, in.bytes), dimension), {}};
+}
+
+std::vector<std::string> writeNpyFile(const Writing& out, const HostArray& array)
+{
+    writeNpy(out.output, array, out.progress);
+    return {};
+}
+
+void writeNpyMatrix(Output& output, const sparse::Matrix& matrix, const Progress& progress)
+{
+    writeNpy(output, matrix.toDense(), progress);
+}
+
+std::unique_ptr<RowSink> writeNpyRows(Output& output, int)
+{
+    return std::make_unique<NpyWriter>(output);
+}
+
+} // namespace
+
+extern const DataFormat npyFormat{
+    .extensions = ".npy",
+    .uses = AsAnything,
+    .recognises = [](const std::filesystem::path&, std::string_view bytes) { return looksLikeNpy(bytes); },
+    .read = readNpyFile,
+    .readSimplices = readNpySimplices,
+    .writeArray = writeNpyFile,
+    .writeMatrix = writeNpyMatrix,
+    .writeRows = writeNpyRows};
 
 } // namespace tessera::io

@@ -1,6 +1,7 @@
 #include "core/io/array/npz.h"
 
 #include "core/io/array/npy.h"
+#include "core/io/data_formats.h"
 #include "core/io/matrix/matrix_entries.h"
 
 #include <fmt/format.h>
@@ -216,5 +217,25 @@ LoadedMatrix parseSparseNpz(const std::filesystem::path& path, const std::vector
 {
     return NpzReader(path, members, progress).read();
 }
+
+namespace {
+
+LoadedNumbers readNpzFile(const Reading& in)
+{
+    const std::vector<ArchiveMember> members = listArchive(in.path, in.bytes);
+    if (in.file.wanted.name.empty() && holdsSparseNpz(members))
+        return parseSparseNpz(in.path, members, in.progress);
+    return readWanted(in.file, listNpz(in.path, members, in.progress));
+}
+
+} // namespace
+
+// Any other zip file has been unpacked by now.
+extern const DataFormat npzFormat{
+    .extensions = ".npz",
+    .uses = AsAnything,
+    .holds = DataFormat::Holds::Variables,
+    .recognises = [](const std::filesystem::path&, std::string_view bytes) { return looksLikeZip(bytes); },
+    .read = readNpzFile};
 
 } // namespace tessera::io

@@ -1,6 +1,7 @@
 #include "core/io/array/png.h"
 
 #include "core/base/text.h"
+#include "core/io/data_formats.h"
 
 #include <fmt/format.h>
 #include <png.h>
@@ -369,5 +370,26 @@ std::vector<std::string> writePng(const std::filesystem::path& path, Output& out
     codec.call(png_write_end, nullptr);
     return notes;
 }
+
+namespace {
+
+LoadedNumbers readPngFile(const Reading& in)
+{
+    return LoadedArray{parsePng(in.path, in.bytes, in.progress)};
+}
+
+std::vector<std::string> writePngFile(const Writing& out, const HostArray& array)
+{
+    return writePng(out.path, out.output, array, out.progress);
+}
+
+} // namespace
+
+extern const DataFormat pngFormat{
+    .extensions = ".png",
+    .uses = AsArray,
+    .recognises = [](const std::filesystem::path&, std::string_view bytes) { return looksLikePng(bytes); },
+    .read = readPngFile,
+    .writeArray = writePngFile};
 
 } // namespace tessera::io

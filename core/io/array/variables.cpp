@@ -1,8 +1,7 @@
 #include "core/io/array/variables.h"
 
 #include "core/base/text.h"
-#include "core/io/array/matlab/matlab.h"
-#include "core/io/array/npz.h"
+#include "core/io/data_formats.h"
 
 #include <fmt/format.h>
 
@@ -86,6 +85,8 @@ const Variable& namedVariable(const PlainFile& file, const std::vector<Variable>
     return *found;
 }
 
+} // namespace
+
 LoadedNumbers readWanted(const PlainFile& file, const std::vector<Variable>& variables)
 {
     if (std::ranges::none_of(variables, [](const Variable& v) { return v.read != nullptr; }))
@@ -112,32 +113,16 @@ LoadedNumbers readWanted(const PlainFile& file, const std::vector<Variable>& var
     return numbers;
 }
 
-} // namespace
-
 bool holdsVariables(const PlainFile& file)
 {
-    return looksLikeZip(file.bytes) || looksLikeMatlab(file.path, file.bytes);
+    return formatOfContents(file.path, file.bytes, [](const DataFormat& format) {
+               return format.holds == DataFormat::Holds::Variables;
+           }) != nullptr;
 }
 
 LoadedNumbers parseVariable(const PlainFile& file, const Progress& progress)
 {
-    if (looksLikeZip(file.bytes)) {
-        const std::vector<ArchiveMember> members = listArchive(file.path, file.bytes);
-        if (file.wanted.name.empty() && holdsSparseNpz(members))
-            return parseSparseNpz(file.path, members, progress);
-        return readWanted(file, listNpz(file.path, members, progress));
-    }
-    // MATLAB gives even a number two axes. Only a matrix has use for those of length 1.
-    LoadedNumbers numbers = readWanted(file, listMatlab(file.path, file.bytes, progress));
-    auto* dense = std::get_if<LoadedArray>(&numbers);
-    if (dense && file.wanted.kind != Wanted::Kind::Matrix && dense->array.rank() == 2) {
-        Shape shape = dense->array.shape();
-        std::erase(shape, 1);
-        if (shape.empty() && file.wanted.kind == Wanted::Kind::Sides)
-            shape = {1};
-        dense->array = HostArray(dense->array.dtype(), shape, dense->array.memory());
-    }
-    return numbers;
+    return Reading(file, AsArray, progress, {}).numbers();
 }
 
 } // namespace tessera::io

@@ -3,6 +3,7 @@
 #include "core/io/archive/unpacking.h"
 #include "core/io/matrix/matrices.h"
 
+#include <functional>
 #include <variant>
 
 /// Files of named arrays: NumPy's .npz and MATLAB's .mat.
@@ -21,10 +22,13 @@ struct Variable {
     std::function<LoadedNumbers()> read{}; // empty for one that holds no numbers
 };
 
+/// Reads the one that is wanted, of the file's variables. Throws ParseError, listing them, if that is not
+/// clear.
+LoadedNumbers readWanted(const PlainFile& file, const std::vector<Variable>& variables);
+
 bool holdsVariables(const PlainFile& file);
 
-/// The variable that is wanted, of a file that holds some. Throws ParseError, listing them, if that is not
-/// clear.
+/// The variable that is wanted, of a file that holds some.
 LoadedNumbers parseVariable(const PlainFile& file, const Progress& progress);
 
 } // namespace tessera::io

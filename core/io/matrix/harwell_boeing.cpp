@@ -1,6 +1,7 @@
 #include "core/io/matrix/harwell_boeing.h"
 
 #include "core/base/text.h"
+#include "core/io/data_formats.h"
 #include "core/io/matrix/matrix_entries.h"
 #include "core/io/text/fortran_format.h"
 #include "core/io/text/text_input.h"
@@ -321,5 +322,23 @@ LoadedMatrix parseHarwellBoeing(const std::filesystem::path& path, std::string_v
 {
     return BoeingReader(path, text, progress).read(rightHandSides);
 }
+
+namespace {
+
+LoadedNumbers readBoeingFile(const Reading& in)
+{
+    return parseHarwellBoeing(in.path, in.bytes, in.file.wanted.kind == Wanted::Kind::Sides, in.progress);
+}
+
+} // namespace
+
+extern const DataFormat harwellBoeingFormat{
+    .extensions = ".rb .hb .rua .rsa .[rcip][surhz]a",
+    .uses = AsMatrix,
+    .holds = DataFormat::Holds::Matrix,
+    .text = true,
+    .recognises = [](const std::filesystem::path&,
+                     std::string_view bytes) { return looksLikeHarwellBoeing(bytes); },
+    .read = readBoeingFile};
 
 } // namespace tessera::io

@@ -3,9 +3,9 @@
 #include "core/base/text.h"
 #include "core/io/archive/archives.h"
 #include "core/io/archive/compression.h"
-#include "core/io/array/matlab/matlab.h"
 #include "core/io/array/npy.h"
 #include "core/io/array/variables.h"
+#include "core/io/data_formats.h"
 #include "core/io/matrix/harwell_boeing.h"
 #include "core/io/matrix/matrix_entries.h"
 #include "core/io/matrix/matrix_market.h"
@@ -24,52 +24,30 @@ namespace {
 
 namespace fs = std::filesystem;
 
-bool hasMarketExtension(const fs::path& name)
+bool isForMatrices(const DataFormat& format)
 {
-    return extensionOf(name) == ".mtx" || extensionOf(name) == ".mm";
+    return format.holds == DataFormat::Holds::Matrix;
 }
 
-// A text that lists a matrix's entries, or nothing for a plain table of numbers.
-std::optional<LoadedMatrix> parseListedMatrix(const fs::path& path, std::string_view text, bool sides,
-                                              const Progress& progress, const TableOptions& options)
+bool writesMatrices(const DataFormat& format)
 {
-    if (looksLikeMatrixMarket(text))
-        return parseMatrixMarket(path, text, progress);
-    if (looksLikeHarwellBoeing(text) || hasBoeingExtension(path))
-        return parseHarwellBoeing(path, text, sides, progress);
-    if (hasMarketExtension(path))
-        return parseMatrixMarket(path, text, progress);
-    return parseTripletTable(path, text, progress, options);
+    return format.writeMatrix && format.writeArray;
 }
 
 // A matrix, or right-hand sides, in whichever format the file has.
 LoadedNumbers parseNumbers(const PlainFile& file, const Progress& progress, const TableOptions& options)
 {
-    const fs::path& path = file.path;
     if (trim(file.bytes).empty())
-        throw ParseError(path, 0, "the file is empty", "Give it at least one number.");
-    if (holdsVariables(file))
-        return parseVariable(file, progress);
-    if (!isArrayTable(path, file.bytes))
-        return parseArray(path, file.bytes, progress, options);
-    std::string storage;
-    const std::string_view text = decodeText(path, file.bytes, storage, options.encoding);
-    const bool sides = file.wanted.kind == Wanted::Kind::Sides;
-    if (std::optional<LoadedMatrix> listed = parseListedMatrix(path, text, sides, progress, options))
-        return std::move(*listed);
-    if (sides)
-        return parseArrayTable(path, text, progress, options, Wanted::Kind::Sides);
-    return matrixOfBareTable(path, parseMatrixTable(path, text, progress, options));
+        throw ParseError(file.path, 0, "the file is empty", "Give it at least one number.");
+    return Reading(file, AsMatrix, progress, options).numbers();
 }
 
 LoadedMatrix matrixOfFile(const PlainFile& file, const Progress& progress, const TableOptions& options)
 {
     LoadedNumbers numbers = parseNumbers(file, progress, options);
     const auto* dense = std::get_if<LoadedArray>(&numbers);
-    LoadedMatrix loaded = dense ? matrixOfArray(file.path, dense->array, dense->notes)
-                                : std::get<LoadedMatrix>(std::move(numbers));
-    loaded.notes.insert(loaded.notes.end(), file.notes.begin(), file.notes.end());
-    return loaded;
+    return dense ? matrixOfArray(file.path, dense->array, dense->notes)
+                 : std::get<LoadedMatrix>(std::move(numbers));
 }
 
 // The first bytes of a regular file. A pipe would lose what is read from it.
@@ -136,9 +114,9 @@ LoadedMatrix parseTypedMatrix(std::string_view text)
     if (trim(rows).empty())
         throw ParseError("the matrix", 0, "it is empty", "Write it as in [2 1; 1 2].");
     const fs::path name = "the matrix";
-    if (!isArrayTable(name, rows))
+    if (Reading({name, rows}, AsMatrix, {}, {}).format != &tableFormat)
         return parseMatrix(name, rows);
-    if (std::optional<LoadedMatrix> listed = parseListedMatrix(name, rows, false, {}, {}))
+    if (std::optional<LoadedMatrix> listed = parseTripletTable(name, rows, {}, {}))
         return std::move(*listed);
     const LoadedArray table = parseMatrixTable(name, rows, {}, {}).loaded;
     return matrixOfArray(name, table.array, table.notes);
@@ -150,7 +128,7 @@ bool looksLikeMatrixFile(const fs::path& path)
     if (compressionOf(start)) {
         const fs::path inner = withoutCompression(path);
         return inner == path || !inner.has_extension() || extensionOf(inner) == ".tar" ||
-               hasMarketExtension(inner) || hasBoeingExtension(inner);
+               formatOfExtension(inner, isForMatrices) != nullptr;
     }
     if (looksLikeTar(start))
         return true;
@@ -162,7 +140,7 @@ bool looksLikeMatrixFile(const fs::path& path)
     try {
         std::string storage;
         const std::string_view text = decodeText(path, start, storage);
-        return looksLikeMatrixMarket(text) || looksLikeHarwellBoeing(text);
+        return formatOfContents(path, text, isForMatrices) != nullptr;
     } catch (const Error&) {
         return false;
     }
@@ -172,8 +150,9 @@ bool looksLikePackedFile(const fs::path& path)
 {
     const std::string start = startOfFile(path);
     const bool spreadsheet = extensionOf(path) == ".xlsx" || extensionOf(path) == ".ods";
-    return compressionOf(start) || looksLikeTar(start) || (looksLikeZip(start) && !spreadsheet) ||
-           looksLikeMatlab(path, start);
+    if (looksLikeZip(start))
+        return !spreadsheet;
+    return compressionOf(start) || looksLikeTar(start) || holdsVariables({path, start});
 }
 
 LoadedArray readRightHandSide(const fs::path& path, const Progress& progress, const TableOptions& options,
@@ -183,7 +162,6 @@ LoadedArray readRightHandSide(const fs::path& path, const Progress& progress, co
     LoadedNumbers numbers = parseNumbers(file, progress, options);
     const auto* listed = std::get_if<LoadedMatrix>(&numbers);
     LoadedArray loaded = listed ? arrayOfMatrix(*listed) : std::get<LoadedArray>(std::move(numbers));
-    loaded.notes.insert(loaded.notes.end(), file.notes.begin(), file.notes.end());
     if (ofBatch && loaded.array.rank() == 3) // the batch checks these
         return loaded;
     if (loaded.array.rank() != 1 && loaded.array.rank() != 2)
@@ -197,38 +175,22 @@ LoadedArray readRightHandSide(const fs::path& path, const Progress& progress, co
 
 void checkMatrixExtension(const fs::path& path)
 {
-    const std::string extension = extensionOf(path);
-    if (extension != ".mtx" && extension != ".csv" && extension != ".npy")
-        throw InputError("the extension names no output format", "End the name with .mtx, .csv or .npy.",
-                         path.string());
+    outputFormat(path, writesMatrices);
 }
 
 void writeMatrix(const fs::path& path, const sparse::Matrix& matrix, const Progress& progress)
 {
-    checkMatrixExtension(path);
+    const DataFormat& format = outputFormat(path, writesMatrices);
     AtomicFile file(path);
-    if (extensionOf(path) == ".mtx")
-        writeMatrixMarket(file, matrix, progress);
-    else if (extensionOf(path) == ".csv")
-        writeTripletTable(file, matrix, progress);
-    else
-        writeNpy(file, matrix.toDense(), progress);
+    format.writeMatrix(file, matrix, progress);
     file.commit();
 }
 
 void writeDense(const fs::path& path, const HostArray& array, const Progress& progress)
 {
-    checkMatrixExtension(path);
-    if (extensionOf(path) != ".mtx") {
-        writeArray(path, array, progress);
-        return;
-    }
-    if (array.rank() != 1 && array.rank() != 2)
-        throw InputError("Matrix Market holds one or two axes, and the array has shape " +
-                             describe(array.shape()),
-                         "Write a .npy file.", path.string());
+    const DataFormat& format = outputFormat(path, writesMatrices);
     AtomicFile file(path);
-    writeMatrixMarket(file, array, progress);
+    format.writeArray({path, file, progress}, array);
     file.commit();
 }
 

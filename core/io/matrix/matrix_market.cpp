@@ -2,6 +2,7 @@
 
 #include "core/base/text.h"
 #include "core/io/array/array_text.h"
+#include "core/io/data_formats.h"
 #include "core/io/matrix/matrix_entries.h"
 #include "core/io/text/text_input.h"
 
@@ -391,5 +392,35 @@ void writeMatrixMarket(Output& output, const HostArray& array, const Progress& p
         appendValueLine(pieces, array, k % rows * columns + k / rows, ' ');
     pieces.flush();
 }
+
+namespace {
+
+LoadedNumbers readMarketFile(const Reading& in)
+{
+    return parseMatrixMarket(in.path, in.bytes, in.progress);
+}
+
+std::vector<std::string> writeMarketArray(const Writing& out, const HostArray& array)
+{
+    if (array.rank() != 1 && array.rank() != 2)
+        throw InputError("Matrix Market holds one or two axes, and the array has shape " +
+                             describe(array.shape()),
+                         "Write a .npy file.", out.path.string());
+    writeMatrixMarket(out.output, array, out.progress);
+    return {};
+}
+
+} // namespace
+
+extern const DataFormat matrixMarketFormat{
+    .extensions = ".mtx .mm",
+    .uses = AsArray | AsMatrix,
+    .holds = DataFormat::Holds::Matrix,
+    .text = true,
+    .recognises = [](const std::filesystem::path&,
+                     std::string_view bytes) { return looksLikeMatrixMarket(bytes); },
+    .read = readMarketFile,
+    .writeArray = writeMarketArray,
+    .writeMatrix = writeMatrixMarket};
 
 } // namespace tessera::io

@@ -20,9 +20,6 @@ struct MatrixTable {
 MatrixTable parseMatrixTable(const std::filesystem::path& path, std::string_view text,
                              const Progress& progress, const TableOptions& options);
 
-/// Whether parseArray() takes the file for a table, since it is in none of the other formats.
-bool isArrayTable(const std::filesystem::path& path, std::string_view bytes);
-
 /// CSV without a header or labels. Throws InputError for more than two axes. Returns notes.
 std::vector<std::string> writeArrayTable(const std::filesystem::path& path, Output& output,
                                          const HostArray& array, const Progress& progress);

@@ -2,6 +2,7 @@
 
 #include "core/base/files.h"
 #include "core/io/array/matlab/screening.h"
+#include "core/io/data_formats.h"
 
 #include <unistd.h>
 
@@ -74,5 +75,31 @@ std::vector<Variable> listMatlab(const std::filesystem::path& path, std::string_
         variables.push_back({std::move(name)});
     return variables;
 }
+
+namespace {
+
+// MATLAB gives even a number two axes. Only a matrix has use for those of length 1.
+LoadedNumbers readMatlabFile(const Reading& in)
+{
+    const Wanted::Kind kind = in.file.wanted.kind;
+    LoadedNumbers numbers = readWanted(in.file, listMatlab(in.path, in.bytes, in.progress));
+    auto* dense = std::get_if<LoadedArray>(&numbers);
+    if (dense && kind != Wanted::Kind::Matrix && dense->array.rank() == 2) {
+        Shape shape = dense->array.shape();
+        std::erase(shape, 1);
+        if (shape.empty() && kind == Wanted::Kind::Sides)
+            shape = {1};
+        dense->array = HostArray(dense->array.dtype(), shape, dense->array.memory());
+    }
+    return numbers;
+}
+
+} // namespace
+
+extern const DataFormat matlabFormat{.extensions = ".mat",
+                                     .uses = AsAnything,
+                                     .holds = DataFormat::Holds::Variables,
+                                     .recognises = looksLikeMatlab,
+                                     .read = readMatlabFile};
 
 } // namespace tessera::io
