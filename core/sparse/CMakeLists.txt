@@ -5,6 +5,7 @@ target_sources(tessera_core PRIVATE
     batch.cpp
     batch_kernel.cpp
     batch_plan.cpp
+    dense_rows.cpp
     elimination.cpp
     examples.cpp
     factorization.cpp

@@ -24,6 +24,9 @@ public:
     /// Such as "lu (KLU)".
     virtual std::string method() const = 0;
 
+    /// Before factor(): pivots are then chosen by the entries as they are given.
+    virtual void stopScalingRows() {}
+
     /// False for a zero pivot. `strict` takes the largest pivots, whatever fill they cause.
     virtual bool factor(const Matrix& a, bool strict) = 0;
 
@@ -41,7 +44,7 @@ public:
     virtual std::optional<int> rank() const { return std::nullopt; }
 
     /// The time inside the library since the last call.
-    double takeSeconds() { return std::exchange(seconds_, 0); }
+    virtual double takeSeconds() { return std::exchange(seconds_, 0); }
     void charge(double seconds) { seconds_ += seconds; }
 
 protected:
@@ -65,6 +68,12 @@ Vector valuesByColumn(const Matrix& a, const Transposed& columns);
 std::unique_ptr<Factorization> createLu(const Pattern& pattern, bool kluOnly = false);
 std::unique_ptr<Factorization> createUmfpack(const Pattern& pattern);
 std::unique_ptr<Factorization> createQr(const Pattern& pattern);
+
+/// The most entries in any row.
+int longestRowOf(const Pattern& pattern);
+
+/// The same LU, which takes pivots from dense rows only where it must.
+std::unique_ptr<Factorization> withDenseRowsLast(std::unique_ptr<Factorization> lu, const Pattern& pattern);
 
 /// QR for a rectangular matrix of any rank. Its factor() is false if rounding leaves the rank in doubt.
 std::unique_ptr<Factorization> createRectangular(const Pattern& pattern);

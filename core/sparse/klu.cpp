@@ -4,6 +4,8 @@
 
 #include <klu.h>
 
+#include <algorithm>
+
 namespace tessera::sparse {
 namespace {
 
@@ -23,16 +25,19 @@ public:
         klu_free_symbolic(&symbolic_, &common_);
     }
 
-    // Dense fronts pay once each entry of the factors takes many operations.
-    bool fillsHeavily() const
+    // Dense fronts pay once each entry of the factors takes many operations. But UMFPACK's analysis goes
+    // along the longest row for each column, which for a dense row can cost more than all the arithmetic.
+    bool fillsHeavily(int longestRow) const
     {
         constexpr double operationsForAnEntry = 100;
         constexpr double fewOperations = 1e8;
         return symbolic_->est_flops >
-               std::max(fewOperations, operationsForAnEntry * (symbolic_->lnz + symbolic_->unz));
+               std::max({fewOperations, operationsForAnEntry * (symbolic_->lnz + symbolic_->unz),
+                         0.5 * longestRow * size_});
     }
 
     std::string method() const override { return "lu (KLU)"; }
+    void stopScalingRows() override { common_.scale = 0; }
 
     bool factor(const Matrix& a, bool strict) override
     {
@@ -111,11 +116,11 @@ private:
 std::unique_ptr<Factorization> createLu(const Pattern& pattern, bool kluOnly)
 {
     auto klu = std::make_unique<Klu>(pattern);
-    if (kluOnly || !klu->fillsHeavily())
-        return klu;
+    if (kluOnly || !klu->fillsHeavily(longestRowOf(pattern)))
+        return withDenseRowsLast(std::move(klu), pattern);
     std::unique_ptr<Factorization> umfpack = createUmfpack(pattern);
     umfpack->charge(klu->takeSeconds());
-    return umfpack;
+    return withDenseRowsLast(std::move(umfpack), pattern);
 }
 
 } // namespace tessera::sparse

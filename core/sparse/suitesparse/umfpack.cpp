@@ -26,6 +26,7 @@ public:
     }
 
     std::string method() const override { return "lu (UMFPACK)"; }
+    void stopScalingRows() override { scalesRows_ = false; }
 
     bool factor(const Matrix& a, bool strict) override
     {
@@ -36,6 +37,8 @@ public:
         complex_ = a.isComplex();
         umfpack_dl_defaults(control_.data());
         control_[UMFPACK_IRSTEP] = 0;
+        if (!scalesRows_)
+            control_[UMFPACK_SCALE] = UMFPACK_SCALE_NONE;
         if (strict)
             control_[UMFPACK_PIVOT_TOLERANCE] = control_[UMFPACK_SYM_PIVOT_TOLERANCE] = 1;
         if (!symbolic_)
@@ -120,6 +123,7 @@ private:
     std::vector<Index> rows_;
     int size_;
     bool complex_ = false;
+    bool scalesRows_ = true;
     std::array<double, UMFPACK_CONTROL> control_{};
     std::array<double, UMFPACK_INFO> info_{};
     void* symbolic_ = nullptr;
