@@ -12,6 +12,7 @@ target_sources(tessera_core PRIVATE
     factors.cpp
     host_factors.cpp
     klu.cpp
+    markowitz.cpp
     matrix.cpp
     operator.cpp
     refinement.cpp

@@ -26,6 +26,16 @@ std::byte* rowAt(const HostArray& array, std::int64_t row)
     return static_cast<std::byte*>(array.memory().get()) + row * (array.bytes() / array.shape()[0]);
 }
 
+// The first touch of many small pages costs a tenth of a light batch's time, so x fills whole huge ones.
+HostArray roomForSolutions(DType type, const Shape& shape)
+{
+    constexpr std::size_t hugePage = 2 << 20;
+    HostArray plain(type, shape);
+    if (plain.bytes() < hugePage / 4 || plain.bytes() > 4 * hugePage)
+        return plain;
+    return {type, shape, allocateHostMemory((plain.bytes() + hugePage - 1) / hugePage * hugePage)};
+}
+
 // The arguments of one solve(), checked and of one type.
 struct Batch {
     Batch(const Matrix& a, const HostArray& givenValues, const HostArray& givenB)
@@ -100,7 +110,8 @@ public:
         Shape shape = batch.rightHandSide(0).shape();
         shape[0] = a_.columns();
         shape.insert(shape.begin(), batch.size);
-        BatchSolution result{HostArray(batch.values.dtype(), shape), std::vector<Accuracy>(batch.size)};
+        BatchSolution result{roomForSolutions(batch.values.dtype(), shape),
+                             std::vector<Accuracy>(batch.size)};
         const double checking = watch.lap();
         const bool inKernel = a_.isSquare() && options_.method != Method::Qr && prepare(batch);
         result.timings.compile = watch.lap();
@@ -141,7 +152,10 @@ private:
         const auto planFor = [&](const Matrix& a) {
             requireUsable(a);
             host.factor(a);
-            plan_.emplace(a, *host.present().pivots(), progress_);
+            const Pivots pivots = *host.present().pivots();
+            plan_ = host.neededCare()
+                        ? BatchPlan(a, pivots, fillOf(a.pattern(), pivots, progress_), progress_)
+                        : leanestPlan(a, pivots, progress_);
         };
         for (std::int64_t member = -1; !plan_; ++member) {
             progress_.check();

@@ -1,9 +1,52 @@
 #include "core/sparse/batch_plan.h"
 
-namespace tessera::sparse {
+#include "core/sparse/markowitz.h"
 
-BatchPlan::BatchPlan(const Matrix& a, const Pivots& pivots, const Progress& progress)
-    : pattern(a.pattern()), fill(fillOf(pattern, pivots, progress))
+#include <optional>
+#include <utility>
+
+namespace tessera::sparse {
+namespace {
+
+double multiplyAddsToFactor(const Fill& fill)
+{
+    double count = 0;
+    for (const int k : fill.lower.indices)
+        count += fill.upper.starts[k + 1] - fill.upper.starts[k];
+    return count;
+}
+
+bool oftenLeaveTheDiagonal(const Pivots& pivots)
+{
+    constexpr double often = 0.01;
+    int count = 0;
+    for (int i = 0; i < pivots.p.size(); ++i)
+        count += pivots.p.newToOld()[i] != pivots.q.newToOld()[i];
+    return count > often * pivots.p.size();
+}
+
+} // namespace
+
+// KLU orders a matrix as if it were symmetric and every pivot on its diagonal. Where that is not so, a search
+// that knows the values often halves the work, and a batch repays it.
+BatchPlan leanestPlan(const Matrix& a, const Pivots& pivots, const Progress& progress)
+{
+    constexpr double worthASearch = 8; // multiply-adds for each entry; with fewer, the checks take more time
+    constexpr double visitsForAMultiplyAdd = 4;
+    Fill fill = fillOf(a.pattern(), pivots, progress);
+    const double work = multiplyAddsToFactor(fill);
+    if (oftenLeaveTheDiagonal(pivots) && work > worthASearch * a.entries())
+        if (const std::optional<Pivots> others =
+                markowitzPivots(a, pivots, visitsForAMultiplyAdd * work, progress)) {
+            Fill otherFill = fillOf(a.pattern(), *others, progress);
+            if (multiplyAddsToFactor(otherFill) < work)
+                return {a, *others, std::move(otherFill), progress};
+        }
+    return {a, pivots, std::move(fill), progress};
+}
+
+BatchPlan::BatchPlan(const Matrix& a, const Pivots& pivots, Fill filled, const Progress& progress)
+    : pattern(a.pattern()), fill(std::move(filled))
 {
     // A complex number takes two places in scratch, and so do the kernel's three vectors.
     requireRoom(0, 0, 2 * (4UL * a.rows() + a.entries() + fill.lower.entries() + fill.upper.entries()));
@@ -13,9 +56,8 @@ BatchPlan::BatchPlan(const Matrix& a, const Pivots& pivots, const Progress& prog
     oneSlot = pivotSlot + pattern.rows;
     listRows(a, pivots, eliminate(a, pivots, fill, progress));
     listSteps(pivots);
-    multiplyAdds = 2 * static_cast<double>(steps.slots.size()) + pattern.entries();
-    for (const int k : fill.lower.indices)
-        multiplyAdds += fill.upper.starts[k + 1] - fill.upper.starts[k];
+    multiplyAdds =
+        2 * static_cast<double>(steps.slots.size()) + pattern.entries() + multiplyAddsToFactor(fill);
 }
 
 // The first matrix has been shown regular, so a pivot that was small there may stay about as small.

@@ -23,7 +23,7 @@ struct Lists {
 /// the reciprocals of the pivots, and a 1.
 struct BatchPlan {
     /// `a` is the matrix that the pivots were chosen for.
-    BatchPlan(const Matrix& a, const Pivots& pivots, const Progress& progress);
+    BatchPlan(const Matrix& a, const Pivots& pivots, Fill filled, const Progress& progress);
 
     Pattern pattern;
     Fill fill;
@@ -52,5 +52,8 @@ private:
     void listRows(const Matrix& a, const Pivots& pivots, const Factors& reference);
     void listSteps(const Pivots& pivots);
 };
+
+/// The plan for these pivots, or for others in the same blocks that take less work. It depends on `a` alone.
+BatchPlan leanestPlan(const Matrix& a, const Pivots& pivots, const Progress& progress);
 
 } // namespace tessera::sparse

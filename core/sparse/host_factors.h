@@ -26,6 +26,9 @@ public:
 
     Factorization& present() { return means_ == Means::Qr ? *qr_ : *lu_; }
 
+    /// Whether the usual pivots failed.
+    bool neededCare() const { return means_ != Means::Usual; }
+
     /// Moves the libraries' time into the phases.
     void collectSeconds();
 
