@@ -102,6 +102,9 @@ void preferHugePages(void* memory, std::size_t bytes)
 
 std::shared_ptr<void> allocateHostMemory(std::size_t bytes)
 {
+    // Touching half a huge page's worth of small pages takes longer than clearing the whole of one.
+    if (bytes % hugePage >= hugePage / 2 && bytes < SIZE_MAX - hugePage)
+        bytes += hugePage - bytes % hugePage;
     const std::size_t alignment = bytes >= hugePage ? hugePage : 64;
     void* memory = nullptr;
     if (::posix_memalign(&memory, alignment, std::max<std::size_t>(bytes, 1)) != 0)

@@ -174,9 +174,9 @@ Method HostRoutines::forEachMatrix(Matrices a, Work work)
     });
 }
 
-Method HostRoutines::own(const std::function<void(Workers&)>& work)
+Method HostRoutines::own(const std::function<void()>& work)
 {
-    return timed("Tessera", [&] { work(workers_); });
+    return timed("Tessera", work);
 }
 
 Method HostRoutines::sort(Lines lines, const Buffer& values)

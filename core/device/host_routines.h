@@ -25,8 +25,10 @@ public:
                const std::optional<SingularVectors>& vectors) override;
     Method eigh(Matrices a, const Buffer& values, const Buffer& eigenvalues, bool vectors) override;
 
-    /// Work that only the host does in this way.
-    Method own(const std::function<void(Workers&)>& work);
+    /// Runs work that only the host does in this way, with what follows.
+    Method own(const std::function<void()>& work);
+    Workers& workers() { return workers_; }
+    host::Fourier& fourier() { return fourier_; }
 
 private:
     template <class Work>

@@ -487,7 +487,7 @@ void Builder::block(const std::function<void(Label)>& body)
     enclose(Op::Block, body);
 }
 
-void Builder::forever(const std::function<void(Label)>& body)
+void Builder::endless(const std::function<void(Label)>& body)
 {
     enclose(Op::Repeat, body);
 }

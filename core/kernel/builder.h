@@ -106,12 +106,12 @@ public:
     Value read(BufferId buffer, Value start, Value index, std::int64_t stride);
     void write(BufferId buffer, Value start, Value index, std::int64_t stride, Value value);
 
-    /// Names a block() or a forever() while its body is being built.
+    /// Names a block() or a endless() while its body is being built.
     struct Label {
         std::size_t depth;
     };
     void block(const std::function<void(Label)>& body);
-    void forever(const std::function<void(Label)>& body);
+    void endless(const std::function<void(Label)>& body);
     void leave(Label label, Value condition);
     /// No index may read or write what another writes. One each() cannot lie within another.
     void each(Value count, const std::function<void(Value index)>& body);

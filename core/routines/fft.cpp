@@ -3,7 +3,9 @@
 #include "core/base/error.h"
 #include "core/routines/batches.h"
 
+#include <algorithm>
 #include <fftw3.h>
+#include <vector>
 
 namespace tessera::host {
 namespace {
@@ -96,6 +98,54 @@ void Fourier::transformAs(Workers& workers, Lines lines, bool inverse, std::comp
         auto* data = reinterpret_cast<typename Library::Complex*>(values + begin * lines.length);
         Library::execute(static_cast<typename Library::Plan>((end - begin == step ? whole : rest).get()),
                          data, data);
+    });
+}
+
+// A few columns at a time become lines that stay in the cache, so the matrix is never transposed as a whole.
+template <class Real>
+void Fourier::columnsAs(Workers& workers, std::int64_t count, Lines rows, bool inverse,
+                        const std::complex<Real>* values, std::complex<Real>* results)
+{
+    using Library = Fftw<Real>;
+    using Number = std::complex<Real>;
+    constexpr std::int64_t width = 16;
+    constexpr std::int64_t rowsAhead = 8;
+    const std::int64_t height = rows.count;
+    const std::int64_t bands = (rows.length - 1) / width + 1;
+    std::vector<std::shared_ptr<void>> rooms(workers.count());
+    for (std::shared_ptr<void>& room : rooms) {
+        room = allocateHostMemory(width * height * sizeof(Number));
+        std::fill_n(static_cast<Number*>(room.get()), width * height, Number());
+    }
+    const auto plan =
+        planFor({rows.type, width, height, inverse, true}, static_cast<Number*>(rooms[0].get()));
+
+    workers.run(count * bands, [&](std::size_t task, int worker) {
+        const std::int64_t column = static_cast<std::int64_t>(task) % bands * width;
+        const std::int64_t first = static_cast<std::int64_t>(task) / bands * height * rows.length + column;
+        const std::int64_t columns = std::min(width, rows.length - column);
+        auto* lines = static_cast<Number*>(rooms[worker].get());
+        for (std::int64_t row = 0; row < height; ++row) {
+            const std::int64_t later = first + std::min(row + rowsAhead, height - 1) * rows.length;
+            for (std::int64_t k = 0; k < columns; k += 4)
+                __builtin_prefetch(values + later + k);
+            for (std::int64_t k = 0; k < columns; ++k)
+                lines[k * height + row] = values[first + row * rows.length + k];
+        }
+        auto* data = reinterpret_cast<typename Library::Complex*>(lines);
+        Library::execute(static_cast<typename Library::Plan>(plan.get()), data, data);
+        for (std::int64_t row = 0; row < height; ++row)
+            for (std::int64_t k = 0; k < columns; ++k)
+                results[first + row * rows.length + k] = lines[k * height + row];
+    });
+}
+
+void Fourier::transformColumns(Workers& workers, std::int64_t count, Lines rows, bool inverse,
+                               const void* values, void* results)
+{
+    withRealType(partOf(rows.type), [&]<class Real>(Real) {
+        columnsAs(workers, count, rows, inverse, static_cast<const std::complex<Real>*>(values),
+                  static_cast<std::complex<Real>*>(results));
     });
 }
 

@@ -11,6 +11,9 @@ namespace tessera::host {
 class Fourier {
 public:
     void transform(Workers& workers, Lines lines, bool inverse, void* values);
+    /// Down the columns of each of `count` matrices with these rows, into another buffer.
+    void transformColumns(Workers& workers, std::int64_t count, Lines rows, bool inverse, const void* values,
+                          void* results);
 
 private:
     struct Request {
@@ -26,6 +29,9 @@ private:
     template <class Real>
     void transformAs(Workers& workers, Lines lines, bool inverse, std::complex<Real>* values);
 
+    template <class Real>
+    void columnsAs(Workers& workers, std::int64_t count, Lines rows, bool inverse,
+                   const std::complex<Real>* values, std::complex<Real>* results);
     template <class Real>
     std::shared_ptr<void> planFor(const Request& request, std::complex<Real>* values);
 

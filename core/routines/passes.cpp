@@ -5,9 +5,13 @@
 #include "core/routines/batches.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
+#include <cstring>
 #include <functional>
 #include <mutex>
+#include <optional>
+#include <utility>
 #include <vector>
 
 namespace tessera::host {
@@ -15,23 +19,31 @@ namespace {
 
 constexpr std::int64_t elementsInATask = 1 << 18;
 
-// Even bins are found at the first guess, and others by a search.
-template <class T>
-void addToBins(std::span<const T> values, std::span<const T> edges, std::span<std::int64_t> counts)
+// Calls take(worker, place, bin). Even bins are found at the first guess, and others by a search.
+template <class Take>
+void forEachInItsBin(Workers& workers, Lines line, const void* values, const void* bounds, std::int64_t bins,
+                     Take take)
 {
-    const std::int64_t bins = std::ssize(counts);
-    const double low = edges.front();
-    const double high = edges.back();
-    const double scale = static_cast<double>(bins) / (high - low);
-    for (const T x : values) {
-        if (!(x >= low && x <= high))
-            continue;
-        const double guess = (x - low) * scale;
-        std::int64_t bin = guess < static_cast<double>(bins) ? static_cast<std::int64_t>(guess) : bins - 1;
-        if (!(edges[bin] <= x && x < edges[bin + 1]))
-            bin = std::upper_bound(edges.begin(), edges.end() - 1, x) - edges.begin() - 1;
-        ++counts[bin];
-    }
+    withRealType(partOf(line.type), [&]<class T>(T) {
+        const auto* edges = static_cast<const T*>(bounds);
+        workers.run((line.length - 1) / elementsInATask + 1, [&, bins, edges](std::size_t task, int worker) {
+            const double low = edges[0];
+            const double high = edges[bins];
+            const double scale = static_cast<double>(bins) / (high - low);
+            const std::int64_t first = static_cast<std::int64_t>(task) * elementsInATask;
+            const std::int64_t end = std::min(line.length, first + elementsInATask);
+            for (std::int64_t k = first; k < end; ++k) {
+                const T x = static_cast<const T*>(values)[k];
+                const double guess = (x - low) * scale;
+                std::int64_t bin = guess >= 0 && guess < static_cast<double>(bins)
+                                       ? static_cast<std::int64_t>(guess)
+                                       : bins - 1;
+                if (!(edges[bin] <= x && x < edges[bin + 1]))
+                    bin = x >= low && x <= high ? std::upper_bound(edges, edges + bins, x) - edges - 1 : bins;
+                take(worker, k, bin);
+            }
+        });
+    });
 }
 
 // The values from `low` to `high`, and how many lie below and above those.
@@ -65,8 +77,8 @@ struct Bracket {
 
 // Floyd and Rivest: a sample tells two values between which the ranks almost surely lie.
 template <class T>
-std::optional<std::pair<double, double>> selected(Workers& workers, std::span<const T> values,
-                                                  std::int64_t lower, std::int64_t upper)
+std::optional<std::array<T, 2>> selected(Workers& workers, std::span<const T> values, std::int64_t lower,
+                                         std::int64_t upper)
 {
     constexpr std::int64_t samples = 16384;
     constexpr std::int64_t margin = 320; // five standard deviations of a rank in the sample
@@ -75,7 +87,7 @@ std::optional<std::pair<double, double>> selected(Workers& workers, std::span<co
     for (std::int64_t k = 0; k < samples; ++k)
         sample[k] = values[k * 0x9e3779b1 % n];
     if (std::ranges::any_of(sample, [](T x) { return std::isnan(x); }))
-        return std::pair(NAN, NAN);
+        return std::array<T, 2>{NAN, NAN};
     const auto sampleAt = [&](std::int64_t rank) {
         const auto place = sample.begin() + std::clamp<std::int64_t>(rank, 0, samples - 1);
         std::nth_element(sample.begin(), place, sample.end());
@@ -89,7 +101,7 @@ std::optional<std::pair<double, double>> selected(Workers& workers, std::span<co
     });
     std::vector<T>& within = bracket.within;
     if (bracket.below + std::ssize(within) + bracket.above < n)
-        return std::pair(NAN, NAN);
+        return std::array<T, 2>{NAN, NAN};
     if (lower < bracket.below || upper >= n - bracket.above)
         return std::nullopt;
 
@@ -97,7 +109,7 @@ std::optional<std::pair<double, double>> selected(Workers& workers, std::span<co
     const auto before = [](T x, T y) { return x < y || (x == y && std::signbit(x) > std::signbit(y)); };
     const auto last = within.begin() + (upper - bracket.below);
     std::nth_element(within.begin(), last, within.end(), before);
-    return std::pair(lower == upper ? *last : *std::max_element(within.begin(), last, before), *last);
+    return std::array{lower == upper ? *last : *std::max_element(within.begin(), last, before), *last};
 }
 
 // A sum of f32 runs in f64, as it does along a line.
@@ -127,9 +139,21 @@ void findTrue(std::span<const std::uint8_t> flags, std::span<std::int64_t> place
     // Each place is written, and kept only if its flag is set, so there is no branch to mispredict.
     std::size_t found = 0;
     for (std::int64_t k = 0; found < places.size(); ++k) {
+        constexpr std::uint64_t none = 0;
+        while (k % sizeof none == 0 && k + sizeof none < flags.size() &&
+               std::memcmp(&flags[k], &none, sizeof none) == 0)
+            k += sizeof none;
         places[found] = k;
         found += flags[k] != 0;
     }
+}
+
+void put(Lines line, const void* values, const std::int64_t* positions, void* target)
+{
+    withDType(line.type, [&]<class T>(T) {
+        for (std::int64_t k = 0; k < line.length; ++k)
+            static_cast<T*>(target)[positions[k]] = static_cast<const T*>(values)[k];
+    });
 }
 
 void sumByGroup(Lines rows, const void* values, const std::int64_t* ids, std::int64_t groups, void* sums)
@@ -152,28 +176,55 @@ void sumByGroup(Lines rows, const void* values, const std::int64_t* ids, std::in
     });
 }
 
+void findBins(Workers& workers, Lines line, const void* values, const void* edges, std::int64_t bins,
+              std::int64_t* found)
+{
+    forEachInItsBin(workers, line, values, edges, bins,
+                    [found](int, std::int64_t k, std::int64_t bin) { found[k] = bin; });
+}
+
 void countInBins(Workers& workers, Lines line, const void* values, const void* edges,
                  std::span<std::int64_t> counts)
 {
-    std::vector own(workers.count(), std::vector<std::int64_t>(counts.size()));
-    withRealType(partOf(line.type), [&]<class T>(T) {
-        workers.run((line.length - 1) / elementsInATask + 1, [&](std::size_t task, int worker) {
-            const auto rest =
-                std::span(static_cast<const T*>(values), line.length).subspan(task * elementsInATask);
-            addToBins<T>(rest.first(std::min(std::ssize(rest), elementsInATask)),
-                         {static_cast<const T*>(edges), counts.size() + 1}, own[worker]);
-        });
-    });
+    std::vector own(workers.count(), std::vector<std::int64_t>(counts.size() + 1));
+    forEachInItsBin(workers, line, values, edges, std::ssize(counts),
+                    [&](int worker, std::int64_t, std::int64_t bin) { ++own[worker][bin]; });
     std::ranges::fill(counts, 0);
     for (const std::vector<std::int64_t>& part : own)
         std::ranges::transform(counts, part, counts.begin(), std::plus());
 }
 
-std::optional<std::pair<double, double>> atRanks(Workers& workers, Lines line, const void* values,
-                                                 std::int64_t lower, std::int64_t upper)
+bool findRanks(Workers& workers, Lines line, const void* values, std::int64_t lower, std::int64_t upper,
+               void* found)
 {
     return withRealType(partOf(line.type), [&]<class T>(T) {
-        return selected(workers, std::span(static_cast<const T*>(values), line.length), lower, upper);
+        const auto both =
+            selected(workers, std::span(static_cast<const T*>(values), line.length), lower, upper);
+        if (both)
+            std::ranges::copy(*both, static_cast<T*>(found));
+        return both.has_value();
+    });
+}
+
+void sumRows(Workers& workers, std::int64_t count, Lines rows, std::int64_t block, const void* values,
+             void* sums)
+{
+    const std::int64_t blocks = (rows.count - 1) / block + 1;
+    const std::int64_t n = rows.length;
+    withScannedType(rows.type, [&]<class T>(T) {
+        forEachItem(workers, count * blocks, static_cast<double>(block * n), [&](std::int64_t task) {
+            const std::int64_t first = task % blocks * block;
+            const T* row = static_cast<const T*>(values) + (task / blocks * rows.count + first) * n;
+            const T* const end = row + std::min(block, rows.count - first) * n;
+            T* const total = static_cast<T*>(sums) + task * n;
+            std::fill_n(total, n, T());
+            // Several rows at once keep more of the memory busy than one does.
+            for (; end - row >= 4 * n; row += 4 * n)
+                for (std::int64_t k = 0; k < n; ++k)
+                    total[k] = total[k] + row[k] + row[n + k] + row[2 * n + k] + row[3 * n + k];
+            for (; row != end; row += n)
+                std::transform(total, total + n, row, total, std::plus());
+        });
     });
 }
 

@@ -122,22 +122,26 @@ void forEachLine(Workers& workers, Lines lines, Body body)
 
 void sort(Workers& workers, Lines lines, void* values)
 {
-    // Spreading needs room for a second copy of a line.
-    const auto length = static_cast<std::size_t>(lines.length);
-    if (sizeOf(lines.type) == sizeof(std::int64_t) && length >= fewestToSpread &&
-        2 * length * sizeof(std::int64_t) < availableMemory()) {
-        for (std::int64_t line = 0; line < lines.count; ++line)
-            spreadSort(workers, {static_cast<std::int64_t*>(values) + line * lines.length, length},
-                       lines.type == DType::F64, [](std::span<std::int64_t> keys) {
-                           sortKeys(hwy::Sorter(), keys.data(), keys.size());
-                       });
-        return;
-    }
     withOrderedType(lines.type, [&]<class T>(T) {
         forEachLine(workers, lines, [&](const hwy::Sorter& sorter, std::int64_t first) {
             sortLine(sorter, static_cast<T*>(values) + first, lines.length);
         });
     });
+}
+
+bool suitsSpreading(Lines lines)
+{
+    return sizeOf(lines.type) == sizeof(std::int64_t) && std::cmp_greater_equal(lines.length, fewestToSpread);
+}
+
+void sortBySpreading(Workers& workers, Lines lines, const void* values, void* sorted)
+{
+    const auto compare = [](std::span<std::int64_t> keys) {
+        sortKeys(hwy::Sorter(), keys.data(), keys.size());
+    };
+    for (std::int64_t first = 0; first < lines.count * lines.length; first += lines.length)
+        spreadSort(workers, std::span(static_cast<const std::int64_t*>(values) + first, lines.length),
+                   static_cast<std::int64_t*>(sorted) + first, lines.type == DType::F64, compare);
 }
 
 void argsort(Workers& workers, Lines lines, const void* values, std::int64_t* positions)

@@ -74,17 +74,17 @@ public:
         }
     }
 
-    // Notes each element's bucket, and adds to its size.
-    template <bool real>
-    void assign(std::span<const std::int64_t> elements, std::uint16_t* buckets, std::size_t* sizes) const
+    // Calls visit(element, its bucket).
+    template <bool real, class Visit>
+    void deal(std::span<const std::int64_t> elements, Visit visit) const
     {
         std::array<std::uint32_t, 256> cells{};
         const std::uint16_t* table = table_.data();
         for (std::size_t done = 0; done < elements.size(); done += cells.size()) {
             const std::size_t count = std::min(cells.size(), elements.size() - done);
             findCells(cells_, real, &elements[done], count, cells.data());
-            for (const std::uint32_t cell : std::span(cells).first(count))
-                ++sizes[*buckets++ = table[cell]];
+            for (std::size_t k = 0; k < count; ++k)
+                visit(elements[done + k], table[cells[k]]);
         }
     }
 
@@ -142,7 +142,8 @@ void sortByDigits(std::span<std::int64_t> keys, std::vector<std::int64_t>& spare
 }
 
 template <bool real>
-void spread(Workers& workers, std::span<std::int64_t> elements, const Compare& compare)
+void spread(Workers& workers, std::span<const std::int64_t> elements, std::int64_t* dealt,
+            const Compare& compare)
 {
     constexpr std::size_t samplesForABucket = 16;
     const std::size_t count = elements.size();
@@ -157,16 +158,11 @@ void spread(Workers& workers, std::span<std::int64_t> elements, const Compare& c
     const auto shareOf = [&](std::size_t k) {
         return std::span(elements.begin() + count * k / shares, elements.begin() + count * (k + 1) / shares);
     };
-    constexpr std::size_t ahead = 8;
-    const std::shared_ptr<void> memory =
-        allocateHostMemory((count + ahead) * sizeof(std::int64_t) + count * sizeof(std::uint16_t));
-    auto* const dealt = static_cast<std::int64_t*>(memory.get());
-    const auto homesOf = [&](std::size_t share) {
-        return reinterpret_cast<std::uint16_t*>(dealt + count + ahead) + count * share / shares;
-    };
     std::vector places(shares, std::vector<std::size_t>(buckets));
     workers.run(shares, [&](std::size_t share, int) {
-        dealer.assign<real>(shareOf(share), homesOf(share), places[share].data());
+        dealer.deal<real>(shareOf(share), [sizes = places[share].data()](std::int64_t, std::size_t bucket) {
+            ++sizes[bucket];
+        });
     });
     std::vector<std::size_t> starts{0};
     for (std::size_t bucket = 0, total = 0; bucket < buckets; ++bucket) {
@@ -178,11 +174,13 @@ void spread(Workers& workers, std::span<std::int64_t> elements, const Compare& c
     workers.run(shares, [&](std::size_t share, int) {
         std::vector<std::int64_t*> next(buckets);
         std::ranges::transform(places[share], next.begin(), [&](std::size_t place) { return dealt + place; });
-        for (const std::uint16_t* home = homesOf(share); const std::int64_t element : shareOf(share)) {
-            std::int64_t* place = next[*home++]++;
-            __builtin_prefetch(place + ahead, 1);
+        dealer.deal<real>(shareOf(share), [ends = next.data()](std::int64_t element, std::size_t bucket) {
+            constexpr std::uintptr_t nextLine = 64;
+            std::int64_t* place = ends[bucket]++;
+            __builtin_prefetch(reinterpret_cast<void*>(reinterpret_cast<std::uintptr_t>(place) + nextLine),
+                               1);
             *place = spreadKey<real>(element);
-        }
+        });
     });
     std::vector<std::vector<std::int64_t>> spares(shares);
     workers.run(buckets, [&](std::size_t bucket, int worker) {
@@ -191,15 +189,17 @@ void spread(Workers& workers, std::span<std::int64_t> elements, const Compare& c
             compare(keys);
         else if (!keys.empty())
             sortByDigits(keys, spares[worker], compare);
-        std::ranges::transform(keys, elements.begin() + starts[bucket], flipped<real>);
+        std::ranges::transform(keys, keys.begin(), flipped<real>);
     });
 }
 
 } // namespace
 
-void spreadSort(Workers& workers, std::span<std::int64_t> elements, bool real, const Compare& compare)
+void spreadSort(Workers& workers, std::span<const std::int64_t> elements, std::int64_t* sorted, bool real,
+                const Compare& compare)
 {
-    real ? spread<true>(workers, elements, compare) : spread<false>(workers, elements, compare);
+    real ? spread<true>(workers, elements, sorted, compare)
+         : spread<false>(workers, elements, sorted, compare);
 }
 
 } // namespace tessera::host

@@ -149,6 +149,14 @@ Value indexed(const Value& x, const ValueSubscripts& at)
 {
     if (const std::optional<std::int64_t> item = itemPicked(x, at))
         return x.list()->items[*item];
+    if (x.isRagged() && at.size() == 1 && !at[0].index) {
+        const lang::Range range = at[0].slice.within(lengthOf(x));
+        std::vector<Value> items;
+        items.reserve(range.count);
+        for (std::int64_t k = 0; k < range.count; ++k)
+            items.push_back(x.list()->items[range[k]]);
+        return Value(std::move(items), x.list()->tuple);
+    }
     const Array picked = x.array().index(subscriptsOf(at));
     const bool plain =
         x.isListLike() && picked.rank() == 0 && picked.dtype() == DType::I64 && picked.node().decidable;

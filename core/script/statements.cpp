@@ -238,6 +238,7 @@ Items Evaluator::itemsIn(const Expression& over, Scope& scope)
 Evaluator::Flow Evaluator::forLoop(const Statement& loop, Scope& scope)
 {
     const lang::Span span = loop.value.span;
+    constexpr std::int64_t lazySteps = 8;
     const lang::LoopNames names = namesIn(loop);
     const Items items = itemsIn(loop.value, scope);
     const bool canBeTraced = items.range && names.onlyAssigns && loop.target.kind == Expression::Kind::Name;
@@ -259,7 +260,8 @@ Evaluator::Flow Evaluator::forLoop(const Statement& loop, Scope& scope)
         };
         flow = forTheRest(std::move(flow), body, scope, span);
         flow.continued = {};
-        if (items.range)
+        // The first steps stay lazy, since the rest may yet join them in one kernel.
+        if (items.range && (turns.givenUp || turns.done >= lazySteps))
             at(span, [&] { settle(names, scope); });
     }
     flow.broke = {};

@@ -26,16 +26,6 @@ std::byte* rowAt(const HostArray& array, std::int64_t row)
     return static_cast<std::byte*>(array.memory().get()) + row * (array.bytes() / array.shape()[0]);
 }
 
-// The first touch of many small pages costs a tenth of a light batch's time, so x fills whole huge ones.
-HostArray roomForSolutions(DType type, const Shape& shape)
-{
-    constexpr std::size_t hugePage = 2 << 20;
-    HostArray plain(type, shape);
-    if (plain.bytes() < hugePage / 4 || plain.bytes() > 4 * hugePage)
-        return plain;
-    return {type, shape, allocateHostMemory((plain.bytes() + hugePage - 1) / hugePage * hugePage)};
-}
-
 // The arguments of one solve(), checked and of one type.
 struct Batch {
     Batch(const Matrix& a, const HostArray& givenValues, const HostArray& givenB)
@@ -110,8 +100,7 @@ public:
         Shape shape = batch.rightHandSide(0).shape();
         shape[0] = a_.columns();
         shape.insert(shape.begin(), batch.size);
-        BatchSolution result{roomForSolutions(batch.values.dtype(), shape),
-                             std::vector<Accuracy>(batch.size)};
+        BatchSolution result{HostArray(batch.values.dtype(), shape), std::vector<Accuracy>(batch.size)};
         const double checking = watch.lap();
         const bool inKernel = a_.isSquare() && options_.method != Method::Qr && prepare(batch);
         result.timings.compile = watch.lap();

@@ -205,6 +205,29 @@ llvm::Value* Step::firstOfRising(Value index)
                 : firstOf(index);
 }
 
+bool Step::isAffine(Value index) const
+{
+    if (courseOf(index) != Course::Piecewise)
+        return courseOf(index) != Course::Irregular;
+    const Instruction& i = kernel[index];
+    return (i.op == Op::Add || i.op == Op::Sub || i.op == Op::Mul) && isAffine(i.operands[0]) &&
+           isAffine(i.operands[1]);
+}
+
+std::vector<llvm::Value*> Step::inLanes(Value index, int way)
+{
+    Known known;
+    llvm::Value* first = firstOf(index);
+    llvm::Value* stride = b.CreateSub(expand(index, b.getInt64(1), known), first);
+    llvm::Value* last = b.CreateAdd(first, b.CreateMul(stride, later_));
+    std::vector<llvm::Value*> places{first};
+    for (int lane = 1; lane < (way + 1) * lanes; ++lane)
+        places.push_back(b.CreateAdd(places.back(), stride));
+    for (int lane = 0; lane < std::ssize(places); ++lane)
+        places[lane] = b.CreateSelect(b.CreateICmpSLT(b.getInt64(lane), later_), places[lane], last);
+    return {places.end() - lanes, places.end()};
+}
+
 // A comparison of linear values that gives one answer in the first lane and the last gives it in all.
 llvm::Value* Step::isConsecutive(Value index)
 {

@@ -79,6 +79,10 @@ public:
 
     /// The same for an index that is known to rise by one from lane to lane, which takes less work.
     llvm::Value* firstOfRising(kernel::Value index);
+    /// Whether an index is a uniform number plus a uniform multiple of the lane's.
+    bool isAffine(kernel::Value index) const;
+    /// Such an index in each lane of a way, as scalars.
+    std::vector<llvm::Value*> inLanes(kernel::Value index, int way);
     /// Whether a regular index rises by one from each lane of a full step to the next.
     llvm::Value* isConsecutive(kernel::Value index);
 

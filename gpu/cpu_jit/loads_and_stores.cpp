@@ -38,6 +38,7 @@ public:
 
 private:
     static constexpr int cacheLine = 64;
+    static constexpr int readAhead = 8192; // bytes; the hardware alone falls a quarter short of the bandwidth
 
     using Vectors = std::vector<llvm::Value*>;
     using WayAccess = std::function<llvm::Value*(int way)>;
@@ -105,25 +106,20 @@ private:
         return results;
     }
 
-    // Whether a loop's index is multiplied by a length, so that each step reads another row.
-    bool walksDownRows(Value index, bool scaled = false, int depth = 16) const
-    {
-        const Instruction& i = step_.kernel[index];
-        if (i.op == Op::Index || !isArithmetic(i.op) || depth == 0)
-            return scaled && i.op == Op::Index;
-        const auto isScalar = [&](Value operand) { return step_.kernel[operand].op == Op::Scalar; };
-        scaled |= i.op == Op::Mul && std::ranges::any_of(i.operands, isScalar);
-        const auto operands =
-            std::span(i.operands).subspan(i.op == Op::Select, i.op == Op::Select ? 1 : i.operands.size());
-        return std::ranges::any_of(operands,
-                                   [&](Value operand) { return walksDownRows(operand, scaled, depth - 1); });
-    }
-
-    // In bytes. The hardware alone falls a quarter short of the bandwidth, but the cache must hold what many
-    // rows ask for.
-    int readAhead() const { return walksDownRows(i_.operands[0]) ? 512 : 8192; }
-
     llvm::Value* fromStored(llvm::Value* x) { return i_.type == Type::Bool ? b_.CreateIsNotNull(x) : x; }
+
+    // Down a column, as for a transpose, a load for each lane is much faster than a gather.
+    llvm::Value* gather(int way)
+    {
+        if (step_.masks[way] || step_.courseOf(i_.operands[0]) != Step::Course::Piecewise ||
+            !step_.isAffine(i_.operands[0]))
+            return b_.CreateMaskedGather(vector_, addresses(way), alignment_, step_.masks[way],
+                                         llvm::Constant::getNullValue(vector_));
+        llvm::Value* all = llvm::PoisonValue::get(vector_);
+        for (int lane = 0; llvm::Value * index : step_.inLanes(i_.operands[0], way))
+            all = b_.CreateInsertElement(all, b_.CreateLoad(element_, address(index)), lane++);
+        return all;
+    }
 
     void load()
     {
@@ -132,7 +128,7 @@ private:
         const Vectors results = byCourse(
             [&](int way) {
                 if (way * step_.lanes * sizeOf(i_.type) % cacheLine == 0)
-                    prefetch(startOf(way), readAhead(), false);
+                    prefetch(startOf(way), readAhead, false);
                 return b_.CreateAlignedLoad(vector_, startOf(way), alignment_);
             },
             [&](int way) {
@@ -144,10 +140,7 @@ private:
                 return b_.CreateMaskedLoad(vector_, address(first(), way * step_.lanes), alignment_,
                                            lanesUpTo(toLast, way), b_.CreateVectorSplat(step_.lanes, last));
             },
-            [&](int way) {
-                return b_.CreateMaskedGather(vector_, addresses(way), alignment_, step_.masks[way],
-                                             llvm::Constant::getNullValue(vector_));
-            });
+            [&](int way) { return gather(way); });
         forEachWay([&](int way) { step_.set(value_, way, fromStored(results[way])); });
     }
 
@@ -177,10 +170,7 @@ private:
     {
         if (i_.uniform)
             return load();
-        const auto apart = [&](int way) {
-            return b_.CreateMaskedGather(vector_, addresses(way), alignment_, step_.masks[way],
-                                         llvm::Constant::getNullValue(vector_));
-        };
+        const auto apart = [&](int way) { return gather(way); };
         const auto together = [&](int way) {
             llvm::Value* both = b_.CreateAlignedLoad(llvm::FixedVectorType::get(element_, 2 * step_.lanes),
                                                      startOfParts(way), alignment_);

@@ -401,7 +401,10 @@ private:
         const int lanes = unit_.bytes / static_cast<int>(widest);
         std::vector<int> widths{lanes, 1};
         if (waits && !scattered && length <= shortBody)
-            widths.insert(widths.begin(), {4 * lanes});
+            widths.insert(widths.begin(), 4 * lanes);
+        if (widths.size() > 2 && folds.empty() &&
+            length <= shortBody / 2) // it goes down columns, and so takes whole lines of the cache
+            widths.insert(widths.begin(), 8 * lanes);
 
         llvm::Value* count = valueOf(i.operands[0]);
         llvm::Value* done = b_.getInt64(0);

@@ -1,7 +1,5 @@
 #include "tests/support/support.h"
 
-#include <QDirIterator>
-
 namespace bundle_test {
 
 using namespace tessera;
@@ -17,13 +15,10 @@ private slots:
             test::runProgram("tar", {"xf", TESSERA_BUILD_DIR "/tessera-bundle.tar.gz", "-C", folder.path()})
                 .status,
             0);
-        qint64 bytes = 0;
-        for (QDirIterator files(folder.path().c_str(), QDir::Files, QDirIterator::Subdirectories);
-             files.hasNext();)
-            bytes += files.nextFileInfo().size();
-        VERIFY_AT_MOST(bytes, 64 << 20);
+        // The archive is what goes to a server.
+        VERIFY_AT_MOST(QFile(TESSERA_BUILD_DIR "/tessera-bundle.tar.gz").size(), 64 << 20);
         for (const char* file :
-             {"lib/tessera/avx2.so", "lib/tessera/thrust.so", "lib/libtessera_cuda_thrust.so"})
+             {"lib/tessera/lapack.so", "lib/tessera/thrust.so", "lib/libtessera_cuda_thrust.so"})
             QCOMPARE(QFile::exists(folder.path("tessera-bundle/").c_str() + QString(file)),
                      QFile::exists(TESSERA_BUILD_DIR "/" + QString(file)));
 
@@ -54,3 +49,7 @@ const tessera::test::Registered<BundleTest> registered("bundle");
 } // namespace bundle_test
 
 #include "bundle_test.moc"
+
+#include <QFile>
+
+#include <QRegularExpression>

@@ -46,7 +46,7 @@ private slots:
         QCOMPARE(result["dtype"].toString(), "f64");
         QCOMPARE(result["value"][0].toArray(), (QJsonArray{"inf", 2}));
         QCOMPARE(result["device"].toString(), "opencl:0");
-        QCOMPARE(result["method"].toString(), "Eigen on the host, kernels");
+        QCOMPARE(result["method"].toString(), "OpenBLAS on the host, kernels");
         QCOMPARE(json(eval({"[1.5]", "--json", "--precision", "f32"}).out)["dtype"].toString(), "f32");
     }
 

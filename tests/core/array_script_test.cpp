@@ -278,8 +278,8 @@ private slots:
     void endlessScriptsCanBeCancelled_data() { test::addDeviceRows(); }
     void endlessScriptsCanBeCancelled()
     {
-
-        for (const char* body : {"x = x + 1", "x = roll(x, 1)", "x[0] = i"}) {
+        for (const char* body :
+             {"x = x + 1", "x = roll(x, 1)", "x[0] = i", "while x[0] < 1:\n        x[1] += 1"}) {
             int chances = 0;
             const Script script{
                 .source = {fmt::format("x = zeros([2])\nfor i in range(10^15):\n    {}\nx", body)},

@@ -4,9 +4,12 @@
 
 #include "core/base/files.h"
 #include "core/base/host.h"
+#include "core/kernel/source_emitter.h"
 #include "core/taylor/formula.h"
 #include "gpu/cuda/compiler.h"
 #include "gpu/cuda/libraries.h"
+
+#include <fmt/format.h>
 
 namespace nvrtc_test {
 
@@ -15,6 +18,7 @@ using namespace tessera;
 class NvrtcTest : public QObject {
     Q_OBJECT
 
+    static constexpr qsizetype filesInABatch = 128;
     cuda::Compiler compiler_;
 
 private slots:
@@ -54,29 +58,52 @@ private slots:
                                          .entryInfoList({"*.cu"}, QDir::Files, QDir::Size))
             files.append(file.filePath());
         QVERIFY(!files.isEmpty());
-        for (qsizetype first = 0; first < files.size(); first += 16)
-            QTest::addRow("from kernel %lld of %lld", first, files.size()) << files.mid(first, 16);
+        for (qsizetype first = 0; first < files.size(); first += filesInABatch)
+            QTest::addRow("from kernel %lld of %lld", first, files.size()) << files.mid(first, filesInABatch);
     }
 
     void everyKernelCompiles()
     {
         QFETCH(QStringList, files);
-        std::vector<std::string> errors(files.size());
-        Workers().run(errors.size(), [&](std::size_t task, int) {
-            // A long kernel repeats what short ones do, and takes seconds. So only one in a batch goes past
-            // the front end.
-            constexpr std::size_t longSource = 30'000;
-            const std::string source = readFile(files.at(static_cast<qsizetype>(task)).toStdString());
+        // Starting NVRTC takes longer than a short kernel does, so several share a source, under names of
+        // their own. A long kernel repeats what short ones do, and takes seconds, so only one in 16 goes past
+        // the front end.
+        constexpr std::size_t together = 16;
+        constexpr std::size_t longSource = 30'000;
+        struct Unit {
+            std::string source{};
+            bool frontEndOnly = false;
+        };
+        std::vector<Unit> units;
+        for (qsizetype first = 0; first < files.size(); first += together) {
+            Unit whole;
+            Unit checked{.frontEndOnly = true};
+            const QStringList group = files.mid(first, together);
+            for (qsizetype k = 0; k < group.size(); ++k) {
+                const std::string source = readFile(group[k].toStdString());
+                if (source.find(kernel::entryPointName) == std::string::npos) // it is handwritten
+                    units.push_back({source});
+                else
+                    (source.size() > longSource && k != group.size() - 1 ? checked : whole).source +=
+                        fmt::format("#define {0} kernel_{1}\n#line 1 \"{2}\"\n{3}#undef {0}\n",
+                                    kernel::entryPointName, k, group[k].toStdString(), source);
+            }
+            units.insert(units.end(), {whole, checked});
+        }
+        std::erase_if(units, [](const Unit& unit) { return unit.source.empty(); });
+
+        std::vector<std::string> errors(units.size());
+        Workers().run(units.size(), [&](std::size_t task, int) {
             std::vector<const char*> options;
-            if (source.size() > longSource && task != errors.size() - 1)
+            if (units[task].frontEndOnly)
                 options.push_back("--fdevice-syntax-only");
             errors[task] = test::errorOf([&] {
-                compiler_.compile(source, task % 2 ? 90 : 75, cuda::Compiler::Author::Emitter, options);
+                compiler_.compile(units[task].source, task % 2 ? 90 : 75, cuda::Compiler::Author::Emitter,
+                                  options);
             });
         });
-        for (std::size_t task = 0; task < errors.size(); ++task)
-            QVERIFY2(errors[task] == "no error",
-                     qPrintable(files[static_cast<qsizetype>(task)] + ": " + errors[task].c_str()));
+        for (const std::string& error : errors)
+            QVERIFY2(error == "no error", error.c_str());
     }
 };
 

@@ -81,6 +81,8 @@ PROGRAMS = {
         r[:k] += mean(a[:k], axis=1) + max(a[:, :k], 0) - norm(a[:k, :k], axis=0) + argmin(w[:, :k], axis=0)
         r += a[:, :k] @ x[:k] + x[-k:] @ a[-k:] + any(a[:, :k] > 0.9, axis=1) + prod(a[:3], axis=0)
         s += sum(w[k:, ::2]) + min(w[k]) + count_nonzero(w[k]) + (a[:2, :k] @ a[:k, :3])[1, 2] + all(n[:k] > 0)
+        s += var(a[:k], ddof=1) + std(w[:k], axis=0)[k] + sum(diff(triu(a[:k], t % 5 - 2)) * tril(a, 1)[k, 1:])
+        r[:4] += hstack([x[k], x[:3]]) + vstack([x, expand_dims(r, 0)])[t % 2, :4] / 100
         g = sum(f[:k], axis=0, keepdims=True) * f[k - 2:k + 1]
         ---
         r, s, g""",

@@ -271,7 +271,7 @@ Strip power(Nest& nest, const Strip& x, const Strip& y)
     nest.set(product, result.number());
     nest.set(square, cast(x.number(), result.dtype));
     nest.set(bits, exponent);
-    nest.builder().forever([&](Nest::Label label) {
+    nest.builder().endless([&](Nest::Label label) {
         const Element rest = nest.get(bits);
         const Element factor = nest.get(square);
         nest.leave(label, rest == 0);

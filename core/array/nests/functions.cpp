@@ -3,7 +3,6 @@
 #include "core/array/ops/elementwise.h"
 
 #include <algorithm>
-#include <numeric>
 
 namespace tessera::nest {
 namespace {
@@ -184,6 +183,22 @@ Strip norm(Nest& nest, const Strip& x, const Over& over)
     return mapped(nest, [](const Arrays& own) { return sqrt(own[0]); }, {total});
 }
 
+// A spread that is zero, or far from 1, is left to the ordinary way, which knows whether it has underflowed.
+Strip var(Nest& nest, const Strip& x, const Over& over, double ddof)
+{
+    if (x.mask || isComplex(x.dtype))
+        throw Unsuited();
+    const Strip values = inexact(nest, x);
+    const auto square = [](const Arrays& own) { return (own[0] - own[1]) * (own[0] - own[1]); };
+    const Strip total =
+        sum(nest, mapped(nest, square, {values, mean(nest, values, {over.axes, true})}), over);
+    const double faint = total.dtype == DType::F32 ? 0x1p-70 : 0x1p-900;
+    guardEach(nest, mapped(nest, [faint](const Arrays& own) { return isfinite(own[0]) & (own[0] > faint); },
+                           {total}));
+    const auto share = [ddof](const Arrays& own) { return own[0] / maximum(own[1] - ddof, 0.0); };
+    return mapped(nest, share, {total, numberOf(reducedCount(nest, x, over))});
+}
+
 Strip matmul(Nest& nest, const Strip& a, const Strip& b)
 {
     constexpr double mostWork = 32768;
@@ -196,11 +211,8 @@ Strip matmul(Nest& nest, const Strip& a, const Strip& b)
         throw Unsuited();
     sameLength(nest, a.shape.back(), b.shape[0]);
 
-    std::vector<int> axes(a.rank());
-    std::iota(axes.begin(), axes.end(), 0);
-    axes.resize(a.rank() + b.rank() - 1, -1);
-    const Strip terms =
-        mapped(nest, [](const Arrays& own) { return own[0] * own[1]; }, {withAxes(nest, a, axes), b});
+    const Strip rows = b.rank() == 2 ? withNewAxis(nest, a, a.rank()) : a;
+    const Strip terms = mapped(nest, [](const Arrays& own) { return own[0] * own[1]; }, {rows, b});
     return reduced(nest, terms, a.rank() - 1, Folding::Sum);
 }
 
@@ -212,7 +224,7 @@ Strip flip(Nest& nest, const Strip& x, const std::vector<int>& axes)
     return indexed(nest, x, at);
 }
 
-Strip reshape(Nest& nest, const Strip& x, const Lengths& shape)
+Strip reshape(Nest& nest, const Strip& x, Lengths shape)
 {
     const auto areFixed = [](const Lengths& lengths) {
         return std::all_of(lengths.begin() + 1, lengths.end(), [](const Count& n) { return n.fixed() >= 0; });
@@ -221,6 +233,7 @@ Strip reshape(Nest& nest, const Strip& x, const Lengths& shape)
         throw Unsuited();
     const Shape steps = stepsFor(shape);
     nest.guard(shape[0].value >= 0);
+    shape[0] = maximum(shape[0], nest.count(0));
     sameLength(nest, reducedCount(nest, x, {}), shape[0] * steps[0]);
 
     const std::optional<Place>& own = x.formula->place;
@@ -263,13 +276,10 @@ Strip stack(Nest& nest, Strips parts, int axis)
     }
     const DType type = commonType(models);
 
-    std::vector<int> axes(parts[0].rank());
-    std::iota(axes.begin(), axes.end(), 0);
-    axes.insert(axes.begin() + axis, -1);
     for (Strip& part : parts) {
-        if (part.rank() + 1 != std::ssize(axes))
+        if (part.rank() < axis)
             throw Unsuited();
-        part = withAxes(nest, fitted(nest, part, type), axes);
+        part = withNewAxis(nest, fitted(nest, part, type), axis);
     }
     return concatenate(nest, parts, axis);
 }
@@ -282,6 +292,17 @@ Strip roll(Nest& nest, const Strip& x, const Count& shift, int axis)
     const Strip whole = concatenate(
         nest, {sliceAlong(nest, x, axis, {.start = cut}), sliceAlong(nest, x, axis, {.stop = cut})}, axis);
     return viewOf(nest, whole, x.shape, [](Place&) {});
+}
+
+Strip triangle(Nest& nest, const Strip& x, const Count& diagonal, bool lower)
+{
+    if (x.rank() != 2)
+        throw Unsuited();
+    const Strip beyond = stripAt(nest, {nullptr, -diagonal.value, {-1, 1}}, x.shape);
+    const auto kept = [lower](const Elements& e) {
+        return select(lower ? ~(e[0] > 0) : e[0] >= 0, e[1], e[1].like(0));
+    };
+    return combined(nest, x.dtype, {beyond, x}, kept, 2);
 }
 
 } // namespace tessera::nest

@@ -20,6 +20,7 @@ Strip argmax(Nest& nest, const Strip& x, const array::Over& over);
 Strip mean(Nest& nest, const Strip& x, const array::Over& over);
 /// The root of the sum of squares.
 Strip norm(Nest& nest, const Strip& x, const array::Over& over);
+Strip var(Nest& nest, const Strip& x, const array::Over& over, double ddof);
 /// How many elements go into each result.
 Count reducedCount(Nest& nest, const Strip& x, const array::Over& over);
 
@@ -27,10 +28,13 @@ Count reducedCount(Nest& nest, const Strip& x, const array::Over& over);
 Strip matmul(Nest& nest, const Strip& a, const Strip& b);
 
 Strip flip(Nest& nest, const Strip& x, const std::vector<int>& axes);
-/// All but the first of the old lengths, and all the new ones, must be fixed.
-Strip reshape(Nest& nest, const Strip& x, const Lengths& shape);
+/// All lengths but the first must be fixed, in both shapes.
+Strip reshape(Nest& nest, const Strip& x, Lengths shape);
 Strip concatenate(Nest& nest, const Strips& parts, int axis);
 Strip stack(Nest& nest, Strips parts, int axis);
 Strip roll(Nest& nest, const Strip& x, const Count& shift, int axis);
+
+/// Zeros above, or below, a diagonal of a matrix.
+Strip triangle(Nest& nest, const Strip& x, const Count& diagonal, bool lower);
 
 } // namespace tessera::nest

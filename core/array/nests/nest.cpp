@@ -272,7 +272,7 @@ void Nest::repeat(const Count& count, const std::function<void(const Count&)>& b
     const Element counter = local(DType::I64);
     set(counter, count.like(0).value);
     when(count.value > 0, [&] {
-        builder().forever([&](Label label) {
+        builder().endless([&](Label label) {
             const Element index = get(counter);
             body({index, {0, count.bounds.high - 1}});
             set(counter, index + 1);
@@ -323,7 +323,7 @@ void Nest::loop(double most, double likely, const std::function<void(Label)>& st
 {
     const double before = std::exchange(unpolled_, 1);
     const double outer = std::exchange(repetitions_, repetitions_ * likely);
-    builder().forever([&](Label label) {
+    builder().endless([&](Label label) {
         step(label);
         // A short loop leaves the polling to that around it.
         if (most * unpolled_ <= workBetweenPolls) {

@@ -188,6 +188,14 @@ Strip withAxes(Nest& nest, const Strip& x, const std::vector<int>& axes)
     });
 }
 
+Strip withNewAxis(Nest& nest, const Strip& x, int axis)
+{
+    std::vector<int> axes(x.rank());
+    std::iota(axes.begin(), axes.end(), 0);
+    axes.insert(axes.begin() + axis, -1);
+    return withAxes(nest, x, axes);
+}
+
 Strip broadcastTo(Nest& nest, const Strip& x, const Lengths& shape)
 {
     const int added = static_cast<int>(shape.size()) - x.rank();

@@ -77,6 +77,7 @@ SharedFormula withPlaces(const SharedFormula& formula,
 Strip viewOf(Nest& nest, const Strip& x, Lengths shape, const std::function<void(Place&)>& change);
 /// For each new axis, the old one, or -1 for a new one of length 1. Those left out have length 1.
 Strip withAxes(Nest& nest, const Strip& x, const std::vector<int>& axes);
+Strip withNewAxis(Nest& nest, const Strip& x, int axis);
 Strip broadcastTo(Nest& nest, const Strip& x, const Lengths& shape);
 /// The length that both have.
 Count sameLength(Nest& nest, const Count& x, const Count& y);

@@ -8,6 +8,7 @@
 #include "core/array/runtime/emitter.h"
 #include "core/array/runtime/library.h"
 #include "core/routines/passes.h"
+#include "core/routines/sort.h"
 
 #include <bit>
 #include <numeric>
@@ -115,6 +116,11 @@ struct Sort {
 
     static Array run(const Arrays& x)
     {
+        if (const Lines lines = linesOf(x[0]); isOnHost(x[0]) && host::suitsSpreading(lines))
+            return madeOnHost("sort", workOnLines(x[0]), x, lines.type, x[0].shape(),
+                              [&](HostRoutines& on, auto given, void* sorted) {
+                                  host::sortBySpreading(on.workers(), lines, given[0], sorted);
+                              });
         return alongLines(x[0], "sort", [](Routines& routines, Lines lines, const Buffer& values) {
             return routines.sort(lines, values);
         });
@@ -178,17 +184,12 @@ Array alongAxis(P primitive, const Array& x, std::int64_t axis, DType result)
 // Along an axis that has others after it, where the rows are added as they lie.
 Array scannedOnHost(const Array& x, int axis, Scan scan)
 {
-    const std::shared_ptr<Engine> engine = engineOf(x);
-    const Lines rows{x.dtype(), x.length(axis),
-                     elementCount({x.shape().begin() + axis + 1, x.shape().end()})};
-    const Buffer values = bufferOf(x);
-    const Buffer results = engine->allocate(x.dtype(), x.shape());
-    onHost(*engine, scan == Scan::Sum ? "cumsum" : "cumprod", static_cast<double>(x.size()),
-           [&](Workers& workers) {
-               host::scanRows(workers, scan, x.size() / (rows.count * rows.length), rows, values.memory.get(),
-                              results.memory.get());
-           });
-    return derivedFrom({x}, storedOn(engine, x.dtype(), x.shape(), {results}));
+    const Lines rows = rowsAlong(x, axis);
+    return madeOnHost(scan == Scan::Sum ? "cumsum" : "cumprod", static_cast<double>(x.size()), {x}, x.dtype(),
+                      x.shape(), [&](HostRoutines& on, auto given, void* results) {
+                          host::scanRows(on.workers(), scan, x.size() / (rows.count * rows.length), rows,
+                                         given[0], results);
+                      });
 }
 
 Array scanned(const Array& x, std::optional<std::int64_t> axis, Scan scan)

@@ -27,6 +27,12 @@ bool isMask(const Subscript& subscript)
     return x && x->dtype() == DType::Bool;
 }
 
+const Array* wholeMaskIn(const Array& x, const std::vector<Subscript>& at)
+{
+    const Array* mask = at.size() == 1 && isMask(at[0]) ? &std::get<Array>(at[0]) : nullptr;
+    return mask && mask->shape() == x.shape() ? mask : nullptr;
+}
+
 // From 0 up, after checking every one of them.
 Array checkedIndices(const Array& indices, std::int64_t length)
 {
@@ -252,20 +258,36 @@ void writeInto(const Buffer& buffer, const Shape& shape, const Selection& select
 
 Array placesOnHost(const Array& flags)
 {
-    const std::shared_ptr<Engine> engine = engineOf(flags);
     const HostArray known = flags.toHost();
     const std::span bytes(static_cast<const std::uint8_t*>(known.memory().get()), known.size());
     const std::int64_t total = host::countTrue(bytes);
-    const Buffer buffer = engine->allocate(DType::I64, {total});
-    onHost(*engine, "nonzero", static_cast<double>(flags.size()), [&](Workers&) {
-        host::findTrue(bytes, std::span(static_cast<std::int64_t*>(buffer.memory.get()), total));
-    });
-    return storedOn(engine, DType::I64, {total}, {buffer});
+    const Use use(engineOf(flags));
+    return madeOnHost("nonzero", static_cast<double>(flags.size()), {}, DType::I64, {total},
+                      [&](HostRoutines&, auto, void* places) {
+                          host::findTrue(bytes, std::span(static_cast<std::int64_t*>(places), total));
+                      });
 }
 
-// Each element looks itself up among the sorted targets, so the last of equal indices wins on any device.
+// The host writes the part into the array, or else into a copy.
+Array replacedOnHost(const Array& x, const Array& targets, const Array& part)
+{
+    const Buffer values = bufferOf(part.evaluate());
+    const Buffer places = bufferOf(targets);
+    const std::optional<Buffer> own = bufferToChange(x);
+    const Buffer whole = own ? *own : copyOf(x);
+    const std::shared_ptr<Engine> engine = engineOf({x, targets, part});
+    onHost(*engine, "assignment", static_cast<double>(part.size()), [&](HostRoutines&) {
+        host::put({x.dtype(), 1, part.size()}, values.memory.get(),
+                  static_cast<const std::int64_t*>(places.memory.get()), whole.memory.get());
+    });
+    return derivedFrom({x, part}, storedOn(engine, x.dtype(), x.shape(), {whole}));
+}
+
+// The last of equal indices wins on any device, since each element looks itself up among the sorted targets.
 Array withPositionsReplaced(const Array& x, const Array& targets, const Array& part)
 {
+    if (isOnHost(x) && isOnHost(targets) && isOnHost(part))
+        return replacedOnHost(x, targets, part);
     const Array order = argsort(targets);
     const Array sorted = elementsAt(targets, order).evaluate();
     const Array own = positions(x.shape());
@@ -284,6 +306,8 @@ Array Array::index(const std::vector<Subscript>& at) const
 {
     if (at.size() == 1 && isMask(at[0]) && std::get<Array>(at[0]).rank() == 0)
         return expandDims(*this, 0)[ravel(std::get<Array>(at[0]))];
+    if (const Array* mask = wholeMaskIn(*this, at))
+        return elementsAt(*this, flatnonzero(*mask));
     const Selection selection(*this, at);
     if (const std::optional<HostArray> known =
             selection.shape.empty() && selection.indices.empty() ? knownValues(*this) : std::nullopt) {
@@ -299,8 +323,8 @@ Array Array::index(const std::vector<Subscript>& at) const
 Array& Array::set(const std::vector<Subscript>& at, const Array& part)
 {
     Array value = fitted(part, asarray(*this).dtype());
-    if (at.size() == 1 && isMask(at[0]) && std::get<Array>(at[0]).shape() == shape() && part.rank() == 0)
-        return *this = where(std::get<Array>(at[0]), value, *this);
+    if (const Array* mask = wholeMaskIn(*this, at); mask && part.rank() == 0)
+        return *this = where(*mask, value, *this);
     const Selection selection(*this, at);
     while (value.rank() > std::ssize(selection.shape) && value.length(0) == 1)
         value = value[0];

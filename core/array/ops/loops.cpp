@@ -29,6 +29,13 @@ bool canCarry(const Array& first, const Array& next, std::int64_t steps)
     return !isPlainInteger(first) || before.bound + growth <= plainIntegerBound;
 }
 
+// A transform needs the loop as one operation. Otherwise that serves to replay its launches, if it has any.
+bool repaysRecording(const lang::Range& steps, const Recording& body)
+{
+    constexpr std::int64_t fewestSteps = 16;
+    return isTransforming() || (steps.count >= fewestSteps && !body.isElementwise());
+}
+
 using Advance = std::function<Arrays(const Array& index, const Arrays& variables)>;
 
 Arrays inOneScan(const lang::Range& steps, const Arrays& variables, const Advance& advance)
@@ -139,10 +146,8 @@ Fusing traceLoop(const lang::Range& steps, LoopState& state, const LoopBody& bod
             for (std::size_t k = 0; k < state.size(); ++k)
                 if (used[1 + k] && !canCarry(first[k], results[k], steps.count))
                     verdict = Fusing::NotYet;
-            constexpr std::int64_t repaysRecording = 16;
             inAKernel = !isTransforming() && isWorthFusing(steps, *recorded.function, recorded.inputs(first));
-            if (verdict == Fusing::Done && !isTransforming() && !inAKernel &&
-                (steps.count < repaysRecording || recorded.function->isElementwise()))
+            if (verdict == Fusing::Done && !inAKernel && !repaysRecording(steps, *recorded.function))
                 verdict = Fusing::Never;
         }
         state = next;

@@ -5,6 +5,8 @@
 #include "core/array/ops/elementwise.h"
 #include "core/array/runtime/emitter.h"
 #include "core/array/runtime/fusion.h"
+#include "core/array/runtime/library.h"
+#include "core/routines/passes.h"
 
 #include <fmt/format.h>
 
@@ -96,6 +98,24 @@ struct PartialReduce {
     }
 };
 
+// A kernel would go down the columns of long rows, where the host's memory is far faster along them.
+std::optional<Array> partialSumsOnHost(const Array& x, int axis, std::int64_t steps)
+{
+    constexpr std::int64_t fewest = 1 << 20;
+    constexpr std::int64_t longRow = 256;
+    const Lines rows = rowsAlong(x, axis);
+    if (x.size() < fewest || rows.length < longRow || x.dtype() < DType::I64 || isComplex(x.dtype()) ||
+        !isOnHost(x) || x.node().definition()->fuses())
+        return std::nullopt;
+    Shape shape = x.shape();
+    shape[axis] = (rows.count - 1) / steps + 1;
+    return madeOnHost("sum", static_cast<double>(x.size()), {x}, x.dtype(), shape,
+                      [&](HostRoutines& on, auto given, void* sums) {
+                          host::sumRows(on.workers(), x.size() / (rows.count * rows.length), rows, steps,
+                                        given[0], sums);
+                      });
+}
+
 // Shortens a long axis to partial results, which are stored. Along the last axis, neighbouring items
 // read neighbouring elements.
 Array shortened(const Array& x, int axis, Reduction reduction)
@@ -106,6 +126,9 @@ Array shortened(const Array& x, int axis, Reduction reduction)
     const auto parts = [](std::int64_t total, std::int64_t each) { return (total - 1) / each + 1; };
     const std::int64_t steps = parts(n, width * parts(n, width * longestLoop));
     const std::int64_t blocks = parts(n, width * steps);
+    if (const std::optional<Array> sums =
+            reduction == Reduction::Sum ? partialSumsOnHost(x, axis, steps) : std::nullopt)
+        return *sums;
     Shape shape = x.shape();
     shape[axis] = blocks;
     shape.insert(shape.begin() + axis + 1, width);

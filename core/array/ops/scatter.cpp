@@ -47,18 +47,13 @@ Array rowsAt(const Array& matrix, const Array& rows)
 // The parts of complex numbers are columns of their own.
 Array summedOnHost(const Array& rows, const Array& ids, std::int64_t count)
 {
-    const std::shared_ptr<Engine> engine = engineOf({rows, ids});
-    const Shape shape{count, rows.length(1)};
     const Lines lines{dtypeOf(partOf(rows.dtype())), rows.length(0),
                       rows.length(1) * (isComplex(rows.dtype()) ? 2 : 1)};
-    const Buffer values = bufferOf(rows);
-    const Buffer groups = bufferOf(ids);
-    const Buffer sums = engine->allocate(rows.dtype(), shape);
-    onHost(*engine, "segment_sum", static_cast<double>(rows.size()), [&](Workers&) {
-        host::sumByGroup(lines, values.memory.get(), static_cast<const std::int64_t*>(groups.memory.get()),
-                         count, sums.memory.get());
-    });
-    return storedOn(engine, rows.dtype(), shape, {sums});
+    return madeOnHost("segment_sum", static_cast<double>(rows.size()), {rows, ids}, rows.dtype(),
+                      {count, rows.length(1)}, [&](HostRoutines&, auto given, void* sums) {
+                          host::sumByGroup(lines, given[0], static_cast<const std::int64_t*>(given[1]), count,
+                                           sums);
+                      });
 }
 
 Array scatterRows(const Array& rows, const Array& ids, std::int64_t count);

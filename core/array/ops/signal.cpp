@@ -87,6 +87,15 @@ Array transformed(const Array& x, std::int64_t axis, bool inverse)
     const Array lines = moveaxis(values, axis, -1);
     if (x.size() == 0)
         return values;
+    constexpr std::int64_t longRow = 64;
+    if (const Lines rows = rowsAlong(values, axisOf(axis, x.rank()));
+        rows.length >= longRow && isOnHost(values))
+        return madeOnHost("fft", workOnLines(lines), {values}, rows.type, x.shape(),
+                          [&](HostRoutines& on, auto given, void* results) {
+                              on.fourier().transformColumns(on.workers(),
+                                                            x.size() / (rows.count * rows.length), rows,
+                                                            inverse, given[0], results);
+                          });
     return moveaxis(routine(Fourier{inverse}, {{lines.dtype(), lines.shape()}}, {lines})[0], -1, axis);
 }
 

@@ -70,30 +70,42 @@ std::optional<Array> middleOnHost(const Array& values)
     if (values.size() < fewest || isComplex(values.dtype()) || !isOnHost(values))
         return std::nullopt;
     const std::int64_t n = values.size();
-    const Buffer buffer = bufferOf(values);
-    std::optional<std::pair<double, double>> found;
-    onHost(*engineOf(values), "median", 4 * static_cast<double>(n), [&](Workers& workers) {
-        found = host::atRanks(workers, {values.dtype(), 1, n}, buffer.memory.get(), (n - 1) / 2, n / 2);
-    });
-    if (!found)
-        return std::nullopt;
-    const Use use(engineOf(values));
-    return astype(asarray<double>({found->first, found->second}), values.dtype());
+    bool found = false;
+    const auto select = [&](HostRoutines& on, auto given, void* middle) {
+        found = host::findRanks(on.workers(), {values.dtype(), 1, n}, given[0], (n - 1) / 2, n / 2, middle);
+    };
+    const Array middle =
+        madeOnHost("median", 4 * static_cast<double>(n), {values}, values.dtype(), {2}, select);
+    return found ? std::optional(middle) : std::nullopt;
 }
 
 Array countedOnHost(const Array& values, const Array& edges)
 {
-    const std::shared_ptr<Engine> engine = engineOf({values, edges});
     const DType type = commonType({values, edges});
-    const Buffer numbers = bufferOf(astype(values, type));
-    const Buffer bounds = bufferOf(astype(edges, type));
-    const Shape shape{edges.size() - 1};
-    const Buffer counts = engine->allocate(DType::I64, shape);
-    onHost(*engine, "histogram", 8 * static_cast<double>(values.size()), [&](Workers& workers) {
-        host::countInBins(workers, {type, 1, values.size()}, numbers.memory.get(), bounds.memory.get(),
-                          std::span(static_cast<std::int64_t*>(counts.memory.get()), shape[0]));
-    });
-    return storedOn(engine, DType::I64, shape, {counts});
+    const std::int64_t bins = edges.size() - 1;
+    const auto count = [&](HostRoutines& on, auto given, void* counts) {
+        host::countInBins(on.workers(), {type, 1, values.size()}, given[0], given[1],
+                          std::span(static_cast<std::int64_t*>(counts), bins));
+    };
+    return madeOnHost("histogram", 8 * static_cast<double>(values.size()),
+                      {astype(values, type), astype(edges, type)}, DType::I64, {bins}, count);
+}
+
+// A number outside the bins gets their count.
+Array binsOf(const Array& values, const Array& edges)
+{
+    const DType type = commonType({values, edges});
+    const std::int64_t bins = edges.size() - 1;
+    if (values.size() == 0 || !isOnHost(values) || !isOnHost(edges)) {
+        const Array before = searchsorted(edges[Slice{.stop = -1}], values, Side::Right) - 1;
+        return where((before >= 0) & (values <= edges[-1]), before, bins);
+    }
+    const auto find = [&](HostRoutines& on, auto given, void* found) {
+        host::findBins(on.workers(), {type, 1, values.size()}, given[0], given[1], bins,
+                       static_cast<std::int64_t*>(found));
+    };
+    return madeOnHost("histogram", 8 * static_cast<double>(values.size()),
+                      {astype(values, type), astype(edges, type)}, DType::I64, values.shape(), find);
 }
 
 std::pair<double, double> extremesOf(const Array& values)
@@ -259,14 +271,15 @@ Histogram histogram(const Array& x, const Array& bins, std::optional<std::pair<d
     if (!weights && x.size() > 0 && isOnHost(values) && isOnHost(edges))
         return {countedOnHost(values, edges), edges};
 
+    if (weights) {
+        const std::int64_t count = edges.size() - 1;
+        return {sliceAlong(segmentSum(ravel(*weights), binsOf(values, edges), count + 1), 0, {.stop = count}),
+                edges};
+    }
     const Array sorted = sort(values);
     const Array below = concatenate({searchsorted(sorted, edges[Slice{.stop = -1}]),
                                      searchsorted(sorted, edges[Slice{.start = -1}], Side::Right)});
-    if (!weights)
-        return {diff(below.evaluate()), edges};
-    const Array amounts = isInexact(weights->dtype()) ? *weights : astype(*weights, DType::I64);
-    const Array inOrder = elementsAt(amounts, argsort(ravel(x)));
-    return {ravel(sumsBetween(expandDims(inOrder.evaluate(), 1), below.evaluate())), edges};
+    return {diff(below.evaluate()), edges};
 }
 
 } // namespace tessera::array

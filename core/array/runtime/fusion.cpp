@@ -207,7 +207,8 @@ int weigh(const Array& x)
 void storeIfReshaped(const Array& x)
 {
     const auto definition = x.node().definition();
-    if (definition->madeBy<Reshape>() && Survey(definition->arrays()).usesAxes)
+    if (definition->madeBy<Reshape>() &&
+        (!isLazy(definition->operands[0].array) || Survey(definition->arrays()).usesAxes))
         x.node().store({bufferOf(definition->operands[0].array)});
 }
 

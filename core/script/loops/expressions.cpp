@@ -186,9 +186,10 @@ nest::Subscripts Translator::subscripts(const Expression& index)
 // Within one statement of one call, equal texts have equal values.
 std::string Translator::nameOfMask(const Expression& index) const
 {
-    return index.children.size() == 2
-               ? fmt::format("{} {}", frame_->calls.size(), around_.source.slice(index.children[1].span))
-               : "";
+    std::string name(around_.source.slice(index.children.back().span));
+    for (const Expression* call : frame_->calls)
+        name += fmt::format(" {}", fmt::ptr(call));
+    return name;
 }
 
 Operand Translator::builtin(const Builtin& function, const Call& arguments)

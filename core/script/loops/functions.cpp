@@ -9,7 +9,6 @@
 #include <algorithm>
 #include <functional>
 #include <map>
-#include <numeric>
 #include <set>
 
 namespace tessera::array::loops {
@@ -97,7 +96,7 @@ Strip filled(Nest& nest, Lengths shape, const Strip& value)
     for (Count& length : shape) {
         if (length.bounds.low < 0)
             nest.guard(length.value >= 0);
-        length.bounds.low = std::max(length.bounds.low, 0.0);
+        length = maximum(length, nest.count(0));
     }
     return broadcastTo(nest, value, shape);
 }
@@ -198,6 +197,26 @@ Operand rolled(Nest& nest, const Operands& a)
                 array::axisOf(a[2].isNone() ? 0 : fixedValueOf(a[2]).integer(), x.rank()));
 }
 
+Operand stackedUp(Nest& nest, const Operand& list, bool vertically)
+{
+    nest::Strips parts = stripsIn(nest, list);
+    for (Strip& part : parts)
+        while (part.rank() < 1 + vertically)
+            part = withNewAxis(nest, asarray(nest, part), 0);
+    return concatenate(nest, parts, !vertically && parts[0].rank() > 1);
+}
+
+Operand differences(Nest& nest, const Operands& a)
+{
+    requireNone(std::span(a).subspan(3));
+    const Strip x = unmasked(nest, a[0]);
+    if (fixedValueOf(a[1]).integer() != 1 || x.dtype == DType::Bool)
+        throw Unsuited();
+    const int axis = array::axisOf(fixedValueOf(a[2]).integer(), x.rank());
+    return binary(nest, lang::Operator::Subtract, sliceAlong(nest, x, axis, {.start = nest.count(1)}),
+                  sliceAlong(nest, x, axis, {.stop = nest.count(-1)}));
+}
+
 void addShaping(Translations& table)
 {
     table["len"] = [](Nest& nest, const Operands& a) { return numberOf(lengthOf(nest, a[0])); };
@@ -221,6 +240,19 @@ void addShaping(Translations& table)
         return flip(nest, x, array::axesOf(fixedValueOf(a[1]).optional(&Value::integers), x.rank()));
     };
     table["roll"] = rolled;
+    table["diff"] = differences;
+    table["expand_dims"] = [](Nest& nest, const Operands& a) {
+        const Strip x = asarray(nest, unmasked(nest, a[0]));
+        return withNewAxis(nest, x, array::axisOf(fixedValueOf(a[1]).integer(), x.rank() + 1));
+    };
+    for (const bool first : {true, false}) {
+        table[first ? "vstack" : "hstack"] = [first](Nest& nest, const Operands& a) {
+            return stackedUp(nest, a[0], first);
+        };
+        table[first ? "tril" : "triu"] = [first](Nest& nest, const Operands& a) {
+            return triangle(nest, unmasked(nest, a[0]), countIn(nest, a[1]), first);
+        };
+    }
     table["stack"] = [](Nest& nest, const Operands& a) {
         const nest::Strips parts = stripsIn(nest, a[0]);
         return stack(nest, parts, array::axisOf(fixedValueOf(a[1]).integer(), parts[0].rank() + 1));
@@ -267,11 +299,17 @@ void addReductions(Translations& table)
         requireNone(std::span(a).subspan(1, 1));
         return norm(nest, stripOf(nest, a[0]), overIn(a[2], a[3]));
     };
+    for (const bool root : {false, true})
+        table[root ? "std" : "var"] = [root](Nest& nest, const Operands& a) {
+            const Strip variance =
+                var(nest, stripOf(nest, a[0]), overIn(a[1], a[3]), fixedValueOf(a[2]).real());
+            return root ? mapped(nest, [](const Arrays& own) { return sqrt(own[0]); }, {variance}) : variance;
+        };
     table["dot"] = table["matmul"] = [](Nest& nest, const Operands& a) {
         return matmul(nest, stripOf(nest, a[0]), stripOf(nest, a[1]));
     };
     table["outer"] = [](Nest& nest, const Operands& a) {
-        return binary(nest, lang::Operator::Multiply, withAxes(nest, flattened(nest, a[0]), {0, -1}),
+        return binary(nest, lang::Operator::Multiply, withNewAxis(nest, flattened(nest, a[0]), 1),
                       flattened(nest, a[1]));
     };
     table["cross"] = crossProduct;

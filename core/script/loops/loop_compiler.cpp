@@ -32,6 +32,20 @@ std::unique_ptr<loops::Translator> translated(const loops::Surroundings& around,
     throw nest::Unsuited();
 }
 
+// Gives the nest's counter, or nothing if it took no step. It works on copies, so after a fault it can run
+// again, up to the step that the evaluator must take.
+std::optional<std::int64_t> runAsFarAsItGoes(nest::Nest& nest, std::int64_t first, std::int64_t last,
+                                             double likely)
+try {
+    const nest::Nest::Outcome outcome = nest.run(first, last, likely);
+    if (!outcome.faulted)
+        return outcome.counter;
+    return outcome.counter > first ? runAsFarAsItGoes(nest, first, outcome.counter, 0) : std::nullopt;
+} catch (
+    const LimitError&) { // each array has room for the most that it could hold, which the steps may not need
+    return std::nullopt;
+}
+
 } // namespace
 
 // A loop whose kernel has changed from run to run is likely to need yet another.
@@ -102,19 +116,15 @@ void LoopCompiler::attempt(const lang::Statement& loop, const Items* items, Scop
         return;
     record.kernels.insert(digest(nest.kernel().serialize()));
 
-    // The kernel works on copies, so after a fault it can run again, up to the step that the evaluator must
-    // take.
-    nest::Nest::Outcome outcome =
-        nest.run(turns.done, items ? items->count : INT64_MAX, stepsAhead(items, turns));
-    if (outcome.faulted && outcome.counter > turns.done)
-        outcome = nest.run(turns.done, outcome.counter, 0);
-    if (outcome.faulted)
+    const std::optional<std::int64_t> reached =
+        runAsFarAsItGoes(nest, turns.done, items ? items->count : INT64_MAX, stepsAhead(items, turns));
+    if (!reached)
         return;
     translator->handOver();
-    turns.ended = outcome.counter < 0;
-    if (repaysCompiling(record, static_cast<double>(outcome.counter - turns.done)))
+    turns.ended = *reached < 0;
+    if (repaysCompiling(record, static_cast<double>(*reached - turns.done)))
         turns.pause = 1;
-    turns.done = std::max(turns.done, outcome.counter);
+    turns.done = std::max(turns.done, *reached);
 }
 
 } // namespace tessera::array

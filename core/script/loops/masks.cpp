@@ -6,19 +6,13 @@
 #include "core/script/loops/operand.h"
 
 #include <algorithm>
+#include <ranges>
 
 namespace tessera::array {
 
 struct Evaluator::Mask {
     std::string_view text;
-    Array flags; // with an axis of length 1 for each further one of the target
     Shape shape; // of the target
-
-    // The elements outside the mask are worked on too, so no integer there may decide a type or fail a check.
-    Array tamed(const Array& x) const
-    {
-        return isInexact(x.dtype()) ? x : where(flags, x, astype(0, x.dtype()));
-    }
 };
 
 // The expression for every element, or a single number. Nothing if it is of no such form.
@@ -28,7 +22,7 @@ std::optional<Array> Evaluator::withoutMask(const Expression& e, const Mask& mas
     if (e.kind == Kind::Index && e.children.size() == 2 && source_->slice(e.children[1].span) == mask.text) {
         const Value whole = evaluate(e.children[0], scope);
         const bool suits = whole.as<Array>() && !whole.isListLike() && whole.shape() == mask.shape;
-        return suits ? std::optional(mask.tamed(whole.array())) : std::nullopt;
+        return suits ? std::optional(whole.array()) : std::nullopt;
     }
 
     const auto isElementwise = [](lang::Operator op) {
@@ -54,6 +48,14 @@ std::optional<Array> Evaluator::withoutMask(const Expression& e, const Mask& mas
             return std::nullopt;
         operands.positional.emplace_back(*own);
     }
+    // The sign of an integer exponent outside the mask would decide the type.
+    const bool raises = calls ? e.children[0].text.starts_with("pow")
+                              : std::ranges::count(e.operators, lang::Operator::Power) > 0;
+    const auto holdsIntegers = [](const Value& x) {
+        return x.array().rank() > 0 && !isInexact(x.array().dtype());
+    };
+    if (raises && std::ranges::any_of(operands.positional | std::views::drop(1), holdsIntegers))
+        return std::nullopt;
     return at(e.span, [&] {
         if (calls)
             return builtins().at(e.children[0].text).call(operands).array();
@@ -91,7 +93,7 @@ bool Evaluator::assignThroughMask(const Statement& statement, Scope& scope)
     if (whole.as<Array>() && !whole.isListLike() && !spread.empty() &&
         std::mismatch(spread.begin(), spread.end(), shape.begin(), shape.end()).first == spread.end()) {
         spread.resize(shape.size(), 1);
-        value = withoutMask(statement.value, {text, reshape(flags.array(), spread), shape}, scope);
+        value = withoutMask(statement.value, {text, shape}, scope);
     }
     if (!value) {
         engine_->unseededDraws() = draws;
