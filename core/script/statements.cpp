@@ -261,7 +261,7 @@ Evaluator::Flow Evaluator::forLoop(const Statement& loop, Scope& scope)
         flow = forTheRest(std::move(flow), body, scope, span);
         flow.continued = {};
         // The first steps stay lazy, since the rest may yet join them in one kernel.
-        if (items.range && (turns.givenUp || turns.done >= lazySteps))
+        if ((items.range && turns.givenUp) || turns.done >= lazySteps)
             at(span, [&] { settle(names, scope); });
     }
     flow.broke = {};

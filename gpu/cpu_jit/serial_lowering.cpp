@@ -182,8 +182,52 @@ private:
         }
     }
 
+    // Whether a region only works out a few numbers, and leaves no block outside the `depth` around it.
+    bool isLight(const kernel::Region& region, int depth, int& operations) const
+    {
+        constexpr int most = 20;
+        return std::ranges::all_of(region, [&](Value value) {
+            const Instruction& i = kernel_[value];
+            if (i.op == Op::Block || i.op == Op::Leave)
+                return i.op == Op::Block ? isLight(i.regions[0], depth + 1, operations) : i.offset < depth;
+            const bool cheap = isArithmetic(i.op) && !isFunction(i.op) && i.op != Op::Div;
+            return (cheap || i.op == Op::Get || i.op == Op::Set) && ++operations <= most;
+        });
+    }
+
+    // Runs both arms of a light branch, and lets each Set choose, since data often defeats the branch
+    // predictor. Gives whether the end is reached, and adds to `left` where each open block is left.
+    llvm::Value* lowerWithoutBranches(const kernel::Region& region, llvm::Value* reached,
+                                      std::vector<llvm::Value*>& left)
+    {
+        left.push_back(b_.getFalse());
+        for (const Value value : region) {
+            const Instruction& i = kernel_[value];
+            if (i.op == Op::Block) {
+                reached = lowerWithoutBranches(i.regions[0], reached, left);
+            } else if (i.op == Op::Leave) {
+                llvm::Value*& target = left.rbegin()[i.offset];
+                target = b_.CreateOr(b_.CreateAnd(reached, valueOf(i.operands[0])), target);
+                reached = b_.CreateAnd(reached, b_.CreateNot(valueOf(i.operands[0])));
+            } else if (i.op == Op::Set) {
+                llvm::AllocaInst* cell = cellOf(i.operands[0]);
+                b_.CreateStore(b_.CreateSelect(reached, valueOf(i.operands[1]), load(cell)), cell);
+            } else {
+                values_[value.id] = lower(i);
+            }
+        }
+        reached = b_.CreateOr(reached, left.back());
+        left.pop_back();
+        return reached;
+    }
+
     void enclose(const Instruction& i)
     {
+        if (int operations = 0; i.op == Op::Block && !sweep_.before && isLight(i.regions[0], 1, operations)) {
+            std::vector<llvm::Value*> left;
+            lowerWithoutBranches(i.regions[0], b_.getTrue(), left);
+            return;
+        }
         llvm::BasicBlock* after = exits_.emplace_back(newBlock());
         llvm::BasicBlock* top = newBlock();
         continueIn(top);

@@ -54,7 +54,8 @@ public:
     /// x.set({1, Slice{}}, y) is x[1, :] = y.
     Array& set(const std::vector<Subscript>& at, const Array& part);
 
-    /// Works the array out now, and leaves it on its device, unless it is traced. No result depends on this.
+    /// Works the array out now, and leaves it on its device, unless it is traced. No result depends on this,
+    /// but for the last bits of a product with a slice or a transpose, which a library reads as it lies.
     const Array& evaluate() const;
 
     /// A copy on an engine, at once.

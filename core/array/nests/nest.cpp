@@ -59,6 +59,8 @@ struct Supervisor : kernel::Watch {
                           void* captured)
     {
         auto& self = *static_cast<Supervisor*>(watch);
+        if (count == 1)
+            return part(words, 0, 1, captured);
         try {
             if (!self.workers)
                 self.workers.emplace(self.engine.threads());

@@ -154,7 +154,7 @@ struct SortingOrder {
     {
         const std::shared_ptr<Engine> engine = engineOf(x);
         const Buffer order = engine->allocate(DType::I64, x[0].shape());
-        const Buffer values = copyOf(x[0]);
+        const Buffer values = isOnHost(x[0]) ? bufferOf(x[0]) : copyOf(x[0]); // the host only reads them
         engine->call("argsort", workOnLines(x[0]),
                      [&](Routines& routines) { return routines.argsort(linesOf(x[0]), values, order); });
         return storedOn(engine, DType::I64, x[0].shape(), {order});

@@ -78,19 +78,30 @@ struct PartialReduce {
     int axis;
     std::int64_t width;
     std::int64_t steps;
+    bool inTwoLoops; // of which the first takes the steps that lie wholly within the axis, and so checks
+                     // nothing
 
-    auto attributes() const { return std::tie(reduction, axis, width, steps); }
+    auto attributes() const { return std::tie(reduction, axis, width, steps, inTwoLoops); }
 
     Element gather(Site& site) const
     {
         const DType type = site.operand(0).dtype();
         Elements axes = site.axes();
         const Element count = site.integer(steps);
-        const Element first = axes[axis] * count * site.fixed(width) + axes[axis + 1];
+        const Element start = axes[axis] * count * site.fixed(width);
+        const Element first = start + axes[axis + 1];
         const Element last = site.integer(site.operand(0).shape()[axis] - 1);
         axes.erase(axes.begin() + axis + 1);
-        return site.fold(count, startOf(site, reduction, type), [&](Element k, Element sofar) {
-            const Element place = first + k * site.fixed(width);
+        Element total = startOf(site, reduction, type);
+        const Element whole =
+            inTwoLoops ? minimum(count, (last + 1 - start) / site.fixed(width)) : site.fixed(0);
+        if (inTwoLoops)
+            total = site.fold(whole, total, [&](Element k, Element sofar) {
+                axes[axis] = first + k * site.fixed(width);
+                return combine(reduction, sofar, site.read(0, axes));
+            });
+        return site.fold(count - whole, total, [&](Element k, Element sofar) {
+            const Element place = first + (whole + k) * site.fixed(width);
             axes[axis] = select(place <= last, place, last);
             const Element next = site.read(0, axes);
             return combine(reduction, sofar, select(place <= last, next, startOf(site, reduction, type)));
@@ -134,8 +145,12 @@ Array shortened(const Array& x, int axis, Reduction reduction)
     shape.insert(shape.begin() + axis + 1, width);
 
     const auto reads = static_cast<double>(n) / static_cast<double>(blocks * width);
-    const Array partials = gathered(PartialReduce{reduction, axis, width, steps}, {x.dtype(), shape},
-                                    {{x, reads}}, {10 + 2 * argumentWeight, 3 * reads});
+    constexpr int light = 60;
+    constexpr std::int64_t many = 1 << 20; // elements, which repay a second copy of the code
+    const bool inTwoLoops = width > 1 && x.size() >= many && x.node().weight <= light;
+    const Array partials =
+        gathered(PartialReduce{reduction, axis, width, steps, inTwoLoops}, {x.dtype(), shape},
+                 {{x, reads, 1 + inTwoLoops}}, {10 + 2 * argumentWeight, 3 * reads});
     try {
         partials.evaluate();
     } catch (const LimitError&) {

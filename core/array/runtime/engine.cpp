@@ -242,6 +242,12 @@ std::size_t Engine::placeOf(Step step, std::shared_ptr<Program> program)
     return k;
 }
 
+void Engine::chargeCompiling(double seconds)
+{
+    const std::scoped_lock lock(mutex_);
+    statistics_.timings.compile += seconds;
+}
+
 void Engine::note(const std::string& text)
 {
     const std::scoped_lock lock(mutex_);

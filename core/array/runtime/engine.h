@@ -95,6 +95,9 @@ public:
     void announce(double work);
     void record(Step step, std::shared_ptr<Program> program);
 
+    /// Counts time that was spent on writing a kernel.
+    void chargeCompiling(double seconds);
+
     /// Keeps a message for the user, unless it has that one or very many.
     void note(const std::string& text);
     void warn(const std::string& text);

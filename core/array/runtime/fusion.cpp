@@ -206,10 +206,11 @@ int weigh(const Array& x)
 // division.
 void storeIfReshaped(const Array& x)
 {
-    const auto definition = x.node().definition();
-    if (definition->madeBy<Reshape>() &&
-        (!isLazy(definition->operands[0].array) || Survey(definition->arrays()).usesAxes))
-        x.node().store({bufferOf(definition->operands[0].array)});
+    Array source = x;
+    for (auto made = x.node().definition(); made->madeBy<Reshape>(); made = source.node().definition())
+        source = made->operands[0].array;
+    if (source.handle() != x.handle() && (!isLazy(source) || Survey({source}).usesAxes))
+        x.node().store({bufferOf(source)});
 }
 
 void runIfWaiting(const Array& x)

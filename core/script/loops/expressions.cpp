@@ -85,7 +85,8 @@ Operand Translator::variable(const Expression& name, bool toCall)
 {
     // A function sees the loop's names unless a scope between them has its own.
     const Frame* holder = frame_->own.contains(name.text) ? frame_ : nullptr;
-    const Scope* scope = frame_->outer;
+    Scope& outer = *frame_->outer;
+    const Scope* scope = &outer;
     while (scope && scope != &around_.scope && !scope->names.contains(name.text))
         scope = scope->parent.get();
     if (!holder && scope == &around_.scope && root_.own.contains(name.text))
@@ -97,10 +98,10 @@ Operand Translator::variable(const Expression& name, bool toCall)
         return found->second.value;
     }
 
-    const std::optional<Value> value = around_.lookUp(name, *frame_->outer, toCall);
+    const std::optional<Value> value = around_.lookUp(name, outer, toCall);
     if (!value)
         throw Unsuited();
-    const bool isScripts = frame_->outer->find(name.text) != nullptr;
+    const bool isScripts = outer.find(name.text) != nullptr;
     if (value->as<Value::Function>() && !isScripts && name.text != "slider" && builtins().contains(name.text))
         return &builtins().at(name.text);
     return imported(nest_, *value, value->as<Array>() && around_.mayFix(name.text, *value->as<Array>()));
@@ -305,6 +306,7 @@ Translator::Sequence Translator::sequenceOf(const Items& items)
 {
     if (!items.parts.empty()) {
         std::vector<Sequence> parts;
+        parts.reserve(items.parts.size());
         for (const Items& part : items.parts)
             parts.push_back(sequenceOf(part));
         return zipped(std::move(parts));

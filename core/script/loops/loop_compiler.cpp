@@ -93,6 +93,7 @@ void LoopCompiler::attempt(const lang::Statement& loop, const Items* items, Scop
     };
     const loops::Surroundings around{source_, *liveness_, scope, lookUp_, literal_, mayFix};
 
+    const Stopwatch watch;
     std::unique_ptr<loops::Translator> translator;
     try {
         translator = translated(around, loop, items);
@@ -103,6 +104,7 @@ void LoopCompiler::attempt(const lang::Statement& loop, const Items* items, Scop
     } catch (const LimitError&) {
         ++record.refusals;
     }
+    Engine::current()->chargeCompiling(watch.seconds());
     if (!translator)
         return;
 
