@@ -144,7 +144,7 @@ void requireConvergence(bool converged, const std::string& what)
 } // namespace
 
 template <class Work>
-Method HostRoutines::timed(const char* library, Work work)
+Method HostRoutines::timed(const char* library, const Work& work)
 {
     const Stopwatch watch;
     work();

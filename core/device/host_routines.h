@@ -32,7 +32,7 @@ public:
 
 private:
     template <class Work>
-    Method timed(const char* library, Work work);
+    Method timed(const char* library, const Work& work);
 
     template <class Work>
     Method byLapack(Work work);

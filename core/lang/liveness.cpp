@@ -2,6 +2,8 @@
 // assigns it.
 #include "core/lang/liveness.h"
 
+#include <ranges>
+
 namespace tessera::lang {
 namespace {
 
@@ -20,8 +22,8 @@ void passTarget(const Expression& target, Names& live)
     else if (target.kind == Expression::Kind::Index)
         addNamesRead(target, live);
     else
-        for (auto part = target.children.rbegin(); part != target.children.rend(); ++part)
-            passTarget(*part, live);
+        for (const Expression& part : std::views::reverse(target.children))
+            passTarget(part, live);
 }
 
 void addNamesInLambdas(const Expression& e, Names& names)
@@ -82,21 +84,21 @@ Names Liveness::ofFunction(const Block& body, bool records)
 void Liveness::pass(const Block& block, Names& live, const Context& context)
 {
     using enum Statement::Kind;
-    for (auto statement = block.rbegin(); statement != block.rend(); ++statement) {
-        const bool isLoop = statement->kind == For || statement->kind == While;
+    for (const Statement& statement : std::views::reverse(block)) {
+        const bool isLoop = statement.kind == For || statement.kind == While;
         if (context.recordsAll || (isLoop && context.recordsLoops))
-            after_[&*statement] = live;
-        switch (statement->kind) {
-        case Assign: passTarget(statement->target, live); break;
+            after_[&statement] = live;
+        switch (statement.kind) {
+        case Assign: passTarget(statement.target, live); break;
         case Update:
         case Append:
-        case Define: addNamesRead(statement->target, live); break;
+        case Define: addNamesRead(statement.target, live); break;
         case For:
-        case While: passLoop(*statement, live, context); break;
+        case While: passLoop(statement, live, context); break;
         case If: {
             Names otherwise = live;
-            pass(statement->body, live, context);
-            pass(statement->otherwise, otherwise, context);
+            pass(statement.body, live, context);
+            pass(statement.otherwise, otherwise, context);
             live.merge(otherwise);
             break;
         }
@@ -105,7 +107,7 @@ void Liveness::pass(const Block& block, Names& live, const Context& context)
         case Continue: live = *context.betweenSteps; break;
         default: break;
         }
-        addNamesRead(statement->value, live);
+        addNamesRead(statement.value, live);
         live.insert(context.captured.begin(), context.captured.end());
     }
 }

@@ -11,7 +11,10 @@ class LargeTest(ScriptTest):
     def check_differences(self, expected, tolerance=0.0, **arrays):
         """The script compares, so that no large array is printed."""
         wanted = {f"wanted{k}": np.asarray(x) for k, x in enumerate(expected.values())}
-        tests = [f"all(isclose({ours}, {name}, 0, {tolerance}, True))" for ours, name in zip(expected, wanted, strict=True)]
+        tests = [
+            f"all(isclose({ours}, {name}, 0, {tolerance}, True))"
+            for ours, name in zip(expected, wanted, strict=True)
+        ]
         self.check(dict.fromkeys(tests, True), device="cpu", **arrays, **wanted)
 
     def test_long_lines_sort(self):
@@ -28,7 +31,9 @@ class LargeTest(ScriptTest):
         misleading = x.copy()
         misleading[np.arange(16384) * 0x9E3779B1 % len(x)] = 100
         cases["misleading"] = misleading
-        self.check_differences({f"median({k})": np.median(v) for k, v in cases.items()}, x=x, misleading=misleading)
+        self.check_differences(
+            {f"median({k})": np.median(v) for k, v in cases.items()}, x=x, misleading=misleading
+        )
 
     def test_histograms_and_counts(self):
         x = np.round(RNG.standard_normal(600_000), 1)
@@ -54,7 +59,12 @@ class LargeTest(ScriptTest):
             "ifft(stack([z, z]), axis=1)": np.fft.ifft(np.stack([z, z]), axis=1),
         }
         self.check_differences(expected, 1e-10, x=x, z=z)
-        self.check({"x[:, :40, :130].swapaxes(1, 2)": x[:, :40, :130].swapaxes(1, 2), "z.T": z.T}, device="cpu", x=x, z=z)
+        self.check(
+            {"x[:, :40, :130].swapaxes(1, 2)": x[:, :40, :130].swapaxes(1, 2), "z.T": z.T},
+            device="cpu",
+            x=x,
+            z=z,
+        )
 
     def test_a_sum_down_columns_is_that_of_a_kernel(self):
         self.check_differences({"sum(x, axis=0) - sum(x * 1, axis=0)": 0}, x=RNG.standard_normal((515, 2101)))

@@ -136,7 +136,9 @@ class Copying(ast.NodeTransformer):
     """Makes NumPy's arrays values: each name and each argument gets a copy, and so does an operand."""
 
     def visit_Name(self, node):
-        return ast.Call(ast.Name("copied", ast.Load()), [node], []) if isinstance(node.ctx, ast.Load) else node
+        return (
+            ast.Call(ast.Name("copied", ast.Load()), [node], []) if isinstance(node.ctx, ast.Load) else node
+        )
 
     def visit_Subscript(self, node):
         if isinstance(node.ctx, ast.Load):
@@ -170,12 +172,18 @@ def random_body(rng):
         cut = f"{start}:{start} + {step} * {length}:{step}"
         name = rng.choice(arrays)
         row = rng.choice([place(names), f"-1 - {place(names)}"])
-        return f"{name}[{cut}]" if name in "yu" else rng.choice([f"{name}[{row}, {cut}]", f"{name}[{cut}, {row}]"])
+        return (
+            f"{name}[{cut}]"
+            if name in "yu"
+            else rng.choice([f"{name}[{row}, {cut}]", f"{name}[{cut}, {row}]"])
+        )
 
     def value(names, length, depth=2):
         if depth == 0 or rng.random() < 0.2:
             return rng.choice([part(names, length)] * 4 + ["s", f"b[{place(names)}, {place(names)}]"])
-        form = rng.choice(["({} + {}) / 2", "minimum({}, {} + 0.1)", "({} * 0.5 - cos({})) / 2", "{} * 0.7 + 0 * {}"])
+        form = rng.choice(
+            ["({} + {}) / 2", "minimum({}, {} + 0.1)", "({} * 0.5 - cos({})) / 2", "{} * 0.7 + 0 * {}"]
+        )
         return form.format(value(names, length, depth - 1), value(names, length, depth - 1))
 
     def block(names, depth):
@@ -187,11 +195,20 @@ def random_body(rng):
             elif kind == 3:
                 lines.append(f"s = (s + mean(flip({part(names, length)}))) / 2")
             elif kind == 4:
-                lines.append(rng.choice(["y, u = u, y", "b, c = c.T, b", "u = (y + b[3]) / 2", "c = b", "y = u[::-1]"]))
+                lines.append(
+                    rng.choice(["y, u = u, y", "b, c = c.T, b", "u = (y + b[3]) / 2", "c = b", "y = u[::-1]"])
+                )
             elif kind == 5:
-                lines += [f"old = {part(names, length)}", f"{part(names, length)} *= 0.9", f"{part(names, length)} = old"]
+                lines += [
+                    f"old = {part(names, length)}",
+                    f"{part(names, length)} *= 0.9",
+                    f"{part(names, length)} = old",
+                ]
             elif kind == 6:
-                lines += [f"if {place(names)} == 5:", "    " + rng.choice(["continue", "break" if len(names) > 1 else "pass"])]
+                lines += [
+                    f"if {place(names)} == 5:",
+                    "    " + rng.choice(["continue", "break" if len(names) > 1 else "pass"]),
+                ]
             elif kind == 7:
                 lines += [f"for i{depth} in range({place(names)} - 3):"]
                 lines += ["    " + line for line in block([*names, f"i{depth}"], depth - 1)]
@@ -211,7 +228,9 @@ class LoopTest(ScriptTest):
         for name, ours, theirs in zip(names, found, by_numpy(text, names, arrays), strict=True):
             self.assertEqual((ours.dtype, ours.shape), (theirs.dtype, theirs.shape), name)
             tolerance = {"f": 1e-5 if ours.dtype == np.float32 else 1e-11, "c": 1e-11}.get(ours.dtype.kind, 0)
-            np.testing.assert_allclose(ours, theirs, rtol=0, atol=tolerance * np.abs(theirs).max(), err_msg=name)
+            np.testing.assert_allclose(
+                ours, theirs, rtol=0, atol=tolerance * np.abs(theirs).max(), err_msg=name
+            )
 
     def kernels_of(self, text, names):
         with tempfile.TemporaryDirectory() as folder:
@@ -224,13 +243,17 @@ class LoopTest(ScriptTest):
 
     def test_programs(self):
         for title, program in PROGRAMS.items():
-            before, body, names = (part.strip("\n").split("\n") for part in re.sub("(?m)^ {8}", "", program).split("---"))
+            before, body, names = (
+                part.strip("\n").split("\n") for part in re.sub("(?m)^ {8}", "", program).split("---")
+            )
             names = names[0].split(", ")
             for device in ("cpu", "reference"):
                 with self.subTest(title, device=device):
                     self.compare(looped(before, body), names, device)
             with self.subTest(title):
-                self.assertTrue(any("_watch" in kernel for kernel in self.kernels_of(looped(before, body), names)))
+                self.assertTrue(
+                    any("_watch" in kernel for kernel in self.kernels_of(looped(before, body), names))
+                )
 
     def test_random_programs(self):
         for seed in self.seeds:
@@ -240,7 +263,10 @@ class LoopTest(ScriptTest):
 
     def test_threads_change_nothing(self):
         arrays = {"g": RNG.random((700, 500)), "v": RNG.random(300_000, np.float32)}
-        body = ["g[1:-1] = (g[2:] + g[:-2]) / 2", "s += sum(g * g) + sum(v[t:]) + (g[:, t] @ g)[t] + max(g, 1)[t]"]
+        body = [
+            "g[1:-1] = (g[2:] + g[:-2]) / 2",
+            "s += sum(g * g) + sum(v[t:]) + (g[:, t] @ g)[t] + max(g, 1)[t]",
+        ]
         text = looped(["s = 0.0"], body, 8)
         self.compare(text.replace(" + sum(v[t:])", ""), ["g", "s"], "cpu", arrays)
         with tempfile.TemporaryDirectory() as folder:
@@ -285,5 +311,9 @@ k = (v * 9).astype(int64) - 3
 k[k >= 0] = 2 ** k[k >= 0]
 first, second = kept"""
         v = RNG.random(5000)
-        theirs = by_numpy(text.replace("kept.append(y)", "kept = kept + [y]"), names := ["y", "first", "second", "u", "k", "v"], {"v": v})
+        theirs = by_numpy(
+            text.replace("kept.append(y)", "kept = kept + [y]"),
+            names := ["y", "first", "second", "u", "k", "v"],
+            {"v": v},
+        )
         self.check(dict(zip(names, theirs, strict=True)), text, v=v)

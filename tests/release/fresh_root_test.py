@@ -26,7 +26,7 @@ exec chroot "$root" env -i "$@"
 
 def command_in(root, *command):
     # The locale is part of ccache's keys.
-    passed = ("CCACHE_", "DISPLAY", "LANG", "LC_", "TESSERA_CMAKE_OPTIONS", "http_proxy")
+    passed = ("CCACHE_", "DISPLAY", "LANG", "LC_", "TESSERA_CMAKE_OPTIONS", "http_proxy", "PIP_INDEX_URL")
     variables = [f"{name}={value}" for name, value in os.environ.items() if name.startswith(passed)]
     variables += [
         "PATH=/usr/sbin:/usr/bin",
@@ -61,6 +61,9 @@ class FreshRootTest(Case):
         shutil.copy(os.environ["XAUTHORITY"], cls.base / "root/.Xauthority")  # the display is outside
         (cls.base / "etc/dpkg/dpkg.cfg.d/quick").write_text("force-unsafe-io\n")
         (cls.base / "ccache").mkdir()
+        if certificates := os.environ.get("PIP_CERT"):
+            shutil.copy(certificates, cls.base / "etc/pip.crt")
+            (cls.base / "etc/pip.conf").write_text("[global]\ncert = /etc/pip.crt\n")
 
     def fresh_root(self, name):
         run("cp", "-a", self.base, self.folder / name)

@@ -202,6 +202,28 @@ Element maximum(Element x, Element y)
     return select((y < x) | isNan(x), x, y);
 }
 
+Element neutralOf(kernel::Builder& builder, kernel::Folding folding, DType type)
+{
+    using enum kernel::Folding;
+    if (folding == Sum || folding == Product || type == DType::Bool)
+        return constant(builder, type, folding == Product || folding == Minimum);
+    if (isInexact(type))
+        return constant(builder, type, folding == Minimum ? INFINITY : -INFINITY);
+    const std::int64_t limit = type == DType::I32 ? INT32_MAX : INT64_MAX;
+    return {&builder,
+            builder.constant(partOf(type), kernel::Cell{.integer = folding == Minimum ? limit : -limit - 1})};
+}
+
+Element foldedIn(kernel::Folding folding, Element sofar, Element x)
+{
+    switch (folding) {
+    case kernel::Folding::Sum: return sofar + x;
+    case kernel::Folding::Product: return sofar * x;
+    case kernel::Folding::Minimum: return minimum(sofar, x);
+    default: return maximum(sofar, x);
+    }
+}
+
 Element magnitude(Element x)
 {
     if (!x.imag)

@@ -73,6 +73,9 @@ Element isIdentical(Element x, Element y);
 Element minimum(Element x, Element y);
 Element maximum(Element x, Element y);
 
+/// What a reduction starts from, and what it makes of one more element.
+Element neutralOf(kernel::Builder& builder, kernel::Folding folding, DType type);
+Element foldedIn(kernel::Folding folding, Element sofar, Element x);
 /// The absolute value, which is real for a complex number.
 Element magnitude(Element x);
 

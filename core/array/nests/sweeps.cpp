@@ -29,29 +29,6 @@ Bounds workOn(const Strip& x)
     return work;
 }
 
-Element neutralOf(Nest& nest, Folding folding, DType type)
-{
-    if (folding == Folding::Sum || folding == Folding::Product)
-        return constant(nest.builder(), type, folding == Folding::Product);
-    const bool highest = folding == Folding::Minimum;
-    if (type == DType::Bool)
-        return constant(nest.builder(), type, highest);
-    if (isInexact(type))
-        return constant(nest.builder(), type, highest ? INFINITY : -INFINITY);
-    const std::int64_t limit = type == DType::I32 ? INT32_MAX : INT64_MAX;
-    return nest.emitter.literal(type, {{.integer = highest ? limit : -limit - 1}});
-}
-
-Element foldedIn(Folding folding, Element sofar, Element x)
-{
-    switch (folding) {
-    case Folding::Sum: return sofar + x;
-    case Folding::Product: return sofar * x;
-    case Folding::Minimum: return minimum(sofar, x);
-    default: return maximum(sofar, x);
-    }
-}
-
 // Visits each element of a value once, and writes it or its reduction to a place of the same rank.
 class Sweep {
 public:
@@ -82,7 +59,7 @@ public:
         Element result;
         const auto oneResult = [&] {
             if (reduces) {
-                nest_.set(total, neutralOf(nest_, folding_, value_.dtype));
+                nest_.set(total, array::neutralOf(nest_.builder(), folding_, value_.dtype));
                 loops(0, true, [&] {
                     acrossLanes ? foldLanes(total)
                                 : nest_.set(total, foldedIn(folding_, nest_.get(total), element()));
@@ -386,7 +363,7 @@ Strip folded(Nest& nest, const Strip& x, const std::vector<int>& axes, Folding f
     if (x.mask) {
         Strip all = x;
         all.mask = nullptr;
-        const Element neutral = neutralOf(nest, folding, x.dtype);
+        const Element neutral = array::neutralOf(nest.builder(), folding, x.dtype);
         const auto chosen = [neutral](const Elements& e) { return select(e[0], e[1], neutral); };
         return folded(nest, combined(nest, x.dtype, {{x.mask, DType::Bool, x.shape}, all}, chosen), axes,
                       folding);

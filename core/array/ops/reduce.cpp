@@ -16,27 +16,6 @@ namespace {
 constexpr std::int64_t longestLoop = 128; // of one work item; it bounds the rounding error too
 constexpr std::int64_t neighbours = 16;   // items that read side by side
 
-Element startOf(Site& site, Reduction reduction, DType type)
-{
-    if (reduction == Reduction::Sum || reduction == Reduction::Product)
-        return site.fixed(reduction == Reduction::Product, type);
-    const bool highest = reduction == Reduction::Minimum;
-    if (isInexact(type) || type == DType::Bool)
-        return site.fixed(highest ? INFINITY : type == DType::Bool ? 0 : -INFINITY, type);
-    const std::int64_t limit = type == DType::I32 ? INT32_MAX : INT64_MAX;
-    return site.emitter.literal(type, {{.integer = highest ? limit : -limit - 1}});
-}
-
-Element combine(Reduction reduction, Element sofar, Element x)
-{
-    switch (reduction) {
-    case Reduction::Sum: return sofar + x;
-    case Reduction::Product: return sofar * x;
-    case Reduction::Minimum: return minimum(sofar, x);
-    default: return maximum(sofar, x);
-    }
-}
-
 // One loop for each result. The axis stays, with length 1.
 struct ReduceInKernel {
     static constexpr std::string_view name = "reduce";
@@ -49,10 +28,11 @@ struct ReduceInKernel {
     {
         const Array& x = site.operand(0);
         Elements axes = site.axes();
-        return site.fold(site.length(x.shape()[axis]), startOf(site, reduction, x.dtype()),
+        return site.fold(site.length(x.shape()[axis]),
+                         neutralOf(site.emitter.builder(), reduction, x.dtype()),
                          [&](Element k, Element sofar) {
                              axes[axis] = k;
-                             return combine(reduction, sofar, site.read(0, axes));
+                             return foldedIn(reduction, sofar, site.read(0, axes));
                          });
     }
 };
@@ -92,19 +72,20 @@ struct PartialReduce {
         const Element first = start + axes[axis + 1];
         const Element last = site.integer(site.operand(0).shape()[axis] - 1);
         axes.erase(axes.begin() + axis + 1);
-        Element total = startOf(site, reduction, type);
+        Element total = neutralOf(site.emitter.builder(), reduction, type);
         const Element whole =
             inTwoLoops ? minimum(count, (last + 1 - start) / site.fixed(width)) : site.fixed(0);
         if (inTwoLoops)
             total = site.fold(whole, total, [&](Element k, Element sofar) {
                 axes[axis] = first + k * site.fixed(width);
-                return combine(reduction, sofar, site.read(0, axes));
+                return foldedIn(reduction, sofar, site.read(0, axes));
             });
         return site.fold(count - whole, total, [&](Element k, Element sofar) {
             const Element place = first + (whole + k) * site.fixed(width);
             axes[axis] = select(place <= last, place, last);
             const Element next = site.read(0, axes);
-            return combine(reduction, sofar, select(place <= last, next, startOf(site, reduction, type)));
+            return foldedIn(reduction, sofar,
+                            select(place <= last, next, neutralOf(site.emitter.builder(), reduction, type)));
         });
     }
 };

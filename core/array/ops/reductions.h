@@ -39,7 +39,7 @@ std::int64_t reducedCount(const Array& x, const Over& over);
 /// The shape of the result.
 Shape reducedShape(const Array& x, const Over& over);
 
-enum class Reduction { Sum, Product, Minimum, Maximum };
+using Reduction = kernel::Folding;
 
 /// Reduces the first `axes` axes in one loop for each result, which suits the taps of a filter.
 Array reduceLeading(const Array& x, int axes, Reduction reduction);

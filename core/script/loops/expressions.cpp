@@ -12,6 +12,14 @@ namespace {
 using Kind = lang::Expression::Kind;
 using nest::Element;
 
+// A function sees the names of an outer scope unless one between them has its own.
+bool sees(const Scope* scope, const Scope& outer, const std::string& name)
+{
+    while (scope && scope != &outer && !scope->names.contains(name))
+        scope = scope->parent.get();
+    return scope == &outer;
+}
+
 bool hasReturn(std::span<const lang::Statement> block)
 {
     return std::ranges::any_of(block, [](const lang::Statement& statement) {
@@ -83,13 +91,9 @@ Element Translator::condition(const Expression& e)
 
 Operand Translator::variable(const Expression& name, bool toCall)
 {
-    // A function sees the loop's names unless a scope between them has its own.
     const Frame* holder = frame_->own.contains(name.text) ? frame_ : nullptr;
     Scope& outer = *frame_->outer;
-    const Scope* scope = &outer;
-    while (scope && scope != &around_.scope && !scope->names.contains(name.text))
-        scope = scope->parent.get();
-    if (!holder && scope == &around_.scope && root_.own.contains(name.text))
+    if (!holder && root_.own.contains(name.text) && sees(&outer, around_.scope, name.text))
         holder = &root_;
     if (holder) {
         const auto found = holder->bindings.find(name.text);

@@ -21,19 +21,25 @@ using nest::Lengths;
 using Translation = std::function<Operand(Nest&, const Operands&)>;
 using Translations = std::map<std::string, Translation>;
 
+// The arguments, with what `valueOf` makes of each operand.
+Arguments argumentsOf(const Call& call, const std::function<Value(const Operand&)>& valueOf)
+{
+    Arguments arguments;
+    for (const Operand& x : call.positional)
+        arguments.positional.push_back(valueOf(x));
+    for (const auto& [name, x] : call.named)
+        arguments.named.emplace_back(name, valueOf(x));
+    return arguments;
+}
+
 // Each operand is bound as its own number, within a text that no script can write.
 Operands boundTo(const Builtin& function, const Call& call)
 {
     Operands given;
-    const auto ticketFor = [&](const Operand& x) {
+    const Arguments tickets = argumentsOf(call, [&](const Operand& x) {
         given.push_back(x);
         return Value(std::string(given.size(), '\n'));
-    };
-    Arguments tickets;
-    for (const Operand& x : call.positional)
-        tickets.positional.push_back(ticketFor(x));
-    for (const auto& [name, x] : call.named)
-        tickets.named.emplace_back(name, ticketFor(x));
+    });
 
     Operands bound;
     for (const Value& value : function.bind(tickets)) {
@@ -349,17 +355,6 @@ const Translations& translations()
         return table;
     }();
     return all;
-}
-
-// The arguments, with what `valueOf` makes of each operand.
-Arguments argumentsOf(const Call& call, const std::function<Value(const Operand&)>& valueOf)
-{
-    Arguments arguments;
-    for (const Operand& x : call.positional)
-        arguments.positional.push_back(valueOf(x));
-    for (const auto& [name, x] : call.named)
-        arguments.named.emplace_back(name, valueOf(x));
-    return arguments;
 }
 
 // Each step is to have random numbers of its own.
