@@ -118,6 +118,12 @@ void scanColumns(const T* values, T* results, Lines rows, std::int64_t width, Op
 {
     using Total =
         std::conditional_t<std::is_same_v<T, float> && std::is_same_v<Operation, std::plus<>>, double, T>;
+    if (rows.length == 1) { // the one total stays in a register
+        Total total = results[0] = values[0];
+        for (std::int64_t row = 1; row < rows.count; ++row)
+            results[row] = static_cast<T>(total = operation(total, values[row]));
+        return;
+    }
     std::vector<Total> totals(values, values + width);
     std::copy_n(values, width, results);
     for (std::int64_t row = 1; row < rows.count; ++row)
@@ -146,6 +152,15 @@ void findTrue(std::span<const std::uint8_t> flags, std::span<std::int64_t> place
         places[found] = k;
         found += flags[k] != 0;
     }
+}
+
+void markPresent(Lines line, const void* values, std::int64_t lowest, std::span<std::uint8_t> flags)
+{
+    std::ranges::fill(flags, 0);
+    withOrderedType(line.type, [&]<class T>(T) {
+        for (const T x : std::span(static_cast<const T*>(values), line.length))
+            flags[static_cast<std::int64_t>(x) - lowest] = 1;
+    });
 }
 
 void put(Lines line, const void* values, const std::int64_t* positions, void* target)

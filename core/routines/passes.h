@@ -14,6 +14,9 @@ std::int64_t countTrue(std::span<const std::uint8_t> flags);
 /// Fills `places`, which has countTrue() elements.
 void findTrue(std::span<const std::uint8_t> flags, std::span<std::int64_t> places);
 
+/// Sets the flag of each integer, counted from `lowest`, and clears the others.
+void markPresent(Lines line, const void* values, std::int64_t lowest, std::span<std::uint8_t> flags);
+
 /// Copies each value to its position, so that the last of equal positions wins.
 void put(Lines line, const void* values, const std::int64_t* positions, void* target);
 

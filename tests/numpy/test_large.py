@@ -43,6 +43,9 @@ class LargeTest(ScriptTest):
             "histogram(x, 40, [-2, 2])[0]": np.histogram(x, 40, (-2.0, 2.0))[0],
             "histogram(x, edges)[0]": np.histogram(x, edges)[0],
             "bincount(n, x)": np.bincount(n, x),
+            "unique(astype(x * 7, i32))": np.unique((x * 7).astype(np.int32)),
+            "unique(n * 2^60 - 2^62) // 2^60": np.unique(n) - 4,
+            "cumsum(n)": np.cumsum(n),
             "nonzero(x > 1)[0]": np.nonzero(x > 1)[0],
         }
         self.check_differences(expected, 1e-9, x=x, edges=edges, n=n)

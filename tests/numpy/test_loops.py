@@ -21,7 +21,7 @@ DATA = {
     "w": RNG.integers(-9, 9, (23, 23), np.int32),
 }
 
-# Each runs within `for t in range(STEPS)`, after the lines before its "---", and changes what follows the last.
+# Each has the lines before a loop over t, its body, and the names to compare.
 STEPS = 400
 PROGRAMS = {
     "elimination with pivots": """
@@ -80,8 +80,10 @@ PROGRAMS = {
         k = t % 20 + 2
         r[:k] += mean(a[:k], axis=1) + max(a[:, :k], 0) - norm(a[:k, :k], axis=0) + argmin(w[:, :k], axis=0)
         r += a[:, :k] @ x[:k] + x[-k:] @ a[-k:] + any(a[:, :k] > 0.9, axis=1) + prod(a[:3], axis=0)
-        s += sum(w[k:, ::2]) + min(w[k]) + count_nonzero(w[k]) + (a[:2, :k] @ a[:k, :3])[1, 2] + all(n[:k] > 0)
-        s += var(a[:k], ddof=1) + std(w[:k], axis=0)[k] + sum(diff(triu(a[:k], t % 5 - 2)) * tril(a, 1)[k, 1:])
+        s += sum(w[k:, ::2]) + min(w[k]) + count_nonzero(w[k])
+        s += (a[:2, :k] @ a[:k, :3])[1, 2] + all(n[:k] > 0)
+        s += var(a[:k], ddof=1) + std(w[:k], axis=0)[k]
+        s += sum(diff(triu(a[:k], t % 5 - 2)) * tril(a, 1)[k, 1:])
         r[:4] += hstack([x[k], x[:3]]) + vstack([x, expand_dims(r, 0)])[t % 2, :4] / 100
         g = sum(f[:k], axis=0, keepdims=True) * f[k - 2:k + 1]
         ---
@@ -94,7 +96,8 @@ PROGRAMS = {
         y[y > 1] -= 0.25
         c[n[t % 23]] += 1
         c[n[:4] - 23] = c[n[4:8]] % 7
-        s += mean(x[m]) + sum(a[n[:5], n[5:10]]) + a[n[:3]][1, t % 23] + sum(w[:, n[:2]]) + max(y[m]) + len(x[m])
+        s += mean(x[m]) + sum(a[n[:5], n[5:10]]) + a[n[:3]][1, t % 23]
+        s += sum(w[:, n[:2]]) + max(y[m]) + len(x[m])
         ---
         y, c, s""",
     "integers and types": """
@@ -290,7 +293,12 @@ class LoopTest(ScriptTest):
         )
 
     def test_a_function_returns_from_within_its_loop(self):
-        text = "def first(v):\n    for i, x in enumerate(v):\n        if x > 1e7:\n            return i\n    return -1"
+        text = """
+def first(v):
+    for i, x in enumerate(v):
+        if x > 1e7:
+            return i
+    return -1"""
         self.check({"first(arange(5000.0)^2)": 3163, "first(zeros(5000))": -1}, text)
 
     def test_assignments_outside_kernels_leave_other_names_alone(self):

@@ -4,6 +4,7 @@
 #include "core/array/ops/creation.h"
 #include "core/array/ops/elementwise.h"
 #include "core/array/ops/indexing.h"
+#include "core/array/ops/reductions.h"
 #include "core/array/ops/scatter.h"
 #include "core/array/runtime/emitter.h"
 #include "core/array/runtime/library.h"
@@ -181,7 +182,7 @@ Array alongAxis(P primitive, const Array& x, std::int64_t axis, DType result)
     return moveaxis(routine(primitive, {{result, lines.shape()}}, {lines})[0], -1, axis);
 }
 
-// Along an axis that has others after it, where the rows are added as they lie.
+// The rows along the axis are added as they lie, on their way into the result.
 Array scannedOnHost(const Array& x, int axis, Scan scan)
 {
     const Lines rows = rowsAlong(x, axis);
@@ -199,11 +200,32 @@ Array scanned(const Array& x, std::optional<std::int64_t> axis, Scan scan)
     if (isComplex(x.dtype()) && scan == Scan::Sum)
         return makeComplex(cumsum(real(x), axis), cumsum(imag(x), axis));
     const Array wide = isInexact(x.dtype()) ? x : astype(x, DType::I64);
-    if (const int along = axisOf(*axis, x.rank());
-        along < x.rank() - 1 && x.size() > 0 && !isComplex(x.dtype()) && isOnHost(wide))
+    constexpr std::int64_t longLine = 100'000;
+    const int along = axisOf(*axis, x.rank());
+    if ((along < x.rank() - 1 || x.length(along) >= longLine) && x.size() > 0 && !isComplex(x.dtype()) &&
+        isOnHost(wide))
         return scannedOnHost(wide, along, scan);
     return scan == Scan::Sum ? alongAxis(RunningSum(), wide, *axis, wide.dtype())
                              : alongAxis(RunningProduct(), wide, *axis, wide.dtype());
+}
+
+// Many integers in a narrow range, as labels are, need no sorting.
+std::optional<Array> distinctOnHost(const Array& x)
+{
+    constexpr std::int64_t fewest = 100'000;
+    if (x.size() < fewest || isInexact(x.dtype()) || x.dtype() == DType::Bool || !isOnHost(x))
+        return std::nullopt;
+    const std::int64_t lowest = min(x.evaluate()).integer();
+    const std::uint64_t span = static_cast<std::uint64_t>(max(x).integer()) - lowest;
+    if (std::cmp_greater(span, 2 * x.size()))
+        return std::nullopt;
+    const auto mark = [&](HostRoutines&, auto given, void* flags) {
+        host::markPresent({x.dtype(), 1, x.size()}, given[0], lowest,
+                          std::span(static_cast<std::uint8_t*>(flags), span + 1));
+    };
+    const Array present = madeOnHost("unique", static_cast<double>(x.size()), {x}, DType::Bool,
+                                     {static_cast<std::int64_t>(span) + 1}, mark);
+    return astype(flatnonzero(present) + lowest, x.dtype());
 }
 
 Array sortable(const Array& x)
@@ -316,6 +338,8 @@ Array argsort(const Array& x, std::int64_t axis)
 
 Array unique(const Array& x)
 {
+    if (std::optional<Array> distinct = distinctOnHost(x))
+        return *std::move(distinct);
     Array sorted = sort(ravel(x));
     if (x.size() <= 1)
         return sorted;
