@@ -62,6 +62,8 @@ Array reshape(const Array& x, Shape shape)
     if (const std::optional<HostArray> known = knownValues(asarray(x)); known && x.size() <= 1)
         return HostArray(known->dtype(), shape, known->memory());
     const auto definition = x.node().definition();
+    if (definition->madeBy<Reshape>())
+        return reshape(definition->operands[0].array, std::move(shape));
     if (const auto* stored = definition->as<Stored>()) {
         Stored values{stored->buffer};
         if (stored->host)

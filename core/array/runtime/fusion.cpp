@@ -206,10 +206,10 @@ int weigh(const Array& x)
 // division.
 void storeIfReshaped(const Array& x)
 {
-    Array source = x;
-    for (auto made = x.node().definition(); made->madeBy<Reshape>(); made = source.node().definition())
-        source = made->operands[0].array;
-    if (source.handle() != x.handle() && (!isLazy(source) || Survey({source}).usesAxes))
+    const auto definition = x.node().definition();
+    if (!definition->madeBy<Reshape>())
+        return;
+    if (const Array& source = definition->operands[0].array; !isLazy(source) || Survey({source}).usesAxes)
         x.node().store({bufferOf(source)});
 }
 
