@@ -125,6 +125,21 @@ PROGRAMS = {
         s += dot(y, roll(z, t)) + sum(concatenate([p, arange(t % 4)])) + reshape(a[:2, :6], (3, -1))[2, t % 4]
         ---
         y, p, s""",
+    "a number keeps its own type in a wider variable": """
+        h, s, q, g, v, c = 3, 0, 0, 0, 0.5, [1, 2.5, 3]
+        ---
+        if t < 0:
+            h, q, v = x[1], n[0], x[0]
+        h = h * h if t < 7 else h % 1009
+        s = s + (0.5 if t < 0 else 1) + c[t % 2 * 2]
+        q = (q * 3 + 1 << 1) % 10**17 if t < 60 else q % 1000 + 1
+        r = 0
+        for j in range(t % 4):
+            r = r * 2 + x[j]
+        g += r
+        y = f[0] * v
+        ---
+        h, s, q, g, r, y""",
     "an integer outgrows the kernel": """
         h, y = 1, x
         ---

@@ -64,7 +64,7 @@ IntegerStep integerStepOf(const array::Primitive& primitive, const BoundedElemen
 
 // A plain integer that would wrap around is a fault, and so is a check that fails.
 BoundedElement emitStep(Nest& nest, const Recording::Step& step, const BoundedElements& operands,
-                        bool perhapsPlain)
+                        const std::optional<Element>& plain)
 {
     const array::Primitive& primitive = *step.operation.primitive;
     if (primitive.name() == "check") {
@@ -85,8 +85,10 @@ BoundedElement emitStep(Nest& nest, const Recording::Step& step, const BoundedEl
     const IntegerStep found = integerStepOf(primitive, operands);
     if (found.bounds.size() <= 0x1p52 && found.bounds.size() <= largest)
         return {value, found.bounds};
-    if (found.estimate && found.bounds.size() > largest && (type.weak || perhapsPlain))
-        nest.guard(magnitude(*found.estimate) < largest);
+    if (found.estimate && found.bounds.size() > largest && (type.weak || plain)) {
+        const Element fits = magnitude(*found.estimate) < largest;
+        nest.guard(type.weak ? fits : fits | ~*plain);
+    }
     return {value};
 }
 
@@ -136,6 +138,66 @@ TracedFunction tracedOn(Nest& nest, const std::function<Array(const Arrays&)>& f
         found.inputs.push_back(imported(nest, capture, true));
     }
     return found;
+}
+
+Element is(Element plainness, Plainness kind)
+{
+    return plainness == static_cast<int>(kind);
+}
+
+// The type that the function gives while each widened operand is as narrow as it can be.
+array::ArrayType narrowestResultOf(Nest& nest, const std::function<Array(const Arrays&)>& function,
+                                   Strips operands)
+{
+    for (Strip& x : operands)
+        if (x.widened) {
+            x.dtype = typeOf(x.widened->narrowest);
+            x.weak = true;
+        }
+    return tracedOn(nest, function, operands).recording->resultTypes()[0];
+}
+
+// The work is done in the wide types. That stands for the narrow ones if the result has one type either way,
+// or if it is a plain number that the wide type holds, and then it is widened too. Otherwise they are a
+// fault.
+std::optional<Widened> widenedResultOf(Nest& nest, const std::function<Array(const Arrays&)>& function,
+                                       const Strips& operands, const array::ArrayType& type)
+{
+    const auto first = std::ranges::find_if(operands, [](const Strip& x) { return x.widened.has_value(); });
+    if (first == operands.end())
+        return std::nullopt;
+    const array::ArrayType narrowest = narrowestResultOf(nest, function, operands);
+    if (narrowest.dtype == type.dtype && narrowest.weak == type.weak)
+        return std::nullopt;
+
+    const auto isUnlike = [&](const Strip& x) {
+        return x.rank() > 0 || (x.widened && !x.weak && x.dtype != type.dtype && type.dtype != DType::Bool);
+    };
+    const bool held = narrowest.weak && plainnessOf(narrowest.dtype) <= plainnessOf(type.dtype);
+    if (!held || std::ranges::any_of(operands, isUnlike)) {
+        for (const Strip& x : operands)
+            settled(nest, x);
+        return std::nullopt;
+    }
+    Widened result{plainnessOf(narrowest.dtype),
+                   nest.count(static_cast<int>(plainnessOf(narrowest.dtype))).value};
+    for (const Strip& x : operands)
+        result.now = minimum(maximum(result.now, x.plainness()),
+                             result.now.like(static_cast<int>(plainnessOf(type.dtype))));
+    for (const Strip& x : operands)
+        result.now = select(is(x.plainness(), Plainness::None), x.plainness(), result.now);
+    return result;
+}
+
+// A plain integer does not round, and a plain real is an f64.
+void guardWidened(Nest& nest, const Strip& x)
+{
+    const bool single = partOf(x.dtype) == Type::F32;
+    if (isInexact(x.dtype))
+        nest.guard(~is(x.plainness(), Plainness::Integer) |
+                   (magnitude(x.number().realPart()) < (single ? 0x1p24 : 0x1p53)));
+    if (single)
+        nest.guard(x.plainness() < static_cast<int>(Plainness::Real));
 }
 
 Lengths commonShapeOf(Nest& nest, const Strips& operands)
@@ -207,14 +269,14 @@ Strip mapped(Nest& nest, const std::function<Array(const Arrays&)>& function, co
     if (!type.shape.empty())
         throw Unsuited();
 
-    const auto mayBePlain = [](const Strip& x) { return x.isPlainInteger() || x.perhapsPlain; };
-    const bool perhapsPlain =
-        std::ranges::all_of(operands, mayBePlain) && std::ranges::any_of(operands, &Strip::perhapsPlain);
-    const auto emit = [&nest, recording = own.recording, perhapsPlain](BoundedElements inputs) {
-        return recording->walk<BoundedElement>(
-            std::move(inputs), [&](const Recording::Step& step, const BoundedElements& x) {
-                return BoundedElements{emitStep(nest, step, x, perhapsPlain)};
-            })[0];
+    const std::optional<Widened> widened = widenedResultOf(nest, function, operands, type);
+    const std::optional<Element> plain =
+        widened ? std::optional(~is(widened->now, Plainness::None)) : std::nullopt;
+    const auto emit = [&nest, recording = own.recording, plain](BoundedElements inputs) {
+        return recording->walk<BoundedElement>(std::move(inputs),
+                                               [&](const Recording::Step& step, const BoundedElements& x) {
+                                                   return BoundedElements{emitStep(nest, step, x, plain)};
+                                               })[0];
     };
 
     if (std::ranges::any_of(operands, [](const Strip& x) { return x.rank() > 0; })) {
@@ -233,34 +295,49 @@ Strip mapped(Nest& nest, const std::function<Array(const Arrays&)>& function, co
     nest.charge(own.recording->effort().cost);
     const BoundedElement found = emit(std::move(inputs));
     Strip result = numberOf(found.value, type.weak, found.bounds);
-    result.perhapsPlain = perhapsPlain && type.dtype != DType::Bool;
-    if (result.perhapsPlain && isInexact(type.dtype))
-        nest.guard(~(magnitude(found.value) >= (partOf(type.dtype) == Type::F32 ? 0x1p24 : 0x1p53)));
+    result.widened = widened;
+    if (widened)
+        guardWidened(nest, result);
     return result;
+}
+
+Strip settled(Nest& nest, Strip x)
+{
+    if (x.widened)
+        nest.guard(is(x.widened->now, plainnessOf(x.dtype, x.weak)));
+    x.widened.reset();
+    return x;
 }
 
 Strip fitted(Nest& nest, const Strip& x, DType type)
 {
-    if (x.dtype == type && !x.weak)
+    if (x.dtype == type && !x.weak && !x.widened)
         return x;
     // The tracing takes a plain integer for a small one.
     Strip strong = x;
-    strong.weak = strong.perhapsPlain = false;
+    strong.weak = false;
+    strong.widened.reset();
     return mapped(nest, [type](const Arrays& own) { return array::fitted(own[0], type); }, {strong});
 }
 
 // The sign of an integer exponent decides the type, so one that is not fixed is taken to be from 0 up.
 Strip power(Nest& nest, const Strip& x, const Strip& y)
 {
-    if (!isInteger(x) || !isInteger(y) || constantOf(y))
-        return mapped(nest, [](const Arrays& own) { return pow(own[0], own[1]); }, {x, y});
+    const auto raise = [](const Arrays& own) { return pow(own[0], own[1]); };
+    const auto mayBeInteger = [](const Strip& n) {
+        return isInteger(n) || (n.widened && n.widened->narrowest < Plainness::Real);
+    };
+    if (!mayBeInteger(x) || !mayBeInteger(y) || constantOf(y))
+        return mapped(nest, raise, {x, y});
+    if (!isInteger(x) || !isInteger(y))
+        return mapped(nest, raise, {settled(nest, x), settled(nest, y)});
     if (x.rank() > 0 || y.rank() > 0)
         throw Unsuited();
 
     Strip result = mapped(nest, [](const Arrays& own) { return own[0] * 0 + own[1] * 0 + 1; }, {x, y});
     const Element exponent = cast(y.number(), DType::I64);
     nest.guard(exponent >= 0);
-    if (result.weak || result.perhapsPlain) {
+    if (result.weak || result.widened) {
         const Element estimate = call(Op::Pow, cast(x.number(), DType::F64), cast(exponent, DType::F64));
         nest.guard(magnitude(estimate) < (result.dtype == DType::I32 ? INT32_MAX : largestPlain));
     }
@@ -287,11 +364,9 @@ Strip power(Nest& nest, const Strip& x, const Strip& y)
 Strip shifted(Nest& nest, const Strip& x, const Strip& count, bool left)
 {
     const auto shift = [left](const Arrays& own) { return left ? own[0] << own[1] : own[0] >> own[1]; };
-    const auto mayBePlain = [](const Strip& n) { return isInteger(n) && (n.weak || n.perhapsPlain); };
-    if (!mayBePlain(x) || !mayBePlain(count))
-        return mapped(nest, shift, {x, count});
-    if (x.dtype == DType::I32 || count.dtype == DType::I32)
-        throw Unsuited();
+    const auto mayBePlain = [](const Strip& n) { return isInteger(n) && (n.weak || n.widened); };
+    if (!mayBePlain(x) || !mayBePlain(count) || x.dtype == DType::I32 || count.dtype == DType::I32)
+        return mapped(nest, shift, {settled(nest, x), settled(nest, count)});
 
     // Plain integers shift as those of an array do, as long as no bit is lost on the left.
     const Strip steps = numberOf(cast(count.number(), DType::I64), false);
@@ -302,8 +377,9 @@ Strip shifted(Nest& nest, const Strip& x, const Strip& count, bool left)
         nest.guard(
             mapped(nest, [](const Arrays& own) { return own[0] >> own[1]; }, {result, steps}).number() ==
             bits.number());
-    result.weak = x.weak && count.weak;
-    result.perhapsPlain = !result.weak;
+    const Strip model = mapped(nest, [](const Arrays& own) { return own[0] * 0 + own[1] * 0; }, {x, count});
+    result.weak = model.weak;
+    result.widened = model.widened;
     return result;
 }
 

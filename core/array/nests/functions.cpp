@@ -96,11 +96,12 @@ Strip meanOfMasked(Nest& nest, const Strip& x, const Over& over)
 
 Strip asarray(Nest& nest, const Strip& x)
 {
-    if (x.perhapsPlain && isInexact(x.dtype)) // so its type is in doubt
-        throw Unsuited{true};
-    Strip result = x.weak ? mapped(nest, [](const Arrays& own) { return array::asarray(own[0]); }, {x}) : x;
-    result.perhapsPlain = false;
-    return result;
+    if (x.rank() > 0)
+        return x;
+    // A plain integer becomes an i64 anyway.
+    if (x.widened && x.dtype == DType::I64 && x.widened->narrowest == Plainness::Integer)
+        return fitted(nest, x, x.dtype);
+    return mapped(nest, [](const Arrays& own) { return array::asarray(own[0]); }, {settled(nest, x)});
 }
 
 Count reducedCount(Nest& nest, const Strip& x, const Over& over)
@@ -270,7 +271,9 @@ Strip stack(Nest& nest, Strips parts, int axis)
 {
     // Plain numbers take the type of the others.
     Arrays models{array::asarray(false)};
-    for (const Strip& part : parts) {
+    for (Strip& part : parts) {
+        if (part.widened)
+            part = part.weak ? settled(nest, part) : asarray(nest, part);
         const Array model = array::astype(0, part.dtype);
         models.push_back(part.weak ? array::scalarOf(part.dtype, {}, true) : model);
     }

@@ -48,6 +48,23 @@ Strip importedNumber(Nest& nest, const Array& x, bool fixed)
 
 } // namespace
 
+Plainness plainnessOf(DType type, bool weak)
+{
+    return static_cast<Plainness>(weak ? 1 + (type != DType::Bool) + isInexact(type) + isComplex(type) : 0);
+}
+
+DType typeOf(Plainness plainness)
+{
+    constexpr DType types[] = {DType::Bool, DType::I64, DType::F64, DType::C128};
+    return types[static_cast<int>(plainness) - 1];
+}
+
+Element Strip::plainness() const
+{
+    return widened ? widened->now
+                   : constant(*number().builder, DType::I64, static_cast<int>(plainnessOf(dtype, weak)));
+}
+
 double Strip::capacity() const
 {
     double most = 1;
@@ -115,8 +132,8 @@ std::optional<Array> constantOf(const Strip& x)
     const std::optional<kernel::Cell> real = number.builder->cellOf(number.real);
     const std::optional<kernel::Cell> imag =
         number.imag ? number.builder->cellOf(number.imag) : kernel::Cell{};
-    return real && imag && !x.perhapsPlain ? std::optional(array::scalarOf(x.dtype, {*real, *imag}, x.weak))
-                                           : std::nullopt;
+    return real && imag && !x.widened ? std::optional(array::scalarOf(x.dtype, {*real, *imag}, x.weak))
+                                      : std::nullopt;
 }
 
 Count countOf(Nest& nest, const Strip& x)

@@ -34,13 +34,26 @@ struct Formula {
 
 using Lengths = std::vector<Count>;
 
+/// What a number is, from the narrowest plain one up.
+enum class Plainness : std::uint8_t { None, Bool, Integer, Real, Complex };
+
+Plainness plainnessOf(DType type, bool weak = true);
+/// That of a plain number.
+DType typeOf(Plainness plainness);
+
+/// A number in a type that is wider than its own may be, as the 0 that starts a sum is.
+struct Widened {
+    Plainness narrowest;
+    Element now; // its Plainness, as an i64
+};
+
 /// A number, which is worked out at once, or an array, which is worked out where it is stored or reduced.
 struct Strip {
     SharedFormula formula{};
     DType dtype = DType::F64;
     Lengths shape{};
     bool weak = false;
-    bool perhapsPlain = false; // it may stand for a plain integer, which would neither wrap around nor round
+    std::optional<Widened> widened{};
     bool picture = false;
     Bounds bounds{}; // of a single integer
 
@@ -51,6 +64,8 @@ struct Strip {
     int rank() const { return static_cast<int>(shape.size()); }
     Element number() const { return *formula->number; }
     bool isPlainInteger() const { return weak && !isInexact(dtype); }
+    /// As the kernel knows it.
+    Element plainness() const;
     /// The most elements that it can have.
     double capacity() const;
     bool reads(const Storage& storage) const;
@@ -88,6 +103,8 @@ Strip mapped(Nest& nest, const std::function<Array(const array::Arrays&)>& funct
 /// The same from a function of elements, which gives a `type`.
 Strip combined(Nest& nest, DType type, Strips operands, std::function<Element(const Elements&)> combine,
                double cost = 1);
+/// Faults if the number has been widened, and is still of a narrower type.
+Strip settled(Nest& nest, Strip x);
 Strip fitted(Nest& nest, const Strip& x, DType type);
 Strip power(Nest& nest, const Strip& x, const Strip& y);
 Strip shifted(Nest& nest, const Strip& x, const Strip& count, bool left);

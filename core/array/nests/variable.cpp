@@ -8,11 +8,6 @@
 namespace tessera::nest {
 namespace {
 
-int kindOf(DType type)
-{
-    return (type != DType::Bool) + isInexact(type) + isComplex(type);
-}
-
 // The number in another type, which must hold it exactly.
 Element heldAs(Nest& nest, Element x, DType type)
 {
@@ -28,7 +23,7 @@ Form formOf(const Strip& x)
 {
     if (x.mask)
         throw Unsuited();
-    Form form{x.dtype, x.weak, x.perhapsPlain, x.picture, {}};
+    Form form{x.dtype, x.weak, x.widened ? std::optional(x.widened->narrowest) : std::nullopt, x.picture, {}};
     for (const Count& length : x.shape)
         form.lengths.push_back(length.bounds);
     return form;
@@ -37,20 +32,17 @@ Form formOf(const Strip& x)
 Form joined(const Form& x, const Form& y)
 {
     const auto yields = [](const Form& own, const Form& other) {
-        return own.dtype == other.dtype || (own.weak && kindOf(own.dtype) <= kindOf(other.dtype));
+        return own.dtype == other.dtype || (own.weak && plainnessOf(own.dtype) <= plainnessOf(other.dtype));
     };
     const bool takesY = yields(x, y) && !(y.weak && yields(y, x));
     if (x.lengths.size() != y.lengths.size() || (!takesY && !yields(y, x)))
         throw Unsuited{true};
 
-    Form both{takesY ? y.dtype : x.dtype,
-              x.weak && y.weak,
-              x.perhapsPlain || y.perhapsPlain,
-              x.picture || y.picture,
-              {}};
+    Form both{takesY ? y.dtype : x.dtype, x.weak && y.weak, {}, x.picture || y.picture, {}};
     for (const Form* own : {&x, &y})
-        both.perhapsPlain |=
-            own->weak && own->dtype == DType::I64 && !(both.weak && both.dtype == DType::I64);
+        if (own->narrowest || own->dtype != both.dtype || own->weak != both.weak)
+            both.narrowest = std::min(both.narrowest.value_or(Plainness::Complex),
+                                      own->narrowest.value_or(plainnessOf(own->dtype)));
     for (std::size_t axis = 0; axis < x.lengths.size(); ++axis)
         both.lengths.push_back({std::min(x.lengths[axis].low, y.lengths[axis].low),
                                 std::max(x.lengths[axis].high, y.lengths[axis].high)});
@@ -58,7 +50,7 @@ Form joined(const Form& x, const Form& y)
 }
 
 Variable::Variable(Nest& nest, Form form)
-    : nest_(&nest), form_(std::move(form)), lastType_(nest.local(DType::I64))
+    : nest_(&nest), form_(std::move(form)), written_(nest.local(DType::I64))
 {
     constexpr double largest = 1 << 27;
     for (const Bounds& length : form_.lengths) {
@@ -84,17 +76,15 @@ Strip Variable::read() const
             length.value = nest_->get(length.value);
     Strip x = storage_ ? stripAt(*nest_, {storage_, nest_->count(0).value, stepsFor(shape_)}, shape)
                        : numberOf(nest_->get(number_), form_.weak);
-    x.perhapsPlain = form_.perhapsPlain;
+    if (form_.narrowest)
+        x.widened = {*form_.narrowest, nest_->get(written_) - 1};
     x.picture = form_.picture;
     return x;
 }
 
 void Variable::write(const Strip& value)
 {
-    const std::pair type(value.dtype, value.weak);
-    if (std::ranges::count(types_, type) == 0)
-        types_.push_back(type);
-    nest_->set(lastType_, nest_->count(std::ranges::find(types_, type) - types_.begin() + 1).value);
+    nest_->set(written_, storage_ ? nest_->count(1).value : value.plainness() + 1);
     if (!storage_)
         return nest_->set(number_, heldAs(*nest_, value.number(), form_.dtype));
 
@@ -109,7 +99,7 @@ void Variable::keep()
     const Element zero = nest_->count(0).value;
     const Strip last = read();
     keptFacts_ = nest_->lasting(DType::I64, 1 + last.rank());
-    nest_->write(*keptFacts_, zero, zero, 0, nest_->get(lastType_));
+    nest_->write(*keptFacts_, zero, zero, 0, nest_->get(written_));
     for (int axis = 0; axis < last.rank(); ++axis)
         nest_->write(*keptFacts_, zero + (1 + axis), zero, 0, last.shape[axis].value);
     if (!storage_) {
@@ -124,7 +114,9 @@ std::optional<Array> Variable::kept() const
     if (facts[0] == 0)
         return std::nullopt;
     if (!storage_) {
-        const auto [type, weak] = types_[facts[0] - 1];
+        const auto plainness = static_cast<Plainness>(facts[0] - 1);
+        const bool weak = plainness != Plainness::None;
+        const DType type = weak ? typeOf(plainness) : form_.dtype;
         const Array held = nest_->contents(*keptNumber_, {}).toHost();
         const Array number = astype(isComplex(type) ? held : real(held), type);
         return array::scalarOf(type, *number.node().definition()->as<array::Scalar>(), weak);

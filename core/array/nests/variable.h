@@ -3,7 +3,6 @@
 #include "core/array/nests/strip.h"
 
 #include <optional>
-#include <utility>
 #include <vector>
 
 namespace tessera::nest {
@@ -12,7 +11,7 @@ namespace tessera::nest {
 struct Form {
     DType dtype;
     bool weak;
-    bool perhapsPlain;
+    std::optional<Plainness> narrowest; // if some are widened
     bool picture;
     std::vector<Bounds> lengths;
 
@@ -50,10 +49,9 @@ private:
     SharedStorage storage_;
     Lengths shape_; // with a local for each length that is not fixed
 
-    std::vector<std::pair<DType, bool>> types_; // that were written, and whether they were weak
-    Element lastType_;                          // counted from 1
+    Element written_; // 0 until it is, and then 1 more than the value's Plainness
     SharedStorage keptNumber_;
-    SharedStorage keptFacts_; // the last type, and the lengths
+    SharedStorage keptFacts_; // that, and the lengths
 };
 
 } // namespace tessera::nest

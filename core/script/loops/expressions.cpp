@@ -44,12 +44,7 @@ Operand Translator::evaluate(const Expression& e)
         return either(
             e, condition(e.children[1]), [&] { return evaluate(e.children[0]); },
             [&] { return evaluate(e.children[2]); });
-    case Kind::Unary: {
-        const Operand x = evaluate(e.children[0]);
-        if (e.operators[0] != lang::Operator::Not)
-            return unary(nest_, e.operators[0], x);
-        return nest::numberOf(~truthOf(nest_, x), !x.as<Strip>() || x.as<Strip>()->weak);
-    }
+    case Kind::Unary: return unary(nest_, e.operators[0], evaluate(e.children[0]));
     case Kind::Chain: {
         Operand result = evaluate(e.children[0]);
         for (std::size_t k = 1; k < e.children.size(); ++k) {

@@ -1,6 +1,7 @@
 #include "core/script/loops/operand.h"
 
 #include "core/array/nests/functions.h"
+#include "core/array/ops/creation.h"
 #include "core/array/ops/elementwise.h"
 #include "core/script/operators.h"
 
@@ -15,14 +16,22 @@ using lang::Operator;
 Strip numberIn(Nest& nest, const Value& list, const nest::Subscripts& at)
 {
     const std::vector<Value>& items = list.list()->items;
-    const auto isPlain = [](const Value& item) { return item.as<Array>() && item.as<Array>()->node().weak; };
+    // Among reals, a large integer would be rounded.
+    const auto isPlain = [&](const Value& item) {
+        const Array* x = item.as<Array>();
+        return x && x->node().weak && (x->node().bound < 0x1p53 || !isInexact(list.list()->widest));
+    };
     if (items.empty() || !std::ranges::all_of(items, isPlain) || list.array().dtype() != list.list()->widest)
         throw Unsuited();
     Strip number = indexed(nest, nest::imported(nest, list.array()), at);
     number.weak = true;
-    number.perhapsPlain = isInexact(number.dtype) && std::ranges::any_of(items, [](const Value& item) {
-                              return !isInexact(item.array().dtype());
-                          });
+    std::vector<std::int64_t> kinds;
+    kinds.reserve(items.size());
+    for (const Value& item : items)
+        kinds.push_back(static_cast<std::int64_t>(nest::plainnessOf(item.array().dtype())));
+    if (const auto narrowest = static_cast<nest::Plainness>(std::ranges::min(kinds));
+        narrowest != nest::plainnessOf(number.dtype))
+        number.widened = {narrowest, indexed(nest, nest::imported(nest, asarray(kinds)), at).number()};
     return number;
 }
 
@@ -129,7 +138,9 @@ nest::Element truthOf(Nest& nest, const Operand& x)
 
 Strip unary(Nest& nest, Operator op, const Operand& x)
 {
-    if (x.isList())
+    if (op == Operator::Not && !x.as<Strip>())
+        return nest::numberOf(~truthOf(nest, x), true);
+    if (x.isList() || (op == Operator::Not && x.as<Strip>()->rank() > 0))
         throw Unsuited();
     return mapped(nest, [op](const Arrays& own) { return array::unary(op, own[0]).array(); },
                   {stripOf(nest, x)});
