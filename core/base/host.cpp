@@ -11,6 +11,8 @@
 #include <tbb/task_arena.h>
 
 #include <algorithm>
+#include <atomic>
+#include <chrono>
 #include <cstdlib>
 #include <fstream>
 #include <future>
@@ -118,6 +120,19 @@ struct Workers::Arena : tbb::task_arena {
 
     // Gives a thread the tasks that it had in the last run, whose memory it may still hold.
     tbb::affinity_partitioner affinity;
+
+    // Lets a worker that woke on this core run, and so leave it. On a busy machine another program takes
+    // the core for a whole turn instead, so this is held to a small share of the time.
+    void makeWay()
+    {
+        const auto start = std::chrono::steady_clock::now();
+        if (start < nextYield.load())
+            return;
+        std::this_thread::yield();
+        nextYield = start + 20 * (std::chrono::steady_clock::now() - start);
+    }
+
+    std::atomic<std::chrono::steady_clock::time_point> nextYield{};
 };
 
 int threadCount(int wanted)
@@ -154,7 +169,7 @@ void Workers::run(std::size_t tasks, const std::function<void(std::size_t, int)>
         if (std::this_thread::get_id() != caller)
             leaveCore(callersCore);
         else if (task == 0)
-            std::this_thread::yield(); // lets such a thread run, and so leave
+            arena_->makeWay();
         // Isolated, so that a body which waits for oneTBB itself takes no second task under the same number.
         tbb::this_task_arena::isolate([&] { body(task, tbb::this_task_arena::current_thread_index()); });
     };
