@@ -1,5 +1,6 @@
 #include "core/array/ops/spectra.h"
 
+#include "core/array/ops/elementwise.h"
 #include "core/array/ops/signal.h"
 #include "core/base/error.h"
 
