@@ -5,6 +5,7 @@ target_sources(tessera_array PRIVATE
     graph/recording.cpp
     graph/rewrite.cpp
     graph/term.cpp
+    graph/term_functions.cpp
     graph/trace.cpp
     ops/algorithms.cpp
     ops/arithmetic.cpp
@@ -50,6 +51,7 @@ target_sources(tessera_array PRIVATE
     ops/signal.cpp
     ops/simplices.cpp
     ops/small_matrices.cpp
+    ops/special.cpp
     ops/spectra.cpp
     ops/splines.cpp
     ops/statistics.cpp
@@ -64,8 +66,20 @@ target_sources(tessera_array PRIVATE
     runtime/library.cpp
     runtime/own_kernels.cpp
     runtime/replay.cpp
+    transforms/composition.cpp
+    transforms/flow_steps.cpp
+    transforms/flow_terms.cpp
     transforms/grad.cpp
+    transforms/integrate.cpp
+    transforms/members.cpp
+    transforms/nested_series.cpp
+    transforms/odeint.cpp
+    transforms/polynomials.cpp
+    transforms/radius.cpp
+    transforms/root.cpp
+    transforms/root_search.cpp
     transforms/series_run.cpp
     transforms/taylor.cpp
+    transforms/taylor_eval.cpp
     transforms/terms.cpp
     transforms/vmap.cpp)

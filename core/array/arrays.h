@@ -24,6 +24,7 @@
 #include "core/array/ops/sets.h"
 #include "core/array/ops/signal.h"
 #include "core/array/ops/simplices.h"
+#include "core/array/ops/special.h"
 #include "core/array/ops/spectra.h"
 #include "core/array/ops/splines.h"
 #include "core/array/ops/statistics.h"
@@ -31,4 +32,5 @@
 #include "core/array/ops/views.h"
 #include "core/array/ops/warps.h"
 #include "core/array/runtime/own_kernels.h"
+#include "core/array/transforms/maps.h"
 #include "core/array/transforms/transforms.h"

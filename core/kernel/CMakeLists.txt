@@ -3,6 +3,7 @@ target_sources(tessera_core PRIVATE
     builder.cpp
     interpreter.cpp
     ir.cpp
+    number.cpp
     pair_functions.cpp
     pairs.cpp
     simplify.cpp

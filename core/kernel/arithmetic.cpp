@@ -48,6 +48,11 @@ double realFunction(Op op, double a, double b)
     case Op::Asinh: return std::asinh(a);
     case Op::Acosh: return std::acosh(a);
     case Op::Atanh: return std::atanh(a);
+    case Op::Lgamma: {
+        int sign = 0; // which std::lgamma would leave in a global
+        return static_cast<decltype(a)>(lgamma_r(a, &sign));
+    }
+    case Op::Tgamma: return std::tgamma(a);
     case Op::Atan2: return std::atan2(a, b);
     case Op::Fmod: return std::fmod(a, b);
     case Op::Pow: return std::pow(a, b);

@@ -7,9 +7,9 @@ namespace tessera::kernel {
 std::string_view functionName(Op op)
 {
     constexpr std::string_view names[] = {
-        "fabs", "sqrt",  "floor", "ceil",  "trunc", "rint",  "exp",  "expm1", "log",  "log1p",
-        "sin",  "cos",   "tan",   "sinh",  "cosh",  "tanh",  "asin", "acos",  "atan", "erf",
-        "log2", "log10", "cbrt",  "asinh", "acosh", "atanh", "pow",  "atan2", "fmod"};
+        "fabs", "sqrt",  "floor", "ceil",  "trunc",  "rint",   "exp",  "expm1", "log", "log1p", "sin",
+        "cos",  "tan",   "sinh",  "cosh",  "tanh",   "asin",   "acos", "atan",  "erf", "log2",  "log10",
+        "cbrt", "asinh", "acosh", "atanh", "lgamma", "tgamma", "pow",  "atan2", "fmod"};
     static_assert(std::size(names) == static_cast<int>(Op::Fmod) - static_cast<int>(Op::Abs) + 1);
     return names[static_cast<int>(op) - static_cast<int>(Op::Abs)];
 }

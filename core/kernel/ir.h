@@ -103,6 +103,8 @@ enum class Op : std::uint8_t {
     Asinh,
     Acosh,
     Atanh,
+    Lgamma,
+    Tgamma,
     Pow, // these take two operands
     Atan2,
     Fmod,

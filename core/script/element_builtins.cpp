@@ -3,8 +3,10 @@
 #include "core/array/graph/node.h"
 #include "core/array/ops/elementwise.h"
 #include "core/array/ops/indexing.h"
+#include "core/array/ops/neural.h"
 #include "core/array/ops/plain_integers.h"
 #include "core/array/ops/reductions.h"
+#include "core/array/ops/special.h"
 #include "core/script/builtins.h"
 
 #include <numbers>
@@ -66,7 +68,9 @@ void addFunctionsOfOne(Table& table)
         {"absolute", abs}, {"sign", sign}, {"floor", floor}, {"ceil", ceil}, {"trunc", trunc}, {"real", real},
         {"imag", imag}, {"conj", conj}, {"conjugate", conj}, {"isnan", isnan}, {"isinf", isinf},
         {"isfinite", isfinite}, {"negative", operator-}, {"invert", operator~}, {"int", wholePart},
-        {"degrees", inDegrees},
+        {"erfc", erfc}, {"erfcx", erfcx}, {"erfinv", erfinv}, {"ndtr", ndtr}, {"log_ndtr", logNdtr},
+        {"gamma", gamma}, {"gammaln", gammaln}, {"digamma", digamma}, {"expit", sigmoid}, {"sinc", sinc},
+        {"i0", i0}, {"i1", i1}, {"j0", j0}, {"j1", j1}, {"degrees", inDegrees},
         {"radians", [](const Array& x) { return x * (std::numbers::pi / 180); }},
         {"rint", [](const Array& x) { return round(isInexact(x.dtype()) ? x : x * 1.0); }},
         {"square", [](const Array& x) { return x * x; }},
@@ -89,7 +93,7 @@ void addFunctionsOfTwo(Table& table)
         {"left_shift", operator<<}, {"right_shift", operator>>},
         {"bitwise_and", operator&}, {"bitwise_or", operator|}, {"atan2", atan2}, {"arctan2", atan2},
         {"hypot", hypot}, {"minimum", minimum}, {"maximum", maximum}, {"copysign", copysign},
-        {"logaddexp", logaddexp}, {"logaddexp2", logaddexp2},
+        {"logaddexp", logaddexp}, {"logaddexp2", logaddexp2}, {"betaln", betaln},
         {"logical_and", [](const Array& x, const Array& y) { return (x != 0) & (y != 0); }},
         {"logical_or", [](const Array& x, const Array& y) { return (x != 0) | (y != 0); }},
         {"logical_xor", [](const Array& x, const Array& y) { return (x != 0) != (y != 0); }},

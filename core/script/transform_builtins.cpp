@@ -1,4 +1,4 @@
-// vmap, grad, taylor and their kin.
+// vmap, grad, taylor and their kin, and maps.
 
 #include "core/array/arrays.h"
 #include "core/script/builtins.h"
@@ -186,6 +186,41 @@ int clampedInteger(const Value& x)
     return static_cast<int>(std::clamp<std::int64_t>(x.integer(), INT32_MIN, INT32_MAX));
 }
 
+UnaryFunction unaryOf(const Value& f)
+{
+    return [&given = f.function()](const Array& x) { return given.call({{x}, {}}).array(); };
+}
+
+// The settings are f, y0, t, rtol, atol, mxstep and args.
+Value flowCall(const Values& a)
+{
+    const auto slope = [&](const Array& y, const Array& t) {
+        Arguments arguments{{y, t}, {}};
+        if (!a[6].isNone())
+            std::ranges::copy(a[6].list() ? a[6].list()->items : Values{a[6]},
+                              std::back_inserter(arguments.positional));
+        return a[0].function().call(arguments).array();
+    };
+    return odeint(slope, a[1].array(), a[2].array(),
+                  {a[3].array().item(), a[4].array().item(), a[5].integer()});
+}
+
+void addMaps(std::vector<Builtin>& table)
+{
+    table.emplace_back("taylor_eval(c, dx)",
+                       [](const Values& a) { return taylorEval(a[0].array(), a[1].array()); });
+    table.emplace_back("taylor_compose(outer, inner)",
+                       [](const Values& a) { return taylorCompose(a[0].array(), a[1].array()); });
+    table.emplace_back("taylor_invert(c)", [](const Values& a) { return taylorInvert(a[0].array()); });
+    table.emplace_back("root(f, x0)", [](const Values& a) { return root(unaryOf(a[0]), a[1].array()); });
+    table.emplace_back("odeint(f, y0, t, rtol=1.0e-12, atol=1.0e-12, mxstep=100000, args=None)", flowCall);
+    table.emplace_back("integrate(f, v, order)", [](const Values& a) {
+        return integrate(unaryOf(a[0]), a[1].array(), clampedInteger(a[2]));
+    });
+    table.emplace_back("radius(c, d=1)",
+                       [](const Values& a) { return radius(a[0].array(), clampedInteger(a[1])); });
+}
+
 } // namespace
 
 std::vector<Builtin> transformBuiltins()
@@ -210,10 +245,7 @@ std::vector<Builtin> transformBuiltins()
     table.emplace_back("jacobian(f, argnums=0)", jacobianOf);
     table.emplace_back("hessian(f, argnums=0)", hessianOf);
     table.emplace_back("taylor(f, x, order, derivatives=False)", [](const Values& a) {
-        const UnaryFunction f = [&given = a[0].function()](const Array& x) {
-            return given.call({{x}, {}}).array();
-        };
-        return taylor(f, a[1].array(), clampedInteger(a[2]), a[3].flag());
+        return taylor(unaryOf(a[0]), a[1].array(), clampedInteger(a[2]), a[3].flag());
     });
     table.emplace_back("exponents(d, order)",
                        [](const Values& a) { return exponents(clampedInteger(a[0]), clampedInteger(a[1])); });
@@ -222,6 +254,7 @@ std::vector<Builtin> transformBuiltins()
     table.emplace_back("segment_sum(x, ids, count|num_segments)", [](const Values& a) {
         return segmentSum(a[0].array(), a[1].array(), a[2].integer());
     });
+    addMaps(table);
     return table;
 }
 

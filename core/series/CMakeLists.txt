@@ -5,18 +5,25 @@ find_library(GMP_LIBRARY gmp REQUIRED)
 
 target_sources(tessera_core PRIVATE
     bounds.cpp
+    complex_mgf.cpp
     estimates.cpp
     exact/ball.cpp
+    exact/ball_maps.cpp
     exact/ball_mgf.cpp
     exact/ball_series.cpp
+    exact/ball_special.cpp
     exact/domain.cpp
     exact/evaluation.cpp
     exact/host_arithmetic.cpp
     exact/solver.cpp
+    expander.cpp
+    flow.cpp
+    flow_kernel.cpp
     functions.cpp
     geometry.cpp
     graph.cpp
     hazard.cpp
+    map_kernel.cpp
     mgf.cpp
     monomials.cpp
     parts.cpp
@@ -24,13 +31,17 @@ target_sources(tessera_core PRIVATE
     plain_parts.cpp
     plan.cpp
     planner.cpp
+    problem.cpp
     quantity.cpp
     reruns.cpp
     routines.cpp
     row_sum.cpp
+    runner.cpp
     scalars.cpp
     schedule.cpp
     series.cpp
+    special_coefficients.cpp
+    staged_runner.cpp
     tape.cpp
     verdict.cpp)
 target_include_directories(tessera_core SYSTEM PRIVATE ${ARB_INCLUDE_DIR})

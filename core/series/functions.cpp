@@ -3,6 +3,8 @@
 
 #include "core/series/functions.h"
 
+#include "core/series/special_coefficients.h"
+
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -274,6 +276,29 @@ Series function(SeriesAlgebra& algebra, Op op, const Series& a)
 {
     const Series x = algebra.alongOneForm(a);
     return algebra.make(Recurrences(algebra).apply(op, x.parts), x.direction);
+}
+
+// The sum of binomial(k + j, j) f[k + j] (a - a[0])^j
+Series special(SeriesAlgebra& algebra, Special function, int k, const Series& a)
+{
+    Estimates& s = algebra.numbers();
+    const Series x = algebra.alongOneForm(a);
+    const int order = x.constant() ? 0 : algebra.order();
+    const std::vector<Estimate> own =
+        coefficientsOf(s, function, algebra.constantTerm(x.parts), k + order + 1);
+    const Polynomial increment = algebra.withConstant(x.parts, 0);
+    std::vector<Polynomial> powers(order + 1, algebra.one());
+    std::vector<Polynomial> factors(order + 1);
+    std::vector<SeriesAlgebra::Product> products;
+    Estimate binomial = 1;
+    for (int j = 0; j <= order; ++j) {
+        if (j > 0)
+            powers[j] = algebra.sum({{1, powers[j - 1], increment}});
+        factors[j] = {algebra.parts().scalar(own[k + j])};
+        products.push_back({binomial, factors[j], powers[j]});
+        binomial = s.divide(s.multiply(binomial, k + j + 1), j + 1);
+    }
+    return algebra.make(algebra.sum(products), x.direction);
 }
 
 Polynomial exponential(SeriesAlgebra& algebra, const Polynomial& a, const Estimate& c0)

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/series/series.h"
+#include "core/series/special.h"
 
 /// Functions of series, degree by degree. Each assumes that its argument is within its domain.
 namespace tessera::series {
@@ -13,6 +14,9 @@ int divideOutCommonPower(SeriesAlgebra& algebra, Series& a, Series& b);
 
 /// Any real function of one argument that kernel::Op names, apart from Floor.
 Series function(SeriesAlgebra& algebra, kernel::Op op, const Series& a);
+
+/// Of a series, coefficient k of the function's own Taylor series.
+Series special(SeriesAlgebra& algebra, Special function, int k, const Series& a);
 
 /// exp(a) with `c0` in place of its constant term exp(a[0]), and the rest scaled to match.
 Polynomial exponential(SeriesAlgebra& algebra, const Polynomial& a, const Estimate& c0);

@@ -18,7 +18,8 @@ NodeId Graph::intern(Node node)
 {
     const auto identity =
         node.kind == Node::Kind::Constant ? std::bit_cast<std::int64_t>(*node.value) : node.index;
-    const auto [entry, isNew] = known_.try_emplace({node.kind, node.op, identity, node.operands}, size());
+    const auto [entry, isNew] =
+        known_.try_emplace({node.kind, node.op, identity, node.degree, node.operands}, size());
     if (!isNew)
         return entry->second;
     if (nodes_.size() >= limits::formulaOperations)
@@ -26,10 +27,14 @@ NodeId Graph::intern(Node node)
                              counted(limits::formulaOperations, "operation"),
                          "Shorten its loops.");
     using enum Node::Kind;
-    node.dependsOnRow |= node.kind == Column || node.kind == Coordinate;
-    node.dependsOnU |= node.kind == Variable;
+    const bool isMap = node.kind == Composed || node.kind == Inverse;
+    // A node with several results is worked out for each row, as the host keeps those only for the latest.
+    node.dependsOnRow |= node.kind == ComplexMgf || node.kind == Column || node.kind == Coordinate ||
+                         node.kind == Given || isMap;
+    node.dependsOnU |= node.kind == Variable || isMap;
     for (const NodeId operand : node.operands) {
-        const bool passesU = node.kind != Step && node.kind != Preference && node.kind != LoopResult;
+        const bool takesValue = node.kind == Step || node.kind == Preference || node.kind == AtPoint;
+        const bool passesU = !takesValue && nodes_[operand].kind != Loop;
         node.dependsOnU |= passesU && nodes_[operand].dependsOnU;
         node.dependsOnRow |= nodes_[operand].dependsOnRow;
         node.loops |= nodes_[operand].loops;
@@ -57,6 +62,43 @@ NodeId Graph::parameter(double x)
 NodeId Graph::combine(Node::Kind kind, std::vector<NodeId> operands, int index)
 {
     return intern({.kind = kind, .index = index, .operands = std::move(operands)});
+}
+
+NodeId Graph::map(Node::Kind kind, int inputs, int outputs)
+{
+    return intern({.kind = kind, .index = inputs, .degree = outputs});
+}
+
+NodeId Graph::special(Special function, int coefficient, NodeId a)
+{
+    return intern({.kind = Node::Kind::Special,
+                   .index = static_cast<int>(function),
+                   .degree = coefficient,
+                   .operands = {a}});
+}
+
+NodeId Graph::given(int index, int degree)
+{
+    return intern({.kind = Node::Kind::Given, .index = index, .degree = degree, .dependsOnU = degree > 0});
+}
+
+std::vector<int> Graph::degrees(int order) const
+{
+    std::vector<int> found;
+    found.reserve(nodes_.size());
+    for (const Node& node : nodes_) {
+        int degree = order;
+        if (!node.dependsOnU)
+            degree = 0;
+        else if (node.kind == Node::Kind::Variable)
+            degree = 1;
+        else if (node.op == Op::Add || node.op == Op::Sub || node.op == Op::Neg)
+            degree = std::max(found[node.operands.front()], found[node.operands.back()]);
+        else if (node.op == Op::Mul || (node.op == Op::Div && found[node.operands[1]] == 0))
+            degree = found[node.operands[0]] + found[node.operands[1]];
+        found.push_back(std::min(degree, order));
+    }
+    return found;
 }
 
 NodeId Graph::step(Op op, NodeId a, NodeId b, Node::Kind kind)
@@ -108,7 +150,7 @@ std::vector<NodeId> Graph::endLoop(int count, NodeId counter, const std::vector<
     const NodeId loop = combine(Node::Kind::Loop, std::move(operands), count);
     std::vector<NodeId> results(carried.size());
     for (int k = 0; k < std::ssize(results); ++k)
-        results[k] = intern({.kind = Node::Kind::LoopResult,
+        results[k] = intern({.kind = Node::Kind::Result,
                              .index = k,
                              .operands = {loop},
                              .dependsOnU = nodes_[carried[k]].dependsOnU});

@@ -2,7 +2,9 @@
 
 #include "core/kernel/ir.h"
 #include "core/lang/source.h"
+#include "core/series/special.h"
 
+#include <algorithm>
 #include <bit>
 #include <cmath>
 #include <map>
@@ -22,8 +24,12 @@ struct Node {
         Parameter,   // one number for the whole batch
         Column,      // the row's number in column `index`
         Coordinate,  // number `index` among the row's coordinates
+        Given,       // series number `index` of those that are worked out beforehand, as by a Stage
         Variable,    // u[index], about the point that is its operand
+        AtPoint,     // its operand's value there
         Operation,   // `op` of the operands; the exponent of a Pow does not depend on u
+        Special,     // of its operand, coefficient `degree` of the Special function that `index` names
+        Required,    // operand 1 if operand 0 is 1, and else a Fault, in `index`, at the place in the others
         Step,        // a comparison, as 0 or 1, or a Floor: `op` of the operands' values at the point
         Preference,  // a Less whose other answer would be as right, as in the choice of a pivot
         Select,      // the second operand if the first, which is 0 or 1, is 1, and else the third
@@ -32,15 +38,29 @@ struct Node {
         Mgf,         // the operands are w, then such a simplex, then its centroid
         MgfExponent, // mgf = exp(MgfExponent) * MgfCentred
         MgfCentred,
+        ComplexMgf, // its operands are the real and the imaginary part of each w . v[i], and so are its
+                    // results
+        Composed,   // `degree` series in `index` variables, after as many series. Their coefficients are the
+                    // columns
+        Inverse,    // of the map of `index` series whose coefficients are the columns
         Counter,    // of the steps that a loop has done
         Carried,    // what a loop's variable holds as a step begins
-        Loop,       // `index` steps; LoopParts names its operands
-        LoopResult, // the last value of variable `index` of the Loop that is its operand
+        Loop,       // `index` steps, or one of the counts below; LoopParts names its operands
+        Result, // number `index` of its operand's results, which for a Loop are its variables' last values
     };
+
+    /// A Loop on plain numbers that ends once its first variable is 0. It is not checked, and its results
+    /// count as exact: they are only where something else starts from.
+    static constexpr int searching = -1;
+    static constexpr int mostSearchSteps = 400;
+
+    /// A Loop whose every step doubles the degrees and the digits that are right, until all are.
+    static constexpr int doubling = -2;
 
     Kind kind = Kind::Constant;
     kernel::Op op = kernel::Op::Constant;
     int index = 0;
+    int degree = 0; // of a Given, the highest that may be other than zero
     std::vector<NodeId> operands{};
     std::optional<double> value{}; // in f64, if constants and parameters alone decide it
     bool dependsOnU = false;
@@ -54,6 +74,9 @@ struct Node {
     /// How many loops it is worked out in.
     int depth() const { return static_cast<int>(std::bit_width(loops)); }
 };
+
+/// What a Required node rules out.
+enum class Fault : std::uint8_t { NoRoot, MultipleRoot };
 
 /// The operands of a Loop.
 struct LoopParts {
@@ -80,6 +103,17 @@ public:
     NodeId step(kernel::Op op, NodeId a, NodeId b = -1, Node::Kind kind = Node::Kind::Step);
     NodeId select(NodeId condition, NodeId a, NodeId b);
     NodeId combine(Node::Kind kind, std::vector<NodeId> operands, int index = 0);
+    NodeId map(Node::Kind kind, int inputs, int outputs);
+    NodeId special(Special function, int coefficient, NodeId a);
+
+    /// Of degree 0, it is a plain number.
+    NodeId given(int index, int degree);
+
+    /// At least the degree of each node as a polynomial in u, up to `order`.
+    std::vector<int> degrees(int order) const;
+
+    bool holds(Node::Kind kind) const { return std::ranges::count(nodes_, kind, &Node::kind) > 0; }
+    bool isInLoop() const { return openLoops_ > 0; }
 
     /// Opens a loop, and gives its counter. Its variables and its body follow, and then endLoop().
     NodeId beginLoop();
@@ -100,7 +134,7 @@ private:
     NodeId intern(Node node);
 
     std::vector<Node> nodes_;
-    std::map<std::tuple<Node::Kind, kernel::Op, std::int64_t, std::vector<NodeId>>, NodeId> known_;
+    std::map<std::tuple<Node::Kind, kernel::Op, std::int64_t, int, std::vector<NodeId>>, NodeId> known_;
     lang::Origin origin_;
     int openLoops_ = 0;
 };

@@ -2,16 +2,16 @@
 
 #include "core/series/problem.h"
 
-#include <string_view>
+#include <string>
 
 namespace tessera::series {
 
 /// Why a function has no series for some row.
 struct Hazard {
     lang::Origin origin;
-    std::string_view reason;
+    std::string reason;
     bool dependsOnU = false;
-    bool undecided = false; // it may have one, but no precision within the limit could tell
+    std::string remedy{}; // given where it may have one, which could not be computed
 
     /// Such as "'norm(u)' is not analytic at u = (0, 0): it takes the square root of zero".
     std::string describe(const Problem& problem) const;
@@ -19,5 +19,8 @@ struct Hazard {
     /// Throws NotAnalyticError, or InputError for a function that is not a script's.
     [[noreturn]] void raise(const Problem& problem) const;
 };
+
+/// For a root whose search ended at a place that begins with these numbers.
+Hazard hazardOf(Fault fault, std::span<const double> place, const lang::Origin& origin);
 
 } // namespace tessera::series

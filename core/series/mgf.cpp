@@ -19,13 +19,7 @@ namespace {
 using kernel::Op;
 using kernel::Value;
 
-// Nodes within this distance of 0 need this many terms more than the order: 0.5^15 / 15! < 2^-53.
 constexpr double nearZero = 0.5;
-
-int extraTerms(Arithmetic arithmetic)
-{
-    return arithmetic.wide ? 25 : arithmetic.real == Type::F64 ? 14 : 8;
-}
 
 class MomentGenerator {
 public:
@@ -174,25 +168,6 @@ private:
         return results;
     }
 
-    // How often the depths must be halved to come near zero, and the factor that does it.
-    std::pair<Value, Scalar> countHalvings()
-    {
-        constexpr int mostHalvings = 1100; // no finite depth needs more
-        Scalar deepest = 0;
-        for (const Estimate& depth : depths_)
-            deepest = plain_.larger(deepest, depth.value);
-        kernel::Builder& b = plain_.builder();
-        const Value spread = plain_.value(deepest);
-        const auto state =
-            b.loop(b.i32(mostHalvings), {b.i32(0), plain_.value(1)}, [&](Value, const std::vector<Value>& x) {
-                const Value far = b.less(plain_.value(nearZero), b.mul(spread, x[1]));
-                return kernel::Builder::Iteration{{b.add(x[0], b.convert(Type::I32, far)),
-                                                   b.select(far, b.mul(x[1], plain_.value(0.5)), x[1])},
-                                                  far};
-            });
-        return {state[0], Scalars::varying(state[1])};
-    }
-
     // F[i][j] is the mgf of the face with nodes i to j. As a loop's state, the F[i][j] with i < j lie end to
     // end.
     using Faces = std::map<std::pair<int, int>, Polynomial>;
@@ -248,7 +223,10 @@ private:
 
     Polynomial scaleAndSquare(const std::vector<Polynomial>& increments)
     {
-        const auto [halvings, smallest] = countHalvings();
+        Scalar deepest = 0;
+        for (const Estimate& depth : depths_)
+            deepest = plain_.larger(deepest, depth.value);
+        const auto [halvings, smallest] = countHalvings(plain_, deepest);
         const Estimate scale = s_.make(smallest);
         std::vector<Polynomial> nodes;
         for (int i = 0; i <= n_; ++i)
@@ -295,6 +273,27 @@ private:
 };
 
 } // namespace
+
+// 0.5^15 / 15! < 2^-53
+int extraTerms(Arithmetic arithmetic)
+{
+    return arithmetic.wide ? 25 : arithmetic.real == Type::F64 ? 14 : 8;
+}
+
+std::pair<Value, Scalar> countHalvings(Scalars& s, const Scalar& distance)
+{
+    constexpr int mostHalvings = 1100; // no finite distance needs more
+    kernel::Builder& b = s.builder();
+    const Value spread = s.value(distance);
+    const auto state =
+        b.loop(b.i32(mostHalvings), {b.i32(0), s.value(1)}, [&](Value, const std::vector<Value>& x) {
+            const Value far = b.less(s.value(nearZero), b.mul(spread, x[1]));
+            return kernel::Builder::Iteration{
+                {b.add(x[0], b.convert(Type::I32, far)), b.select(far, b.mul(x[1], s.value(0.5)), x[1])},
+                far};
+        });
+    return {state[0], Scalars::varying(state[1])};
+}
 
 Series mgf(SeriesAlgebra& algebra, Geometry& geometry, std::vector<Series> w)
 {

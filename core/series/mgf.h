@@ -13,4 +13,10 @@ Series mgf(SeriesAlgebra& algebra, Geometry& geometry, std::vector<Series> w);
 Series mgfExponent(SeriesAlgebra& algebra, Geometry& geometry, std::vector<Series> w);
 Series mgfCentred(SeriesAlgebra& algebra, Geometry& geometry, std::vector<Series> w);
 
+/// How often nodes that lie this far from zero must be halved to come near it, and the factor that does it.
+std::pair<kernel::Value, Scalar> countHalvings(Scalars& s, const Scalar& distance);
+
+/// Near zero, the sum needs this many terms more than the order.
+int extraTerms(Arithmetic arithmetic);
+
 } // namespace tessera::series

@@ -6,6 +6,8 @@
 
 #include <algorithm>
 #include <array>
+#include <functional>
+#include <numeric>
 
 namespace tessera::series {
 namespace {
@@ -55,6 +57,61 @@ std::vector<std::string> columnNames(int variables, int order)
     for (const std::vector<int>& powers : exponents(variables, order))
         names.push_back(fmt::format("c_{}", fmt::join(powers, "_")));
     return names;
+}
+
+std::vector<double> factorials(int variables, int order)
+{
+    std::vector<double> all;
+    for (const std::vector<int>& powers : exponents(variables, order)) {
+        double& product = all.emplace_back(1);
+        for (const int power : powers)
+            for (int k = 2; k <= power; ++k)
+                product *= k;
+    }
+    return all;
+}
+
+int placeInDegree(const std::vector<int>& powers)
+{
+    const int variables = static_cast<int>(powers.size());
+    int place = 0;
+    for (int j = variables - 1, later = 0; j > 0; --j) {
+        later += powers[j];
+        place += seriesSize(variables - j, later - 1);
+    }
+    return place;
+}
+
+int columnOf(const std::vector<int>& powers)
+{
+    const int degree = std::accumulate(powers.begin(), powers.end(), 0);
+    return seriesSize(static_cast<int>(powers.size()), degree - 1) + placeInDegree(powers);
+}
+
+std::optional<int> orderOf(int variables, std::int64_t coefficients)
+{
+    int order = 0;
+    while (order <= limits::order && seriesSize(variables, order) < coefficients)
+        ++order;
+    return seriesSize(variables, order) == coefficients ? std::optional(order) : std::nullopt;
+}
+
+std::vector<HornerNode> hornerTree(int variables, int order)
+{
+    std::vector<HornerNode> tree;
+    std::vector<int> powers(variables);
+    const std::function<void(int, int)> grow = [&](int degree, int last) {
+        const std::size_t own = tree.size();
+        tree.push_back({columnOf(powers), degree, last});
+        for (int j = last; j < variables && degree < order; ++j) {
+            tree[own].children.push_back(static_cast<int>(tree.size()));
+            ++powers[j];
+            grow(degree + 1, j);
+            --powers[j];
+        }
+    };
+    grow(0, 0);
+    return tree;
 }
 
 } // namespace tessera::series

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -19,6 +21,29 @@ inline int seriesSize(int variables, int order)
 
 /// The powers of each monomial, in order.
 std::vector<std::vector<int>> exponents(int variables, int order);
+
+/// For each monomial, the product of its powers' factorials.
+std::vector<double> factorials(int variables, int order);
+
+/// The place among its degree of the monomial with these powers.
+int placeInDegree(const std::vector<int>& powers);
+
+/// Its place among all.
+int columnOf(const std::vector<int>& powers);
+
+/// The order of a series with this many coefficients, if there is one.
+std::optional<int> orderOf(int variables, std::int64_t coefficients);
+
+/// A monomial in the tree of Horner's rule. Its children are it times each variable from its own last on.
+struct HornerNode {
+    int column;
+    int degree;
+    int variable; // its last
+    std::vector<int> children{};
+};
+
+/// Depth first, so the root is the constant term.
+std::vector<HornerNode> hornerTree(int variables, int order);
 
 /// c_0_0, c_1_0, c_0_1...
 std::vector<std::string> columnNames(int variables, int order);

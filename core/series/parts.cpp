@@ -90,6 +90,19 @@ Part PartAlgebra::variable(int index)
     return fromEntries(std::move(unit));
 }
 
+Part PartAlgebra::stored(int degree, std::int64_t offset, double roundings)
+{
+    if (degree == 0 || variables() == 1) {
+        kernel::Builder& b = s_.builder();
+        return scalar(numbers_.make(Scalars::varying(b.loadScratch(b.i32(0), offset)), roundings));
+    }
+    Part result = awaitingBound(plain_.stored(degree, offset), degree, {});
+    result.data->bound.emplace();
+    measure(*result.data);
+    result.factor = numbers_.make(1, roundings);
+    return result;
+}
+
 Estimate PartAlgebra::valueOf(const Part& part)
 {
     if (!part)
@@ -195,6 +208,8 @@ bool PartAlgebra::isWorthMeasuring(const BoundedData& operand, const BoundedData
 
 void PartAlgebra::measure(BoundedData& data)
 {
+    if (!s_.arithmetic().bounded)
+        return;
     std::vector<DoubleDouble>& weights = weights_[data.degree];
     if (derivatives_ && data.degree > 1 && weights.empty())
         appendFactorials(variables(), data.degree, 1 / factorialOf(data.degree), weights);
@@ -236,6 +251,8 @@ void PartAlgebra::settle()
 // Two numbers for each part.
 std::vector<Scalar> PartAlgebra::sizesAndErrors(const std::vector<Part>& parts)
 {
+    if (!s_.arithmetic().bounded)
+        return std::vector<Scalar>(2 * parts.size());
     settle();
     std::vector<Bound> bounds(parts.size());
     for (std::size_t k = 0; k < parts.size(); ++k)
@@ -262,7 +279,7 @@ Part PartAlgebra::tightened(const Part& part)
 }
 
 std::vector<Part> PartAlgebra::iterate(Value count, const std::vector<Part>& initial, Scalar& carried,
-                                       const LoopBody& body)
+                                       const LoopBody& body, bool conditional)
 {
     kernel::Builder& b = s_.builder();
     const std::int64_t offset = b.allocateScratch(2 * std::ssize(initial));
@@ -292,7 +309,9 @@ std::vector<Part> PartAlgebra::iterate(Value count, const std::vector<Part>& ini
         plain_.leaveLoop(plain, plainOf(results));
         storeBounds(results);
         bounds_.leaveLoop();
-        return kernel::Builder::Iteration{{s_.value(carried)}};
+        return kernel::Builder::Iteration{{s_.value(carried)},
+                                          conditional ? s_.condition(s_.apply(kernel::Op::Less, 0, carried))
+                                                      : Value{}};
     })[0];
     carried = Scalars::varying(last);
     return loadState();
@@ -303,11 +322,19 @@ BoundedRow PartAlgebra::layOut(const std::vector<Part>& parts, int order)
     std::vector<DoubleDouble> factorials;
     for (int degree = 0; degree <= order && derivatives_; ++degree)
         appendFactorials(variables(), degree, 1, factorials);
-    BoundedRow result{plain_.layOut(plainOf(parts), order, factorials), std::vector<Scalar>(order + 1)};
+    BoundedRow result{plain_.layOut(plainOf(parts), order, factorials, -1), std::vector<Scalar>(order + 1)};
     const std::vector<Scalar> bounds = sizesAndErrors(parts);
     for (int degree = 0; degree < std::ssize(parts); ++degree)
         result.errors[degree] = s_.multiply(derivatives_ ? factorialOf(degree) : 1, bounds[2 * degree + 1]);
     return result;
+}
+
+void PartAlgebra::store(const std::vector<Part>& parts, int order, std::int64_t offset)
+{
+    kernel::Builder& b = s_.builder();
+    for (std::int64_t place = offset;
+         const Scalar& x : plain_.layOut(plainOf(parts), order, {}, offset).values)
+        b.storeScratch(b.i32(0), place++, s_.value(x));
 }
 
 void PartAlgebra::finish()

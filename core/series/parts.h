@@ -48,6 +48,9 @@ public:
     /// The increment of one variable.
     Part variable(int index);
 
+    /// The part whose entries lie in scratch from `offset` on. They are exact, but for `roundings`.
+    Part stored(int degree, std::int64_t offset, double roundings);
+
     /// The value of a part that is one number.
     Estimate valueOf(const Part& part);
 
@@ -69,13 +72,17 @@ public:
     Part tightened(const Part& part);
 
     /// Runs state = body(index, state) `count` times. The body may update `carried`, an exact number.
-    /// No part of the state may be absent at the start and not later.
+    /// No part of the state may be absent at the start and not later. A `conditional` loop also ends once
+    /// `carried` is 0.
     using LoopBody = std::function<std::vector<Part>(kernel::Value index, const std::vector<Part>& state)>;
     std::vector<Part> iterate(kernel::Value count, const std::vector<Part>& initial, Scalar& carried,
-                              const LoopBody& body);
+                              const LoopBody& body, bool conditional = false);
 
     /// The parts of degree 0 to `order`, as derivatives if those were asked for.
     BoundedRow layOut(const std::vector<Part>& parts, int order);
+
+    /// The same without bounds, into scratch from `offset` on.
+    void store(const std::vector<Part>& parts, int order, std::int64_t offset);
 
     /// Writes the code of the tapes. No sum may follow.
     void finish();

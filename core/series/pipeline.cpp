@@ -72,13 +72,13 @@ Pipeline::Pipeline(Device& device, const Plan& plan, const CompiledKernel& kerne
       whole_(static_cast<char*>(whole))
 {
     const std::size_t size = sizeOf(plan.real);
-    const std::size_t rowBytes = (plan.width + shape_.coordinates() + plan.problem->columns) * size;
+    const std::size_t rowBytes = (plan.width + shape_.coordinates() + plan.columns) * size;
     chunkRows_ = std::clamp<std::size_t>(most, 1, rowsPerChunk(device.info(), rowBytes, plan.work, threads));
     const std::size_t chunks = (most + chunkRows_ - 1) / chunkRows_;
     slots_.resize(std::min(chunks, device.info().gpu ? gpuChunksInFlight : 1));
     for (Slot& slot : slots_) {
         slot.vertices = makeChannel(readsInPlace_ ? 0 : vertexRowWidth(shape_, plan.real) * size);
-        slot.parameters = makeChannel(plan.problem->columns * size);
+        slot.parameters = makeChannel(plan.columns * size);
         slot.coefficients = whole && device.info().sharesHostMemory ? Channel{plan.width * size, {}, {}}
                                                                     : makeChannel(plan.width * size);
         slot.status = makeChannel(plan.doubtsEveryRow ? 0 : sizeof(std::int32_t));

@@ -48,6 +48,20 @@ PlainPart PlainParts::newStored(int degree, std::int64_t offset)
     return {std::move(data)};
 }
 
+PlainPart PlainParts::stored(int degree, std::int64_t offset)
+{
+    if (!unrollAll_)
+        return newStored(degree, offset);
+    kernel::Builder& b = scalars_.builder();
+    const int size = partSize(variables_, degree);
+    if (std::cmp_greater(length() + size, budget_.unrolled))
+        throw TooLongToUnroll();
+    std::vector<Scalar> values(size);
+    for (int k = 0; k < size; ++k)
+        values[k] = Scalars::varying(b.loadScratch(b.i32(0), offset + k));
+    return part(degree, std::move(values));
+}
+
 std::vector<Scalar> PlainParts::valuesOf(const std::vector<PlainPart>& parts)
 {
     std::vector<Awaited> awaited(parts.size());
@@ -307,7 +321,8 @@ void PlainParts::leaveLoop(const std::vector<PlainPart>& state, const std::vecto
     beforeLoops_.pop_back();
 }
 
-Row PlainParts::layOut(const std::vector<PlainPart>& given, int order, std::span<const DoubleDouble> factors)
+Row PlainParts::layOut(const std::vector<PlainPart>& given, int order, std::span<const DoubleDouble> factors,
+                       std::int64_t offset)
 {
     kernel::Builder& b = scalars_.builder();
     std::vector<PlainPart> parts = given;
@@ -317,7 +332,8 @@ Row PlainParts::layOut(const std::vector<PlainPart>& given, int order, std::span
         width <= budget_.unrolled / 4 &&
         std::none_of(parts.begin(), parts.end(), [](const PlainPart& p) { return p && p.data->block >= 0; });
     std::vector<Scalar> row;
-    const std::int64_t offset = unrolled ? -1 : b.allocateScratch(width);
+    if (unrolled || offset < 0)
+        offset = unrolled ? -1 : b.allocateScratch(width);
     for (int degree = 0; degree <= order; ++degree) {
         const PlainPart& source = parts[degree];
         const int start = seriesSize(variables_, degree - 1);
@@ -329,7 +345,7 @@ Row PlainParts::layOut(const std::vector<PlainPart>& given, int order, std::span
                 row.push_back(source ? scalars_.multiply(factor, source.data->values[k]) : 0);
             }
         } else if (factors.empty() || !source) {
-            copy(newStored(degree, offset + start), source);
+            store(source, degree, offset + start);
         } else {
             const PlainPart plain = newStored(degree);
             copy(plain, source);

@@ -65,6 +65,18 @@ public:
     /// All zero, and yet a part of that degree.
     PlainPart zeros(int degree);
 
+    /// The part whose entries lie in scratch from `offset` on, and stay there while it is used.
+    PlainPart stored(int degree, std::int64_t offset);
+
+    /// Puts a part's entries there, once the tape has run. One that is zero needs its degree told.
+    void store(const PlainPart& part, int degree, std::int64_t offset)
+    {
+        copy(newStored(degree, offset), part);
+    }
+
+    /// Makes what is on the tape run at this point of the kernel.
+    void flush() { tape_.flush(); }
+
     /// The values of parts that are single numbers.
     std::vector<Scalar> valuesOf(const std::vector<PlainPart>& parts);
 
@@ -87,8 +99,10 @@ public:
     /// Called at the end of that loop's body.
     void leaveLoop(const std::vector<PlainPart>& state, const std::vector<PlainPart>& next);
 
-    /// The parts of degree 0 to `order`, times `factors` if given.
-    Row layOut(const std::vector<PlainPart>& given, int order, std::span<const DoubleDouble> factors);
+    /// The parts of degree 0 to `order`, times `factors` if given. Unless they are values, they go to
+    /// `offset`, or to new scratch if that is -1.
+    Row layOut(const std::vector<PlainPart>& given, int order, std::span<const DoubleDouble> factors,
+               std::int64_t offset);
 
     /// Writes the code of the tape.
     void finish() { tape_.finish(budget_); }

@@ -6,6 +6,7 @@
 #include "core/series/exact/solver.h"
 #include "core/series/monomials.h"
 #include "core/series/planner.h"
+#include "core/series/stage.h"
 
 #include <fmt/format.h>
 
@@ -89,14 +90,18 @@ Plan makePlan(const std::shared_ptr<const Problem>& problem, const Rows& rows, c
                                      problem->results.size(), limits::workingValues),
                          "Lower the order, or take fewer at a time.");
     Plan plan = planWithSpareDegrees(problem, {{problem->precision}, budget}, progress);
-    if (plan.doubtsEveryRow)
+    if (plan.doubtsEveryRow && problem->stages.empty())
         requireASeries(*problem, rows, progress);
+    for (const auto& stage : problem->stages)
+        plan.work += stage->work;
     return plan;
 }
 
 std::optional<Plan> makeRerunPlan(const std::shared_ptr<const Problem>& problem, bool wide,
                                   const CodeBudget& budget, const Progress& progress)
 {
+    if (wide && problem->graph.holds(Node::Kind::Special)) // whose formulas are cut off for f64
+        return std::nullopt;
     // Each operation of a wide kernel becomes about this many.
     constexpr int growth = 12;
     constexpr std::size_t longest = 150'000;

@@ -15,6 +15,7 @@ struct Plan {
     kernel::Kernel kernel;
     Type real = Type::F64;       // of its arguments
     int width = 0;               // coefficients in each row, of all the results
+    int columns = 0;             // that it reads: the problem's own, and then its GivenColumns
     std::size_t work = 0;        // about how many operations each row takes
     bool doubtsEveryRow = false; // as at a singularity, so that running it is no use
     std::shared_ptr<const Problem> problem;

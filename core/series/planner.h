@@ -18,7 +18,7 @@ struct Planned {
     bool wantsSpareDegrees = false;
 };
 
-/// Turns each node of a problem into a series, and ends with the check.
+/// The kernel that reads a row, expands the problem's results, checks them and writes them.
 Planned planKernel(const Problem& problem, const PlannerSettings& settings, const Progress& progress);
 
 } // namespace tessera::series

@@ -4,12 +4,17 @@
 #include "core/base/type.h"
 #include "core/series/graph.h"
 
+#include <memory>
+
 namespace tessera::series {
+
+struct Stage;
 
 /// The series that each row of a batch is to get.
 struct Problem {
     Graph graph{};
     std::vector<NodeId> results{}; // a row holds their coefficients, one result after another
+    std::vector<std::shared_ptr<const Stage>> stages{}; // which give its Given nodes, the earliest first
     int variables = 1;
     int order = 0;
     bool derivatives = false; // multiply each coefficient by the factorials of its powers
@@ -20,6 +25,15 @@ struct Problem {
     int columns = 0;
     std::string point = "the point";                       // as messages name it, such as "u = (0, 0)"
     const char* elsewhere = "Expand about another point."; // the remedy where it has no series
+};
+
+/// Where a row's columns hold the coefficients of the Given nodes that a problem's results need. They follow
+/// the problem's own columns.
+struct GivenColumns {
+    explicit GivenColumns(const Problem& problem);
+
+    std::map<int, int> first; // by the node's index
+    int end;
 };
 
 /// The numbers of a batch, which belong to the caller.

@@ -1,7 +1,7 @@
 #include "core/series/reruns.h"
 
 #include "core/base/finite.h"
-#include "core/device/registry.h"
+#include "core/series/stage.h"
 
 #include <algorithm>
 #include <atomic>
@@ -134,8 +134,7 @@ Repairs Reruns::mend(const Chunk& chunk, Timings& timings)
 
 void Reruns::prepare(Rung& rung)
 {
-    if (!device_->info().supportsF64)
-        device_ = DeviceRegistry().open("cpu");
+    device_ = deviceWithF64(device_);
     std::optional<Plan> plan = makeRerunPlan(plan_.problem, rung.wide, device_->info().budget, progress_);
     if (!plan)
         return;

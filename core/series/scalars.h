@@ -11,6 +11,8 @@ namespace tessera::series {
 struct Arithmetic {
     Type real = Type::F64;
     bool wide = false;
+    bool bounded =
+        true; // else nothing is to read the bounds on errors, and those that cost time are left out
 
     /// The relative error of one rounding. Error bounds are counted in this unit.
     double unit() const { return wide ? 0x1p-102 : real == Type::F64 ? 0x1p-53 : 0x1p-24; }

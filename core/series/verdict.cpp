@@ -10,18 +10,6 @@ namespace {
 using kernel::Op;
 using kernel::Value;
 
-// The place among its degree of the monomial with these powers.
-int placeInDegree(const std::vector<int>& powers)
-{
-    const int variables = static_cast<int>(powers.size());
-    int place = 0;
-    for (int j = variables - 1, later = 0; j > 0; --j) {
-        later += powers[j];
-        place += seriesSize(variables - j, later - 1);
-    }
-    return place;
-}
-
 class Verdict {
 public:
     Verdict(Scalars& scalars, const BoundedRow& result, int variables, int order)
@@ -145,6 +133,13 @@ private:
 Value doubtfulDegrees(Scalars& scalars, const BoundedRow& result, int variables, int order)
 {
     return Verdict(scalars, result, variables, order).run();
+}
+
+// Without it, (1 + 2^-30)^2 loses its last term.
+Scalar hasFusedMultiplyAdd(Scalars& scalars)
+{
+    const Scalar x = Scalars::varying(scalars.value(scalars.shared(1 + 0x1p-30)));
+    return scalars.apply(Op::Less, 1 + 0x1p-29, scalars.multiply(x, x));
 }
 
 } // namespace tessera::series

@@ -17,4 +17,7 @@ inline double toleranceOf(Arithmetic arithmetic)
 /// those up to `order` that are not shown to be right. The row may go one degree past `order`.
 kernel::Value doubtfulDegrees(Scalars& scalars, const BoundedRow& result, int variables, int order);
 
+/// Double-double rests on it, so a wide kernel vouches for no row without it.
+Scalar hasFusedMultiplyAdd(Scalars& scalars);
+
 } // namespace tessera::series

@@ -211,7 +211,7 @@ Formula readFormula(const Expansion& expansion, const SimplexSet& input, const P
                         .elsewhere = expansion.variables.empty() ? "Expand about another point with `at`."
                                                                  : "Expand about another point with `var`."});
     array::atOrigin(origin, [&] {
-        array::TermWriter writer;
+        array::TermWriter writer(variables, expansion.order);
         writer.graph.locate(origin);
         InputWriter ofInputs(expansion, writer, formula.columns);
         std::vector<array::TermArray> terms;
@@ -222,9 +222,7 @@ Formula readFormula(const Expansion& expansion, const SimplexSet& input, const P
             terms.push_back(termsOf(x, writer, true));
         terms = termsOf(*recorded.function, std::move(terms), writer);
         formula.components = terms[0].shape;
-        for (const array::Term& x : terms[0].elements)
-            problem->results.push_back(x.real.value);
-        problem->graph = std::move(writer.graph);
+        writer.finish(*problem, terms[0].elements);
     });
     problem->columns = static_cast<int>(formula.columns.size());
     formula.problem = std::move(problem);

@@ -2,7 +2,7 @@
 
 #include "core/base/limits.h"
 #include "core/lang/lexer.h"
-#include "core/series/reruns.h"
+#include "core/series/runner.h"
 #include "core/taylor/collector.h"
 #include "core/taylor/formula.h"
 #include "core/taylor/shard.h"
@@ -66,20 +66,28 @@ Report run(const Job& job, const SimplexSet& simplices, DeviceRegistry& devices,
     if (device->info().budget != CodeBudget{})
         plan = makePlan(formula.problem, rows, device->info().budget, progress);
     progress.check();
-    const CompiledKernel kernel = plan.doubtsEveryRow ? CompiledKernel{} : device->compile(plan.kernel);
+    Report report{.device = device->info(), .warnings = formula.warnings};
+    const series::Workplace place{device, job.threads, progress};
+    std::unique_ptr<series::Runner> runner;
+    if (formula.problem->stages.empty()) {
+        const auto prepared = std::make_shared<series::Prepared>(std::move(plan), *device);
+        report.kernelOrigin = prepared->kernel.origin;
+        runner = kernelRunner(prepared, rows, place, count);
+        report.timings.compile = watch.lap();
+    } else {
+        report.timings.compile = watch.lap(); // the stages tell of their own
+        runner = stagedRunner(formula.problem, rows, place, count);
+    }
     progress.report(0);
-
-    Report report{.device = device->info(), .kernelOrigin = kernel.origin, .warnings = formula.warnings};
-    series::Pipeline pipeline(*device, plan, kernel, rows, count, job.threads);
-    series::Reruns reruns(plan, kernel, rows, device, job.threads, progress);
     Collector collector(job, formula, simplices, first, count, sink, report);
-    report.timings.compile = watch.lap();
 
     for (int pass = 0; pass < job.repeat; ++pass) {
-        const Timings spent = pipeline.run(first, count, [&](const series::Chunk& chunk) {
-            collector.take(chunk, reruns.mend(chunk, report.timings), pass + 1 == job.repeat);
-            progress.report((pass + double(chunk.first + chunk.count - first) / double(count)) / job.repeat);
-        });
+        const Timings spent =
+            runner->run(first, count, [&](const series::Chunk& chunk, const series::Repairs& repairs) {
+                collector.take(chunk, repairs, pass + 1 == job.repeat);
+                progress.report((pass + double(chunk.first + chunk.count - first) / double(count)) /
+                                job.repeat);
+            });
         report.timings += spent;
     }
     collector.finish();

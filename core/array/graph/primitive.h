@@ -85,6 +85,7 @@ public:
         bool rearranges = false;   // each element is a copy of one of an operand, which is its series rule
         bool takesBatches = false; // a routine for which leading axes are a batch, which is its batching rule
         bool hasSeries = false;
+        bool needsStage = false; // its series are worked out between kernels, so no loop of one can hold them
     };
 
     explicit Primitive(Traits own) : traits(own) {}
@@ -282,6 +283,8 @@ private:
         found.hasSeries = hasOwnSeries || hasPlainForm || found.rearranges;
         if constexpr (requires { own.hasSeries(); })
             found.hasSeries = own.hasSeries();
+        if constexpr (requires { own.needsStage(); })
+            found.needsStage = own.needsStage();
         return found;
     }
 };

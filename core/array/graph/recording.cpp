@@ -59,6 +59,18 @@ bool Recording::isElementwise() const
     });
 }
 
+bool Recording::hasSeries() const
+{
+    return std::ranges::all_of(steps,
+                               [](const Step& step) { return step.operation.primitive->traits.hasSeries; });
+}
+
+bool Recording::needsStage() const
+{
+    return std::ranges::any_of(steps,
+                               [](const Step& step) { return step.operation.primitive->traits.needsStage; });
+}
+
 Recording Recording::only(const std::vector<int>& wanted) const
 {
     Recording part{inputs, {}, {}};

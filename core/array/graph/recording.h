@@ -32,6 +32,10 @@ struct Recording {
     /// Whether every step is a Map.
     bool isElementwise() const;
 
+    /// Whether every step has series, and whether any needs a stage for them.
+    bool hasSeries() const;
+    bool needsStage() const;
+
     /// The same function with only some of its results, and the steps that they need.
     Recording only(const std::vector<int>& wanted) const;
 

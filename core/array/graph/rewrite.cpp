@@ -167,7 +167,7 @@ std::optional<Array> summedAsMade(const Operation& operation, const std::vector<
         return std::nullopt;
     const auto definition = operands[0].array.node().definition();
     const auto* rows = definition->madeBy<SeriesOf>();
-    if (!rows || rows->mapped.empty() || rows->summed)
+    if (!rows || !rows->members.isBatch() || rows->summed)
         return std::nullopt;
     SeriesOf total = *rows;
     total.summed = true;

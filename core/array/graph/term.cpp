@@ -3,6 +3,7 @@
 #include "core/base/error.h"
 #include "core/base/limits.h"
 #include "core/base/text.h"
+#include "core/series/stage.h"
 
 #include <fmt/format.h>
 
@@ -66,6 +67,35 @@ void TermWriter::charge(const Shape& shape)
                          "Shorten its loops.");
 }
 
+Terms TermWriter::addStage(series::Stage stage, const Terms& inputs, bool areSeries)
+{
+    if (!canStage())
+        throw InputError("taylor has no rule for a flow within the function of another flow",
+                         "Join the two into one system of equations.");
+    stage.inputs = nodesOf(inputs);
+    stage.firstOutput = outputs_;
+    Terms outputs;
+    outputs.reserve(stage.outputs);
+    for (int k = 0; k < stage.outputs; ++k)
+        outputs.push_back(of(graph.given(outputs_++, areSeries ? order : 0)));
+    stages_.push_back(std::make_shared<series::Stage>(std::move(stage)));
+    return outputs;
+}
+
+void TermWriter::finish(series::Problem& problem, const Terms& results)
+{
+    problem.results = nodesOf(results);
+    problem.graph = std::move(graph);
+    problem.stages = std::move(stages_);
+}
+
+std::vector<series::NodeId> nodesOf(const Terms& terms)
+{
+    std::vector<series::NodeId> nodes(terms.size());
+    std::ranges::transform(terms, nodes.begin(), [](const Term& x) { return x.real.value; });
+    return nodes;
+}
+
 Term complexOf(const Term& real, const Term& imag)
 {
     return {real.writer, real.real, imag.real};
@@ -113,51 +143,6 @@ Term magnitude(const Term& x)
     return x.imag ? onReal(Op::Sqrt, squaredSize(x)) : onReal(Op::Abs, x);
 }
 
-Term power(const Term& x, const Term& y)
-{
-    if (!x.imag && !y.imag)
-        return onReals(Op::Pow, x, y);
-    const double n = y.fixed().value_or(0.5);
-    if (n != std::floor(n))
-        throw InputError("taylor has no rule for a complex power that is not whole");
-    if (n <= 0)
-        return n == 0 ? x.like(1) : x.like(1) / power(x, x.like(-n));
-    const Term half = power(x, x.like(std::floor(n / 2)));
-    return std::fmod(n, 2) == 0 ? half * half : half * half * x;
-}
-
-Term function(Op op, const Term& x)
-{
-    if (x.imag && op == Op::Exp)
-        return onReal(op, x) * complexOf(onReal(Op::Cos, x.imagPart()), onReal(Op::Sin, x.imagPart()));
-    if (x.imag)
-        throw InputError(
-            fmt::format("taylor has no rule for {} of a complex number", kernel::functionName(op)));
-    const auto one = [&] { return x.like(1); };
-    const auto negative = [&] { return less(x, x.like(0)); };
-    switch (op) {
-    case Op::Floor: return floor(x);
-    case Op::Ceil: return -floor(-x);
-    case Op::Trunc: return select(negative(), -floor(-x), floor(x));
-    case Op::Rint: { // halves go to the even neighbour
-        const Term above = floor(x + x.like(0.5));
-        const Term even = x.like(2) * floor(above / x.like(2));
-        return select(equal(above, x + x.like(0.5)), even, above);
-    }
-    case Op::Log2: return onReal(Op::Log, x) / onReal(Op::Log, x.like(2));
-    case Op::Log10: return onReal(Op::Log, x) / onReal(Op::Log, x.like(10));
-    case Op::Cbrt: return select(negative(), -one(), one()) * power(magnitude(x), one() / x.like(3));
-    case Op::Asinh: {
-        const Term sign = select(negative(), -one(), one());
-        const Term size = sign * x;
-        return sign * onReal(Op::Log1p, size + x * x / (one() + onReal(Op::Sqrt, one() + x * x)));
-    }
-    case Op::Acosh: return onReal(Op::Log, x + onReal(Op::Sqrt, x - one()) * onReal(Op::Sqrt, x + one()));
-    case Op::Atanh: return (onReal(Op::Log1p, x) - onReal(Op::Log1p, -x)) / x.like(2);
-    default: return onReal(op, x);
-    }
-}
-
 Term less(const Term& x, const Term& y)
 {
     return stepOf(Op::Less, x, y);
@@ -179,6 +164,12 @@ Term floor(const Term& x)
     return x.writer->of(x.writer->graph.step(Op::Floor, x.real.value));
 }
 
+Term atPoint(const Term& x)
+{
+    return x.dependsOnU() ? x.writer->of(x.writer->graph.combine(series::Node::Kind::AtPoint, {x.real.value}))
+                          : x;
+}
+
 Term select(const Term& condition, const Term& x, const Term& y)
 {
     const series::NodeId chosen = x.writer->graph.select(condition.real.value, x.real.value, y.real.value);
@@ -191,13 +182,9 @@ Term select(const Term& condition, const Term& x, const Term& y)
 Term determinant(const Terms& entries, int n)
 {
     const auto isPlain = [](const Term& x) { return !x.imag && !x.dependsOnU(); };
-    if (n > 2 && std::ranges::all_of(entries, isPlain)) {
-        std::vector<series::NodeId> nodes;
-        for (const Term& x : entries)
-            nodes.push_back(x.real.value);
+    if (n > 2 && std::ranges::all_of(entries, isPlain))
         return entries[0].writer->of(
-            entries[0].writer->graph.combine(series::Node::Kind::Determinant, nodes));
-    }
+            entries[0].writer->graph.combine(series::Node::Kind::Determinant, nodesOf(entries)));
     if (std::cmp_greater(n, limits::seriesDeterminant))
         throw LimitError("a det of series is past the limit of " + counted(limits::seriesDeterminant, "row"),
                          "Use a smaller matrix.");

@@ -5,6 +5,11 @@
 
 #include <functional>
 
+namespace tessera::series {
+struct Problem;
+struct Stage;
+} // namespace tessera::series
+
 namespace tessera::array {
 
 class TermWriter;
@@ -35,12 +40,16 @@ struct TermArray {
 /// Owns the graph that terms add to.
 class TermWriter {
 public:
-    TermWriter() = default;
+    /// For series in so many variables, to this order.
+    TermWriter(int inVariables, int toOrder) : variables(inVariables), order(toOrder) {}
     TermWriter(const TermWriter&) = delete;
     TermWriter& operator=(const TermWriter&) = delete;
 
     series::Graph graph;
     series::QuantityAlgebra algebra{graph};
+    int variables;
+    int order;
+    bool inOneKernel = false; // what is being written can hold no stage
 
     Term of(series::NodeId node) { return {this, {node}}; }
     Term constant(double x) { return of(graph.constant(x)); }
@@ -48,8 +57,19 @@ public:
     /// Counts an array towards the limits on a series' work. Throws LimitError.
     void charge(const Shape& shape);
 
+    bool canStage() const { return !inOneKernel && !graph.isInLoop(); }
+
+    /// Gives the stage's outputs, which are series or else plain numbers. Throws InputError unless
+    /// canStage().
+    Terms addStage(series::Stage stage, const Terms& inputs, bool areSeries);
+
+    /// Ends the writing: the problem gets the graph, its stages and these results.
+    void finish(series::Problem& problem, const Terms& results);
+
 private:
     std::size_t charged_ = 0;
+    std::vector<std::shared_ptr<const series::Stage>> stages_;
+    int outputs_ = 0;
 };
 
 Term operator+(const Term& x, const Term& y);
@@ -61,7 +81,10 @@ Term complexOf(const Term& real, const Term& imag);
 Term magnitude(const Term& x);
 Term power(const Term& x, const Term& y);
 
-/// One of the IR's real functions. Throws InputError for a complex term, unless it is Exp.
+/// The angle of the point (x, y), from -pi to pi.
+Term angleOf(const Term& y, const Term& x);
+
+/// One of the IR's real functions, or its principal complex form.
 Term function(kernel::Op op, const Term& x);
 
 // These are decided by the values at the point.
@@ -69,7 +92,11 @@ Term less(const Term& x, const Term& y);
 Term lessEqual(const Term& x, const Term& y);
 Term equal(const Term& x, const Term& y);
 Term floor(const Term& x);
+Term atPoint(const Term& x);
 Term select(const Term& condition, const Term& x, const Term& y);
+
+/// The nodes of real terms.
+std::vector<series::NodeId> nodesOf(const Terms& terms);
 
 /// Of an n by n matrix given row by row.
 Term determinant(const Terms& entries, int n);

@@ -147,17 +147,6 @@ Cotangent pullbackOfAtan2(const Slope& at)
     return at.g * ((at.k == 0 ? at.y : -at.x) / radius / radius);
 }
 
-// The angle from the nearer axis, added to that axis's own. The divisor is never the smaller of the two.
-Term angleOf(const Term& y, const Term& x)
-{
-    const Term zero = x.like(0);
-    const Term steep = seemsSmaller(x, y);
-    const Term quarter = function(Op::Acos, zero);
-    const Term upwards = select(less(y, zero), -quarter, quarter);
-    const Term axis = select(steep, upwards, select(less(x, zero), x.like(2) * upwards, zero));
-    return axis + function(Op::Atan, select(steep, -x, y) / select(steep, y, x));
-}
-
 constexpr ElementRule atan2Rule{"atan2", [](Element y, Element x) { return call(Op::Atan2, y, x); },
                                 pullbackOfAtan2, angleOf};
 

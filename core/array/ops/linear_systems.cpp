@@ -73,7 +73,7 @@ void refineDoubtful(const Array& a, const Array& b, const Array& x, const Flagge
 }
 
 // A and B have one type and one batch shape.
-Array solveMatrices(const Array& a, const Array& b)
+Array solveMatrices(const Array& a, const Array& b, bool checked)
 {
     if (b.size() == 0)
         return b;
@@ -82,6 +82,8 @@ Array solveMatrices(const Array& a, const Array& b)
     constexpr std::int64_t alwaysInAKernel = 4;
     const bool inKernel = isSmallBatch(a) || a.length(-1) <= alwaysInAKernel;
     const Eliminated plain = inKernel ? solveSmall(a, b, computed) : eliminateByLibrary(a, b, computed);
+    if (!checked)
+        return plain.x;
     const FlaggedMembers doubtful(plain.doubtful, elementCount(batchWith(a, {})));
     if (!doubtful.empty())
         refineDoubtful(a, b, plain.x, doubtful, computed);
@@ -122,8 +124,10 @@ Terms solvedTerms(std::vector<Terms> rows)
 struct Solve {
     static constexpr std::string_view name = "solve";
     static constexpr bool takesBatches = true;
+    bool checked = true;
 
-    static Array run(const Arrays& x) { return solveMatrices(x[0], x[1]); }
+    auto attributes() const { return checked; }
+    Array run(const Arrays& x) const { return solveMatrices(x[0], x[1], checked); }
 
     // dX = A^-1 (dB - dA X)
     static Cotangents pullbacks(const Reverse& reverse)
@@ -151,6 +155,11 @@ struct Solve {
 };
 
 } // namespace
+
+Array solveUnchecked(const Array& a, const Array& b)
+{
+    return a.size() == 1 ? b / a : routine(Solve{false}, {{b.dtype(), b.shape()}}, {a, b})[0];
+}
 
 Array solve(const Array& a, const Array& b)
 {

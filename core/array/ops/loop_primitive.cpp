@@ -60,13 +60,8 @@ struct Loop {
         return std::tie(body, order.steps.start, order.steps.step, order.steps.count, order.backwards);
     }
 
-    bool hasSeries() const
-    {
-        const auto has = [](const Recording::Step& step) {
-            return step.operation.primitive->traits.hasSeries;
-        };
-        return !order.conditional && std::ranges::all_of(body->steps, has);
-    }
+    bool hasSeries() const { return !order.conditional && body->hasSeries(); }
+    bool needsStage() const { return body->needsStage(); }
 
     std::size_t kept() const { return body->results.size() - variables; }
     bool isPlain() const { return scanned == 0 && kept() == 0; }
@@ -250,7 +245,8 @@ struct Loop {
         if (std::cmp_greater(order.steps.count, limits::loopedMultiplyAdds))
             throw LimitError("a loop in a series is past the limit of " +
                              std::to_string(limits::loopedMultiplyAdds) + " steps");
-        return isPlain() && order.steps.count > longestUnrolled ? asLoop(call) : unrolled(call);
+        return isPlain() && !needsStage() && order.steps.count > longestUnrolled ? asLoop(call)
+                                                                                 : unrolled(call);
     }
 
     std::vector<Terms> unrolled(const SeriesCall& call) const

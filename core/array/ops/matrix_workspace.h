@@ -72,6 +72,10 @@ private:
     Array solveWith(const Array& rowSwaps, const Array& b) const;
 };
 
+/// X in A X = B by plain elimination, for matrices of one type. A singular one gives inf or NaN, and no
+/// error.
+Array solveUnchecked(const Array& a, const Array& b);
+
 /// Half the distance from 1 to the next number of a real or complex type.
 double roundingUnitOf(DType type);
 

@@ -26,7 +26,7 @@ Array asNumbers(const Arrays& operands, const std::function<Array(const Arrays&)
     }
     const ArrayFunction value = [&](const Arrays& member) {
         return Arrays{
-            taylor([&](const Array&) { return function(member); }, astype(0, member[0].dtype()), 0)};
+            taylor([&](const Array&) { return function(member); }, astype(0, member.back().dtype()), 0)};
     };
     return reshape(vmap(value, rows, std::vector<std::optional<std::int64_t>>(rows.size(), 0))[0], batch);
 }
@@ -65,25 +65,43 @@ struct SimplexVolume {
         if (std::ranges::any_of(v.elements, &Term::dependsOnU))
             return std::nullopt;
         return std::vector<Terms>{forEachPart(v, 2, [&](const Terms& coordinates) {
-            std::vector<series::NodeId> nodes;
-            for (const Term& x : coordinates)
-                nodes.push_back(x.real.value);
             const auto vertices = static_cast<int>(v.shape.end()[-2]);
-            return Terms{
-                call.writer.of(call.writer.graph.combine(series::Node::Kind::Volume, nodes, vertices))};
+            return Terms{call.writer.of(
+                call.writer.graph.combine(series::Node::Kind::Volume, nodesOf(coordinates), vertices))};
         })};
     }
 };
 
+// w . v[i] for each vertex.
+Terms heightsOf(const Terms& w, const Terms& v)
+{
+    Terms heights(v.size() / w.size(), w[0].like(0));
+    for (std::size_t k = 0; k < v.size(); ++k)
+        heights[k / w.size()] = heights[k / w.size()] + w[k % w.size()] * v[k];
+    return heights;
+}
+
+Term mgfOfComplexTerms(const Terms& heights)
+{
+    using Kind = series::Node::Kind;
+    TermWriter& writer = *heights[0].writer;
+    Terms parts;
+    for (const Term& t : heights)
+        parts.insert(parts.end(), {t.realPart(), t.imagPart()});
+    const series::NodeId both = writer.graph.combine(Kind::ComplexMgf, nodesOf(parts));
+    return complexOf(writer.of(writer.graph.combine(Kind::Result, {both}, 0)),
+                     writer.of(writer.graph.combine(Kind::Result, {both}, 1)));
+}
+
 Term mgfOfTerms(Terms w, Terms v)
 {
+    if (std::ranges::any_of(w, [](const Term& x) { return x.imag.has_value(); }))
+        return mgfOfComplexTerms(heightsOf(w, v));
     const std::size_t vertices = v.size() / w.size();
     const Term zero = w[0].like(0);
     // Only the numbers w . v[i] matter, so vertices that are series become those of a standard simplex.
     if (std::ranges::any_of(v, &Term::dependsOnU)) {
-        Terms heights(vertices, zero);
-        for (std::size_t k = 0; k < v.size(); ++k)
-            heights[k / w.size()] = heights[k / w.size()] + w[k % w.size()] * v[k];
+        Terms heights = heightsOf(w, v);
         v.assign(vertices * vertices, zero);
         for (std::size_t i = 0; i < vertices; ++i)
             v[i * vertices + i] = zero.like(1);
@@ -165,7 +183,6 @@ Array simplexVolume(const Array& v)
 Array mgf(const Array& w, const Array& v)
 {
     requireSimplices(v, "mgf");
-    requireReal(w.dtype(), "mgf");
     const std::int64_t dimension = v.length(-1);
     const Array point = w.rank() == 0 && dimension == 1 ? ravel(w) : w;
     if (point.rank() == 0 || point.length(-1) != dimension)
@@ -177,7 +194,7 @@ Array mgf(const Array& w, const Array& v)
     shape.push_back(dimension);
     const Array points = broadcastTo(astype(point, type), shape);
     shape.insert(shape.end() - 1, v.length(-2));
-    return Mgf::of(points, broadcastTo(astype(v, type), shape));
+    return Mgf::of(points, broadcastTo(astype(v, dtypeOf(partOf(type))), shape));
 }
 
 } // namespace tessera::array

@@ -248,6 +248,23 @@ void Engine::chargeCompiling(double seconds)
     statistics_.timings.compile += seconds;
 }
 
+std::shared_ptr<const void> Engine::remembered(const std::string& key,
+                                               const std::function<std::shared_ptr<const void>()>& make)
+{
+    constexpr std::size_t most = 8;
+    {
+        const std::scoped_lock lock(mutex_);
+        for (const auto& [own, kept] : remembered_)
+            if (own == key)
+                return kept;
+    }
+    std::shared_ptr<const void> made = make();
+    const std::scoped_lock lock(mutex_);
+    if (remembered_.size() == most)
+        remembered_.erase(remembered_.begin());
+    return remembered_.emplace_back(key, std::move(made)).second;
+}
+
 void Engine::note(const std::string& text)
 {
     const std::scoped_lock lock(mutex_);

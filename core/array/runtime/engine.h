@@ -98,6 +98,11 @@ public:
     /// Counts time that was spent on writing a kernel.
     void chargeCompiling(double seconds);
 
+    /// What `make` gave for this key, if that was lately, and else what it gives now. It suits a kernel that
+    /// takes long to write.
+    std::shared_ptr<const void> remembered(const std::string& key,
+                                           const std::function<std::shared_ptr<const void>()>& make);
+
     /// Keeps a message for the user, unless it has that one or very many.
     void note(const std::string& text);
     void warn(const std::string& text);
@@ -119,7 +124,8 @@ private:
     std::map<int, std::vector<std::unique_ptr<Queue>>> idle_; // by their threads
     Statistics statistics_;
     Messages messages_;
-    std::vector<std::shared_ptr<Program>> programs_; // of each step
+    std::vector<std::shared_ptr<Program>> programs_;                              // of each step
+    std::vector<std::pair<std::string, std::shared_ptr<const void>>> remembered_; // the latest last
     double work_ = 0;
 };
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/array/graph/recording.h"
+#include "core/array/transforms/members.h"
 
 namespace tessera::array {
 
@@ -14,22 +14,19 @@ struct SeriesOf {
     bool derivatives;
     DType type;
     lang::Origin origin{};
-    std::vector<bool>
-        mapped{};        // if not empty, those operands and the result have a batch as their first axis
+    Members members{};
     bool summed = false; // over that batch, which then has length 1 in the result
 
-    auto attributes() const { return std::tie(function, order, derivatives, mapped, summed); }
+    auto attributes() const { return std::tie(function, order, derivatives, members, summed); }
     Array operator()(const Arrays& operands) const;
 
     Array run(const Arrays& operands) const;
     Array batched(const Batch& batch) const;
     Array pullback(const Reverse& reverse, int k) const;
     Array plain(const Arrays& operands) const;
+    std::optional<std::vector<Terms>> seriesIfAny(const SeriesCall& call) const;
+    bool needsStage() const { return function->needsStage(); }
 
-    bool isMapped(std::size_t k) const { return k < mapped.size() && mapped[k]; }
-
-    /// Those of the batch, or 1.
-    std::int64_t rowsOf(const Arrays& operands) const;
     int variables() const;
 };
 

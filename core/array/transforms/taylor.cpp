@@ -7,6 +7,7 @@
 #include "core/array/ops/indexing.h"
 #include "core/array/ops/reductions.h"
 #include "core/array/transforms/series_of.h"
+#include "core/array/transforms/series_run.h"
 #include "core/array/transforms/transforms.h"
 #include "core/array/transforms/walks.h"
 #include "core/series/monomials.h"
@@ -19,33 +20,6 @@ Shape joinedShapes(Shape first, const Shape& second)
 {
     first.insert(first.end(), second.begin(), second.end());
     return first;
-}
-
-// The same function of real inputs: a complex capture becomes two.
-Recorded withRealCaptures(Recorded recorded)
-{
-    const auto isComplexArray = [](const Array& x) { return isComplex(x.dtype()); };
-    if (std::ranges::none_of(recorded.captures, isComplexArray))
-        return recorded;
-    Arrays parts;
-    for (const Array& x : recorded.captures) {
-        parts.push_back(real(x));
-        if (isComplexArray(x))
-            parts.push_back(imag(x));
-    }
-    const std::ptrdiff_t arguments = std::ssize(recorded.function->inputs) - std::ssize(recorded.captures);
-    std::vector<ArrayType> types = typesOf(parts);
-    types.insert(types.begin(), recorded.function->inputs.begin(),
-                 recorded.function->inputs.begin() + arguments);
-    const Recorded outer = traced(types, [&](const Arrays& x) {
-        Arrays inputs(x.begin(), x.begin() + arguments);
-        for (auto part = x.begin() + arguments; const Array& capture : recorded.captures) {
-            inputs.push_back(isComplexArray(capture) ? makeComplex(part[0], part[1]) : part[0]);
-            part += 1 + isComplexArray(capture);
-        }
-        return (*recorded.function)(std::move(inputs));
-    });
-    return {outer.function, outer.inputs(std::move(parts))};
 }
 
 // From the derivatives of one degree along a last axis, and their Jacobian, to those of the next degree. Each
@@ -85,14 +59,10 @@ Array coefficientsByDerivatives(const SeriesOf& series, const Arrays& operands)
         });
         parts.push_back(at(ofDegree, operands[0]));
     }
-    std::vector<double> factorials;
-    for (const std::vector<int>& powers : series::exponents(variables, series.order)) {
-        double& product = factorials.emplace_back(1);
-        for (const int power : powers)
-            for (int k = 2; k <= power && !series.derivatives; ++k)
-                product *= k;
-    }
-    return astype(concatenate(parts, -1) / asarray(factorials), series.type);
+    const Array derivatives = concatenate(parts, -1);
+    return astype(series.derivatives ? derivatives
+                                     : derivatives / asarray(series::factorials(variables, series.order)),
+                  series.type);
 }
 
 } // namespace
@@ -115,41 +85,34 @@ int SeriesOf::variables() const
     return static_cast<int>(elementCount(function->inputs[0].shape));
 }
 
-std::int64_t SeriesOf::rowsOf(const Arrays& operands) const
-{
-    const auto first = std::ranges::find(mapped, true);
-    return first == mapped.end() ? 1 : operands[first - mapped.begin()].length(0);
-}
-
 Array SeriesOf::operator()(const Arrays& operands) const
 {
     Shape shape = joinedShapes(function->resultTypes()[0].shape, {series::seriesSize(variables(), order)});
-    if (!mapped.empty())
-        shape.insert(shape.begin(), summed ? 1 : rowsOf(operands));
+    if (members.isBatch())
+        shape.insert(shape.begin(), summed ? 1 : members.count(operands));
     if (elementCount(shape) == 0)
         return zeros(shape, type);
     return routine(*this, {{type, std::move(shape)}}, operands)[0];
 }
 
-// A batch of batches is one long batch.
+Array SeriesOf::run(const Arrays& operands) const
+{
+    const auto results = [&](std::vector<TermArray> inputs, TermWriter& writer) {
+        for (int k = 0; Term & x : inputs[0].elements)
+            x = writer.of(writer.graph.combine(series::Node::Kind::Variable, {x.real.value}, k++));
+        return termsOf(*function, std::move(inputs), writer)[0].elements;
+    };
+    return seriesOfMembers({"taylor", variables(), order, type, origin, results, derivatives, summed},
+                           members, operands);
+}
+
 Array SeriesOf::batched(const Batch& batch) const
 {
-    SeriesOf whole = *this;
-    whole.mapped = batch.mapped;
-    if (mapped.empty())
-        return whole(batch.operands);
-    const std::int64_t inner = batch.results[0].shape[0];
-    Arrays operands = batch.operands;
-    for (int k = 0; k < std::ssize(operands); ++k) {
-        whole.mapped[k] = batch.mapped[k] || isMapped(k);
-        if (!whole.mapped[k])
-            continue;
-        const Shape& own = function->inputs[k].shape;
-        const Array both = isMapped(k) ? batch.whole(k) : expandDims(operands[k], 1);
-        operands[k] = reshape(broadcastTo(both, joinedShapes({batch.size, inner}, own)),
-                              joinedShapes({batch.size * inner}, own));
-    }
-    return reshape(whole(operands), batch.before(batch.results[0].shape));
+    return members.batched(batch, [&](const Members& all, const Arrays& operands) {
+        SeriesOf whole = *this;
+        whole.members = all;
+        return whole(operands);
+    });
 }
 
 // The derivative of a coefficient is the coefficient of the derivative, so it has the same check of its
@@ -166,21 +129,15 @@ Array SeriesOf::pullback(const Reverse& reverse, int k) const
     Shape spread = g.shape();
     spread.insert(spread.end() - 1, own, 1);
     AxisList axes{-1};
-    for (int axis = isMapped(k); axis + 1 < g.rank(); ++axis)
+    for (int axis = members.isMapped(k); axis + 1 < g.rank(); ++axis)
         axes.push_back(axis);
     return sum(slopes * reshape(g, spread), {axes});
 }
 
 Array SeriesOf::plain(const Arrays& operands) const
 {
-    if (mapped.empty())
-        return coefficientsByDerivatives(*this, operands);
-    std::vector<std::optional<std::int64_t>> axes(operands.size());
-    for (std::size_t k = 0; k < axes.size(); ++k)
-        if (isMapped(k))
-            axes[k] = 0;
-    return vmap([&](const Arrays& member) { return Arrays{coefficientsByDerivatives(*this, member)}; },
-                operands, axes)[0];
+    return members.each(operands,
+                        [&](const Arrays& own) { return Arrays{coefficientsByDerivatives(*this, own)}; })[0];
 }
 
 Array taylor(const UnaryFunction& f, const Array& x, int order, bool derivatives)

@@ -70,11 +70,8 @@ std::vector<TermArray> stepInTerms(const Recording::Step& step, std::vector<Term
             std::ranges::any_of(operand.elements, [](const Term& x) { return x.imag.has_value(); });
         given.push_back({complex ? DType::C128 : DType::F64, operand.shape});
     }
-    const Recorded plain = traced(
-        given, [&](const Arrays& x) { return *primitive.plain(x); }, Trace::Purpose::Series);
-    for (const Array& x : plain.captures)
-        operands.push_back(termsOf(x, writer, true));
-    return termsOf(*plain.function, std::move(operands), writer);
+    return onTerms(
+        given, [&](const Arrays& x) { return *primitive.plain(x); }, std::move(operands), writer);
 }
 
 } // namespace
@@ -106,6 +103,40 @@ TermArray termsOf(const Array& x, TermWriter& writer, bool constants)
         terms.elements.push_back(isComplex(x.dtype()) ? complexOf(real, termOf(values.at(k).imag())) : real);
     }
     return terms;
+}
+
+std::vector<TermArray> onTerms(const std::vector<ArrayType>& types, const ArrayFunction& function,
+                               std::vector<TermArray> operands, TermWriter& writer)
+{
+    const Recorded recorded = traced(types, function, Trace::Purpose::Series);
+    for (const Array& x : recorded.captures)
+        operands.push_back(termsOf(x, writer, true));
+    return termsOf(*recorded.function, std::move(operands), writer);
+}
+
+std::vector<TermArray> loopOnTerms(int count, const std::vector<TermArray>& initial,
+                                   const std::vector<bool>& areSeries,
+                                   const std::function<std::vector<TermArray>(std::vector<TermArray>)>& step)
+{
+    const auto endToEnd = [](const std::vector<TermArray>& arrays) {
+        std::vector<series::NodeId> nodes;
+        for (const TermArray& x : arrays)
+            std::ranges::copy(nodesOf(x.elements), std::back_inserter(nodes));
+        return nodes;
+    };
+    TermWriter& writer = *initial[0].elements[0].writer;
+    const series::NodeId counter = writer.graph.beginLoop();
+    std::vector<TermArray> state = initial;
+    for (std::size_t k = 0; k < state.size(); ++k)
+        for (Term& x : state[k].elements)
+            x = writer.of(writer.graph.carried(areSeries[k]));
+    const std::vector<series::NodeId> next = endToEnd(step(state));
+    const std::vector<series::NodeId> last =
+        writer.graph.endLoop(count, counter, endToEnd(initial), endToEnd(state), next);
+    for (auto node = last.begin(); TermArray & variable : state)
+        for (Term& x : variable.elements)
+            x = writer.of(*node++);
+    return state;
 }
 
 } // namespace tessera::array

@@ -40,4 +40,14 @@ std::vector<TermArray> termsOf(const Recording& function, std::vector<TermArray>
 /// kernel serves other values too.
 TermArray termsOf(const Array& x, TermWriter& writer, bool constants);
 
+/// A function of arrays of these types, on terms.
+std::vector<TermArray> onTerms(const std::vector<ArrayType>& types, const ArrayFunction& function,
+                               std::vector<TermArray> operands, TermWriter& writer);
+
+/// Runs state = step(state) in a Loop node of a special `count`. `areSeries` tells which variables depend on
+/// u.
+std::vector<TermArray> loopOnTerms(int count, const std::vector<TermArray>& initial,
+                                   const std::vector<bool>& areSeries,
+                                   const std::function<std::vector<TermArray>(std::vector<TermArray>)>& step);
+
 } // namespace tessera::array

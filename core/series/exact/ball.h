@@ -32,6 +32,14 @@ public:
     kernel::DoubleDouble nearest() const;
     double nearestDouble() const;
 
+    /// The same without a radius.
+    Ball middle() const
+    {
+        Ball exact;
+        arb_get_mid_arb(exact, ball_);
+        return exact;
+    }
+
     /// Whether it is that number and no other.
     bool equals(const kernel::DoubleDouble& x) const { return arb_equal(ball_, Ball(x)); }
     bool isZero() const { return arb_is_zero(ball_); }

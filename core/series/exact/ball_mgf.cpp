@@ -4,6 +4,7 @@
 #include "core/series/exact/ball_series.h"
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 
 namespace tessera::series::exact {
@@ -82,6 +83,52 @@ BallSeries mgfOfNodes(const BallAlgebra& algebra, std::vector<BallSeries> nodes)
     BallSeries result = algebra.scale(factorial, DividedDifferences(algebra, std::move(nodes)).over(0, n));
     if (atZero)
         result[0][0] = 1; // and not n! times a rounded 1 / n!
+    return result;
+}
+
+// The sum above, about the first node. Its terms grow to exp(spread) before they fall, which costs bits.
+std::vector<BallSeries> complexMgfOfNodes(const BallAlgebra& algebra,
+                                          const std::vector<const BallSeries*>& nodes)
+{
+    using kernel::Op;
+    using Complex = std::vector<BallSeries>;
+    const auto addProduct = [&](Complex& sum, const Complex& a, const Complex& b) {
+        algebra.addTo(sum[0], 1, algebra.add(algebra.multiply(a[0], b[0]), algebra.multiply(a[1], b[1]), -1));
+        algebra.addTo(sum[1], 1, algebra.add(algebra.multiply(a[0], b[1]), algebra.multiply(a[1], b[0])));
+    };
+    const int n = static_cast<int>(nodes.size()) / 2 - 1;
+    const Complex zero(2, constantSeries(0));
+    std::vector<Complex> offsets(n + 1, zero);
+    double spread = 0;
+    for (int k = 2; k < std::ssize(nodes); ++k) {
+        offsets[k / 2][k % 2] = algebra.add(*nodes[k], *nodes[k % 2], -1);
+        spread = std::max(spread, std::fabs(constantTerm(offsets[k / 2][k % 2]).nearestDouble()));
+    }
+    if (!(spread < algebra.bits()))
+        return Complex(2, constantSeries(NAN));
+    int extra = 0;
+    for (double lost = 0; spread > 0 && lost > -algebra.bits() - 3 * spread;)
+        lost += std::log2(2 * spread / ++extra);
+
+    std::vector<Complex> h(n + 1, {constantSeries(1), zero[1]}); // h_m of the nodes up to each
+    Complex sum = h[n];
+    Ball weight = 1;
+    for (int m = 1; m <= algebra.order() + extra; ++m) {
+        h[0] = zero;
+        for (int j = 1; j <= n; ++j) {
+            Complex next = h[j - 1];
+            addProduct(next, offsets[j], h[j]);
+            h[j] = std::move(next);
+        }
+        weight = algebra.number(Op::Div, weight, n + m);
+        for (const int part : {0, 1})
+            algebra.addTo(sum[part], weight, h[n][part]);
+    }
+    const BallSeries size = algebra.function(Op::Exp, *nodes[0]);
+    Complex result = zero;
+    addProduct(result, sum,
+               {algebra.multiply(size, algebra.function(Op::Cos, *nodes[1])),
+                algebra.multiply(size, algebra.function(Op::Sin, *nodes[1]))});
     return result;
 }
 

@@ -41,6 +41,16 @@ BallSeries BallAlgebra::variable(int index, const Ball& at) const
     return a;
 }
 
+BallSeries BallAlgebra::fromColumns(std::span<const Rows::Column> columns, std::size_t row, int degree) const
+{
+    BallSeries a(std::min(degree, order_) + 1);
+    auto column = columns.begin();
+    for (int k = 0; k < std::ssize(a); ++k)
+        for (int place = 0; place < partSize(variables_, k); ++place)
+            a[k].emplace_back((*column++)[row]);
+    return trimmed(std::move(a));
+}
+
 void BallAlgebra::addTo(BallSeries& sum, const Ball& weight, const BallSeries& a) const
 {
     sum.resize(std::max(sum.size(), a.size()));

@@ -2,6 +2,7 @@
 
 #include "core/base/progress.h"
 #include "core/series/exact/ball.h"
+#include "core/series/problem.h"
 
 #include <span>
 #include <vector>
@@ -42,6 +43,9 @@ public:
 
     BallSeries variable(int index, const Ball& at) const;
 
+    /// The series up to `degree` whose coefficients a row has in the first of these columns.
+    BallSeries fromColumns(std::span<const Rows::Column> columns, std::size_t row, int degree) const;
+
     /// sum += weight * a
     void addTo(BallSeries& sum, const Ball& weight, const BallSeries& a) const;
     BallSeries add(BallSeries a, const BallSeries& b, double sign = 1) const;
@@ -67,5 +71,12 @@ private:
 
 /// E[exp(t . B)] for B uniform on the standard simplex, where t[i] is the series of w . v[i].
 BallSeries mgfOfNodes(const BallAlgebra& algebra, std::vector<BallSeries> nodes);
+
+/// The same for complex t, each a real and then an imaginary part, as is the result.
+std::vector<BallSeries> complexMgfOfNodes(const BallAlgebra& algebra,
+                                          const std::vector<const BallSeries*>& nodes);
+
+/// Of a series, coefficient k of the function's own Taylor series.
+BallSeries specialOf(const BallAlgebra& algebra, Special function, int k, const BallSeries& a);
 
 } // namespace tessera::series::exact

@@ -34,6 +34,19 @@ Need needOfPower(const Node& node, const Ball& x, const Ball& p)
             negative ? "it takes a negative power of zero" : ofZero};
 }
 
+Need needOfSpecial(const Node& node, const Ball& x, int bits)
+{
+    using kernel::Op;
+    constexpr std::string_view outside = "its argument is not between -1 and 1";
+    const auto function = static_cast<Special>(node.index);
+    if (function == Special::Erfinv)
+        return {apply(Op::Sub, 1, apply(Op::Abs, x, 0, bits), bits), outside, outside};
+    if (function != Special::Gamma && function != Special::LogGamma)
+        return {1, "", ""};
+    const double nearestPole = std::min(0.0, std::round(x.nearestDouble()));
+    return {apply(Op::Sub, x, nearestPole, bits), "", "it meets a pole of the gamma function"};
+}
+
 // A function of u needs its argument strictly inside the domain; a plain number may lie on the edge.
 Need needOf(const Node& node, const Ball& x, const Ball& p, int bits)
 {
@@ -41,6 +54,8 @@ Need needOf(const Node& node, const Ball& x, const Ball& p, int bits)
     constexpr std::string_view logarithm = "it takes the logarithm of zero or less";
     constexpr std::string_view sine = "its argument is not between -1 and 1";
     const auto ifOfU = [&](std::string_view reason) { return node.dependsOnU ? reason : ""; };
+    if (node.kind == Node::Kind::Special)
+        return needOfSpecial(node, x, bits);
     switch (node.op) {
     case Op::Div: return {x, "", "it divides by zero"};
     case Op::Pow: return needOfPower(node, x, p);
@@ -66,7 +81,7 @@ Outcome checkDomain(const Node& node, Ball& x, const Ball& p, const Trial& trial
     const Need need = needOf(node, x, p, trial.bits);
     const Side side = sideOfZero(need.distance, trial);
     const auto stop = [&](Outcome::Kind kind, std::string_view reason) {
-        return Outcome{.kind = kind, .hazard = {node.origin, reason, node.dependsOnU}};
+        return Outcome{.kind = kind, .hazard = {node.origin, std::string(reason), node.dependsOnU}};
     };
     if (side == Side::Unknown)
         return stop(Outcome::Kind::NeedsBits, "");

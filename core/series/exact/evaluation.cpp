@@ -1,9 +1,11 @@
 #include "core/series/exact/evaluation.h"
 
+#include "core/series/exact/ball_maps.h"
 #include "core/series/exact/domain.h"
 
 #include <arb_mat.h>
 
+#include <bit>
 #include <utility>
 
 namespace tessera::series::exact {
@@ -60,7 +62,7 @@ Ball volumeOf(const std::vector<const BallSeries*>& coordinates, int vertices, i
 } // namespace
 
 Evaluation::Evaluation(const Problem& problem, const Rows& rows)
-    : problem_(problem), graph_(problem.graph), rows_(rows), lastUse_(graph_.size(), -1),
+    : problem_(problem), graph_(problem.graph), rows_(rows), givens_(problem), lastUse_(graph_.size(), -1),
       entries_(graph_.size())
 {
     for (const NodeId id : problem.results)
@@ -85,6 +87,7 @@ Outcome Evaluation::run(std::size_t row, const Trial& trial, const Progress& pro
 {
     row_ = row;
     trial_ = trial;
+    searching_ = false;
     const BallAlgebra algebra(problem_.variables, trial.order, trial.bits, progress);
     const Common& common = commonTo(algebra);
     for (const auto& [id, entry] : common.entries)
@@ -151,7 +154,12 @@ Evaluation::SharedEntry Evaluation::evaluate(NodeId id, const BallAlgebra& algeb
     case Counter:
     case Carried: return entries_[id];
     case Loop: evaluateLoop(id, algebra); return nullptr;
-    case LoopResult: return loopResults_.at(node.operands[0])[node.index];
+    case Result:
+        if (const SharedEntry& whole = entries_[node.operands[0]]; whole && whole->stop)
+            return whole;
+        return results_.at(node.operands[0])[node.index];
+    case Composed:
+    case Inverse: return several(id, mapOf(problem_, node, rows_, row_, algebra));
     case NotFinite: return stopped(id, Outcome::Kind::Undefined, "it holds a number that is not finite");
     case Select: {
         const SharedEntry& condition = entries_[node.operands[0]];
@@ -170,13 +178,49 @@ Evaluation::SharedEntry Evaluation::evaluate(NodeId id, const BallAlgebra& algeb
             firstStopped = entry;
         x.push_back(&entry->series);
     }
+    const bool compares = node.kind == Step || node.kind == Preference;
+    // To a search, what is undefined is NaN, for which no comparison holds.
     if (firstStopped)
-        return firstStopped;
-    if (node.kind == Step || node.kind == Preference)
+        return searching_ && compares ? std::make_shared<Entry>(Entry{constantSeries(0)}) : firstStopped;
+    if (compares)
         return step(id, x);
-    if (node.kind == Operation)
+    if (node.kind == Required)
+        return required(id, x);
+    if (node.kind == ComplexMgf)
+        return several(id, {.series = complexMgfOfNodes(algebra, x)});
+    if (node.kind == Operation || node.kind == Special)
         return operate(id, std::move(x), algebra);
     return std::make_shared<Entry>(Entry{compute(node, x, algebra)});
+}
+
+Evaluation::SharedEntry Evaluation::several(NodeId id, Outcome outcome)
+{
+    if (outcome.kind != Outcome::Kind::Series)
+        return stopped(id, std::move(outcome));
+    results_[id].clear();
+    for (BallSeries& result : outcome.series)
+        results_[id].push_back(std::make_shared<Entry>(Entry{std::move(result)}));
+    return nullptr;
+}
+
+Evaluation::SharedEntry Evaluation::required(NodeId id, const std::vector<const BallSeries*>& x) const
+{
+    if (!constantTerm(*x[0]).isZero())
+        return std::make_shared<Entry>(Entry{*x[1]});
+    std::vector<double> place;
+    for (std::size_t k = 2; k < x.size(); ++k)
+        place.push_back(constantTerm(*x[k]).nearestDouble());
+    return stopped(id, {.kind = Outcome::Kind::Undefined,
+                        .hazard = hazardOf(static_cast<Fault>(graph_[id].index), place, graph_[id].origin)});
+}
+
+int Evaluation::stepsOf(const Node& loop) const
+{
+    constexpr int bitsOfASearch = 40;
+    const auto doublings = [](unsigned n) { return static_cast<int>(std::bit_width(n)); };
+    if (loop.index == Node::doubling)
+        return doublings(trial_.order + 1) + doublings(trial_.bits / bitsOfASearch);
+    return loop.index == Node::searching ? Node::mostSearchSteps : loop.index;
 }
 
 void Evaluation::evaluateLoop(NodeId id, const BallAlgebra& algebra)
@@ -190,21 +234,34 @@ void Evaluation::evaluateLoop(NodeId id, const BallAlgebra& algebra)
         return entries;
     };
     std::vector<SharedEntry> state = entriesOf(loop.initial);
-    for (int done = 0; done < graph_[id].index; ++done) {
+    const bool searches = graph_[id].index == Node::searching;
+    const bool searchedBefore = std::exchange(searching_, searching_ || searches);
+    for (int done = 0; done < stepsOf(graph_[id]); ++done) {
         algebra.progress().check();
         entries_[loop.counter] = std::make_shared<Entry>(Entry{constantSeries(done)});
         for (std::size_t k = 0; k < state.size(); ++k)
             entries_[loop.carried[k]] = state[k];
         evaluate(bodies_.at(id), algebra);
         state = entriesOf(loop.next);
+        if (!searches)
+            continue;
+        for (SharedEntry& entry : state)
+            if (!entry->stop)
+                entry = std::make_shared<Entry>(Entry{constantSeries(constantTerm(entry->series).middle())});
+        if (state[0]->stop || constantTerm(state[0]->series).isZero())
+            break;
     }
-    loopResults_[id] = std::move(state);
+    searching_ = searchedBefore;
+    results_[id] = std::move(state);
 }
 
 Evaluation::SharedEntry Evaluation::step(NodeId id, const std::vector<const BallSeries*>& x) const
 {
     const Node& node = graph_[id];
-    const std::optional<Ball> value = stepOf(node, constantTerm(*x.front()), constantTerm(*x.back()), trial_);
+    const auto seen = [&](const BallSeries* a) {
+        return searching_ ? constantTerm(*a).middle() : constantTerm(*a);
+    };
+    const std::optional<Ball> value = stepOf(node, seen(x.front()), seen(x.back()), trial_);
     if (!value)
         return stopped(id, Outcome::Kind::NeedsBits, "");
     return std::make_shared<Entry>(Entry{constantSeries(*value)});
@@ -237,6 +294,9 @@ Evaluation::SharedEntry Evaluation::operate(NodeId id, std::vector<const BallSer
     case Op::Mul: result = algebra.multiply(*x[0], *x[1]); break;
     case Op::Div: result = algebra.divide(*x[0], *x[1]); break;
     case Op::Pow: result = algebra.power(*x[0], constantTerm(*x[1])); break;
+    case Op::Constant:
+        result = specialOf(algebra, static_cast<Special>(node.index), node.degree, *x[0]);
+        break;
     default: result = algebra.function(node.op, *x[0]);
     }
     return std::make_shared<Entry>(
@@ -251,6 +311,10 @@ BallSeries Evaluation::compute(const Node& node, const std::vector<const BallSer
     case Column: return constantSeries(rows_.columns[node.index][row_]);
     case Coordinate:
         return constantSeries(rows_.coordinates[row_ * problem_.shape.coordinates() + node.index]);
+    case Given:
+        return algebra.fromColumns(std::span(rows_.columns).subspan(givens_.first.at(node.index)), row_,
+                                   node.degree);
+    case AtPoint: return constantSeries(constantTerm(*x[0]));
     case Volume: return constantSeries(volumeOf(x, node.index, trial_.bits));
     case Variable: {
         const Ball& at = constantTerm(*x[0]);

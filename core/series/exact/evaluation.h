@@ -66,7 +66,10 @@ private:
     const Common& commonTo(const BallAlgebra& algebra);
     void evaluate(const std::vector<NodeId>& nodes, const BallAlgebra& algebra);
     SharedEntry evaluate(NodeId id, const BallAlgebra& algebra);
+    int stepsOf(const Node& loop) const;
     void evaluateLoop(NodeId id, const BallAlgebra& algebra);
+    SharedEntry several(NodeId id, Outcome outcome);
+    SharedEntry required(NodeId id, const std::vector<const BallSeries*>& x) const;
     SharedEntry operate(NodeId id, std::vector<const BallSeries*> x, const BallAlgebra& algebra);
     SharedEntry step(NodeId id, const std::vector<const BallSeries*>& x) const;
     SharedEntry stopped(NodeId id, Outcome outcome) const;
@@ -77,16 +80,18 @@ private:
     const Problem& problem_;
     const Graph& graph_;
     const Rows& rows_;
+    const GivenColumns givens_;
     std::vector<NodeId> commonNodes_;
     std::vector<NodeId> ownNodes_;
     std::vector<NodeId> lastUse_; // by which node; past all if a loop or the other list reads it
     std::map<NodeId, std::vector<NodeId>> bodies_;
-    std::map<NodeId, std::vector<SharedEntry>> loopResults_;
+    std::map<NodeId, std::vector<SharedEntry>> results_; // of the nodes that have several
     std::map<Trial, Common> common_;
     std::vector<SharedEntry> entries_;
     std::set<NodeId> corners_;
     std::size_t row_ = 0;
     Trial trial_;
+    bool searching_ = false;
 };
 
 } // namespace tessera::series::exact

@@ -11,7 +11,7 @@ namespace {
 
 // The third settles a coefficient that cancels to nothing, by taking its radius below the smallest double.
 constexpr int precisions[] = {128, 384, 1280, 4096, 16384};
-constexpr std::string_view pastTheLimit = "it is not settled within the limit of 16384 bits";
+constexpr const char* pastTheLimit = "it is not settled within the limit of 16384 bits";
 
 // A limit is taken from this near, and then from so near that what vanishes with the distance underflows.
 constexpr int shifts[] = {96, 1200};
@@ -71,7 +71,8 @@ public:
         Outcome outcome = settle({}, order == 0 ? 0 : -1);
         if (outcome.kind == Outcome::Kind::Series && order > 0)
             outcome = settle({.order = order}, order);
-        if (outcome.kind == Outcome::Kind::Singular && limitOf(0, 2))
+        // A Given series would not move with the point.
+        if (outcome.kind == Outcome::Kind::Singular && problem_.stages.empty() && limitOf(0, 2))
             if (std::optional<Results> limit = limitOf(order, orderThatShowsCorners(order)))
                 return {rounded(*limit, order)};
         if (outcome.kind != Outcome::Kind::Series)
@@ -139,7 +140,8 @@ private:
         const bool placed = outcome.kind == Outcome::Kind::NeedsBits;
         const lang::Origin origin =
             placed ? outcome.hazard.origin : problem_.graph[problem_.results[0]].origin;
-        return {.kind = Outcome::Kind::NeedsBits, .hazard = {origin, pastTheLimit, false, true}};
+        return {.kind = Outcome::Kind::NeedsBits,
+                .hazard = {origin, pastTheLimit, false, "Write it in a form that cancels less."}};
     }
 
     // abs(x)^5 is smooth up to degree 4, so a limit must hold past each exponent in the formula.
