@@ -37,9 +37,13 @@ constexpr int firstTrustedColumn = 3;
 /// No simple fraction, lest the first step keep time with a periodic force.
 constexpr double firstStep = 0.0137;
 
-/// A column's error counts as at least that of the one before over this. At a jump of f, a correction can be
-/// small by chance.
+/// A column's error counts as at least that of the one before over this, since a correction can be small by
+/// chance.
 constexpr double mostGainOfAColumn = 300;
+
+/// A step in which a column gains less is rough, as at a jump of f. Its corrections then fall short of its
+/// error, so the larger of the last two counts, times the column's square.
+constexpr double leastGainOfAColumn = 4;
 
 /// A step changes by safety * error^(-1 / (2 j - 1)), within these bounds.
 constexpr double safety = 0.85;

@@ -139,7 +139,7 @@ private:
         const Trial trial{covered, length, flow_.degrees[Flow::Length] > 0 ? length : length * span,
                           select(isShortest, n_.real(errorOfShortest), n_.real(1))};
 
-        // Whether it is still open, the factor for the next step, and the latest error.
+        // Whether it is still open, the factor for the next step, the latest error, and whether it is rough.
         const auto column = [&](kernel::Value index, const std::vector<kernel::Value>& state) {
             const Number j = n_.of(index);
             const Number open = 0 < n_.of(state[0]);
@@ -147,22 +147,27 @@ private:
             const Number own = n_.fold((1 < j).as(Type::I32), {n_.real(INFINITY)}, [&](Number, const auto&) {
                 return kernel::Numbers::List{errorOf(j)};
             })[0];
-            const Number error = larger(own, n_.of(state[2]) * (1 / mostGainOfAColumn));
+            const Number columns = j.as(Type::F64);
+            const Number before = n_.of(state[2]);
+            const Number rough = (0 < n_.of(state[3])) | ((2 < j) & (before < own * leastGainOfAColumn));
+            const Number error = select(rough, larger(own, before) * columns * columns,
+                                        larger(own, before * (1 / mostGainOfAColumn)));
             const Number passes = open & (firstTrustedColumn - 1 < j) & (error <= trial.allowed);
             n_.ifAny(passes, [&] { advance(passes); });
 
-            const Number columns = j.as(Type::F64);
             const Number factor = error.apply(kernel::Op::Pow, -1 / (columns * 2 - 1)) * safety;
             // A step that passes early could be as much longer as the next column costs more.
             const Number early =
                 select(j < aim_, (columns + 1) * (columns + 1) / (columns * columns), n_.real(1));
             const Number counts = open & (j < aim_ + 1);
             const Number stays = open & !passes;
-            return kernel::Builder::Iteration{
-                {stays.as(Type::F64), select(counts, factor * early, n_.of(state[1])), own},
-                stays.apply(kernel::Op::Any)};
+            return kernel::Builder::Iteration{{stays.as(Type::F64),
+                                               select(counts, factor * early, n_.of(state[1])), own,
+                                               rough.as(Type::F64)},
+                                              stays.apply(kernel::Op::Any)};
         };
-        const auto last = b_.loop(b_.i32(aim_ + 2), {active.as(Type::F64), n_.real(1), n_.real(0)}, column);
+        const auto last =
+            b_.loop(b_.i32(aim_ + 2), {active.as(Type::F64), n_.real(1), n_.real(0), n_.real(0)}, column);
         const Number failed = 0 < n_.of(last[0]);
         const Number passed = active & !failed;
         const Number factor = smaller(larger(n_.real(mostShrinking), n_.of(last[1])), n_.real(mostGrowth));

@@ -44,6 +44,8 @@ public:
         n_.repeat(n_.index(plan.columns), [&](Number k) { n_.set(0, k, n_.of(b_.loadRow(columns, k))); });
 
         const std::int64_t errors = inverts_ ? invert() : compose();
+        if (outputs_ > 1 && !s_.arithmetic().wide)
+            excuseZeros(errors);
         b_.storeScratchRow(output, results_);
         Number status = n_.index(0);
         for (int i = 0; i < outputs_; ++i) {
@@ -319,6 +321,33 @@ private:
             });
         });
         return errors;
+    }
+
+    // A degree of one component may cancel to less than the roundings of its terms, as where that component
+    // is a polynomial. It has no scale of its own, so it takes that of the same degree in the others, in its
+    // own units.
+    void excuseZeros(std::int64_t errors)
+    {
+        const std::int64_t own = cleared(outputs_ * degrees_);
+        const std::int64_t ofAll = cleared(degrees_);
+        overCoefficients([&](Number column, Number degree) {
+            n_.repeat(n_.index(outputs_), [&](Number i) {
+                const Number size = abs(n_.get(results_, i * size_ + column));
+                n_.set(own, i * degrees_ + degree, larger(n_.get(own, i * degrees_ + degree), size));
+                n_.set(ofAll, degree, larger(n_.get(ofAll, degree), size));
+            });
+        });
+        n_.repeat(n_.index(outputs_), [&](Number i) {
+            const Number units = n_.fold(n_.index(degrees_), {n_.real(0)}, [&](Number k, const auto& most) {
+                return std::vector{larger(most[0], n_.get(own, i * degrees_ + k) / n_.get(ofAll, k))};
+            })[0];
+            n_.repeat(n_.index(degrees_), [&](Number k) {
+                const Number error = n_.get(errors, i * degrees_ + k);
+                const Number vanishes = n_.get(own, i * degrees_ + k) < error * s_.arithmetic().unit();
+                const Number within = error < n_.get(ofAll, k) * units * (toleranceOf(s_.arithmetic()) / 2);
+                n_.set(errors, i * degrees_ + k, select(vanishes & within, n_.real(0), error));
+            });
+        });
     }
 
     const Problem& problem_;

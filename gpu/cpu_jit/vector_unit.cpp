@@ -44,6 +44,14 @@ int VectorUnit::ways(const kernel::Kernel& kernel) const
     };
     if (!has(kernel::Op::Switch) && std::ranges::any_of(kernel.instructions, readsItsLength))
         return std::clamp(itemsInALoop / lanes(kernel), 1, 4);
+    // Nor is a number that is the same for all items worth loading for one vector.
+    const auto isSharedLoad = [](const kernel::Instruction& i) {
+        return i.op == kernel::Op::Load && i.uniform;
+    };
+    if (kernel.widthParameter >= 0 && kernel.scratchSize == 0 && has(kernel::Op::Loop) &&
+        kernel.instructions.size() > longest &&
+        3 * std::ranges::count_if(kernel.instructions, isSharedLoad) > std::ssize(kernel.instructions))
+        return 2;
     if (kernel.widthParameter < 0 || kernel.scratchSize > 0 || kernel.instructions.size() > longest)
         return 1;
     return std::clamp(itemsInALoop / lanes(kernel), 1, has(kernel::Op::Loop) ? 4 : 2);

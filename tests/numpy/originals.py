@@ -10,6 +10,7 @@ import scipy.signal
 import scipy.special
 
 IS_NUMPY_1 = np.__version__.startswith("1.")
+SPECIAL = "erf erfc erfcx erfinv ndtr log_ndtr gamma gammaln digamma betaln expit logsumexp i0 i1 j0 j1"
 
 
 def convolve(x, weights, mode="full"):
@@ -71,7 +72,7 @@ ORIGINALS = {
     },
     **{name: getattr(scipy.fft, name) for name in np.fft.__all__},
     **{name: getattr(np.random, name) for name in ("rand", "randn", "randint")},
-    **{name: getattr(scipy.special, name) for name in ("erf", "logsumexp")},
+    **{name: getattr(scipy.special, name) for name in SPECIAL.split()},
     "solve": solve,
     "lu": lu,
     "softmax": on_reals(scipy.special.softmax, axis=-1),

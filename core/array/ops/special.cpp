@@ -90,7 +90,7 @@ Element logOfBeta(Element a, Element b)
 // digamma(x) - digamma(x + step), which for a large x is the difference of two asymptotic series.
 Array digammaFall(const Array& x, const Array& step)
 {
-    const Array large = (x > 1000) & (step > 0);
+    const Array large = (x > 100) & (step > 0);
     const Array p = 1 / where(large, x, 1);
     const Array own = where(large, step, 1);
     const Array q = 1 / (where(large, x, 1) + own);

@@ -29,6 +29,7 @@ struct Course {
     double length = 0;
     double factor = 1;
     double error = 0;
+    bool rough = false;
     bool open = false;
 
     bool isActive() const { return covered < 1 && !failed; }
@@ -55,7 +56,10 @@ struct Course {
     // Gives whether the step passes with this column.
     bool judge(int column, int aim, double own)
     {
-        const double counted = std::max(own, std::exchange(error, own) / method::mostGainOfAColumn);
+        const double before = std::exchange(error, own);
+        rough = column > 2 && (rough || before < own * method::leastGainOfAColumn);
+        const double counted = rough ? std::max(own, before) * column * column
+                                     : std::max(own, before / method::mostGainOfAColumn);
         if (!open || column < method::firstTrustedColumn)
             return false;
         const double early = column < aim ? std::pow(1 + 1.0 / column, 2) : 1;

@@ -68,7 +68,7 @@ std::vector<double> sizesInOneVariable(std::span<const std::complex<double>> c)
         const std::complex<double> square = c[k] / scale * (c[k] / scale);
         const std::complex<double> across = c[k - 1] / scale * (c[k + 1] / scale);
         smoothed[k] = scale > 0 ? scale * std::sqrt(std::abs(square - across)) : 0;
-        wanders |= 3 * k >= c.size() && (square * std::conj(across)).real() < 0;
+        wanders |= 2 * k >= c.size() && (square * std::conj(across)).real() < 0;
     }
     return wanders ? smoothed : sizes;
 }
@@ -86,7 +86,7 @@ double radiusOf(const std::vector<double>& sizes, double noise)
         return sizes[k] > noise * std::sqrt(sizes[k - 1]) * std::sqrt(next);
     };
     Samples samples;
-    for (int k = order; k > 0 && (3 * k >= order || samples.size() < 3); --k)
+    for (int k = order; k > 0 && (2 * k >= order || samples.size() < 3); --k)
         if (counts(k))
             samples.insert(samples.begin(), {static_cast<double>(k), std::log(sizes[k])});
     if (samples.empty())
