@@ -53,12 +53,16 @@ set(resources
     examples/conjugate_gradients.tsr
     examples/covariance.tsr
     examples/filters.tsr
+    examples/fit_triangle.tsr
     examples/heat.tsr
+    examples/kepler.tsr
     examples/kmeans.tsr
     examples/lattice_boltzmann.tsr
     examples/life.tsr
     examples/matching.tsr
+    examples/orbit_cloud.tsr
     examples/rmse.tsr
+    examples/saddle_point.tsr
     examples/scaling.tsr
     examples/tetrahedra.csv
     examples/triangles.csv

@@ -12,6 +12,7 @@ constexpr int dimension = 32;
 constexpr std::size_t coefficients = 50'000;
 constexpr std::size_t multiplyAdds = 200'000'000;         // per simplex
 constexpr std::size_t loopedMultiplyAdds = 2'000'000'000; // with every step of its loops
+constexpr std::size_t mapMultiplyAdds = 1'000'000'000;    // of a composition or an inverse
 constexpr std::size_t workingValues = 4'000'000;          // live at once, per simplex
 constexpr std::size_t kernelOperations = 400'000;         // outside loops; up to nine in ten bound errors
 constexpr std::size_t formulaOperations = 200'000; // on single numbers, counting a long loop's body once

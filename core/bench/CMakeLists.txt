@@ -6,6 +6,7 @@ target_sources(tessera_core PRIVATE
     benchmark.cpp
     compare.cpp
     experiments.cpp
+    map_benchmarks.cpp
     plain_series.cpp
     report.cpp
     run.cpp

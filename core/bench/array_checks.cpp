@@ -45,6 +45,17 @@ constexpr ArrayCase arrayCases[] = {
      "(q @ r + (u * s[:, None]) @ vh) @ (cholesky(g) + abs(v) * w[:, None])"},
     {"filters", 1e-12,
      "a = rand([23, 31], seed=10)\nlfilter([1, 2], [3, 1, 0.5], median_filter(gaussian_filter(a, 1), 3))"},
+    {"special functions", 1e-13,
+     "x = 60 * rand([203], seed=12) - 30\n"
+     "erfinv(x / 31) + erfcx(abs(x)) + gamma(1 + x / 40) + digamma(31 + x) + betaln(2, 31 + x) + sinc(x) + "
+     "j1(x) + log(i0(x))"},
+    {"maps composed and inverted", 1e-11,
+     "c = 0.1 * randn([19, 3, 35], seed=13) + eye(3, 35, 1)\n"
+     "taylor_eval(taylor_compose(taylor_invert(c), c * c), randn([5, 3], seed=14))"},
+    {"maps of flows and roots", 1e-9,
+     "def swing(p): return odeint(lambda y, t: [y[1], -sin(y[0])], [root(lambda x: x + sin(x) - p[0], 0), "
+     "p[1]], [0, 1, 3])\n"
+     "vmap(lambda p: taylor(swing, p, 3))(rand([19, 2], seed=15))"},
     {"arrays in f32", 1e-4,
      "a = randn([30, 30], seed=11)\nreal(fft(sort(exp(a / 4)) @ softmax(a))) + svdvals(a) + mean(a)",
      Type::F32},

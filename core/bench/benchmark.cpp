@@ -2,6 +2,7 @@
 
 #include "core/base/text.h"
 #include "core/bench/array_benchmarks.h"
+#include "core/bench/map_benchmarks.h"
 #include "core/bench/sparse_benchmark.h"
 #include "core/bench/taylor_benchmark.h"
 
@@ -17,6 +18,7 @@ const std::vector<std::string>& benchmarkNames()
         std::vector<std::string> all = arrayBenchmarkNames();
         all.insert(all.begin(), {"taylor", "taylor-suite"});
         all.emplace_back("refactor");
+        std::ranges::copy(mapBenchmarkNames(), std::back_inserter(all));
         return all;
     }();
     return names;
@@ -24,8 +26,8 @@ const std::vector<std::string>& benchmarkNames()
 
 const std::vector<std::string>& defaultBenchmarkNames()
 {
-    static const std::vector<std::string> names = {"taylor", "sort", "exp",        "covariance",
-                                                   "sum",    "rmse", "mandelbrot", "refactor"};
+    static const std::vector<std::string> names = {"taylor", "sort",       "exp",      "covariance", "sum",
+                                                   "rmse",   "mandelbrot", "refactor", "maps"};
     return names;
 }
 
@@ -38,6 +40,8 @@ void runBenchmark(const std::string& name, const Options& options, DeviceRegistr
         return benchmarkTaylorSuite(options, devices, deliver, progress);
     if (name == "refactor")
         return benchmarkRefactor(options, devices, deliver, progress);
+    if (std::ranges::count(mapBenchmarkNames(), name) > 0)
+        return benchmarkMaps(name, options, devices, deliver, progress);
     if (std::ranges::count(benchmarkNames(), name) > 0)
         return benchmarkArrays(name, options, devices, deliver, progress);
     throw InputError(

@@ -233,9 +233,28 @@ Series Expander::selected(const Scalar& truth, const Series& a, const Series& b)
         const Estimate first = valueOf(a);
         return algebra_.constant(s_.select(taken, first, valueOf(b)));
     }
+    if (!settings_.arithmetic.bounded)
+        return selectedByEntry(taken, a, b);
     const Series first = algebra_.multiply(algebra_.constant(s_.make(truth)), a);
     const Series second = algebra_.multiply(algebra_.constant(s_.make(plain_.select(taken, 0, 1))), b);
     return algebra_.add(first, second);
+}
+
+// Without a check no host comes after, so NaN in the other arm must not come through.
+Series Expander::selectedByEntry(const Scalar& taken, const Series& a, const Series& b)
+{
+    const int degree = static_cast<int>(std::max(a.parts.size(), b.parts.size())) - 1;
+    const int size = seriesSize(problem_.variables, degree);
+    const std::int64_t first = builder_.allocateScratch(size);
+    const std::int64_t second = builder_.allocateScratch(size);
+    parts_.store(algebra_.spread(a), degree, first);
+    parts_.store(algebra_.spread(b), degree, second);
+    const kernel::Value condition = plain_.condition(taken);
+    builder_.repeat(builder_.i32(size), [&](kernel::Value k) {
+        const kernel::Value own = builder_.loadScratch(k, first);
+        builder_.storeScratch(k, first, builder_.select(condition, own, builder_.loadScratch(k, second)));
+    });
+    return stored(first, degree);
 }
 
 // A kernel without a check has only NaN to tell of a failure.

@@ -49,6 +49,7 @@ private:
     Geometry simplexOf(const Node& node, std::span<const Series> x, int margin);
     Estimate stepOf(const Node& node, const std::vector<Estimate>& x);
     Series selected(const Scalar& truth, const Series& a, const Series& b);
+    Series selectedByEntry(const Scalar& taken, const Series& a, const Series& b);
     Series onlyIf(const Scalar& condition, const Series& a);
     int degreesOf(NodeId carried) const;
     std::vector<Part> stateOf(std::span<const NodeId> values, std::span<const NodeId> carried);

@@ -31,6 +31,7 @@ public:
 
     Plan run() &&
     {
+        parts_.allow(limits::mapMultiplyAdds);
         Plan plan;
         plan.real = s_.real();
         plan.width = outputs_ * size_;

@@ -1,6 +1,5 @@
 #include "core/series/plain_parts.h"
 
-#include "core/base/limits.h"
 #include "core/base/text.h"
 
 #include <algorithm>
@@ -133,9 +132,9 @@ void PlainParts::charge(std::size_t cost, bool perSimplex)
 {
     work_ += perSimplex ? cost : 0;
     effort_ += cost;
-    if (effort_ > limits::multiplyAdds)
+    if (effort_ > allowed_)
         throw LimitError("at this order the formula is past the limit of " +
-                             counted(limits::multiplyAdds, "multiply-add") + " for each simplex",
+                             counted(allowed_, "multiply-add") + " for each simplex",
                          "Lower the order, or shorten the formula.");
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/base/limits.h"
 #include "core/base/progress.h"
 #include "core/series/tape.h"
 
@@ -86,6 +87,9 @@ public:
     Awaited norm(const PlainPart& part, std::span<const DoubleDouble> weights);
     Scalar await(const Awaited& x);
 
+    /// Sets the limit on its multiply-adds.
+    void allow(std::size_t operations) { allowed_ = operations; }
+
     /// Counts operations on single numbers, which were done elsewhere, towards the limit.
     void charge(std::size_t operations) { charge(bookkeeping * operations, false); }
 
@@ -150,6 +154,7 @@ private:
     const Progress& progress_;
     Tape tape_;
     int partCount_ = 0;
+    std::size_t allowed_ = limits::multiplyAdds;
     std::size_t work_ = 0;
     std::size_t effort_ = 0; // the work, and what is computed now
     PlainPart one_;

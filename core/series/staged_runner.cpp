@@ -16,16 +16,28 @@ namespace {
 struct Block {
     Rows rows;
     std::size_t capacity = 1;
+    int variables = 1;
     int outputSize = 1;                        // of a series in the problem's own variables
     std::map<int, std::vector<double>> givens; // by index, those that something needs
     std::map<std::size_t, Hazard> failed;
     std::size_t redone = 0;
     Timings timings;
 
-    // Coefficient k of a Given node.
-    Rows::Column columnOf(const Node& node, int k) const
+    // A coefficient of a Given node. It is zero in any variable past the problem's own.
+    Rows::Column columnOf(const Node& node, std::vector<int> powers) const
     {
-        return {givens.at(node.index).data() + k, static_cast<std::size_t>(node.dependsOnU ? outputSize : 1)};
+        static constexpr double zero = 0;
+        if (std::any_of(powers.begin() + std::min<std::ptrdiff_t>(variables, std::ssize(powers)),
+                        powers.end(), std::identity()))
+            return {&zero, 0};
+        powers.resize(variables);
+        const auto [first, stride] = seriesOf(node);
+        return {first + series::columnOf(powers), stride};
+    }
+
+    Rows::Column seriesOf(const Node& node) const
+    {
+        return {givens.at(node.index).data(), static_cast<std::size_t>(node.dependsOnU ? outputSize : 1)};
     }
 };
 
@@ -83,7 +95,7 @@ private:
         if (node.kind == Variable)
             return isCopied(node.operands[0]);
         return node.value || node.kind == Column || node.kind == Coordinate ||
-               (node.kind == Given && !problem_.derivatives);
+               (node.kind == Given && !problem_.derivatives && problem_.variables == block_.variables);
     }
 
     // What it leaves out stays zero.
@@ -106,7 +118,7 @@ private:
             if (problem_.order > 0)
                 fill(1 + node.index, {&one, 0});
         } else {
-            const auto [first, stride] = block_.columnOf(node, 0);
+            const auto [first, stride] = block_.seriesOf(node);
             for (std::size_t row = 0; row < block_.rows.count; ++row)
                 std::copy_n(first + row * stride, std::min(stride, size_), target + row * width_);
         }
@@ -124,8 +136,8 @@ private:
             own.results.push_back(entry.id);
         for (const NodeId id : own.graph.nodesFor(own.results, 0))
             if (const Node& node = own.graph[id]; node.kind == Node::Kind::Given)
-                for (int k = 0; k < seriesSize(own.variables, std::min(node.degree, order)); ++k)
-                    part.givenColumns.push_back(block_.columnOf(node, k));
+                for (std::vector<int>& powers : exponents(own.variables, std::min(node.degree, order)))
+                    part.givenColumns.push_back(block_.columnOf(node, std::move(powers)));
         Device& device = *place_.device;
         Plan plan = makePlan(part.problem, part.rows, device.info().budget, place_.progress);
         part.runner = kernelRunner(std::make_shared<Prepared>(std::move(plan), device), part.rows, place_,
@@ -175,6 +187,7 @@ public:
         : problem_(std::move(problem)), rows_(rows),
           place_{deviceWithF64(place.device), place.threads, place.progress}, whole_(whole)
     {
+        block_.variables = problem_->variables;
         block_.outputSize = seriesSize(problem_->variables, problem_->order);
         const std::vector<const Stage*> needed = findNeeded();
         makeRoom(needed, most);

@@ -154,9 +154,10 @@ private slots:
 
     void benchHasTheArrayWorkloads()
     {
-        const std::vector<std::string> names{"sort", "exp",        "covariance",      "sum",
-                                             "rmse", "mandelbrot", "mandelbrot-masks"};
-        std::vector<std::string> arguments{"bench", "--json", "--device", "cpu", "--sizes", "1000"};
+        const std::vector<std::string> names{"sort",    "exp",        "covariance",       "sum",
+                                             "rmse",    "mandelbrot", "mandelbrot-masks", "maps",
+                                             "compose", "invert",     "evaluate"};
+        std::vector<std::string> arguments{"bench", "--json", "--device", "cpu", "--sizes", "25"};
         arguments.insert(arguments.begin() + 1, names.begin(), names.end());
         const QJsonArray results =
             json(test::runProgram(TESSERA_PROGRAM, arguments).out)["results"].toArray();

@@ -1,4 +1,5 @@
-"""The commands of ../shared/reference: reports/cases.json follows public bug reports, and engine.json JAX."""
+"""The commands of ../shared/reference: reports/cases.json follows public bug reports, engine.json JAX, and
+maps.json high-precision arithmetic."""
 
 import json
 import os
@@ -52,6 +53,14 @@ class ReportsTest(unittest.TestCase):
         self.assertTrue(cases)
         for case in cases:
             for device in ("cpu", "opencl", "reference"):
+                with self.subTest(case["name"], device=device):
+                    self.check(case, device)
+
+    def test_the_maps(self):
+        cases = json.loads((FOLDER.parent / "maps.json").read_text())
+        self.assertTrue(cases)
+        for case in cases:
+            for device in ("cpu", "opencl"):
                 with self.subTest(case["name"], device=device):
                     self.check(case, device)
 

@@ -62,6 +62,11 @@ constexpr const char* withSeries[] = {
     "    return a * b\nf(x[0], x[1])",
     "simplex_volume(x[:, :2]) + simplex_volume(x) + mgf(x[0, 2:], x[:, :2])",
     "taylor(lambda t: exp(t[0] * x[0, 0]) / (x[1, 1] + t[1]), x[2, :2], 2)",
+    "erfc(x) + erfcx(3 * x) + erfinv(x) + log_ndtr(x - 0.5) + sinc(x) + i1(x) + j0(x)",
+    "gamma(x) + gammaln(x) + digamma(-x) + betaln(x, x[0])",
+    "abs(mgf(x[0, 2:] + 1j * x[1, 2:], x[:, :2])) + imag(log(x[0, 0] + 1j * x[2, 1]))",
+    "taylor_eval(x, x[:2, 1:]) + taylor_compose(x[:, 1:], x[1:, :3])[:2] + taylor_invert(x[0, 1:])",
+    "root(lambda y: y^3 + y - x[0, :2], x[1, :2])",
     "grad(lambda y: sum(sin(y) * y[0]))(x) + vmap(lambda row: row * norm(row))(x)",
 };
 

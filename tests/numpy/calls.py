@@ -40,8 +40,20 @@ OF_ONE = """
 # Other names of the above. X stands for each of CUBES.
 SYNONYMS = """
     asin(X / 9); acos(X / 9); atan(X); asinh(X); acosh(abs(X) + 1); atanh(X / 9); atan2(X, 2); absolute(X)
-    conjugate(X); pow(X, 3); remainder(X, 3); asarray(X)
+    conjugate(X); pow(X, 3); remainder(X, 3); asarray(X); expit(X)
 """
+# X stands for each of SPECIAL_EDGES. test_special.py has the tails.
+SPECIAL = """
+    erfc(X); erfcx(X); erfinv(X); ndtr(X); log_ndtr(X); gamma(X); gammaln(X); digamma(X); sinc(X); i0(X); i1(X)
+    j0(X); j1(X); betaln(X, 2.5)
+"""
+SPECIAL_EDGES = [
+    "array([nan, -3.0, -2.5, -1.0, -0.5, 0.0, 1e-18, 0.3, 1.0, 2.0, 5.5])",
+    "array([nan, -2.5, -1.0, 0.0, 0.5, 1.0, 3.5], f32)",
+    "array([-inf, inf])",
+    "array([-2, 0, 1, 3])",
+    "zeros([2, 0])",
+]
 OF_TWO = """
     add subtract multiply divide floor_divide mod power arctan2 hypot minimum maximum copysign logaddexp
     logaddexp2 less less_equal greater greater_equal equal not_equal logical_and logical_or logical_xor
@@ -260,6 +272,8 @@ def all_calls():
     """Each call, and whether each number of its result must be accurate on its own."""
     for name, x in itertools.product(OF_ONE.split(), EDGES + COMPLEX_EDGES):
         yield f"{name}({x})", True
+    for call, x in itertools.product(listed(SPECIAL), SPECIAL_EDGES):
+        yield call.replace("X", x), False
     pairs = [(f"{x}[:, None]", x) for x in EDGES[:6]] + [(x, y) for x in EDGES[1:5] for y in EDGES[-2:]]
     for name, (x, y) in itertools.product(OF_TWO.split(), pairs):
         yield f"{name}({x}, {y})", "j" not in x

@@ -25,6 +25,7 @@ DELIBERATE = [
     (r"^(expm1|log1p|sign|square)\(complex", "^value"),
     (r"^(sigmoid\(array\(\[nan|corrcoef\(.*e-?100|quantile\(.*inf)", "^value"),
     (r"^(cos|tan)\(complex\(array\(\[inf", "^value"),
+    (r"^(gammaln|betaln)\(array\(\[-inf", "^value"),
     # nan spreads.
     (r"^(interp|median_filter)\(array\(\[2, nan", "^value"),
     # Types of results. An empty shape is a tuple, which has none.
@@ -36,8 +37,9 @@ DELIBERATE = [
 
 # Here Tessera is like NumPy 2, and NumPy 1.24 or SciPy 1.10 is not.
 CHANGED_SINCE = [
-    (r"^(floor|ceil|trunc|erf|sigmoid|linspace)\(", "^type"),
+    (r"^(floor|ceil|trunc|erf|sigmoid|expit|sinc|linspace)\(", "^type"),
     (r"^sign\(array\(\[0j|^power\(array\(\[0j|^clip\(.*, nan, 1\)|^logsumexp\(\[0, -40", "^value"),
+    (r"^gamma\(", "^value.*nan for -?inf"),
     (r"^unique\(.*True, True, True", "^shape"),
     (r"^norm\(\[\], inf", "^accepted"),
     (r"^full\(2, 2\*\*40", "^refused"),

@@ -52,6 +52,26 @@ class Examples(ScriptTest):
         self.assertLess(np.sum(density * u**2), np.sum(first**2))
         self.assertGreater(abs(u[1]).max(), 10 * abs(first[1]).max())  # the layers have rolled up
 
+    def test_the_map_carries_the_cloud_better_at_each_order(self):
+        wanted = ["median(norm(mapped - true, axis=1))"]
+        misses = [self.after_example("orbit_cloud", wanted, order=k, turns=1)[0] for k in (1, 3, 5)]
+        self.assertLess(misses[1], misses[0] / 10)
+        self.assertLess(misses[2], misses[1] / 10)
+
+    def test_keplers_series_converges_below_laplaces_limit(self):
+        wanted = ["m", "solved", "vmap(by_series)(m)"]
+        m, solved, summed = self.after_example("kepler", wanted, eccentricity=0.3, order=19)
+        np.testing.assert_allclose(solved - 0.3 * np.sin(solved), m, rtol=1e-14)
+        np.testing.assert_allclose(summed, solved, rtol=0, atol=(0.3 / 0.6627) ** 20)
+
+    def test_the_saddle_point_is_within_a_few_percent(self):
+        exact, estimate = self.after_example("saddle_point", ["exact", "vmap(density)(x)"], points=5)
+        np.testing.assert_allclose(estimate[30:-30], exact[30:-30], rtol=0.03)
+
+    def test_the_fit_finds_the_triangle(self):
+        fitted, hidden = self.after_example("fit_triangle", ["v", "hidden"], steps=120)
+        np.testing.assert_allclose(sorted(fitted.tolist()), sorted(hidden.tolist()), atol=0.01)
+
     def test_matching_finds_the_turn_and_the_shift(self):
         turn, move, good = self.after_example("matching", ["turn", "move", "good"])
         self.assertLess(abs(turn - np.exp(1j * np.radians(30))) * 120, 1)  # a pixel, at the picture's edge

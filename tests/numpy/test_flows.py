@@ -20,7 +20,9 @@ KEPLER = "def pull(s, t): return concatenate([s[2:], -s[:2] * sum(s[:2]**2)**-1.
 class Flows(ScriptTest):
     def check_pairs(self, expressions, after, tolerance=1e-9, device="cpu"):
         """Each gives two arrays, which must agree."""
-        for expression, (ours, exact) in zip(expressions, self.values(expressions, after, device), strict=True):
+        for expression, (ours, exact) in zip(
+            expressions, self.values(expressions, after, device), strict=True
+        ):
             with self.subTest(expression):
                 np.testing.assert_allclose(ours, exact, rtol=0, atol=tolerance * np.abs(exact).max())
 
@@ -46,7 +48,9 @@ class Flows(ScriptTest):
         x = np.sin(np.linspace(0, np.pi, 5002)[1:-1])
         rate = 2 * math.cos(np.pi / 5001) - 2
         expected = {
-            "odeint(lambda y, t: diff(pad(y, 1), 2), x, [0, 1, 3])": np.outer(np.exp(rate * np.array([0, 1, 3])), x),
+            "odeint(lambda y, t: diff(pad(y, 1), 2), x, [0, 1, 3])": np.outer(
+                np.exp(rate * np.array([0, 1, 3])), x
+            ),
             "vmap(lambda k: odeint(lambda y, t: -k * eigvalsh(diag(y)), [1, 2], [0, 1])[1])([1, 3])": np.outer(
                 np.exp([-1, -3]), [1, 2]
             ),
@@ -63,9 +67,13 @@ class Flows(ScriptTest):
 
         t = np.linspace(0, 4, 500)
         theirs = scipy.integrate.solve_ivp(lorenz, (0, 4), [1, 1, 1], "DOP853", t, rtol=1e-13, atol=1e-13).y.T
-        ours = "odeint(lambda y, t: [10 * (y[1] - y[0]), y[0] * (28 - y[2]) - y[1], y[0] * y[1] - 8 / 3 * y[2]]"
+        ours = (
+            "odeint(lambda y, t: [10 * (y[1] - y[0]), y[0] * (28 - y[2]) - y[1], y[0] * y[1] - 8 / 3 * y[2]]"
+        )
         self.check({ours + ", ones(3), t)": theirs}, device="cpu", tolerance=1e-10, t=t)
-        self.check({ours + ", ones(3), t[::499], rtol=1e-6)[1]": theirs[-1]}, device="cpu", tolerance=1e-5, t=t)
+        self.check(
+            {ours + ", ones(3), t[::499], rtol=1e-6)[1]": theirs[-1]}, device="cpu", tolerance=1e-5, t=t
+        )
 
     def test_under_every_transform(self):
         ways = [
@@ -93,13 +101,17 @@ class Flows(ScriptTest):
     def test_the_tolerance_holds_for_every_degree(self):
         """The value rests at 0, so it alone would allow any step. The series is that of tanh's flow."""
         series = "taylor(lambda x: odeint(lambda y, t: 3 * sin(y), x, [0, 1])[1], 0, 9)"
-        ours, exact = self.values([series, "taylor(lambda x: 2 * atan(tan(x / 2) * exp(3)), 0, 9)"], device="cpu")
+        ours, exact = self.values(
+            [series, "taylor(lambda x: 2 * atan(tan(x / 2) * exp(3)), 0, 9)"], device="cpu"
+        )
         np.testing.assert_allclose(ours[1::2], exact[1::2], rtol=1e-10)
 
     def test_a_member_takes_its_own_steps(self):
         """So its bits do not depend on its neighbours."""
         flow = "lambda k: odeint(lambda y, t: [y[1], -k * y[0]], [0, 1], [0, 5])[1]"
-        ours, others = self.values([f"vmap({flow})([1.1, {rest}])[0]" for rest in ("1.2", "900")], device="cpu")
+        ours, others = self.values(
+            [f"vmap({flow})([1.1, {rest}])[0]" for rest in ("1.2", "900")], device="cpu"
+        )
         np.testing.assert_array_equal(ours, others)
 
     def test_a_hamiltonian_map_is_symplectic(self):
@@ -127,13 +139,22 @@ def defect(start):
         expected = {
             f"taylor({kink}, 1, 1)": [1 - math.e**2 / 2, math.e**2 / 4],
             f"grad({kink})(1)": math.e**2 / 4,
+            "taylor(lambda x: odeint(lambda y, t: where(y > 0, sqrt(y), y), x, [0, 1])[1], -1, 2)": [
+                -math.e,
+                math.e,
+                0,
+            ],
             f"taylor({smooth}, 1, 3)": [-1, 1, 0, 0],
         }
         self.check(expected, device="cpu", tolerance=1e-8)
         jump = "lambda x: odeint(lambda y, t: -1 if y > 0 else -2, x, [0, 2])[1]"
         crossing = "another branch at t = "
         self.check_refusals(
-            {f"taylor({kink}, 1, 2)": crossing + "0.693", f"taylor({jump}, 1, 1)": crossing + "1", f"grad({jump})(1)": crossing + "1"}
+            {
+                f"taylor({kink}, 1, 2)": crossing + "0.693",
+                f"taylor({jump}, 1, 1)": crossing + "1",
+                f"grad({jump})(1)": crossing + "1",
+            }
         )
 
     def test_failures_say_where(self):
@@ -197,7 +218,9 @@ def defect(start):
     def test_series_of_roots(self):
         lambert = [0] + [(-k) ** (k - 1) / math.factorial(k) for k in range(1, 16)]
         w = "root(lambda x: x * exp(x) - p, 0.5)"
-        found = self.values([f"taylor(lambda p: {w}, 0, 15)", f"taylor(lambda p: ({w} - p) / p^2, 0, 6)"], device="cpu")
+        found = self.values(
+            [f"taylor(lambda p: {w}, 0, 15)", f"taylor(lambda p: ({w} - p) / p^2, 0, 6)"], device="cpu"
+        )
         np.testing.assert_allclose(found[0], lambert, rtol=1e-8, atol=1e-300)
         np.testing.assert_allclose(found[1], lambert[2:9], rtol=1e-8)
         script = """

@@ -61,12 +61,20 @@ class Maps(ScriptTest):
             "taylor_eval([1, 2j, 3], [[1j], [2], [0], [1]])": [-4, 13 + 4j, 1, 4 + 2j],
             "taylor_eval(c[0], zeros([0, 3]))": np.zeros((0, 2)),
             "taylor(lambda u: taylor_eval(c[0], u), zeros(3), 4)": c[0],
-            "taylor_eval(taylor(lambda u: exp(sum(u)), zeros(4), 16), x[0, :, :1] * ones(4) / 20)": np.exp(x[0, :, 0] / 5),
+            "taylor_eval(taylor(lambda u: exp(sum(u)), zeros(4), 16), x[0, :, :1] * ones(4) / 20)": np.exp(
+                x[0, :, 0] / 5
+            ),
         }
         self.check(expected, device="cpu", c=c, x=x)
 
     def test_composing(self):
-        for outputs, inputs, variables, order in (2, 2, 2, 4), (1, 1, 3, 3), (3, 3, 1, 4), (40, 1, 1, 2), (2, 2, 2, 1):
+        for outputs, inputs, variables, order in (
+            (2, 2, 2, 4),
+            (1, 1, 3, 3),
+            (3, 3, 1, 4),
+            (40, 1, 1, 2),
+            (2, 2, 2, 1),
+        ):
             outer = RANDOM.normal(size=(outputs, len(monomials(inputs, order))))
             inner = RANDOM.normal(size=(inputs, len(monomials(variables, order))))
             exact = composed(outer, inner, variables, order).astype(float)
@@ -98,7 +106,9 @@ class Maps(ScriptTest):
             "taylor_compose(f, g)": composed([exponential], [logarithm], 1, 18)[0].astype(float),
         }
         for call, expected in exact.items():
-            batch = f"vmap(lambda g: {call})(ones([4000, 1]) * g)[-1]"  # so many that they go in double-double
+            batch = (
+                f"vmap(lambda g: {call})(ones([4000, 1]) * g)[-1]"  # so many that they go in double-double
+            )
             for found in self.values([call, batch], device="cpu", f=exponential, g=logarithm):
                 np.testing.assert_allclose(found[3:], expected[3:], rtol=1e-8)
         near = np.array([[0, 1, 1, 1, 0, 0], [0, 1, 1 + 2.0**-40, 0, 0, 0]])
@@ -115,11 +125,21 @@ pairs = [(lambda p: taylor_compose(of(f, p), of(g, p)), lambda p: of(lambda x, p
          (lambda p: taylor_eval(of(lambda x, p: (1 + p @ x)^3, p), p * p), lambda p: (1 + sum(p^3))^3),
          (lambda p: integrate(lambda x: exp(p[0] * x[0]), [[0], [p[1]]], 14), lambda p: expm1(prod(p)) / p[0])]
 """
-        ways = "jacobian(h)([0.7, 0.3])", "taylor(h, [0.7, 0.3], 2)", "vmap(jacobian(h))([[0.7, 0.3], [1, 2]])"
+        ways = (
+            "jacobian(h)([0.7, 0.3])",
+            "taylor(h, [0.7, 0.3], 2)",
+            "vmap(jacobian(h))([[0.7, 0.3], [1, 2]])",
+        )
         calls = [f"[{way} for h in pairs[{k}]]" for way in ways for k in range(4)]
         for call, (ours, exact) in zip(calls, self.values(calls, script), strict=True):
             with self.subTest(call):
                 np.testing.assert_allclose(ours, exact, rtol=0, atol=1e-10 * np.abs(exact).max())
+
+    def test_a_root_of_an_integral(self):
+        """The integral of exp from 0 to b is p where b = log(1 + p)."""
+        script = "def end(p): return root(lambda b: integrate(lambda x: exp(x[0]), [[0], [b]], 16) - p, 1)"
+        expected = {"end(1)": math.log(2), "taylor(end, 1, 3)": [math.log(2), 1 / 2, -1 / 8, 1 / 24]}
+        self.check(expected, script, tolerance=1e-12)
 
     def test_a_complex_inverse_and_one_in_f32(self):
         expected = {"taylor_invert(taylor(lambda x: exp(1j * x), 0, 4))": [0, -1j, 0.5j, -1j / 3, 0.25j]}
@@ -147,7 +167,11 @@ pairs = [(lambda p: taylor_compose(of(f, p), of(g, p)), lambda p: of(lambda x, p
         """Over the standard simplex, a monomial gives its powers' factorials over (degree + dimension)!."""
         script = "v = concatenate([zeros([1, 3]), eye(3)])"
         expected = {
-            "integrate(lambda x: [x[0]^2 * x[1] * x[2]^2, 1, 1j * x[0]], v, 5)": [4 / math.factorial(8), 1 / 6, 1j / 24],
+            "integrate(lambda x: [x[0]^2 * x[1] * x[2]^2, 1, 1j * x[0]], v, 5)": [
+                4 / math.factorial(8),
+                1 / 6,
+                1j / 24,
+            ],
             "integrate(lambda x: (x[0] - 1e6)^2, v + 1e6, 2)": 1 / 60,
             "integrate(lambda x: x[1]^3, [[0, 0], [3, 4]], 3)": 5 * 16,
             "vmap(lambda s: integrate(lambda x: x[0], s * v, 1))([1, 2])": [1 / 24, 16 / 24],
@@ -177,7 +201,10 @@ pairs = [(lambda p: taylor_compose(of(f, p), of(g, p)), lambda p: of(lambda x, p
             expected = {f"radius(taylor(lambda x: {f}, {order}))": r for f, r in poles_and_branches.items()}
             self.check(expected, tolerance=tolerance)
         self.check({"radius(taylor(lambda x: 1 / (1 - x[0] - 3 * x[1]), [0, 0], 12), 2)": 0.25})
-        entire = ["radius(taylor(lambda x: [x^3 + x, 1], 2, 9))", *(f"radius(taylor(sin, 0, {k}))" for k in (10, 40))]
+        entire = [
+            "radius(taylor(lambda x: [x^3 + x, 1], 2, 9))",
+            *(f"radius(taylor(sin, 0, {k}))" for k in (10, 40)),
+        ]
         ended, low, high = self.values(entire)
         self.assertEqual(list(ended), [np.inf, np.inf])
         self.assertGreater(high, 3 * low)

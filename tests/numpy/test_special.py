@@ -22,7 +22,9 @@ def mgf(w, v):
 COMPLEX = ORIGINALS | {
     "gammaln": scipy.special.loggamma,
     # SciPy's own wraps its angle around.
-    "log_ndtr": lambda z: np.log(scipy.special.erfcx(-z / 2**0.5) / 2) - z * z / 2 if z[0] < 0 else scipy.special.log_ndtr(z),
+    "log_ndtr": lambda z: (
+        np.log(scipy.special.erfcx(-z / 2**0.5) / 2) - z * z / 2 if z[0] < 0 else scipy.special.log_ndtr(z)
+    ),
     "expit": lambda z: 1 / (1 + np.exp(-z)),
     **{f"i{n}": lambda z, n=n: scipy.special.iv(n, z) for n in (0, 1)},
     **{f"j{n}": lambda z, n=n: scipy.special.jv(n, z) for n in (0, 1)},
@@ -86,7 +88,9 @@ class Special(ScriptTest):
             "taylor(lambda x: logsumexp([x, 0]), -50, 2) * exp(50)": [1, 1, 0.5],
         }
         self.check(expected, tolerance=1e-10)
-        self.check_refusals({"taylor(gamma, -2, 3)": "pole of the gamma", "taylor(erfinv, 1, 3)": "between -1 and 1"})
+        self.check_refusals(
+            {"taylor(gamma, -2, 3)": "pole of the gamma", "taylor(erfinv, 1, 3)": "between -1 and 1"}
+        )
 
     def test_complex_series(self):
         names = """exp expm1 log log1p log2 log10 sqrt sin cos tan sinh cosh tanh arcsin arccos arctan arcsinh
@@ -94,7 +98,12 @@ class Special(ScriptTest):
         points = 0.6 + 0.5j, -1.5 - 0.7j, -0.4 + 2j
         self.check_series([(name, z, 0.25) for name in names for z in points], 5)
         powers = "taylor(lambda x: (x + 1j)^(0.5 + 2j) + 2^(1j * x), 0.5, 4)"
-        self.check({powers: by_cauchy(lambda z: (z + 1j) ** (0.5 + 2j) + 2 ** (1j * z), 0.5, 0.5, 4) * 2 ** np.arange(5)})
+        self.check(
+            {
+                powers: by_cauchy(lambda z: (z + 1j) ** (0.5 + 2j) + 2 ** (1j * z), 0.5, 0.5, 4)
+                * 2 ** np.arange(5)
+            }
+        )
 
     def test_characteristic_functions(self):
         v = np.array([[1.0, 1], [2, 5], [3, 2]])

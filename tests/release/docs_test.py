@@ -98,6 +98,7 @@ class DocsTest(Case):
         uses = {
             "arrays.md": ["eval", "-f"],
             "transforms.md": ["eval", "-f"],
+            "maps.md": ["eval", "-f"],
             "language.md": ["taylor", self.folder / "in.npy", "--order", "2", "--formula-file"],
         }
         for page in PAGES:

@@ -9,6 +9,7 @@
 #include "core/array/ops/reductions.h"
 #include "core/array/transforms/maps.h"
 #include "core/array/transforms/polynomials.h"
+#include "core/array/transforms/series_of.h"
 #include "core/array/transforms/series_run.h"
 #include "core/base/limits.h"
 #include "core/base/text.h"
@@ -105,6 +106,7 @@ struct Compose {
     lang::Origin origin;
 
     auto attributes() const { return std::tie(variables, order); }
+    bool needsStage() const { return order > SeriesOf::highestByJacobians; }
 
     Array run(const Arrays& x) const
     {
@@ -148,6 +150,7 @@ struct Invert {
     lang::Origin origin;
 
     auto attributes() const { return std::tie(variables, order); }
+    bool needsStage() const { return order > SeriesOf::highestByJacobians; }
 
     Array run(const Arrays& x) const
     {

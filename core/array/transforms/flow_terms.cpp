@@ -120,6 +120,7 @@ Terms FlowOf::series(const SeriesCall& call) const
 
 std::optional<Array> flowInAKernel(const FlowOf& flow, const Arrays& operands, Failures& failed)
 {
+    evaluate(operands); // whose kernels count their own time
     const Stopwatch watch;
     const std::shared_ptr<const series::Flow> written = flowOfNumbers(flow, operands);
     if (!written)

@@ -2,6 +2,7 @@
 
 #include "core/array/ops/assembly.h"
 #include "core/array/ops/elementwise.h"
+#include "core/array/transforms/series_of.h"
 #include "core/array/transforms/transforms.h"
 #include "core/base/error.h"
 
@@ -162,9 +163,12 @@ bool suitsAKernel(const Recording& function)
     std::int64_t elements = 0;
     for (const ArrayType& type : function.inputs)
         elements += elementCount(type.shape);
-    for (const Recording::Step& step : function.steps)
+    for (const Recording::Step& step : function.steps) {
+        if (step.operation.primitive->as<SeriesOf>()) // whose own kernel is far shorter than its Jacobians
+            return false;
         if (!step.operation.primitive->traits.rearranges)
             elements += elementCount(step.operation.results[0].shape);
+    }
     return function.hasSeries() && !function.needsStage() && elements <= mostElements;
 }
 

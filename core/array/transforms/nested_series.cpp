@@ -72,18 +72,14 @@ Terms jointly(const SeriesOf& inner, std::vector<TermArray> operands, TermWriter
 
 std::optional<std::vector<Terms>> SeriesOf::seriesIfAny(const SeriesCall& call) const
 {
-    constexpr int highestByJacobians = 3;
     TermWriter& writer = call.writer;
-    if (order <= highestByJacobians || summed || needsStage() || !writer.canStage())
+    if (order <= highestByJacobians || summed || function->needsStage() || !writer.canStage())
         return std::nullopt;
     int outerVariables = 0;
     for (const TermArray& operand : call.operands)
         for (const series::NodeId id : writer.graph.nodesFor(nodesOf(operand.elements), 0)) {
             const series::Node& node = writer.graph[id];
-            if (node.kind == NodeKind::Given &&
-                node.dependsOnU) // it has no coefficients in the inner variables
-                return std::nullopt;
-            if (node.kind == NodeKind::Variable)
+            if (node.kind == NodeKind::Variable || node.dependsOnU)
                 outerVariables = writer.variables;
         }
     const int joint = order + (outerVariables > 0 ? writer.order : 0);

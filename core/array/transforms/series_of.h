@@ -9,6 +9,7 @@ namespace tessera::array {
 struct SeriesOf {
     static constexpr std::string_view name = "taylor";
     static constexpr bool lazy = true;
+    static constexpr int highestByJacobians = 3; // of the orders inside another taylor
     SharedRecording function;
     int order;
     bool derivatives;
@@ -25,7 +26,7 @@ struct SeriesOf {
     Array pullback(const Reverse& reverse, int k) const;
     Array plain(const Arrays& operands) const;
     std::optional<std::vector<Terms>> seriesIfAny(const SeriesCall& call) const;
-    bool needsStage() const { return function->needsStage(); }
+    bool needsStage() const { return order > highestByJacobians || function->needsStage(); }
 
     int variables() const;
 };

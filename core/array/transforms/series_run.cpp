@@ -153,6 +153,7 @@ Array computed(Step step, const std::shared_ptr<const series::Problem>& problem,
 Array seriesOfMembers(const SeriesTask& task, const Members& members, const Arrays& operands)
 {
     const std::shared_ptr<Engine> engine = Engine::current();
+    evaluate(operands); // whose kernels count their own time
     const Stopwatch watch;
     Array result;
     atOrigin(task.origin, [&] {

@@ -39,6 +39,10 @@ const std::vector<ArrayExample>& arrayExamples()
         {"Conjugate gradients", ":/examples/conjugate_gradients.tsr", View::Surface},
         {"Lattice-Boltzmann flow", ":/examples/lattice_boltzmann.tsr"},
         {"Matching two pictures", ":/examples/matching.tsr"},
+        {"A cloud of orbits and its map", ":/examples/orbit_cloud.tsr"},
+        {"Kepler's equation", ":/examples/kepler.tsr"},
+        {"Saddle-point approximation", ":/examples/saddle_point.tsr"},
+        {"Fitting a triangle to moments", ":/examples/fit_triangle.tsr"},
     };
     return examples;
 }

@@ -16,7 +16,10 @@ QString BenchInputs::sizesOf(const QString& name) const
     static const QMap<QString, QString> usual{{"taylor", "10, 100, 1e3, 1e4"},
                                               {"mandelbrot", "256, 4096, 65536, 262144"},
                                               {"mandelbrot-masks", "256, 4096, 65536, 262144"},
-                                              {"refactor", "4, 16, 64, 256"}};
+                                              {"refactor", "4, 16, 64, 256"},
+                                              {"maps", "1, 4, 16"},
+                                              {"compose", "1, 8, 64"},
+                                              {"invert", "1, 8, 64"}};
     return sizes.value(name,
                        usual.value(name, offeredBenchmarks().contains(name) ? "1e3, 1e4, 1e5, 1e6" : ""));
 }
