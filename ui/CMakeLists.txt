@@ -10,6 +10,7 @@ add_library(tessera_models STATIC
     common/job_runner.cpp
     common/measuring_runner.cpp
     common/named_table.cpp
+    common/number_text.cpp
     common/plot_data.cpp
     common/preferences.cpp
     common/raster.cpp
