@@ -47,7 +47,7 @@ bool isSameForAll(const Problem& problem)
 
 void Repairs::add(const Repairs& later)
 {
-    redone += later.redone;
+    redone.insert(redone.end(), later.redone.begin(), later.redone.end());
     if (failed.empty())
         firstHazard = later.firstHazard;
     failed.insert(failed.end(), later.failed.begin(), later.failed.end());
@@ -127,6 +127,7 @@ Repairs Reruns::mend(const Chunk& chunk, Timings& timings)
     }
     if (!doubts.empty())
         runOnHost(chunk, doubts, repairs);
+    std::ranges::sort(repairs.redone);
     std::ranges::sort(repairs.notFinite);
     timings.compute += watch.lap();
     return repairs;
@@ -161,7 +162,7 @@ void Reruns::runOnDevice(Rung& rung, const Chunk& chunk, std::vector<Doubt>& dou
             if (done.status[k] > 0)
                 remaining.push_back({row, finite ? done.status[k] : problem_.order + 1});
             else if (finite)
-                ++repairs.redone;
+                repairs.redone.push_back(chunk.first + row);
             else
                 repairs.notFinite.push_back(chunk.first + row);
         }
@@ -207,7 +208,7 @@ void Reruns::runOnHost(const Chunk& chunk, const std::vector<Doubt>& doubts, Rep
         if (answer.hazard)
             repairs.failed.push_back(row);
         else if (finite)
-            ++repairs.redone;
+            repairs.redone.push_back(row);
         else
             repairs.notFinite.push_back(row);
     }

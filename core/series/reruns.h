@@ -8,7 +8,7 @@ namespace tessera::series {
 
 /// What became of the rows of a chunk that its kernel could not vouch for.
 struct Repairs {
-    std::size_t redone = 0;            // with more precision
+    std::vector<std::size_t> redone{}; // rows that got more precision
     std::vector<std::size_t> failed{}; // rows that have no series, and whose rows are now NaN
     std::optional<Hazard> firstHazard{};
     std::vector<std::size_t> notFinite{}; // rows whose input or true result is beyond the output's type

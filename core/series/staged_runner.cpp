@@ -7,6 +7,7 @@
 #include "core/series/runner.h"
 
 #include <algorithm>
+#include <set>
 #include <utility>
 
 namespace tessera::series {
@@ -20,7 +21,7 @@ struct Block {
     int outputSize = 1;                        // of a series in the problem's own variables
     std::map<int, std::vector<double>> givens; // by index, those that something needs
     std::map<std::size_t, Hazard> failed;
-    std::size_t redone = 0;
+    std::set<std::size_t> redone;
     Timings timings;
 
     // A coefficient of a Given node. It is zero in any variable past the problem's own.
@@ -163,7 +164,7 @@ private:
                     }
                 for (const std::size_t row : repairs.failed)
                     block_.failed.try_emplace(row, *repairs.firstHazard);
-                block_.redone = std::max(block_.redone, repairs.redone);
+                block_.redone.insert(repairs.redone.begin(), repairs.redone.end());
             });
         block_.timings += spent;
     }
@@ -277,7 +278,7 @@ private:
         for (const Rows::Column& column : rows_.columns)
             block_.rows.columns.push_back({column.first + start * column.stride, column.stride});
         block_.failed.clear();
-        block_.redone = 0;
+        block_.redone.clear();
     }
 
     std::vector<StageRows::Output> outputsOf(const Stage& stage)
@@ -298,7 +299,9 @@ private:
         std::vector<Real> own(whole_ ? 0 : count * width);
         Real* rows = whole_ ? static_cast<Real*>(whole_) + start * width : own.data();
         std::copy_n(results, count * width, rows);
-        Repairs repairs{.redone = block_.redone};
+        Repairs repairs;
+        for (const std::size_t row : block_.redone)
+            repairs.redone.push_back(start + row);
         for (std::size_t row = 0; row < count; ++row) {
             const std::span<Real> numbers(rows + row * width, width);
             if (block_.failed.contains(row)) {

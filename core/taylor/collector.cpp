@@ -145,7 +145,7 @@ void Collector::warn()
     };
     const std::vector<std::size_t>& failed = repairs_.failed;
     report_.failed = failed.size();
-    report_.redone = repairs_.redone;
+    report_.redone = repairs_.redone.size();
     if (!failed.empty())
         report_.warnings.push_back(fmt::format("{} failed, so {} nan. The first is {}, where {}.",
                                                among(failed.size()),
@@ -173,6 +173,10 @@ void Collector::finish()
         sink_.begin(layout_);
     writeSums();
     warn();
+    report_.redoneSimplices = std::move(repairs_.redone);
+    report_.components = layout_.components;
+    report_.groups = groups_;
+    report_.groupOf = std::move(groupOf_);
     report_.timings.write += watch.seconds();
 }
 

@@ -64,7 +64,7 @@ std::vector<double> unitDirection(std::vector<double> direction, int dimension)
 
 std::vector<double> valuesAlong(const Expansion& expansion, const SimplexSet& simplices,
                                 std::span<const double> direction, std::span<const double> t,
-                                DeviceRegistry& devices, const Progress& progress)
+                                DeviceRegistry& devices, const Progress& progress, std::size_t component)
 {
     constexpr std::size_t rowsAtOnce = 100'000;
     const std::vector<std::string> used = readFormula(expansion, simplices, progress).columns;
@@ -72,7 +72,8 @@ std::vector<double> valuesAlong(const Expansion& expansion, const SimplexSet& si
     const Job job{.expansion = {.formula = {fmt::format("u = [{}]\n{}", fmt::join(point, ", "),
                                                         expansion.formula.text)},
                                 .parameters = expansion.parameters,
-                                .adjustable = true}};
+                                .adjustable = true,
+                                .gradient = expansion.gradient}};
 
     std::vector<long double> sums(t.size());
     const std::size_t stride = rowsAtOnce / (t.size() + 1) + 1;
@@ -93,8 +94,9 @@ std::vector<double> valuesAlong(const Expansion& expansion, const SimplexSet& si
         } catch (const NotAnalyticError&) {
             return std::vector<double>(t.size(), NAN);
         }
-        for (std::size_t row = 0; row < table.rows(); ++row)
-            sums[row % t.size()] += table.at(row, 0);
+        const std::size_t components = table.rows() / batch.size();
+        for (std::size_t row = 0; row < batch.size(); ++row)
+            sums[row % t.size()] += table.at(row * components + component, 0);
     }
     return {sums.begin(), sums.end()};
 }

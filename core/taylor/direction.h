@@ -9,10 +9,11 @@ namespace tessera::taylor {
 std::vector<double> unitDirection(std::vector<double> direction, int dimension);
 
 /// The formula itself at each t, added over the simplices, in f64; NaN where it is undefined. One kernel
-/// serves every order, point, direction and t.
+/// serves every order, point, direction and t. Of a vector or a gradient, it gives one component.
 std::vector<double> valuesAlong(const Expansion& expansion, const SimplexSet& simplices,
                                 std::span<const double> direction, std::span<const double> t,
-                                DeviceRegistry& devices, const Progress& progress = {});
+                                DeviceRegistry& devices, const Progress& progress = {},
+                                std::size_t component = 0);
 
 /// The coefficients of 1, t, t^2..., from one row of the expansion's result.
 std::vector<double> seriesAlong(const Expansion& expansion, std::span<const double> row,

@@ -33,6 +33,11 @@ struct Report {
     std::vector<std::string> warnings{};
     std::size_t redone = 0; // simplices whose rows needed more precision
     std::vector<std::string> notes{};
+
+    std::vector<std::size_t> redoneSimplices{}; // which those are, in rising order
+    std::vector<std::int64_t> components{};     // the shape of the formula's value; empty for a scalar
+    std::vector<std::string> groups{};          // the label of each sum, if rows are added
+    std::vector<std::uint32_t> groupOf{};       // for each simplex of the shard, if they are added by group
 };
 
 /// Computes a row of coefficients for each simplex, or for each component of a vector, and hands the rows to

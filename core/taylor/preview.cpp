@@ -25,6 +25,21 @@ SimplexSet someOf(const SimplexSet& simplices, std::size_t first, std::size_t co
     return some;
 }
 
+SimplexSet membersOfGroup(const SimplexSet& simplices, const Report& report, std::size_t group)
+{
+    const std::size_t each = simplices.shape.coordinates();
+    SimplexSet members;
+    members.shape = simplices.shape;
+    for (std::size_t k = 0; k < report.groupOf.size(); ++k) {
+        if (report.groupOf[k] != group)
+            continue;
+        std::copy_n(&simplices.coordinates[k * each], each, std::back_inserter(members.coordinates));
+        for (const auto& [name, values] : simplices.parameters)
+            members.parameters[name].push_back(values[k]);
+    }
+    return members;
+}
+
 Preview preview(const Job& job, const SimplexSet& simplices, DeviceRegistry& devices,
                 const Progress& progress)
 {

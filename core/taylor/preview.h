@@ -7,6 +7,9 @@ namespace tessera::taylor {
 /// Some neighbouring simplices as a set of their own, with the labels that they had.
 SimplexSet someOf(const SimplexSet& simplices, std::size_t first, std::size_t count);
 
+/// The simplices that a job added into one group, with their parameters.
+SimplexSet membersOfGroup(const SimplexSet& simplices, const Report& report, std::size_t group);
+
 /// A corner of a job's table: the first rows, unsummed, and the lowest degrees.
 struct Preview {
     Job job; // with the order that was reached

@@ -95,8 +95,8 @@ void tellOf(const series::Repairs& all, const series::Problem& problem, std::siz
             fmt::format("{} gave inf or nan, because a coefficient overflows or an input is not finite. The "
                         "first is member {}.",
                         among(all.notFinite.size()), all.notFinite[0]));
-    if (all.redone > 0)
-        engine.note(fmt::format("{} needed more precision than {}, and got it.", among(all.redone),
+    if (!all.redone.empty())
+        engine.note(fmt::format("{} needed more precision than {}, and got it.", among(all.redone.size()),
                                 nameOf(problem.precision)));
 }
 
