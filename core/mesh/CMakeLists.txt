@@ -9,6 +9,7 @@ target_sources(tessera_core PRIVATE
     cell_search.cpp
     cell_union.cpp
     cones.cpp
+    creases.cpp
     curved_map.cpp
     curved_overlaps.cpp
     curved_skin.cpp

@@ -15,6 +15,7 @@ target_sources(tessera_core PRIVATE
     markowitz.cpp
     matrix.cpp
     operator.cpp
+    ordering.cpp
     refinement.cpp
     regularity.cpp
     right_hand_side.cpp

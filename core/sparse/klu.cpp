@@ -1,6 +1,8 @@
 #include "core/sparse/factorization.h"
 
 #include "core/base/error.h"
+#include "core/sparse/host_factors.h"
+#include "core/sparse/ordering.h"
 
 #include <klu.h>
 
@@ -11,11 +13,19 @@ namespace {
 
 class Klu : public Factorization {
 public:
-    explicit Klu(const Pattern& pattern) : columns_(transpose(pattern)), size_(pattern.rows)
+    enum class Order { FillReducing, Natural };
+
+    explicit Klu(const Pattern& pattern, Order order = Order::FillReducing)
+        : columns_(transpose(pattern)), size_(pattern.rows)
     {
         klu_defaults(&common_);
         usualTolerance_ = common_.tol;
-        symbolic_ = timed([&] { return klu_analyze(size_, starts(), rows(), &common_); });
+        common_.btf = order == Order::FillReducing;
+        symbolic_ = timed([&] {
+            return order == Order::Natural
+                       ? klu_analyze_given(size_, starts(), rows(), nullptr, nullptr, &common_)
+                       : klu_analyze(size_, starts(), rows(), &common_);
+        });
         requireSuccess();
     }
 
@@ -112,6 +122,14 @@ private:
 };
 
 } // namespace
+
+Permutation naturalPivotRows(const Matrix& a)
+{
+    Klu klu(a.pattern(), Klu::Order::Natural);
+    if (!klu.factor(a, false))
+        throwSingular(a);
+    return klu.pivots()->p;
+}
 
 std::unique_ptr<Factorization> createLu(const Pattern& pattern, bool kluOnly)
 {
