@@ -55,10 +55,10 @@ void requestStop(int signal)
 // The library's messages name settings, as in `dim` or `device=cpu`, and here those are options.
 std::string withOptions(std::string_view text)
 {
-    constexpr std::string_view settings[] = {"as",     "at",       "columns",    "decimal",      "device",
-                                             "dim",    "encoding", "header",     "index-column", "matrix",
-                                             "method", "overlaps", "precision",  "rhs",          "separator",
-                                             "shard",  "sizes",    "skip-lines", "var"};
+    constexpr std::string_view settings[] = {"as",        "at",       "columns",  "decimal",      "device",
+                                             "dim",       "encoding", "header",   "index-column", "triplets",
+                                             "matrix",    "method",   "overlaps", "precision",    "rhs",
+                                             "separator", "shard",    "sizes",    "skip-lines",   "var"};
     std::string out;
     for (std::size_t open = text.find('`'); open != std::string_view::npos; open = text.find('`')) {
         const std::size_t close = text.find('`', open + 1);

@@ -249,6 +249,9 @@ private:
         add("--index-column", "", "Whether the first column only names the rows",
             [&](const std::string& text) { table.indexColumn = text == "yes"; })
             ->check(CLI::IsMember({"yes", "no"}));
+        add("--triplets", "", "Whether a matrix of three bare columns lists row, column and value",
+            [&](const std::string& text) { table.triplets = text == "yes"; })
+            ->check(CLI::IsMember({"yes", "no"}));
         add("--encoding", "NAME",
             "If not UTF-8, Windows-1252 or UTF-16 with its mark; such as latin2 or shift_jis",
             [&](const std::string& text) { table.encoding = text; });

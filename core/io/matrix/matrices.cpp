@@ -108,7 +108,7 @@ LoadedMatrix readMatrix(const fs::path& path, const Progress& progress, const Ta
     return matrixOfFile(readPlainFile(path, {Wanted::Kind::Matrix}, progress), progress, options);
 }
 
-LoadedMatrix parseTypedMatrix(std::string_view text)
+LoadedMatrix parseTypedMatrix(std::string_view text, const TableOptions& options)
 {
     const std::string rows = looksLikeHarwellBoeing(text) ? std::string(text) : typedRows(text);
     if (trim(rows).empty())
@@ -116,9 +116,9 @@ LoadedMatrix parseTypedMatrix(std::string_view text)
     const fs::path name = "the matrix";
     if (Reading({name, rows}, AsMatrix, {}, {}).format != &tableFormat)
         return parseMatrix(name, rows);
-    if (std::optional<LoadedMatrix> listed = parseTripletTable(name, rows, {}, {}))
+    if (std::optional<LoadedMatrix> listed = parseTripletTable(name, rows, {}, options))
         return std::move(*listed);
-    const LoadedArray table = parseMatrixTable(name, rows, {}, {}).loaded;
+    const LoadedArray table = parseMatrixTable(name, rows, {}, options).loaded;
     return matrixOfArray(name, table.array, table.notes);
 }
 

@@ -24,7 +24,7 @@ LoadedMatrix parseMatrix(const std::filesystem::path& path, std::string_view byt
 
 /// A matrix as people type or paste it: rows of numbers, [2 1; 1 2], [[2, 1], [1, 2]], or a text format
 /// above.
-LoadedMatrix parseTypedMatrix(std::string_view text);
+LoadedMatrix parseTypedMatrix(std::string_view text, const TableOptions& options = {});
 
 /// Whether the file's first bytes are those of a format that holds only sparse matrices. Never throws.
 bool looksLikeMatrixFile(const std::filesystem::path& path);

@@ -17,7 +17,8 @@ LoadedNumbers readTableFile(const Reading& in)
         return std::move(*listed);
     if (in.file.wanted.kind == Wanted::Kind::Sides)
         return parseArrayTable(in.path, in.bytes, in.progress, in.options, Wanted::Kind::Sides);
-    return matrixOfBareTable(in.path, parseMatrixTable(in.path, in.bytes, in.progress, in.options));
+    return matrixOfBareTable(in.path, parseMatrixTable(in.path, in.bytes, in.progress, in.options),
+                             in.options.triplets);
 }
 
 LoadedSimplices readTableSimplices(const Reading& in, int dimension)

@@ -16,7 +16,8 @@ struct TableOptions {
     std::size_t skipLines = 0;
     bool anyColumns =
         false; // a table with a header need not hold simplices, and all its columns are parameters
-    std::string encoding{}; // as iconv names it
+    std::string encoding{};         // as iconv names it
+    std::optional<bool> triplets{}; // whether a matrix of three bare columns lists row, column and value
 };
 
 /// One character, or its name, such as tab. Both throw InputError.

@@ -236,14 +236,20 @@ std::optional<LoadedMatrix> parseTripletTable(const std::filesystem::path& path,
 
 // Triplets of a square matrix that could be regular name every row and every column. So few tables of three
 // columns do that by chance, unless they are square themselves.
-LoadedMatrix matrixOfBareTable(const std::filesystem::path& path, MatrixTable bare)
+LoadedMatrix matrixOfBareTable(const std::filesystem::path& path, MatrixTable bare,
+                               std::optional<bool> triplets)
 {
     LoadedArray& table = bare.loaded;
     const HostArray& array = table.array;
     const std::int64_t count = array.shape()[0];
     const std::vector<ListedTriplet> listed = asTriplets(array);
-    if (listed.empty())
+    if (listed.empty() && triplets == true)
+        throw ParseError(path, 0, "the table does not have a row, a column and a value in each line",
+                         "Leave `triplets` out.");
+    if (listed.empty() || triplets == false)
         return matrixOfArray(path, array, std::move(table.notes));
+    if (triplets == true)
+        return assembleListed(path, listed, isComplex(array.dtype()), {}, std::move(table.notes));
 
     const std::optional<std::int64_t> last = lastIndexOfSquare(listed);
     const bool few = count <= 3;
@@ -257,7 +263,8 @@ LoadedMatrix matrixOfBareTable(const std::filesystem::path& path, MatrixTable ba
             path, 0,
             fmt::format("the table could be {} of row, column and value, or a dense {} by 3 matrix",
                         counted(count, "triplet"), count),
-            "Give it the header row,col,value for triplets, or V1,V2,V3 for a dense matrix.");
+            "Say which with `triplets=yes` or `triplets=no`. Or give it the header row,col,value for "
+            "triplets, or V1,V2,V3 for a dense matrix.");
     if (!last || few) {
         if (last || !few || count == 2)
             table.notes.push_back(

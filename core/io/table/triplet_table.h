@@ -12,8 +12,9 @@ std::optional<LoadedMatrix> parseTripletTable(const std::filesystem::path& path,
                                               const Progress& progress, const TableOptions& options);
 
 /// The matrix of a table's numbers: triplets if they can hardly be anything else, and otherwise dense.
-/// Throws ParseError for a few rows that could well be either.
-LoadedMatrix matrixOfBareTable(const std::filesystem::path& path, MatrixTable bare);
+/// Throws ParseError for a few rows that could well be either, unless `triplets` says which.
+LoadedMatrix matrixOfBareTable(const std::filesystem::path& path, MatrixTable bare,
+                               std::optional<bool> triplets);
 
 /// Zero-based triplets below a header. A comment gives the size and the base if the entries do not show them.
 void writeTripletTable(Output& output, const sparse::Matrix& matrix, const Progress& progress);
