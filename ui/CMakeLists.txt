@@ -9,6 +9,7 @@ add_library(tessera_models STATIC
     common/input_files.cpp
     common/job_runner.cpp
     common/measuring_runner.cpp
+    common/monomial_text.cpp
     common/named_table.cpp
     common/number_text.cpp
     common/plot_data.cpp
@@ -17,7 +18,9 @@ add_library(tessera_models STATIC
     common/scripts.cpp
     common/named_arrays.cpp
     common/sparse_picture.cpp
+    common/table_choices.cpp
     common/table_csv.cpp
+    common/table_reading.cpp
     common/ticks.cpp
     common/workspace.cpp
     pages/arrays/array_files.cpp
@@ -94,6 +97,7 @@ add_library(tessera_ui STATIC
     common/script_panel.cpp
     common/scroller.cpp
     common/slider_panel.cpp
+    common/table_dialog.cpp
     common/text_change.cpp
     common/view_bar.cpp
     pages/arrays/arrays_page.cpp

@@ -1,6 +1,8 @@
 #include "ui/common/named_table.h"
 
 #include "core/io/table/csv_writer.h"
+#include "ui/common/monomial_text.h"
+#include "ui/common/table_csv.h"
 
 #include <cmath>
 #include <utility>
@@ -46,9 +48,10 @@ QVariant NamedTable::data(const QModelIndex& index, int role) const
 
 QVariant NamedTable::headerData(int section, Qt::Orientation orientation, int role) const
 {
-    if (role != Qt::DisplayRole)
+    if (role != Qt::DisplayRole && role != plainHeaderRole)
         return {};
-    return (orientation == Qt::Horizontal ? rows_.columns : rows_.names).value(section);
+    const QString name = (orientation == Qt::Horizontal ? rows_.columns : rows_.names).value(section);
+    return role == plainHeaderRole ? name : withMonomial(name);
 }
 
 } // namespace tessera::ui

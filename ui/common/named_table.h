@@ -17,6 +17,7 @@ struct NamedRows {
     }
 };
 
+/// Shows the monomial beside a name such as m_2_1.
 class NamedTable : public QAbstractTableModel {
 public:
     void setRows(NamedRows rows);

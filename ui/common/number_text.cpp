@@ -23,6 +23,8 @@ void requireConstantExpression(const lang::Expression& e)
             .split(u' ');
     if (e.kind == Kind::Name && !known.contains(QString::fromStdString(e.text)))
         throw InputError(quote(e.text) + " is no constant or function of numbers");
+    if (e.number.imaginary)
+        throw InputError("it is not real");
     if (e.kind != Kind::Number && e.kind != Kind::Name && e.kind != Kind::Unary && e.kind != Kind::Chain &&
         e.kind != Kind::Call)
         throw InputError("it is more than arithmetic");

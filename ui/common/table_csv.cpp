@@ -39,7 +39,7 @@ public:
         const Stopwatch watch;
         std::string text;
         if (row_ == 0 && parts_.columnNames)
-            addLine(text, {}, [&](int column) { return model_->headerData(column, Qt::Horizontal); });
+            addLine(text, {}, [&](int column) { return headerOf(column, Qt::Horizontal); });
         const int rows = model_->rowCount();
         while (row_ < rows) {
             addRow(text, row_++, {});
@@ -58,6 +58,12 @@ private:
                                                                    : io::csvCell(text.toStdString());
     }
 
+    QVariant headerOf(int section, Qt::Orientation orientation) const
+    {
+        const QVariant plain = model_->headerData(section, orientation, plainHeaderRole);
+        return plain.isValid() ? plain : model_->headerData(section, orientation);
+    }
+
     void addLine(std::string& text, const QVariant& name, const std::function<QVariant(int)>& valueAt) const
     {
         if (parts_.rowNames)
@@ -69,7 +75,7 @@ private:
 
     void addRow(std::string& text, int row, const QModelIndex& parent) const
     {
-        addLine(text, model_->headerData(row, Qt::Vertical), [&](int column) {
+        addLine(text, headerOf(row, Qt::Vertical), [&](int column) {
             const QModelIndex index = model_->index(row, column, parent);
             const QVariant value = index.data(parts_.role);
             return value.toString().isEmpty() ? index.data() : value;

@@ -6,6 +6,9 @@
 
 namespace tessera::ui {
 
+/// A header's text for files, where it differs from what is shown.
+constexpr int plainHeaderRole = Qt::UserRole;
+
 struct TableParts {
     bool columnNames = true;
     bool rowNames = false;

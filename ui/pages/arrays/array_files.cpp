@@ -4,6 +4,7 @@
 #include "core/io/array/arrays.h"
 #include "core/io/inputs.h"
 #include "core/lang/lexer.h"
+#include "ui/common/command_line.h"
 #include "ui/common/named_arrays.h"
 #include "ui/common/scripts.h"
 #include "ui/common/strings.h"
@@ -31,12 +32,12 @@ QString nameAfter(const QString& input)
 } // namespace
 
 // Of several arrays in a file, one that cannot be read does not cost the others.
-void ArrayFiles::readAll(const QString& file, std::vector<Entry>& entries, QStringList& notes,
-                         const Progress& progress)
+void ArrayFiles::readAll(const QString& file, const TableReading& reading, std::vector<Entry>& entries,
+                         QStringList& notes, const Progress& progress)
 {
     constexpr qsizetype mostArrays = 100;
     const auto read = [&](const QString& input) {
-        const io::LoadedArray loaded = io::readArray(input.toStdString(), progress);
+        const io::LoadedArray loaded = io::readArray(input.toStdString(), progress, reading.options());
         entries.push_back({input, loaded.array});
         notes += toStringList(loaded.notes);
     };
@@ -58,18 +59,47 @@ void ArrayFiles::readAll(const QString& file, std::vector<Entry>& entries, QStri
 void ArrayFiles::load(const QStringList& files)
 {
     reading_ = runner_.busy() ? reading_ + files : files;
-    runner_.start([this, files = reading_](const Progress& progress) -> JobRunner::Delivery {
-        std::vector<Entry> entries;
-        QStringList notes;
-        for (const QString& file : files)
-            readAll(QFileInfo(file).absoluteFilePath(), entries, notes, progress);
-        return [this, entries, notes] {
-            QString name;
-            for (const Entry& entry : entries)
-                name = add(entry);
-            emit loaded(name, notes);
-        };
-    });
+    runner_.start(
+        [this, files = reading_, readings = readings_](const Progress& progress) -> JobRunner::Delivery {
+            std::vector<Entry> entries;
+            QStringList notes;
+            for (const QString& given : files) {
+                const QString file = QFileInfo(given).absoluteFilePath();
+                try {
+                    readAll(file, readings.value(file), entries, notes, progress);
+                } catch (const ParseError& error) {
+                    return [this, file, message = QString::fromStdString(describe(error))] {
+                        failedFile_ = file;
+                        emit failed({message});
+                    };
+                }
+            }
+            return [this, entries, notes] {
+                QString name;
+                for (const Entry& entry : entries)
+                    name = add(entry);
+                emit loaded(name, notes);
+            };
+        });
+}
+
+void ArrayFiles::settle(const TableReading& reading)
+{
+    setReading(failedFile_, reading);
+    load(QStringList(reading_));
+}
+
+QStringList ArrayFiles::evalWordsFor(const QString& script,
+                                     const std::map<std::string, double>& parameters) const
+{
+    std::map<QString, QString> files;
+    for (const Entry& entry : entries_) {
+        const bool copied = entries_.size() > 1 && entry.array && !readingOf(entry.file).isEmpty();
+        const auto write = [&](const std::filesystem::path& path) { io::writeArray(path, *entry.array); };
+        files[entry.name] = copied ? inputForCommand(entry.name + ".npy", write) : entry.file;
+    }
+    const TableReading reading = entries_.size() == 1 ? readingOf(entries_[0].file) : TableReading();
+    return evalWords(script, files, parameters) + reading.words();
 }
 
 ArrayFiles::Sources ArrayFiles::sources() const
@@ -90,10 +120,13 @@ void ArrayFiles::restore(const Sources& sources)
     reading_.clear();
     for (const Entry& entry : entries_) // in case load() takes over
         reading_.append(entry.file);
-    runner_.start([this, entries = entries_](const Progress& progress) mutable -> JobRunner::Delivery {
+    runner_.start([this, entries = entries_,
+                   readings = readings_](const Progress& progress) mutable -> JobRunner::Delivery {
         for (Entry& entry : entries)
             try {
-                entry.array = io::readArray(entry.file.toStdString(), progress).array;
+                entry.array =
+                    io::readArray(entry.file.toStdString(), progress, readings.value(entry.file).options())
+                        .array;
             } catch (const std::exception& error) {
                 progress.check();
                 entry.problem = QString::fromStdString(describe(error));
@@ -160,6 +193,7 @@ void ArrayFiles::remove(int row)
     if (row < 0 || row >= rowCount())
         return;
     beginRemoveRows({}, row, row);
+    readings_.remove(entries_[row].file);
     entries_.erase(entries_.begin() + row);
     endRemoveRows();
     emit edited();

@@ -2,6 +2,7 @@
 
 #include "core/base/host_array.h"
 #include "ui/common/job_runner.h"
+#include "ui/common/table_reading.h"
 
 #include <QAbstractTableModel>
 
@@ -17,6 +18,26 @@ public:
     /// Reads in the background. A file that is here already is read again, and keeps its name. Each array of
     /// an .npz or .mat file gets a row.
     void load(const QStringList& files);
+
+    /// What the user has said of an ambiguous table, by its absolute path.
+    TableReading readingOf(const QString& file) const { return readings_.value(file); }
+
+    /// Holds from the next time that the file is read. Says whether it is a change.
+    bool setReading(const QString& file, const TableReading& reading)
+    {
+        return std::exchange(readings_[file], reading) != reading;
+    }
+
+    /// The file that load() last failed on, as an absolute path.
+    QString failedFile() const { return failedFile_; }
+
+    /// Loads that file again as the user says, with those that were chosen together with it.
+    void settle(const TableReading& reading);
+
+    /// The words of `tessera eval` for a script with these files. The table options apply to every file, so
+    /// among several a settled table is named by a copy.
+    QStringList evalWordsFor(const QString& script, const std::map<std::string, double>& parameters) const;
+
     void remove(int row);
 
     /// Names with their files, in the order of the rows.
@@ -47,6 +68,9 @@ signals:
     /// An array was renamed or removed.
     void edited();
     void restored();
+
+    /// load() has read nothing, because of failedFile().
+    void failed(const tessera::ui::Failure& failure);
     void refused(const QString& reason);
 
 private:
@@ -57,8 +81,8 @@ private:
         QString problem{};
     };
 
-    static void readAll(const QString& file, std::vector<Entry>& entries, QStringList& notes,
-                        const Progress& progress);
+    static void readAll(const QString& file, const TableReading& reading, std::vector<Entry>& entries,
+                        QStringList& notes, const Progress& progress);
 
     QString freeName(const QString& file) const;
     QString add(Entry entry);
@@ -66,6 +90,8 @@ private:
 
     std::vector<Entry> entries_;
     QStringList reading_;
+    QMap<QString, TableReading> readings_;
+    QString failedFile_;
     JobRunner runner_;
 };
 

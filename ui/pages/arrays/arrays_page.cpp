@@ -139,6 +139,11 @@ void ArraysPage::connectModels()
     connect(&model_, &ArraysModel::presentationChanged, this, &ArraysPage::showPresentation);
     connect(&files_.runner(), &JobRunner::busyChanged, this,
             [this](bool reading) { showLoaded_ &= reading; });
+    connect(&files_, &ArrayFiles::failed, this, [this](const Failure& failure) {
+        showFailure({(files_.problems() << failure.message).join(u'\n')});
+        offerArrayChoices(banner(), failure.message, files_,
+                          [this, show = showLoaded_] { showLoaded_ = show; });
+    });
     connect(&files_, &ArrayFiles::loaded, this, &ArraysPage::useLoaded);
     connect(&files_, &ArrayFiles::edited, this, &ArraysPage::offerNames);
     connect(&files_, &ArrayFiles::restored, this, [this] {
@@ -220,8 +225,12 @@ void ArraysPage::openWithDialog()
 QJsonObject ArraysPage::state(const QDir& folder) const
 {
     QJsonArray inputs;
-    for (const auto& [name, file] : files_.sources())
-        inputs.append(QJsonObject{{"name", name}, {"file", pathToStore(folder, file)}});
+    for (const auto& [name, file] : files_.sources()) {
+        QJsonObject input{{"name", name}, {"file", pathToStore(folder, file)}};
+        if (const TableReading reading = files_.readingOf(file); !reading.isEmpty())
+            input["reading"] = reading.toJson();
+        inputs.append(input);
+    }
     QJsonObject all = scriptState();
     all["inputs"] = inputs;
     all["device"] = device_->device();
@@ -246,10 +255,13 @@ void ArraysPage::restore(const QJsonObject& state, const QDir& folder)
     if (state["view"] != result_->state())
         result_->restore(state["view"].toObject());
     ArrayFiles::Sources sources;
+    bool reread = false;
     for (const QJsonValue input : state["inputs"].toArray())
-        if (const QString file = storedPath(folder, input["file"]); !file.isEmpty())
+        if (const QString file = storedPath(folder, input["file"]); !file.isEmpty()) {
             sources.emplaceBack(input["name"].toString(), file);
-    if (sources != files_.sources() || files_.runner().busy()) {
+            reread |= files_.setReading(file, TableReading::fromJson(input["reading"]));
+        }
+    if (reread || sources != files_.sources() || files_.runner().busy()) {
         stopPause();
         model_.runner().cancel();
         answered_ = showLoaded_ = false;
@@ -271,8 +283,7 @@ void ArraysPage::followRestored()
 
 QStringList ArraysPage::command() const
 {
-    const ArrayFiles::Sources sources = files_.sources();
-    return evalWords(scriptPanel().script(), {sources.begin(), sources.end()}, scriptPanel().sliderValues()) +
+    return files_.evalWordsFor(scriptPanel().script(), scriptPanel().sliderValues()) +
            deviceWords(device_->device(), precision_->precision());
 }
 

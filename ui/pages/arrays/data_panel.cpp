@@ -1,7 +1,9 @@
 #include "ui/pages/arrays/data_panel.h"
 
+#include "core/io/array/arrays.h"
 #include "ui/common/file_extensions.h"
 #include "ui/common/forms.h"
+#include "ui/common/table_dialog.h"
 #include "ui/pages/arrays/array_files.h"
 
 #include <QBoxLayout>
@@ -57,6 +59,20 @@ DataPanel::DataPanel(ArrayFiles& files)
     column->addWidget(list);
     column->addWidget(hint);
     refresh();
+}
+
+void offerArrayChoices(Banner& banner, const QString& message, ArrayFiles& files,
+                       const std::function<void()>& beforeLoading)
+{
+    offerTableChoices(
+        banner, message, {files.readingOf(files.failedFile())},
+        [file = files.failedFile().toStdString()](const TableChoice& choice, const Progress& progress) {
+            return previewOf(io::readArray(file, progress, choice.reading.options()).array);
+        },
+        [&files, beforeLoading](const TableChoice& choice) {
+            beforeLoading();
+            files.settle(choice.reading);
+        });
 }
 
 } // namespace tessera::ui
