@@ -17,7 +17,6 @@
 #include <QLineEdit>
 #include <QSlider>
 #include <QSpinBox>
-#include <QTabBar>
 #include <QTableView>
 
 namespace taylor_page_test {
@@ -47,9 +46,7 @@ class TaylorPageTest : public QObject, test::Driver<TaylorPage> {
 
     bool chooseView(TaylorView view) const
     {
-        auto* tabs = find<QTabBar>("views");
-        QTest::mouseClick(tabs, Qt::LeftButton, {}, tabs->tabRect(static_cast<int>(view)).center());
-        return settle();
+        return click(qPrintable(taylorViewNames()[static_cast<int>(view)]));
     }
 
     bool chooseCell(int row, int column) const
@@ -214,6 +211,7 @@ private slots:
     {
         QVERIFY(chooseView(TaylorView::Batch) && chooseCell(2, 1));
         QCOMPARE(plotted().yTitle, "c_1_0");
+        QCOMPARE(plotted().title, "c_1_0 (x) of volume * mgf(u)");
         for (int row = 0; row < 10; ++row)
             QCOMPARE(plotted().series[0].points[row], QPointF(row, cell(row, 1)));
         QCOMPARE(plotted().series[1].points, QList{QPointF(2, -11.0 / 3)});
@@ -242,7 +240,7 @@ private slots:
     {
         type("formula", "density / (1 - u[0] / 2 - u[1])");
         QTest::keyClick(window_.get(), Qt::Key_4, Qt::AltModifier);
-        type("direction", "3, 0");
+        type("along", "3, 0");
         QVERIFY(settle() && chooseCell(1, 0));
         QCOMPARE(plotted().series[0].points.last(), QPointF(1, 5));
         QCOMPARE(plotted().series[1].points.last(), QPointF(1, 5 - 5.0 / 256));
@@ -255,7 +253,7 @@ private slots:
 
         QVERIFY(click("sum"));
         QCOMPARE(plotted().series[0].points.last().y(), 2 * 20.6);
-        type("direction", "0, 0");
+        type("along", "0, 0");
         QVERIFY(settle());
         QVERIFY(label("words").contains("direction is zero"));
     }

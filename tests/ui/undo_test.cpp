@@ -357,8 +357,8 @@ private slots:
         QVERIFY(settle() && QFile::remove(path("segment.csv")) && undo());
         QCOMPARE(firstCoefficient(), 3); // without the file
         const SharedResult result = taylorResult();
-        QVERIFY(press("coefficients", Qt::Key_Right) && clickTab(find<QTabBar>("views"), 2) && undo());
-        QCOMPARE(find<QTabBar>("views")->currentIndex(), 0);
+        QVERIFY(press("coefficients", Qt::Key_Right) && click("batch") && undo());
+        QVERIFY(find<QAbstractButton>("degrees")->isChecked());
         QCOMPARE(taylorResult(), result);
         QVERIFY(redo() && redo());
         QCOMPARE(firstCoefficient(), 6);

@@ -96,7 +96,7 @@ private slots:
     void itOpensOnAWorkingExample()
     {
         QCOMPARE(table()->model()->columnCount(), 36);
-        QCOMPARE(table()->model()->headerData(4, Qt::Horizontal).toString(), "c_1_1");
+        QCOMPARE(table()->model()->headerData(4, Qt::Horizontal).toString(), "xy\nc_1_1");
         QCOMPARE(table()->model()->index(0, 0).data().toString(), "3.5");
         QCOMPARE(page().plot().plotData().series[0].points[0], QPointF(0, std::log10(3.5)));
         for (const char* phase : {"cpu", "read", "compile", "upload", "compute", "download", "write"})
@@ -151,7 +151,7 @@ private slots:
         const PlotData& plot = page().plot().plotData();
         QVERIFY(plot.title.endsWith("simplex 2"));
         QCOMPARE(plot.series[1].name, "Negative");
-        QCOMPARE(plot.series[1].describe(0), "c_1_0 = " + cell(2, 1));
+        QCOMPARE(plot.series[1].describe(0), "c_1_0 (x) = " + cell(2, 1));
         QCOMPARE(plot.series[2].points[0].y(), std::log10(5.5));
 
         QTest::keyClick(table(), Qt::Key_Up, Qt::ShiftModifier);

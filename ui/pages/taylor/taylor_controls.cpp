@@ -16,17 +16,43 @@
 #include <QSpinBox>
 
 namespace tessera::ui {
+namespace {
+
+// Lists "None" and the names. The chosen name is listed in any case, so that the job can say what is wrong.
+void offerNamesOrNone(QComboBox& box, QStringList names, const QString& chosen)
+{
+    names.prepend({});
+    names.append(chosen);
+    names.removeDuplicates();
+    const QSignalBlocker quiet(box);
+    QStringList listed;
+    for (int k = 0; k < box.count(); ++k)
+        listed.append(box.itemData(k).toString());
+    if (listed != names) {
+        box.clear();
+        for (const QString& name : names)
+            box.addItem(name.isEmpty() ? TaylorControls::tr("None") : name, name);
+    }
+    box.setCurrentIndex(static_cast<int>(names.indexOf(chosen)));
+}
+
+} // namespace
 
 TaylorControls::TaylorControls(DeviceRegistry& devices)
     : fileName_(plainLabel("fileName")), contents_(plainLabel("contents", QPalette::PlaceholderText)),
       dimension_(named<QSpinBox>("dimension", tr("Needed only for a table without a header"))),
       formula_(named<ScriptEditor>("formula")),
       order_(named<QSpinBox>("order", tr("The highest total degree"))),
-      at_(named<QLineEdit>("at", tr("The point u to expand about, such as 1, 0.5"))),
-      parameters_(named<QLineEdit>("parameters", tr("Numbers that the formula can name, such as a=1, b=2"))),
+      at_(named<QLineEdit>("at", tr("The point u to expand about, such as 1, pi/4"))),
+      parameters_(
+          named<QLineEdit>("parameters", tr("Numbers that the formula can name, such as a=1, b=1/3"))),
       derivatives_(
           named<QCheckBox>("derivatives", tr("Multiply each coefficient by the factorials of its powers"))),
-      sum_(named<QCheckBox>("sum")), device_(new DeviceChooser(devices)), precision_(new PrecisionChooser)
+      sum_(named<QCheckBox>("sum")),
+      group_(named<QComboBox>("group", tr("Add the rows into one for each value of a column"))),
+      gradient_(named<QComboBox>(
+          "gradient", tr("Differentiate each coefficient in the vertices v, a parameter or a column"))),
+      device_(new DeviceChooser(devices)), precision_(new PrecisionChooser)
 {
     QLabel* hint = plainLabel("hint", QPalette::PlaceholderText);
     hint->setText(tr("Use u, v, volume, centroid, mgf(u), dot, norm, exp, log, sin and more."));
@@ -49,8 +75,8 @@ TaylorControls::TaylorControls(DeviceRegistry& devices)
     column->addSpacing(sectionGap);
     column->addWidget(compute);
     connectEdits();
-    setTabSequence(
-        {dimension_, formula_, order_, at_, parameters_, derivatives_, sum_, device_, precision_, compute});
+    setTabSequence({dimension_, formula_, order_, at_, parameters_, derivatives_, sum_, group_, gradient_,
+                    device_, precision_, compute});
 }
 
 QLayout* TaylorControls::createInputSection()
@@ -101,13 +127,37 @@ QLayout* TaylorControls::createForm()
     form->addRow(tr("&Parameters"), parameters_);
     form->addRow(QString(), derivatives_);
     form->addRow(QString(), sum_);
+    for (QComboBox* box : {group_, gradient_})
+        box->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
+    form->addRow(tr("Group b&y"), group_);
+    form->addRow(tr("Gr&adient in"), gradient_);
     form->addRow(tr("&Device"), device_);
     form->addRow(tr("Precisio&n"), precision_);
     return form;
 }
 
+void TaylorControls::offerColumns(const QString& group, const QString& gradient)
+{
+    offerNamesOrNone(*group_, textColumns_ + numberColumns_, group);
+    offerNamesOrNone(*gradient_, QStringList{"v"} + parameterNames(parameters_->text()) + numberColumns_,
+                     gradient);
+    group_->setEnabled(group_->count() > 1);
+}
+
 void TaylorControls::connectEdits()
 {
+    // Rows are added all into one or by group, so choosing one way ends the other.
+    connect(sum_, &QCheckBox::toggled, this, [this](bool on) {
+        if (on)
+            offerColumns({}, inputs().gradient);
+    });
+    connect(group_, &QComboBox::currentIndexChanged, this, [this](int index) {
+        const QSignalBlocker quiet(sum_);
+        if (index > 0)
+            sum_->setChecked(false);
+    });
+    connect(parameters_, &QLineEdit::textChanged, this,
+            [this] { offerColumns(inputs().group, inputs().gradient); });
     connect(formula_, &ScriptEditor::edited, this, &TaylorControls::edited);
     for (QSpinBox* box : {dimension_, order_})
         connect(box, &QSpinBox::valueChanged, this, &TaylorControls::edited);
@@ -115,7 +165,7 @@ void TaylorControls::connectEdits()
         connect(line, &QLineEdit::textChanged, this, &TaylorControls::edited);
     for (QCheckBox* box : {derivatives_, sum_})
         connect(box, &QCheckBox::toggled, this, &TaylorControls::edited);
-    for (QComboBox* box : std::initializer_list<QComboBox*>{device_, precision_})
+    for (QComboBox* box : std::initializer_list<QComboBox*>{group_, gradient_, device_, precision_})
         connect(box, &QComboBox::currentIndexChanged, this, &TaylorControls::edited);
     connect(device_, &QComboBox::activated, this, [this] {
         if (!std::exchange(wantedDevice_, {}).isEmpty())
@@ -137,12 +187,15 @@ TaylorInputs TaylorControls::inputs() const
             .random = source_.random,
             .moves = source_.moves,
             .dimension = dimension_->value(),
+            .reading = source_.reading,
             .formula = formula_->toPlainText(),
             .order = order_->value(),
             .at = at_->text(),
             .parameters = parameters_->text(),
             .derivatives = derivatives_->isChecked(),
             .sum = sum_->isChecked(),
+            .group = group_->currentData().toString(),
+            .gradient = gradient_->currentData().toString(),
             .device = wantedDevice_.isEmpty() ? device_->device() : wantedDevice_,
             .precision = precision_->precision()};
 }
@@ -158,6 +211,7 @@ void TaylorControls::setInputs(const TaylorInputs& inputs)
     changeText(*parameters_, inputs.parameters);
     derivatives_->setChecked(inputs.derivatives);
     sum_->setChecked(inputs.sum);
+    offerColumns(inputs.group, inputs.gradient);
 }
 
 void TaylorControls::setDevice(const QString& device, Type precision)
@@ -210,6 +264,11 @@ void TaylorControls::describeInput(const QString& file, const SimplexSet& simpli
     QStringList names;
     for (const auto& entry : simplices.parameters)
         names.append(QString::fromStdString(entry.first));
+    numberColumns_ = names;
+    textColumns_.clear();
+    for (const auto& entry : simplices.texts)
+        textColumns_.append(QString::fromStdString(entry.first));
+    offerColumns(inputs().group, inputs().gradient);
     constexpr int mostNames = 6;
     if (!names.isEmpty())
         text += tr("\nPer-simplex parameters: %1")

@@ -5,6 +5,7 @@
 #include <QWidget>
 
 class QCheckBox;
+class QComboBox;
 class QLabel;
 class QLineEdit;
 class QSpinBox;
@@ -33,6 +34,7 @@ public:
     /// Nothing if the user cancels.
     std::optional<RandomBatch> askForRandomBatch();
 
+    /// Says what the simplices are, and offers their columns for groups and gradients.
     void describeInput(const QString& file, const SimplexSet& simplices);
     ScriptEditor& editor() const { return *formula_; }
 
@@ -48,9 +50,12 @@ private:
     QLayout* createInputSection();
     QLayout* createForm();
     void connectEdits();
+    void offerColumns(const QString& group, const QString& gradient);
 
     TaylorInputs source_;  // of which only the simplices count
     QString wantedDevice_; // until the chooser lists it
+    QStringList numberColumns_;
+    QStringList textColumns_;
     QLabel* fileName_;
     QLabel* contents_;
     QSpinBox* dimension_;
@@ -60,6 +65,8 @@ private:
     QLineEdit* parameters_;
     QCheckBox* derivatives_;
     QCheckBox* sum_;
+    QComboBox* group_;
+    QComboBox* gradient_;
     DeviceChooser* device_;
     PrecisionChooser* precision_;
 };

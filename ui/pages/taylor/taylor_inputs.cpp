@@ -1,8 +1,8 @@
 #include "ui/pages/taylor/taylor_inputs.h"
 
 #include "core/io/table/csv_writer.h"
-#include "core/taylor/settings_text.h"
 #include "ui/common/command_line.h"
+#include "ui/common/number_text.h"
 #include "ui/common/workspace.h"
 
 #include <QDir>
@@ -15,6 +15,11 @@ namespace {
 QString settingText(double x)
 {
     return QString::fromStdString(io::formatNumber(x));
+}
+
+QString nameInSetting(const QString& item)
+{
+    return item.section(u'=', 0, 0).trimmed();
 }
 
 // From -reach to reach, or a power of ten times that if the value needs it.
@@ -34,6 +39,41 @@ QString pointDial(int axis)
     return QStringLiteral("u[%1]").arg(axis);
 }
 
+// A mesh may have numbers and texts under one name, which a table cannot.
+std::string textColumnName(const SimplexSet& simplices, const std::string& name)
+{
+    return simplices.texts.contains(name) && simplices.parameters.contains(name) ? name + "_name" : name;
+}
+
+// Ends each line of a CSV table with the simplex's texts, by which rows can be grouped.
+class TextColumnsAdded : public Output {
+public:
+    TextColumnsAdded(Output& output, const SimplexSet& simplices) : output_(output), simplices_(simplices) {}
+
+    void write(std::string_view bytes) override
+    {
+        std::string text;
+        for (const char c : bytes) {
+            inQuotes_ ^= c == '"';
+            if (c == '\n' && !inQuotes_) {
+                for (const auto& [name, texts] : simplices_.texts)
+                    if (name != "simplex") // which the labels are
+                        text += "," +
+                                io::csvCell(line_ == 0 ? textColumnName(simplices_, name) : texts[line_ - 1]);
+                ++line_;
+            }
+            text += c;
+        }
+        output_.write(text);
+    }
+
+private:
+    Output& output_;
+    const SimplexSet& simplices_;
+    std::size_t line_ = 0;
+    bool inQuotes_ = false;
+};
+
 QString fileForCommand(const TaylorInputs& inputs, const SimplexSet& simplices)
 {
     constexpr std::size_t mostNumbers = 200'000; // that can be written without a pause
@@ -49,14 +89,15 @@ QString fileForCommand(const TaylorInputs& inputs, const SimplexSet& simplices)
 bool TaylorInputs::sameSource(const TaylorInputs& other) const
 {
     return file == other.file && table == other.table && random == other.random &&
-           dimension == other.dimension;
+           dimension == other.dimension && reading == other.reading;
 }
 
 TaylorInputs TaylorInputs::withSource(const TaylorInputs& other) const
 {
     TaylorInputs result = *this;
-    std::tie(result.file, result.table, result.random, result.moves, result.dimension) =
-        std::tie(other.file, other.table, other.random, other.moves, other.dimension);
+    std::tie(result.file, result.table, result.random, result.moves, result.dimension, result.reading,
+             result.group) = std::tie(other.file, other.table, other.random, other.moves, other.dimension,
+                                      other.reading, other.group);
     return result;
 }
 
@@ -73,6 +114,12 @@ const std::vector<TaylorExample>& taylorExamples()
           .formula = "def wave(x):\n    return exp(sin(k * x))\n\ndensity * wave(dot(u, v[0]))",
           .order = 12,
           .parameters = "k=2"}},
+        {"A vector: mass and its centre",
+         {.file = triangles,
+          .formula = "m = density * volume * mgf(u)\n[m, m * centroid[0], m * centroid[1]]",
+          .order = 3}},
+        {"Shape derivatives of the moments",
+         {.file = triangles, .formula = "volume * mgf(u)", .order = 3, .gradient = "v"}},
         {"A cube from six tetrahedra",
          {.file = cube, .formula = "volume * mgf(u)", .order = 6, .derivatives = true, .sum = true}},
     };
@@ -92,12 +139,13 @@ io::LoadedSimplices loadSimplices(const TaylorInputs& inputs, const Progress& pr
         return {randomSimplices(shape, random.count, static_cast<unsigned>(random.seed) * scatter), {}};
     }
     const std::string name = inputs.file.toStdString();
+    const io::TableOptions options = inputs.reading.options();
     if (!inputs.table.isEmpty()) // whose name may end as that of another format does
         return io::parseSimplices(inputs.file.contains('.') ? name + " (text)" : name,
-                                  inputs.table.toStdString(), inputs.dimension, progress);
+                                  inputs.table.toStdString(), inputs.dimension, progress, options);
     if (QFile resource(inputs.file); inputs.file.startsWith(":/") && resource.open(QIODevice::ReadOnly))
         return io::parseSimplices(name, resource.readAll().toStdString(), inputs.dimension, progress);
-    return io::readSimplices(name, inputs.dimension, progress);
+    return io::readSimplices(name, inputs.dimension, progress, options);
 }
 
 void applyMoves(const Moves& moves, SimplexSet& simplices, std::size_t first)
@@ -121,7 +169,8 @@ void saveSimplexTable(SimplexSet simplices, const Moves& moves, const std::files
     for (const auto& parameter : simplices.parameters)
         layout.columns.push_back(parameter.first);
     AtomicFile file(path);
-    io::CsvWriter writer(file);
+    TextColumnsAdded output(file, simplices);
+    io::CsvWriter writer(output);
     writer.begin(layout);
     const std::size_t each = simplices.shape.coordinates();
     for (std::size_t first = 0; first < layout.rows; first += rowsAtOnce) {
@@ -138,20 +187,33 @@ void saveSimplexTable(SimplexSet simplices, const Moves& moves, const std::files
     file.commit();
 }
 
+QStringList parameterNames(const QString& parameters)
+{
+    QStringList names;
+    for (const QString& item : itemsBetweenCommas(parameters))
+        if (item.contains(u'='))
+            names.append(nameInSetting(item));
+    return names;
+}
+
 taylor::Job jobOf(const TaylorInputs& inputs)
 {
     taylor::Job job{.expansion = {.formula = {inputs.formula.toStdString()},
                                   .order = inputs.order,
+                                  .at = numbersFrom(inputs.at),
                                   .derivatives = inputs.derivatives,
                                   .precision = inputs.precision,
                                   .adjustable = true,
-                                  .scalar = true},
+                                  .gradient = inputs.gradient.toStdString()},
                     .device = inputs.device.toStdString(),
-                    .sum = inputs.sum};
-    if (!inputs.at.trimmed().isEmpty())
-        job.expansion.at = taylor::parsePoint(inputs.at.toStdString());
-    if (!inputs.parameters.trimmed().isEmpty())
-        taylor::parseParameters(inputs.parameters.toStdString(), job.expansion.parameters);
+                    .sum = inputs.sum,
+                    .group = inputs.group.toStdString()};
+    for (const QString& item : itemsBetweenCommas(inputs.parameters)) {
+        if (!item.contains(u'='))
+            throw InputError(quote(item.toStdString()) + " is not of the form name=value",
+                             "Write a parameter as in a=2.5 or a=1/3.");
+        job.expansion.parameters[nameInSetting(item).toStdString()] = numberFrom(item.section(u'=', 1));
+    }
     return job;
 }
 
@@ -177,17 +239,21 @@ void turnDial(TaylorInputs& inputs, int dimension, const QString& name, double v
         inputs.order = qRound(value);
         return;
     }
-    taylor::Expansion expansion = jobOf(inputs).expansion;
-    QStringList items;
+    jobOf(inputs); // throws for what is half typed
+    // The other items stay as they were typed, so 2*pi does not become its digits.
     if (name.endsWith(']')) {
-        expansion.at.resize(dimension);
+        QStringList items = itemsBetweenCommas(inputs.at).mid(0, dimension);
+        while (items.size() < dimension)
+            items.append("0");
         for (int axis = 0; axis < dimension; ++axis)
-            items.append(settingText(name == pointDial(axis) ? value : expansion.at[axis]));
+            if (name == pointDial(axis))
+                items[axis] = settingText(value);
         inputs.at = items.join(", ");
     } else {
-        expansion.parameters[name.toStdString()] = value;
-        for (const auto& [each, x] : expansion.parameters)
-            items.append(QString::fromStdString(each) + "=" + settingText(x));
+        QStringList items = itemsBetweenCommas(inputs.parameters);
+        for (QString& item : items)
+            if (nameInSetting(item) == name)
+                item = name + "=" + settingText(value);
         inputs.parameters = items.join(", ");
     }
 }
@@ -229,6 +295,12 @@ QJsonObject toJson(const TaylorInputs& inputs, const QDir& folder)
                       {"sum", inputs.sum},
                       {"device", inputs.device},
                       {"precision", inputs.precision == Type::F32 ? "f32" : "f64"}};
+    if (!inputs.group.isEmpty())
+        state["group"] = inputs.group;
+    if (!inputs.gradient.isEmpty())
+        state["gradient"] = inputs.gradient;
+    if (!inputs.reading.isEmpty())
+        state["reading"] = inputs.reading.toJson();
     if (!inputs.table.isEmpty())
         state["table"] = inputs.table;
     if (const RandomBatch& random = inputs.random; random.count > 0)
@@ -252,12 +324,15 @@ TaylorInputs taylorInputsFrom(const QJsonObject& state, const QDir& folder)
                                    random["seed"].toInt(1)},
                         .moves = movesFrom(state["moves"].toObject()),
                         .dimension = state["dimension"].toInt(),
+                        .reading = TableReading::fromJson(state["reading"]),
                         .formula = state["formula"].toString(usual.formula),
                         .order = state["order"].toInt(usual.order),
                         .at = state["at"].toString(),
                         .parameters = state["parameters"].toString(),
                         .derivatives = state["derivatives"].toBool(),
                         .sum = state["sum"].toBool(),
+                        .group = state["sum"].toBool() ? QString() : state["group"].toString(),
+                        .gradient = state["gradient"].toString(),
                         .device = state["device"].toString(usual.device),
                         .precision = state["precision"] == "f32" ? Type::F32 : Type::F64};
     inputs.file = inputs.fromFile() ? storedPath(folder, inputs.file) : QFileInfo(inputs.file).fileName();
@@ -286,6 +361,12 @@ QStringList taylorCommand(const TaylorInputs& inputs, const SimplexSet& simplice
         words << "--derivatives";
     if (inputs.sum)
         words << "--sum";
+    if (const std::string group = inputs.group.toStdString(); !group.empty())
+        words << "--group" << QString::fromStdString(onDisk ? group : textColumnName(simplices, group));
+    if (!inputs.gradient.isEmpty())
+        words << "--gradient" << inputs.gradient;
+    if (onDisk)
+        words << inputs.reading.words();
     if (onDisk && inputs.dimension != 0)
         words << "--dim" << QString::number(inputs.dimension);
     return words + deviceWords(inputs.device, inputs.precision);

@@ -3,6 +3,7 @@
 #include "core/io/simplices.h"
 #include "core/taylor/job.h"
 #include "ui/common/dial.h"
+#include "ui/common/table_reading.h"
 
 #include <QStringList>
 
@@ -32,21 +33,25 @@ struct TaylorInputs {
     RandomBatch random{}; // if its count is not 0
     Moves moves{};
     int dimension = 0;
+    TableReading reading{};
     QString formula{};
     int order = 7;
     QString at{};
     QString parameters{};
     bool derivatives = false;
     bool sum = false;
+    QString group{};    // a column, if the rows of each of its values are added
+    QString gradient{}; // a parameter, a column or v, if each coefficient is differentiated in it
     QString device = QStringLiteral("auto");
     Type precision = Type::F64;
 
     bool operator==(const TaylorInputs&) const = default;
 
     bool fromFile() const { return table.isEmpty() && random.count == 0; }
+    bool addsRows() const { return sum || !group.isEmpty(); }
     bool sameSource(const TaylorInputs& other) const;
 
-    /// These settings, with the other's simplices.
+    /// These settings, with the other's simplices and their groups.
     TaylorInputs withSource(const TaylorInputs& other) const;
 };
 
@@ -66,6 +71,9 @@ void applyMoves(const Moves& moves, SimplexSet& simplices, std::size_t first = 0
 /// A CSV table that reads back as the same simplices.
 void saveSimplexTable(SimplexSet simplices, const Moves& moves, const std::filesystem::path& path,
                       const Progress& progress = {});
+
+/// The names in a list of parameters, whether or not their values can be read.
+QStringList parameterNames(const QString& parameters);
 
 /// Throws InputError for a point or a parameter that cannot be read.
 taylor::Job jobOf(const TaylorInputs& inputs);

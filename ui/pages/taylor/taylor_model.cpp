@@ -16,15 +16,16 @@ SharedResult previewFrom(std::size_t first, const TaylorInputs& inputs,
     auto some = std::make_shared<SimplexSet>(taylor::someOf(*source, first, mostRows));
     applyMoves(inputs.moves, *some, first);
     taylor::Preview corner = taylor::preview(jobOf(inputs), *some, devices, progress);
-    return std::make_shared<TaylorResult>(
+    auto result = std::make_shared<TaylorResult>(
         TaylorResult{std::move(corner.job),
                      some,
                      std::move(corner.table),
                      std::move(corner.report),
                      {},
                      source,
-                     series::columnNames(source->shape.dimension, inputs.order),
-                     first});
+                     series::columnNames(source->shape.dimension, inputs.order)});
+    result->firstRow = first * result->rowsEach();
+    return result;
 }
 
 } // namespace
@@ -40,6 +41,11 @@ std::shared_ptr<TaylorResult> expandSimplices(const TaylorInputs& inputs,
         result->simplices = std::move(moved);
     }
     result->report = taylor::run(result->job, *result->simplices, devices, result->table, progress);
+    if (result->addsRows()) {
+        result->redoneSums.resize(result->report.groups.size());
+        for (const std::size_t simplex : result->report.redoneSimplices)
+            result->redoneSums[result->itemOf(simplex)] = true;
+    }
     result->largestByDegree =
         taylor::largestByDegree(result->table, result->simplices->shape.dimension, inputs.order, progress);
     return result;
@@ -85,7 +91,7 @@ void TaylorModel::adjust(const TaylorInputs& inputs)
         return compute(inputs);
     inputs_ = inputs;
     runner_.follow(expansion(0));
-    if (inputs.sum) // a preview's rows would take turns with the sum
+    if (inputs.addsRows()) // a preview's rows would take turns with the sums
         return;
     if (slow_)
         startPreview();
@@ -93,9 +99,10 @@ void TaylorModel::adjust(const TaylorInputs& inputs)
         patience_.start();
 }
 
-void TaylorModel::setFocus(std::size_t row)
+void TaylorModel::setFocus(std::size_t simplex)
 {
-    if (std::exchange(focus_, row) != row && slow_ && preview_ && !preview_->holds(row))
+    if (std::exchange(focus_, simplex) != simplex && slow_ && preview_ &&
+        !preview_->holds(simplex * preview_->rowsEach()))
         startPreview();
 }
 
@@ -126,7 +133,7 @@ JobRunner::Job TaylorModel::expansion(double secondsReading)
                 shownRevision_ = revision;
                 preview_ = nullptr;
                 stopPreview();
-                if (runner_.behind() && !inputs_.sum)
+                if (runner_.behind() && !inputs_.addsRows())
                     patience_.start();
                 emit shownChanged();
             }
@@ -147,7 +154,7 @@ void TaylorModel::startPreview()
         const std::size_t row = focus < source->size() ? focus : 0;
         SharedResult preview =
             previewFrom(row - std::min(row, rowsAbove), inputs, source, interpreter_, progress);
-        if (!preview->holds(row))
+        if (!preview->holds(row * preview->rowsEach()))
             preview = previewFrom(row, inputs, source, interpreter_, progress);
         return [this, preview, revision] {
             preview_ = preview;

@@ -27,8 +27,8 @@ public:
     /// The same while something is dragged: a short job is left to finish first.
     void adjust(const TaylorInputs& inputs);
 
-    /// The row that a preview is to hold.
-    void setFocus(std::size_t row);
+    /// The simplex that a preview is to hold.
+    void setFocus(std::size_t simplex);
 
     PacedRunner& runner() { return runner_; }
     const SharedResult& result() const { return result_; }

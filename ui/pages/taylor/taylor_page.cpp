@@ -11,6 +11,7 @@
 #include "ui/common/plane_chooser.h"
 #include "ui/common/script_editor.h"
 #include "ui/common/strings.h"
+#include "ui/common/table_dialog.h"
 #include "ui/pages/taylor/simplex_view.h"
 #include "ui/pages/taylor/taylor_controls.h"
 #include "ui/pages/taylor/taylor_pictures.h"
@@ -145,15 +146,7 @@ void TaylorPage::connectControls()
     });
 
     connect(table_, &NumberTable::refused, this, &TaylorPage::note);
-    connect(table_->selectionModel(), &QItemSelectionModel::currentChanged, this,
-            [this](const QModelIndex& cell) {
-                if (!cell.isValid())
-                    return;
-                // A table of a lower order shows its last column in place of the chosen one, which is kept.
-                if (cell.column() != std::min(column_, coefficients_.columnCount() - 1))
-                    column_ = cell.column();
-                selectSimplex(model_.shown()->job.sum ? simplex_->selected() : cell.row());
-            });
+    connect(table_->selectionModel(), &QItemSelectionModel::currentChanged, this, &TaylorPage::selectCell);
     connect(views_, &TaylorViews::exportRequested, this, &Page::exportPlotWithDialog);
     connect(views_, &TaylorViews::saveKernelRequested, this, [this] {
         const QString dialect = views_->dialect();
@@ -255,6 +248,27 @@ void TaylorPage::moveVertices(const Moves& moves)
     adjust();
 }
 
+void TaylorPage::selectCell(const QModelIndex& cell)
+{
+    if (!cell.isValid())
+        return;
+    // A smaller table shows its last column or component in place of the chosen one, which is kept.
+    const TaylorResult& shown = *model_.shown();
+    const auto each = static_cast<int>(shown.rowsEach());
+    if (cell.column() != std::min(column_, coefficients_.columnCount() - 1))
+        column_ = cell.column();
+    if (cell.row() % each != std::min(component_, each - 1))
+        component_ = cell.row() % each;
+
+    // The row of a group selects its first simplex, unless one of them is selected.
+    const std::size_t item = cell.row() / each;
+    const std::vector<std::uint32_t>& groups = shown.report.groupOf;
+    if (shown.itemOf(simplex_->selected()) == item)
+        selectSimplex(simplex_->selected());
+    else
+        selectSimplex(groups.empty() ? item : std::ranges::find(groups, item) - groups.begin());
+}
+
 void TaylorPage::selectSimplex(std::size_t index)
 {
     simplex_->select(index);
@@ -285,6 +299,7 @@ void TaylorPage::restoreSelection(const QJsonObject& state)
 {
     plane_->setCurrentIndex(std::max(0, std::min(state["plane"].toInt(), plane_->count() - 1)));
     column_ = std::max(0, state["column"].toInt());
+    component_ = std::max(0, state["view"]["component"].toInt());
     selectSimplex(std::max(0, state["simplex"].toInt()));
 }
 
@@ -319,9 +334,11 @@ void TaylorPage::showViews()
     if (!shown)
         return views_->display(shown, 0, 0);
     if (shown->source == model_.simplices()) {
-        const QModelIndex cell =
-            coefficients_.index(shown->job.sum ? 0 : static_cast<int>(simplex_->selected()),
-                                std::min(column_, coefficients_.columnCount() - 1));
+        const std::size_t each = shown->rowsEach();
+        const std::size_t row =
+            shown->itemOf(simplex_->selected()) * each + std::min<std::size_t>(component_, each - 1);
+        const QModelIndex cell = coefficients_.index(static_cast<int>(std::min<std::size_t>(row, INT_MAX)),
+                                                     std::min(column_, coefficients_.columnCount() - 1));
         if (cell.isValid() && cell != table_->currentIndex())
             return table_->setCurrentIndex(cell); // which comes back here
     }
@@ -331,7 +348,10 @@ void TaylorPage::showViews()
 
 QStringList TaylorPage::notesOnResult() const
 {
-    return toStringList(model_.input()->notes) + toStringList(result()->report.notes);
+    QStringList notes = toStringList(model_.input()->notes) + toStringList(result()->report.notes);
+    if (result()->report.redone > 0)
+        notes.last() += tr(" The table marks them with *.");
+    return notes;
 }
 
 void TaylorPage::showResult()
@@ -351,6 +371,19 @@ void TaylorPage::showFailure(const Failure& failure)
         QString(failure.message).replace("`at`", tr("“Point”")).replace("`dim`", tr("“Dimension”"));
     controls_->editor().markError(failure.span, message);
     markFailed(message);
+    const TaylorInputs inputs = controls_->inputs();
+    const auto readAs = [inputs](const TableChoice& choice) {
+        TaylorInputs settled = inputs;
+        settled.reading = choice.reading;
+        settled.dimension = choice.dimension;
+        return settled;
+    };
+    offerTableChoices(
+        banner(), failure.message, {inputs.reading, inputs.dimension},
+        [readAs](const TableChoice& choice, const Progress& progress) {
+            return previewOf(loadSimplices(readAs(choice), progress).simplices);
+        },
+        [this, readAs](const TableChoice& choice) { useSimplices(readAs(choice)); });
 }
 
 void TaylorPage::chooseView(int view)
@@ -371,7 +404,11 @@ Figure TaylorPage::figure() const
 QJsonObject TaylorPage::state(const QDir& folder) const
 {
     QJsonObject state = toJson(controls_->inputs(), folder);
-    state["view"] = views_->state();
+    QJsonObject view = views_->state();
+    if (const int component = restoring_ ? restoring_->value("view")["component"].toInt() : component_;
+        component > 0)
+        view["component"] = component;
+    state["view"] = view;
     state["simplex"] =
         restoring_ ? restoring_->value("simplex").toInt() : static_cast<int>(simplex_->selected());
     state["column"] = restoring_ ? restoring_->value("column").toInt() : column_;
@@ -447,7 +484,7 @@ void TaylorPage::exportTableWithDialog()
     if (!result())
         return;
     QList<FileKind> kinds{{tr("CSV table"), "csv"}, {tr("NumPy array"), "npy"}};
-    if (!result()->job.sum && result()->simplices->shape.dimension <= 3)
+    if (!result()->addsRows() && result()->rowsEach() == 1 && result()->simplices->shape.dimension <= 3)
         kinds.append({tr("VTK mesh for ParaView"), "vtk"});
     const QString path = askWhereToSave(this, tr("Export table"), QStringLiteral("coefficients"), kinds);
     if (!path.isEmpty())

@@ -65,6 +65,7 @@ private:
     void start() override;
     void adjust();
     void moveVertices(const Moves& moves);
+    void selectCell(const QModelIndex& cell);
     void selectSimplex(std::size_t index);
 
     void showInput();
@@ -83,6 +84,7 @@ private:
     TaylorInputs previous_;                // whose simplices the present ones replaced
     std::optional<QJsonObject> restoring_; // a state whose selection waits for the simplices
     int column_ = 0;
+    int component_ = 0; // of the selected row
     TaylorControls* controls_;
     TaylorViews* views_;
     QLabel* simplexTitle_;

@@ -1,12 +1,13 @@
 #include "ui/pages/taylor/taylor_pictures.h"
 
-#include "core/base/text.h"
 #include "core/io/table/csv_writer.h"
 #include "core/series/monomials.h"
 #include "core/taylor/direction.h"
 #include "core/taylor/formula.h"
 #include "core/taylor/preview.h"
-#include "core/taylor/settings_text.h"
+#include "ui/common/monomial_text.h"
+#include "ui/common/number_text.h"
+#include "ui/common/strings.h"
 #include "ui/pages/arrays/presentation.h"
 
 namespace tessera::ui {
@@ -22,6 +23,13 @@ QString columnOfBatch(const TaylorResult& result, std::size_t column)
     if (result.job.sum)
         throw InputError("the rows have been added into one", "Switch off “Sum over the simplices”.");
     return QString::fromStdString(result.table.columns().at(column));
+}
+
+QString titleOfBatch(const TaylorResult& result, std::size_t row, std::size_t column)
+{
+    const QString component = result.componentName(row);
+    return result.describeColumn(column) + " of " + plotTitle(result, {}) +
+           (component.isEmpty() ? "" : ", " + component);
 }
 
 // A diverging series would flatten the formula's curve, so what lies outside `range` is only described.
@@ -94,10 +102,12 @@ PlotData exponentMap(const SharedResult& result, std::size_t row, std::pair<int,
         raster.scale.map = &*std::ranges::find_if(colourMaps(), &ColourMap::diverging);
 
     const QString shown = QString(dimension > 2 ? "largest " : "") + (withSigns ? "c" : "log10 |c|");
-    const QString power = QStringLiteral("Power of u[%1]");
+    const auto power = [&](int variable) {
+        return QStringLiteral("Power of u[%1] (%2)").arg(variable).arg(variableText(variable, dimension));
+    };
     return {.title = plotTitle(*result, row),
-            .xTitle = power.arg(across) + "; colour: " + shown,
-            .yTitle = down < 0 ? QString() : power.arg(down),
+            .xTitle = power(across) + "; colour: " + shown,
+            .yTitle = down < 0 ? QString() : power(down),
             .raster = std::move(raster),
             .wholeX = true};
 }
@@ -105,39 +115,50 @@ PlotData exponentMap(const SharedResult& result, std::size_t row, std::pair<int,
 PlotData acrossBatch(const SharedResult& result, std::size_t row, std::size_t column)
 {
     constexpr std::size_t mostCircles = 300;
+    constexpr std::size_t mostNamedGroups = 12;
     const QString name = columnOfBatch(*result, column);
-    const auto describe = [result, column, name](qsizetype k) {
-        return QStringLiteral("simplex %1: %2 = %3")
-            .arg(QString::fromStdString(result->label(k)), name,
-                 digitsOf(result->table.at(k, column), result->table.type()));
+    const std::size_t each = result->rowsEach();
+    const std::size_t items = result->table.rows() / each;
+    const auto describe = [result, column, each, component = row % each](qsizetype item) {
+        const std::size_t own = item * each + component;
+        return QStringLiteral("%1: %2 = %3")
+            .arg(result->describeRow(own), result->describeColumn(column),
+                 digitsOf(result->table.at(own, column), result->table.type()));
     };
     PlotSeries all{QStringLiteral("The batch"),
-                   result->table.rows() > mostCircles ? PlotSeries::Style::Dots : PlotSeries::Style::Circles,
+                   items > mostCircles ? PlotSeries::Style::Dots : PlotSeries::Style::Circles,
                    {},
                    describe};
-    all.points.reserve(static_cast<qsizetype>(result->table.rows()));
-    for (std::size_t k = 0; k < result->table.rows(); ++k)
-        all.points.append({static_cast<double>(k), result->table.at(k, column)});
-    const QPointF marked = all.points[static_cast<qsizetype>(row)];
-    PlotData plot{plotTitle(*result, {}), QStringLiteral("Simplex"), name, {std::move(all)}};
+    all.points.reserve(static_cast<qsizetype>(items));
+    for (std::size_t item = 0; item < items; ++item)
+        all.points.append({static_cast<double>(item), result->table.at(item * each + row % each, column)});
+    const auto selected = static_cast<qsizetype>(row / each);
+    const QPointF marked = all.points[selected];
+    PlotData plot{titleOfBatch(*result, row, column), QStringLiteral("Simplex"), name, {std::move(all)}};
     if (isFinite(marked))
-        plot.series.push_back(
-            {QStringLiteral("Selected"), PlotSeries::Style::Squares, {marked}, [describe, row](qsizetype) {
-                 return describe(static_cast<qsizetype>(row));
-             }});
+        plot.series.push_back({QStringLiteral("Selected"),
+                               PlotSeries::Style::Squares,
+                               {marked},
+                               [describe, selected](qsizetype) { return describe(selected); }});
+    if (result->addsRows()) {
+        const bool named = items <= mostNamedGroups;
+        plot.xTitle = QString::fromStdString(result->job.group) + (named ? "" : ", by position");
+        plot.categories = named ? toStringList(result->report.groups) : QStringList();
+    }
     plot.wholeX = true;
     return plot;
 }
 
-PlotData batchHistogram(const SharedResult& result, std::size_t column, DeviceRegistry& devices,
-                        const Progress& progress)
+PlotData batchHistogram(const SharedResult& result, std::size_t row, std::size_t column,
+                        DeviceRegistry& devices, const Progress& progress)
 {
     const QString name = columnOfBatch(*result, column);
-    const HostArray values(DType::F64, {static_cast<std::int64_t>(result->table.rows())});
-    for (std::size_t row = 0; double& x : values.elements<double>())
-        x = result->table.at(row++, column);
+    const std::size_t each = result->rowsEach();
+    const HostArray values(DType::F64, {static_cast<std::int64_t>(result->table.rows() / each)});
+    for (std::size_t item = 0; double& x : values.elements<double>())
+        x = result->table.at(item++ * each + row % each, column);
     Presentation shown =
-        present(values, plotTitle(*result, {}), {.view = View::Histogram}, devices, progress);
+        present(values, titleOfBatch(*result, row, column), {.view = View::Histogram}, devices, progress);
     if (!shown.obstacle.isEmpty())
         throw InputError("no value of " + name.toStdString() + " is finite");
     shown.plot.xTitle = name;
@@ -150,21 +171,24 @@ DirectionPlots alongDirection(const SharedResult& result, std::size_t row, const
     constexpr int samples = 100; // to either side
     const taylor::Expansion& expansion = result->job.expansion;
     const int dimension = result->simplices->shape.dimension;
-    const std::vector<double> unit =
-        taylor::unitDirection(direction.trimmed().isEmpty() ? std::vector<double>(dimension, 1)
-                                                            : taylor::parsePoint(direction.toStdString()),
-                              dimension);
-    const double reach = parseNumber(trim(distance.toStdString())).value_or(0);
-    if (!(reach > 0 && std::isfinite(reach)))
+    const std::vector<double> unit = taylor::unitDirection(
+        direction.trimmed().isEmpty() ? std::vector<double>(dimension, 1) : numbersFrom(direction),
+        dimension);
+    const double reach = numberFrom(distance);
+    if (reach <= 0)
         throw InputError(quote(distance.toStdString()) + " is not a distance",
                          "Write a number above 0, such as 0.5.");
     std::vector<double> t(2 * samples + 1);
     for (int k = 0; k < std::ssize(t); ++k)
         t[k] = reach * (1.0 * (k - samples) / samples);
 
-    const SimplexSet one = taylor::someOf(*result->simplices, row, 1);
-    const std::vector<double> values = taylor::valuesAlong(
-        expansion, result->job.sum ? *result->simplices : one, unit, t, devices, progress);
+    const std::size_t item = row / result->rowsEach();
+    const SimplexSet some = result->job.group.empty()
+                                ? taylor::someOf(*result->simplices, item, 1)
+                                : taylor::membersOfGroup(*result->simplices, result->report, item);
+    const std::vector<double> values =
+        taylor::valuesAlong(expansion, result->job.sum ? *result->simplices : some, unit, t, devices,
+                            progress, row % result->rowsEach());
     const std::vector<double> series = taylor::seriesAlong(expansion, result->table.row(row), unit);
 
     QStringList coordinates;

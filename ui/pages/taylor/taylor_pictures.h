@@ -11,11 +11,12 @@ namespace tessera::ui {
 PlotData exponentMap(const SharedResult& result, std::size_t row, std::pair<int, int> variables,
                      bool withSigns);
 
-/// One column against the simplex's index, with `row` marked.
+/// One column against the simplex's or the group's index, for the component of `row`, which is marked.
 PlotData acrossBatch(const SharedResult& result, std::size_t row, std::size_t column);
 
-PlotData batchHistogram(const SharedResult& result, std::size_t column, DeviceRegistry& devices,
-                        const Progress& progress);
+/// The same values, counted.
+PlotData batchHistogram(const SharedResult& result, std::size_t row, std::size_t column,
+                        DeviceRegistry& devices, const Progress& progress);
 
 struct DirectionPlots {
     PlotData curves; // the formula and its series

@@ -3,6 +3,7 @@
 #include "core/io/row_file.h"
 #include "core/io/table/csv_writer.h"
 #include "core/series/monomials.h"
+#include "ui/common/monomial_text.h"
 
 #include <cmath>
 
@@ -31,7 +32,7 @@ PlotSeries markers(const SharedResult& result, std::size_t row, bool negative)
                 columns.push_back(column);
             }
     series.describe = [result, row, columns](qsizetype k) {
-        return QString::fromStdString(result->table.columns()[columns[k]]) + " = " +
+        return result->describeColumn(columns[k]) + " = " +
                numberText(*result, result->table.at(row, columns[k]));
     };
     return series;
@@ -56,6 +57,63 @@ PlotSeries envelope(const SharedResult& result)
 
 } // namespace
 
+std::size_t TaylorResult::rowsEach() const
+{
+    return std::accumulate(report.components.begin(), report.components.end(), std::size_t{1},
+                           std::multiplies());
+}
+
+std::size_t TaylorResult::itemOf(std::size_t simplex) const
+{
+    if (!addsRows())
+        return simplex;
+    return simplex < report.groupOf.size() ? report.groupOf[simplex] : 0;
+}
+
+std::string TaylorResult::label(std::size_t row) const
+{
+    return addsRows() ? report.groups[row / rowsEach()] : simplices->label(row / rowsEach());
+}
+
+// The formula's own axes come first, and then the two of v if the gradient is in that.
+QString TaylorResult::componentName(std::size_t row) const
+{
+    QStringList indices;
+    for (std::size_t axis = report.components.size(); axis-- > 0;) {
+        indices.prepend(QString::number(row % report.components[axis]));
+        row /= report.components[axis];
+    }
+    const auto inBrackets = [](const QStringList& some) {
+        return some.isEmpty() ? QString() : "[" + some.join(", ") + "]";
+    };
+    const QString gradient = QString::fromStdString(job.expansion.gradient);
+    const qsizetype own = std::max<qsizetype>(0, indices.size() - (gradient == "v" ? 2 : 0));
+    const QString value = own > 0 ? "f" + inBrackets(indices.first(own)) : QString();
+    return gradient.isEmpty() ? value : "∂" + value + "/∂" + gradient + inBrackets(indices.sliced(own));
+}
+
+QString TaylorResult::describeRow(std::size_t row) const
+{
+    constexpr int longestName = 50;
+    const QString name = QString::fromStdString(label(row)).left(longestName);
+    const QString item = job.sum      ? QStringLiteral("summed")
+                         : addsRows() ? QString::fromStdString(job.group).left(longestName) + " = " + name
+                                      : "simplex " + name;
+    const QString component = componentName(row);
+    return component.isEmpty() ? item : item + ", " + component;
+}
+
+bool TaylorResult::wasRedone(std::size_t row) const
+{
+    const std::size_t item = row / rowsEach();
+    return addsRows() ? redoneSums[item] : std::ranges::binary_search(report.redoneSimplices, item);
+}
+
+QString TaylorResult::describeColumn(std::size_t column) const
+{
+    return withMonomial(QString::fromStdString(columns().at(column)), job.expansion.derivatives);
+}
+
 QString plotTitle(const TaylorResult& result, std::optional<std::size_t> row)
 {
     constexpr int longestFormula = 50;
@@ -64,9 +122,7 @@ QString plotTitle(const TaylorResult& result, std::optional<std::size_t> row)
     if (formula.size() > longestFormula)
         formula = formula.left(longestFormula) + QStringLiteral("…");
     if (row)
-        formula += result.job.sum
-                       ? QStringLiteral(", summed")
-                       : ", simplex " + QString::fromStdString(result.label(*row)).left(longestFormula);
+        formula += ", " + result.describeRow(*row);
     return result.isPreview() ? formula + " (first results)" : formula;
 }
 
@@ -85,12 +141,13 @@ PlotData sizeByDegree(const SharedResult& result, std::size_t row)
 
 void saveTable(const TaylorResult& result, const std::filesystem::path& path, const Progress& progress)
 {
-    io::RowFile::checkExtension(path, result.job.sum);
+    io::RowFile::checkExtension(path, result.addsRows());
     io::RowFile file(path, *result.simplices, 0, 0, progress);
     result.table.copyTo(file.sink(),
-                        {.labelColumn = "simplex",
+                        {.labelColumn = result.job.group.empty() ? "simplex" : result.job.group,
                          .columns = {},
-                         .label = [&](std::size_t row) { return result.label(row); }},
+                         .label = [&](std::size_t row) { return result.label(row); },
+                         .components = result.report.components},
                         progress);
     progress.check();
     file.commit();

@@ -4,16 +4,18 @@
 #include "ui/common/plane_chooser.h"
 #include "ui/common/script_editor.h"
 #include "ui/common/text_change.h"
+#include "ui/common/view_buttons.h"
+#include "ui/common/workspace.h"
 #include "ui/pages/taylor/taylor_pictures.h"
 #include "ui/plots/plot_widget.h"
 
 #include <QBoxLayout>
+#include <QButtonGroup>
 #include <QCheckBox>
 #include <QJsonObject>
 #include <QLineEdit>
 #include <QScrollBar>
 #include <QStackedWidget>
-#include <QTabBar>
 
 namespace tessera::ui {
 namespace {
@@ -50,33 +52,24 @@ QStringList taylorViewNames()
 }
 
 TaylorViews::TaylorViews(DeviceRegistry& devices)
-    : devices_(devices), tabs_(named<QTabBar>("views")), options_(new QStackedWidget),
+    : devices_(devices), buttons_(new QButtonGroup(this)), options_(new QStackedWidget),
       variables_(new PlaneChooser("variables", tr("Variables of the heat map"), tr("u[%1] and u[%2]"))),
       signs_(named<QCheckBox>("signs", tr("Show the coefficients themselves, and not their logarithms"))),
       histogram_(named<QCheckBox>("histogram")),
-      direction_(named<QLineEdit>("direction", tr("A vector, such as 1, 0"))),
+      direction_(named<QLineEdit>("along", tr("A vector, such as 1, 0 or cos(1), sin(1)"))),
       distance_(named<QLineEdit>("distance", tr("How far to go to either side of the point"))),
       dialect_(named<QComboBox>("dialect")), panes_(new QStackedWidget), words_(plainLabel("words")),
       plot_(new PlotWidget), errors_(new PlotWidget), exported_(plot_),
       kernel_(named<QPlainTextEdit>("kernelText"))
 {
-    for (const QString& title :
-         {tr("By degree"), tr("Heat map"), tr("Batch"), tr("Direction"), tr("Kernel")}) {
-        const int view = tabs_->addTab(title);
-        tabs_->setTabToolTip(view, tr("Alt+%1").arg(view + 1));
-        addAction(title, Qt::ALT | static_cast<Qt::Key>(Qt::Key_1 + view), this,
-                  [this, view] { tabs_->setCurrentIndex(view); });
-    }
-    tabs_->setAccessibleName(tr("View"));
-    tabs_->setDrawBase(false);
-    tabs_->setExpanding(false);
-
-    auto* top = new QHBoxLayout;
-    top->addWidget(tabs_, 0, Qt::AlignBottom);
+    const QStringList titles{tr("By degree"), tr("Heat map"), tr("Batch"), tr("Direction"), tr("Kernel")};
+    QHBoxLayout* top =
+        viewButtons(*buttons_, taylorViewNames(), titles, fontMetrics().horizontalAdvance(titles[0]) + 20);
+    chooseView(TaylorView::Degrees);
+    top->addSpacing(sectionGap);
     top->addWidget(createOptions(), 1);
     auto* column = new QVBoxLayout(this);
     column->setContentsMargins({});
-    column->setSpacing(2);
     column->addLayout(top);
     column->addWidget(createPanes(), 1);
     connectOptions();
@@ -141,7 +134,9 @@ QWidget* TaylorViews::createPanes()
 void TaylorViews::connectOptions()
 {
     const auto anew = [this] { redraw(false); };
-    connect(tabs_, &QTabBar::currentChanged, this, [this](int view) {
+    connect(buttons_, &QButtonGroup::idToggled, this, [this](int view, bool chosen) {
+        if (!chosen)
+            return;
         options_->setCurrentIndex(view);
         drawer_.cancel();
         redraw(false);
@@ -159,12 +154,12 @@ void TaylorViews::connectOptions()
 
 TaylorView TaylorViews::view() const
 {
-    return static_cast<TaylorView>(tabs_->currentIndex());
+    return static_cast<TaylorView>(buttons_->checkedId());
 }
 
 void TaylorViews::chooseView(TaylorView view)
 {
-    tabs_->setCurrentIndex(static_cast<int>(view));
+    buttons_->button(static_cast<int>(view))->setChecked(true);
 }
 
 QString TaylorViews::dialect() const
@@ -174,9 +169,12 @@ QString TaylorViews::dialect() const
 
 void TaylorViews::display(const SharedResult& result, std::size_t row, std::size_t column)
 {
-    const bool sameGround = result_ && result && result_->source == result->source &&
-                            result_->job.expansion.formula.text == result->job.expansion.formula.text &&
-                            (column == column_ || view() != TaylorView::Batch);
+    const bool sameGround =
+        result_ && result && result_->source == result->source &&
+        result_->job.expansion.formula.text == result->job.expansion.formula.text &&
+        result_->job.expansion.gradient == result->job.expansion.gradient &&
+        (view() != TaylorView::Batch || (column == column_ && result_->job.group == result->job.group &&
+                                         row % result->rowsEach() == row_ % result_->rowsEach()));
     const bool fresh = std::exchange(result_, result) != result;
     row_ = row;
     column_ = column;
@@ -228,7 +226,7 @@ JobRunner::Job TaylorViews::drawing(bool keepView)
         return [this, result = result_, row, column = column_, keepView,
                 counts = histogram_->isChecked()](const Progress& progress) -> Delivery {
             return [this, keepView,
-                    plot = counts ? batchHistogram(result, column, devices_, progress)
+                    plot = counts ? batchHistogram(result, row, column, devices_, progress)
                                   : acrossBatch(result, row, column)] { showPlot(plot, keepView); };
         };
     return [this, result = result_, row, keepView, direction = direction_->text(),
@@ -277,7 +275,7 @@ Figure TaylorViews::figure() const
 
 QJsonObject TaylorViews::state() const
 {
-    return {{"name", taylorViewNames()[tabs_->currentIndex()]},
+    return {{"name", taylorViewNames()[buttons_->checkedId()]},
             {"variables", wantedPlane_ >= 0 ? wantedPlane_ : std::max(0, variables_->currentIndex())},
             {"signs", signs_->isChecked()},
             {"histogram", histogram_->isChecked()},
@@ -288,8 +286,7 @@ QJsonObject TaylorViews::state() const
 
 void TaylorViews::restore(const QJsonObject& state)
 {
-    tabs_->setCurrentIndex(
-        std::max(0, static_cast<int>(taylorViewNames().indexOf(state["name"].toString()))));
+    chooseView(storedChoice(state["name"], taylorViewNames(), TaylorView::Degrees));
     const int plane = state["variables"].toInt();
     if (plane >= 0 && plane < variables_->count())
         variables_->setCurrentIndex(plane);

@@ -6,6 +6,7 @@
 
 #include <QWidget>
 
+class QButtonGroup;
 class QCheckBox;
 class QComboBox;
 class QJsonObject;
@@ -13,7 +14,6 @@ class QLabel;
 class QLineEdit;
 class QPlainTextEdit;
 class QStackedWidget;
-class QTabBar;
 
 namespace tessera::ui {
 
@@ -71,7 +71,7 @@ private:
     std::size_t column_ = 0;
     int wantedPlane_ = -1; // restored before the dimension is known
     std::optional<TaylorView> drawn_;
-    QTabBar* tabs_;
+    QButtonGroup* buttons_;
     QStackedWidget* options_;
     PlaneChooser* variables_;
     QCheckBox* signs_;
