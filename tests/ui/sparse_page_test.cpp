@@ -247,7 +247,7 @@ private slots:
                 if (QRect(0, 0, side, side).contains(at))
                     wanted.setPixel(at.x() * pixels / side, at.y() * pixels / side,
                                     entries.values[k] == 1 ? markColours().colours.first()
-                                                           : markColours().colours[ColourMap::levels - 2]);
+                                                           : markColours().colours[ColourMap::levels - 3]);
             }
             QCOMPARE(picture.render(QRectF(corner - 0.5, corner - 0.5, side, side), {pixels, pixels}),
                      wanted);

@@ -10,8 +10,9 @@
 namespace tessera::ui {
 namespace {
 
-// A shade is 0 for no entry, 1 for a zero, and above that rises with the magnitude.
-constexpr int zeroShade = 1;
+// A shade is 0 for no entry, 1 for fill-in, 2 for a zero, and above that rises with the magnitude.
+constexpr int fillShade = 1;
+constexpr int zeroShade = 2;
 constexpr int lastShade = 255;
 
 // One axis of a view, in which block k covers the coordinates from k to k + 1.
@@ -61,8 +62,9 @@ std::pair<int, int> entriesBetween(const sparse::Pattern& pattern, int row, int 
 
 } // namespace
 
-SparsePicture::SparsePicture(QString name, sparse::Matrix matrix, const Progress& progress)
-    : name_(std::move(name)), matrix_(std::move(matrix)), layers_(1)
+SparsePicture::SparsePicture(QString name, sparse::Matrix matrix, const Progress& progress,
+                             std::vector<bool> filled)
+    : name_(std::move(name)), matrix_(std::move(matrix)), filled_(std::move(filled)), layers_(1)
 {
     constexpr std::size_t quickToDraw = 100'000;
     constexpr int fewRows = 256;
@@ -90,7 +92,7 @@ void SparsePicture::shadeEntries()
     for (std::size_t k = 0; k < logs.size(); ++k) {
         const std::complex<double> z = matrix_.values().at(static_cast<std::int64_t>(k));
         logs[k] = static_cast<float>(std::log10(z.imag() == 0 ? std::fabs(z.real()) : std::abs(z)));
-        if (std::isfinite(logs[k])) {
+        if (std::isfinite(logs[k]) && !isFill(k)) {
             low = std::min(low, logs[k]);
             high = std::max(high, logs[k]);
         }
@@ -103,9 +105,11 @@ void SparsePicture::shadeEntries()
               .high = high + margin,
               .missing = qRgb(150, 150, 150)};
     layers_[0].shades.resize(logs.size());
-    std::ranges::transform(logs, layers_[0].shades.begin(), [&](float x) {
-        return x == -INFINITY ? zeroShade : std::min(zeroShade + 1 + scale_.level(x), lastShade);
-    });
+    for (std::size_t k = 0; k < logs.size(); ++k) {
+        const int bySize =
+            logs[k] == -INFINITY ? zeroShade : std::min(zeroShade + 1 + scale_.level(logs[k]), lastShade);
+        layers_[0].shades[k] = isFill(k) ? fillShade : bySize;
+    }
 }
 
 const sparse::Pattern& SparsePicture::patternOf(const Layer& layer) const
@@ -166,7 +170,8 @@ QImage SparsePicture::render(const QRectF& view, QSize pixels) const
                     line[x] = std::max(line[x], shade);
         }
     }
-    shades.setColorTable(QList<QRgb>{0, scale_.missing} + scale_.map->colours.first(lastShade - zeroShade));
+    shades.setColorTable(QList<QRgb>{0, fillColour, scale_.missing} +
+                         scale_.map->colours.first(lastShade - zeroShade));
     return shades.convertToFormat(QImage::Format_ARGB32_Premultiplied);
 }
 
@@ -191,7 +196,8 @@ QString SparsePicture::describe(QPointF point, QSizeF reach) const
     if (position < 0)
         return {};
     return name_ + QStringLiteral("[%1, %2] = ").arg(row).arg(pattern.indices[position]) +
-           QString::fromStdString(io::formatElement(matrix_.values(), position));
+           QString::fromStdString(io::formatElement(matrix_.values(), position)) +
+           (isFill(position) ? ", fill-in" : "");
 }
 
 } // namespace tessera::ui

@@ -4,6 +4,7 @@
 #include "ui/common/dialogs.h"
 #include "ui/common/file_extensions.h"
 #include "ui/common/forms.h"
+#include "ui/common/number_box.h"
 #include "ui/common/script_editor.h"
 #include "ui/common/text_change.h"
 
@@ -42,7 +43,7 @@ SparseControls::SparseControls(DeviceRegistry& devices)
       method_(named<QComboBox>("method", tr("Automatic is LU for a square matrix, and otherwise QR"))),
       device_(new DeviceChooser(devices)), runKind_(named<QComboBox>("over")),
       steps_(named<QSpinBox>("steps")),
-      spread_(named<QSpinBox>("spread", tr("How far each value may move, at random"))),
+      spread_(named<NumberBox>("spread", tr("How far each value may move, at random"))),
       runFiles_(button("files", {}, tr("Matrices with the pattern of this one")))
 {
     addMatrixSection();
@@ -146,7 +147,8 @@ void SparseControls::addFacts()
     add("size", tr("Size"), {});
     add("entries", tr("Entries"), tr("Stored zeros count"));
     add("solvedBy", tr("Solved by"), {});
-    add("fill", tr("Fill"), tr("The entries of the factors, and how many times those of A they are"));
+    add("fill", tr("In the factors"),
+        tr("The entries of the factors, and how many times those of A they are"));
     add("condition", tr("Condition"),
         tr("An estimate: in the 1-norm if A is square, and else in the 2-norm"));
     add("error", tr("Backward error"), tr("|b − A x| / (|A| |x| + |b|)"));
@@ -157,12 +159,19 @@ void SparseControls::connectEdits()
     connect(source_, &QComboBox::currentIndexChanged, this, [this](int index) {
         change([&] {
             inputs_.matrix.kind = static_cast<MatrixSource::Kind>(index);
+            inputs_.matrix.reading = {};
             if (inputs_.matrix.kind == MatrixSource::Kind::Typed)
                 inputs_.view = SparseView::Numbers;
         });
     });
-    connect(text_, &QPlainTextEdit::textChanged, this,
-            [this] { change([this] { inputs_.matrix.text = text_->toPlainText(); }, true); });
+    connect(text_, &QPlainTextEdit::textChanged, this, [this] {
+        change(
+            [this] {
+                inputs_.matrix.text = text_->toPlainText();
+                inputs_.matrix.reading = {}; // it was said of another text
+            },
+            true);
+    });
     for (const auto& [box, number] :
          {std::pair(side_, &inputs_.matrix.side), {nodes_, &inputs_.matrix.nodes}})
         connect(box, &QSpinBox::valueChanged, this,
@@ -186,7 +195,7 @@ void SparseControls::connectEdits()
     });
     connect(steps_, &QSpinBox::valueChanged, this,
             [this, changeRun](int steps) { changeRun([&] { inputs_.run.steps = steps; }, true); });
-    connect(spread_, &QSpinBox::valueChanged, this, [this, changeRun](int percent) {
+    connect(spread_, &NumberBox::valueChanged, this, [this, changeRun](double percent) {
         changeRun([&] { inputs_.run.spread = percent / 100.0; }, true);
     });
 }
@@ -197,7 +206,10 @@ void SparseControls::chooseRightHandSide()
                                                       QFileInfo(inputs_.matrix.file).path(),
                                                       fileFilter(tr("Vectors"), tableExtensions() << ".mtx"));
     if (const QString input = askWhichArray(this, file); !input.isEmpty())
-        change([&] { inputs_.rightHandSide = input; });
+        change([&] {
+            inputs_.rightHandSide = input;
+            inputs_.rightHandSideReading = {};
+        });
 }
 
 void SparseControls::chooseRunFiles()
@@ -239,12 +251,12 @@ void SparseControls::refresh()
     source_->setCurrentIndex(static_cast<int>(matrix.kind));
     fileName_->setText(QFileInfo(matrix.file).fileName());
     changeText(*text_, matrix.text);
-    for (const auto& [box, value] : {std::pair(side_, matrix.side),
-                                     {nodes_, matrix.nodes},
-                                     {steps_, inputs_.run.steps},
-                                     {spread_, qRound(100 * inputs_.run.spread)}})
+    for (const auto& [box, value] :
+         {std::pair(side_, matrix.side), {nodes_, matrix.nodes}, {steps_, inputs_.run.steps}})
         if (box->value() != value)
             box->setValue(value);
+    if (spread_->value() / 100 != inputs_.run.spread)
+        spread_->setValue(100 * inputs_.run.spread);
     nameOnButton(*rightHandSide_, inputs_.rightHandSide.isEmpty()
                                       ? tr("All ones")
                                       : QFileInfo(inputs_.rightHandSide).fileName());

@@ -14,6 +14,7 @@ class QSpinBox;
 namespace tessera::ui {
 
 class DeviceChooser;
+class NumberBox;
 
 /// The Sparse page's left side: the inputs, and the facts about the result.
 class SparseControls : public QWidget {
@@ -70,7 +71,7 @@ private:
     DeviceChooser* device_;
     QComboBox* runKind_;
     QSpinBox* steps_;
-    QSpinBox* spread_;
+    NumberBox* spread_;
     QPushButton* runFiles_;
 };
 

@@ -39,7 +39,38 @@ QString matrixFileFor(const MatrixSource& source, const sparse::Matrix* shown)
                            [&](const std::filesystem::path& path) { io::writeMatrix(path, *shown); });
 }
 
+// A command's options apply to every table that it reads. The matrix has the first say, if it may be a table.
+TableReading readingForAllFiles(const SparseInputs& inputs)
+{
+    const MatrixSource& matrix = inputs.matrix;
+    if (matrix.kind == MatrixSource::Kind::File && !io::looksLikeMatrixFile(matrix.file.toStdString()))
+        return matrix.reading;
+    return inputs.rightHandSide.isEmpty() ? TableReading() : inputs.rightHandSideReading;
+}
+
+// A right-hand side that the command's options would misread is named by a copy.
+QString rightHandSideFileFor(const SparseInputs& inputs, const TableReading& ofCommand)
+{
+    if (ofCommand == inputs.rightHandSideReading)
+        return QFileInfo(inputs.rightHandSide).absoluteFilePath();
+    return inputForCommand("rhs.npy", [&](const std::filesystem::path& path) {
+        io::writeDense(path, io::readRightHandSide(inputs.rightHandSide.toStdString(), {},
+                                                   inputs.rightHandSideReading.options())
+                                 .array);
+    });
+}
+
 } // namespace
+
+QString MatrixSource::name() const
+{
+    switch (kind) {
+    case Kind::File: return QFileInfo(file).fileName();
+    case Kind::Typed: return QObject::tr("Typed matrix");
+    case Kind::PoissonGrid: return QObject::tr("Poisson grid");
+    default: return QObject::tr("Resistor network");
+    }
+}
 
 QJsonObject sparseState(const SparseInputs& inputs, const QDir& folder)
 {
@@ -47,19 +78,24 @@ QJsonObject sparseState(const SparseInputs& inputs, const QDir& folder)
     QJsonArray files;
     for (const QString& file : inputs.run.files)
         files.append(pathToStore(folder, file));
-    return {{"source", matrixSourceNames()[static_cast<int>(matrix.kind)]},
-            {"file", pathToStore(folder, matrix.file)},
-            {"text", matrix.text},
-            {"side", matrix.side},
-            {"nodes", matrix.nodes},
-            {"rhs", pathToStore(folder, inputs.rightHandSide)},
-            {"method", sparseMethodNames()[static_cast<int>(inputs.method)]},
-            {"device", inputs.device},
-            {"refactor", QJsonObject{{"over", runKindNames()[static_cast<int>(inputs.run.kind)]},
-                                     {"steps", inputs.run.steps},
-                                     {"spread", inputs.run.spread},
-                                     {"files", files}}},
-            {"view", sparseViewNames()[static_cast<int>(inputs.view)]}};
+    QJsonObject state{{"source", matrixSourceNames()[static_cast<int>(matrix.kind)]},
+                      {"file", pathToStore(folder, matrix.file)},
+                      {"text", matrix.text},
+                      {"side", matrix.side},
+                      {"nodes", matrix.nodes},
+                      {"rhs", pathToStore(folder, inputs.rightHandSide)},
+                      {"method", sparseMethodNames()[static_cast<int>(inputs.method)]},
+                      {"device", inputs.device},
+                      {"refactor", QJsonObject{{"over", runKindNames()[static_cast<int>(inputs.run.kind)]},
+                                               {"steps", inputs.run.steps},
+                                               {"spread", inputs.run.spread},
+                                               {"files", files}}},
+                      {"view", sparseViewNames()[static_cast<int>(inputs.view)]}};
+    if (!matrix.reading.isEmpty())
+        state["reading"] = matrix.reading.toJson();
+    if (!inputs.rightHandSideReading.isEmpty())
+        state["rhsReading"] = inputs.rightHandSideReading.toJson();
+    return state;
 }
 
 SparseInputs storedSparseInputs(const QJsonObject& state, const QDir& folder)
@@ -72,7 +108,9 @@ SparseInputs storedSparseInputs(const QJsonObject& state, const QDir& folder)
     matrix.text = state["text"].toString(matrix.text);
     matrix.side = std::clamp(state["side"].toInt(matrix.side), 1, MatrixSource::longestSide);
     matrix.nodes = std::clamp(state["nodes"].toInt(matrix.nodes), 2, MatrixSource::mostNodes);
+    matrix.reading = TableReading::fromJson(state["reading"]);
     inputs.rightHandSide = storedPath(folder, state["rhs"]);
+    inputs.rightHandSideReading = TableReading::fromJson(state["rhsReading"]);
     inputs.method = storedChoice(state["method"], sparseMethodNames(), inputs.method);
     inputs.device = state["device"].toString(inputs.device);
     inputs.view = storedChoice(state["view"], sparseViewNames(), inputs.view);
@@ -90,14 +128,15 @@ SparseInputs storedSparseInputs(const QJsonObject& state, const QDir& folder)
 QStringList solveWords(const SparseInputs& inputs, const sparse::Matrix* shown)
 {
     QStringList words{"tessera", "solve", matrixFileFor(inputs.matrix, shown)};
+    const TableReading reading = readingForAllFiles(inputs);
     if (!inputs.rightHandSide.isEmpty())
-        words += {"--rhs", QFileInfo(inputs.rightHandSide).absoluteFilePath()};
+        words += {"--rhs", rightHandSideFileFor(inputs, reading)};
     if (inputs.method != sparse::Method::Auto)
         words += {"--method", sparseMethodNames()[static_cast<int>(inputs.method)]};
     if (inputs.view == SparseView::Run && inputs.run.kind == RunSettings::Kind::Files)
         for (const QString& file : inputs.run.files)
             words += {"--refactor", QFileInfo(file).absoluteFilePath()};
-    return words + deviceWords(inputs.device);
+    return words + reading.words() + deviceWords(inputs.device);
 }
 
 } // namespace tessera::ui

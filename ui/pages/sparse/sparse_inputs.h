@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/sparse/solver.h"
+#include "ui/common/table_reading.h"
 
 #include <QDir>
 #include <QJsonObject>
@@ -18,6 +19,10 @@ struct MatrixSource {
     QString text = QStringLiteral("2 1 0\n3 2 1\n0 3 2");
     int side = 20;
     int nodes = 300;
+    TableReading reading{}; // of the file or the text, whichever is chosen
+
+    /// What titles call the matrix.
+    QString name() const;
 
     bool operator==(const MatrixSource&) const = default;
 };
@@ -36,17 +41,19 @@ struct RunSettings {
     bool operator==(const RunSettings&) const = default;
 };
 
-enum class SparseView { Matrix, Permuted, Factors, Solution, Residual, Numbers, Times, Run };
+enum class SparseView { Matrix, Permuted, Factors, Orderings, Solution, Residual, Numbers, Times, Run };
 
 constexpr bool showsFactors(SparseView view)
 {
-    return view == SparseView::Permuted || view == SparseView::Factors || view == SparseView::Numbers;
+    return view == SparseView::Permuted || view == SparseView::Factors || view == SparseView::Orderings ||
+           view == SparseView::Numbers;
 }
 
 /// What --view takes, in that order.
 inline QStringList sparseViewNames()
 {
-    return {"matrix", "permuted", "factors", "solution", "residual", "numbers", "times", "refactor"};
+    return {"matrix",   "permuted", "factors", "orderings", "solution",
+            "residual", "numbers",  "times",   "refactor"};
 }
 
 /// All that the Sparse page's controls say.
@@ -57,6 +64,7 @@ struct SparseInputs {
     QString device = QStringLiteral("auto");
     RunSettings run{};
     SparseView view = SparseView::Matrix;
+    TableReading rightHandSideReading{};
 
     bool operator==(const SparseInputs&) const = default;
 };

@@ -31,6 +31,7 @@ void SparseModel::setInputs(const SparseInputs& inputs, bool afresh)
 {
     const bool newMatrix = afresh || inputs.matrix != inputs_.matrix;
     const bool newSystem = newMatrix || inputs.rightHandSide != inputs_.rightHandSide ||
+                           inputs.rightHandSideReading != inputs_.rightHandSideReading ||
                            inputs.method != inputs_.method || inputs.device != inputs_.device;
     const bool newRun = inputs.run != inputs_.run;
     inputs_ = inputs;
@@ -51,6 +52,8 @@ SparseModel::Stage SparseModel::wanted() const
         return Stage::Solve;
     if (results_.system && showsFactors(inputs_.view) && results_.system->a.isSquare() && !results_.factors)
         return Stage::Factor;
+    if (results_.factors && inputs_.view == SparseView::Orderings && !results_.orderings)
+        return Stage::Reorder;
     if (results_.system && inputs_.view == SparseView::Times && !results_.comparison)
         return Stage::Compare;
     if (results_.system && inputs_.view == SparseView::Run && (mustRun_ || !results_.run))
@@ -100,9 +103,16 @@ JobRunner::Job SparseModel::jobFor(Stage stage)
             });
         };
     case Stage::Factor:
-        return [this, system = results_.system](const Progress& progress) {
-            const auto factors = std::make_shared<ShownFactors>(showFactors(*system, devices_, progress));
+        return [this, system = results_.system, name = results_.matrix->name](const Progress& progress) {
+            const auto factors =
+                std::make_shared<ShownFactors>(showFactors(*system, name, devices_, progress));
             return delivering([this, factors] { results_.factors = factors; });
+        };
+    case Stage::Reorder:
+        return [this, known = results_](const Progress& progress) {
+            const auto orderings = std::make_shared<ShownOrderings>(
+                compareOrderings(*known.system, *known.factors, known.matrix->name, progress));
+            return delivering([this, orderings] { results_.orderings = orderings; });
         };
     case Stage::Compare:
         return [this, system = results_.system](const Progress& progress) {
@@ -110,9 +120,10 @@ JobRunner::Job SparseModel::jobFor(Stage stage)
             return delivering([this, comparison] { results_.comparison = comparison; });
         };
     default:
-        return [this, system = results_.system, settings = inputs_.run](const Progress& progress) {
-            const auto run =
-                std::make_shared<RefactorRun>(runRefactorisations(*system, settings, devices_, progress));
+        return [this, system = results_.system, settings = inputs_.run,
+                reading = inputs_.matrix.reading](const Progress& progress) {
+            const auto run = std::make_shared<RefactorRun>(
+                runRefactorisations(*system, settings, reading, devices_, progress));
             return delivering([this, run] {
                 results_.run = run;
                 mustRun_ = false;

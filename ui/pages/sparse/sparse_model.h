@@ -14,7 +14,7 @@ struct SparseExample {
 const std::vector<SparseExample>& sparseExamples();
 
 /// Holds the Sparse page's inputs and what follows from them. In the background it loads the matrix, solves,
-/// and writes out the factors, compares methods or refactors only if the view shows that.
+/// and writes out the factors, compares orderings or methods, or refactors only if the view shows that.
 class SparseModel : public QObject {
     Q_OBJECT
 
@@ -24,6 +24,7 @@ public:
         std::shared_ptr<const ShownMatrix> matrix{};
         std::shared_ptr<const SolvedSystem> system{};
         std::shared_ptr<const ShownFactors> factors{};
+        std::shared_ptr<const ShownOrderings> orderings{};
         std::shared_ptr<const Comparison> comparison{};
         std::shared_ptr<const RefactorRun> run{};
         QString whyUnsolved{}; // the matrix is there, and the solver or the right-hand side failed
@@ -49,7 +50,7 @@ signals:
     void resultsChanged();
 
 private:
-    enum class Stage { None, Load, Solve, Factor, Compare, Run };
+    enum class Stage { None, Load, Solve, Factor, Reorder, Compare, Run };
 
     Stage wanted() const;
     void advance();

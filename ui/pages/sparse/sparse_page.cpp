@@ -7,6 +7,7 @@
 #include "ui/common/forms.h"
 #include "ui/common/job_bar.h"
 #include "ui/common/strings.h"
+#include "ui/common/table_dialog.h"
 #include "ui/pages/sparse/sparse_controls.h"
 #include "ui/pages/sparse/sparse_views.h"
 
@@ -58,8 +59,10 @@ SparsePage::SparsePage(const PageContext& context, const QString& file)
             [this](SparseView view) { chooseView(static_cast<int>(view)); });
     connect(views_, &SparseViews::exportRequested, this, &Page::exportPlotWithDialog);
     connect(&model_, &SparseModel::resultsChanged, this, &SparsePage::showResults);
-    connect(&model_.runner(), &JobRunner::failed, this,
-            [this](const Failure& failure) { markFailed(failure.message); });
+    connect(&model_.runner(), &JobRunner::failed, this, [this](const Failure& failure) {
+        markFailed(failure.message);
+        offerMatrixChoices(failure.message);
+    });
     jobBar().follow(model_.runner());
 
     if (file.isEmpty())
@@ -100,6 +103,7 @@ void SparsePage::open(const QString& file)
     SparseInputs inputs = controls_->inputs();
     inputs.matrix.kind = MatrixSource::Kind::File;
     inputs.matrix.file = file;
+    inputs.matrix.reading = {};
     inputs.view = SparseView::Matrix;
     controls_->setInputs(inputs);
     SparsePage::compute();
@@ -162,15 +166,20 @@ void SparsePage::showState()
             markDone({}, results.matrix->notes); // the picture need not wait for the solver
         return markUnfinished();
     }
-    if (!results.system && view != SparseView::Matrix)
-        return markFailed(results.whyUnsolved);
-    if (!results.system) { // the picture is right all the same
-        markDone();
-        return banner().announce(Banner::Tone::Error,
-                                 (QStringList{results.whyUnsolved} + results.matrix->notes).join(u'\n'));
+    if (!results.system) {
+        if (view == SparseView::Matrix) { // the picture is right all the same
+            markDone();
+            banner().announce(Banner::Tone::Error,
+                              (QStringList{results.whyUnsolved} + results.matrix->notes).join(u'\n'));
+        } else {
+            markFailed(results.whyUnsolved);
+        }
+        return offerRightHandSideChoices();
     }
     QStringList warnings = toStringList(results.system->solution.warnings);
     QStringList notes = results.matrix->notes + results.system->notes;
+    if (view == SparseView::Orderings && results.orderings)
+        notes += results.orderings->notes;
     if (view == SparseView::Times)
         warnings += results.comparison->warnings;
     if (view == SparseView::Run) {
@@ -180,6 +189,39 @@ void SparsePage::showState()
             notes.append(tr("Choose the files to refactor, at the left."));
     }
     markDone(warnings, notes);
+}
+
+void SparsePage::offerMatrixChoices(const QString& message)
+{
+    offerTableChoices(
+        banner(), message, {model_.inputs().matrix.reading},
+        [source = model_.inputs().matrix](const TableChoice& choice, const Progress& progress) {
+            MatrixSource settled = source;
+            settled.reading = choice.reading;
+            return previewOf(matrixFrom(settled, progress).matrix);
+        },
+        [this](const TableChoice& choice) {
+            emit aboutToReplace();
+            SparseInputs inputs = controls_->inputs();
+            inputs.matrix.reading = choice.reading;
+            setInputs(inputs);
+        });
+}
+
+void SparsePage::offerRightHandSideChoices()
+{
+    offerTableChoices(
+        banner(), model_.results().whyUnsolved, {model_.inputs().rightHandSideReading},
+        [file = model_.inputs().rightHandSide.toStdString()](const TableChoice& choice,
+                                                             const Progress& progress) {
+            return previewOf(io::readRightHandSide(file, progress, choice.reading.options()).array);
+        },
+        [this](const TableChoice& choice) {
+            emit aboutToReplace();
+            SparseInputs inputs = controls_->inputs();
+            inputs.rightHandSideReading = choice.reading;
+            setInputs(inputs);
+        });
 }
 
 void SparsePage::exportSolution(const QString& path)

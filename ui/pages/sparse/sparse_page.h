@@ -41,6 +41,8 @@ private:
     void start() override;
     void showResults();
     void showState();
+    void offerMatrixChoices(const QString& message);
+    void offerRightHandSideChoices();
     void exportMatrixWithDialog();
     void exportSolutionWithDialog();
     void exportFactorsWithDialog();

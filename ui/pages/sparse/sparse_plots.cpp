@@ -1,5 +1,6 @@
 #include "ui/pages/sparse/sparse_plots.h"
 
+#include "core/base/files.h"
 #include "core/io/array/array_text.h"
 #include "core/io/array/arrays.h"
 #include "core/io/table/csv_writer.h"
@@ -39,12 +40,12 @@ PlotData plotOfSteps(const std::vector<RunStep>& steps, const QString& title, co
 
 } // namespace
 
-PlotData pictureOf(const sparse::Matrix& matrix, const QString& name, const QString& about,
-                   const Progress& progress)
+PlotData pictureOf(const sparse::Matrix& matrix, const QString& name, const QString& title,
+                   const Progress& progress, std::vector<bool> filled)
 {
-    const auto picture =
-        std::make_shared<const SparsePicture>(name.size() > 1 ? "(" + name + ")" : name, matrix, progress);
-    return {.title = name + about + ", coloured by log10 |entry|",
+    const auto picture = std::make_shared<const SparsePicture>(name.size() > 1 ? "(" + name + ")" : name,
+                                                               matrix, progress, std::move(filled));
+    return {.title = title,
             .xTitle = "Column",
             .yTitle = "Row",
             .raster = Raster{.values = {}, .scale = picture->scale(), .entries = picture},
@@ -122,6 +123,30 @@ std::string csvOf(const Comparison& comparison)
         text += "," + io::formatNumber(one.backwardError) + "\n";
     }
     return text;
+}
+
+void saveAsCsv(const ShownOrderings& orderings, const std::filesystem::path& path, const Progress& progress)
+{
+    constexpr std::size_t bytesAtOnce = 1 << 20;
+    AtomicFile file(path);
+    std::string text = "ordering,row,col,value,fill_in\n";
+    for (const auto& [name, plot] :
+         {std::pair("natural,", &orderings.natural), {"fill-reducing,", &orderings.chosen}}) {
+        const SparsePicture& picture = *plot->raster->entries;
+        const sparse::Pattern& pattern = picture.matrix().pattern();
+        for (int row = 0; row < pattern.rows; ++row) {
+            for (int k = pattern.starts[row]; k < pattern.starts[row + 1]; ++k)
+                text += name + std::to_string(row) + "," + std::to_string(pattern.indices[k]) + "," +
+                        io::formatElement(picture.matrix().values(), k) +
+                        (picture.isFill(k) ? ",1\n" : ",0\n");
+            if (text.size() > bytesAtOnce) {
+                progress.check();
+                file.write(std::exchange(text, {}));
+            }
+        }
+    }
+    file.write(text);
+    file.commit();
 }
 
 const std::vector<std::pair<QString, double sparse::Phases::*>>& comparedPhases()

@@ -2,10 +2,10 @@
 
 #include "core/device/registry.h"
 #include "core/io/array/arrays.h"
-#include "core/io/matrix/matrices.h"
 #include "core/sparse/accelerator.h"
 #include "core/sparse/batch.h"
 #include "core/sparse/examples.h"
+#include "core/sparse/ordering.h"
 #include "ui/common/strings.h"
 #include "ui/pages/sparse/sparse_plots.h"
 
@@ -27,14 +27,23 @@ QString failureOf(const std::function<void()>& part)
     }
 }
 
-io::LoadedMatrix matrixFrom(const MatrixSource& source, const Progress& progress)
+struct FilledPicture {
+    PlotData plot;
+    std::int64_t fill;
+};
+
+FilledPicture pictureWithFill(const sparse::Factors& factors, const sparse::Matrix& paq,
+                              const Progress& progress)
 {
-    switch (source.kind) {
-    case MatrixSource::Kind::File: return io::readMatrix(source.file.toStdString(), progress);
-    case MatrixSource::Kind::Typed: return io::parseTypedMatrix(source.text.toStdString());
-    case MatrixSource::Kind::PoissonGrid: return {sparse::poissonGrid(source.side)};
-    default: return {sparse::resistorNetwork(source.nodes)};
-    }
+    const sparse::Matrix both = combined(factors);
+    std::vector<bool> filled = fillIn(both.pattern(), paq.pattern());
+    const std::int64_t fill = std::ranges::count(filled, true);
+    return {pictureOf(both, "L + U", {}, progress, std::move(filled)), fill};
+}
+
+QString fillInWords(std::int64_t fill)
+{
+    return fill == 0 ? QStringLiteral("no fill-in") : QStringLiteral("%L1 fill-in (green)").arg(fill);
 }
 
 MethodTimes timeOneSolve(const SolvedSystem& system, const sparse::Options& options, DeviceRegistry& devices,
@@ -77,12 +86,25 @@ sparse::Matrix perturbed(const sparse::Matrix& a, double spread, int seed)
 
 } // namespace
 
+io::LoadedMatrix matrixFrom(const MatrixSource& source, const Progress& progress)
+{
+    const io::TableOptions options = source.reading.options();
+    switch (source.kind) {
+    case MatrixSource::Kind::File: return io::readMatrix(source.file.toStdString(), progress, options);
+    case MatrixSource::Kind::Typed: return io::parseTypedMatrix(source.text.toStdString(), options);
+    case MatrixSource::Kind::PoissonGrid: return {sparse::poissonGrid(source.side)};
+    default: return {sparse::resistorNetwork(source.nodes)};
+    }
+}
+
 ShownMatrix loadMatrix(const MatrixSource& source, const Progress& progress)
 {
     const Stopwatch watch;
     const io::LoadedMatrix loaded = matrixFrom(source, progress);
     const double seconds = watch.seconds();
-    return {loaded.matrix, pictureOf(loaded.matrix, "A", {}, progress), toStringList(loaded.notes), seconds};
+    return {loaded.matrix, source.name(),
+            pictureOf(loaded.matrix, "A", source.name() + ": A, coloured by log₁₀ |entry|", progress),
+            toStringList(loaded.notes), seconds};
 }
 
 SolvedSystem solveSystem(const sparse::Matrix& a, const SparseInputs& inputs, DeviceRegistry& devices,
@@ -90,7 +112,8 @@ SolvedSystem solveSystem(const sparse::Matrix& a, const SparseInputs& inputs, De
 {
     const io::LoadedArray b = inputs.rightHandSide.isEmpty()
                                   ? io::LoadedArray{sparse::ones(a.rows())}
-                                  : io::readRightHandSide(inputs.rightHandSide.toStdString(), progress);
+                                  : io::readRightHandSide(inputs.rightHandSide.toStdString(), progress,
+                                                          inputs.rightHandSideReading.options());
     SolvedSystem system{a, {inputs.method, inputs.device.toStdString()}, b.array, toStringList(b.notes)};
     sparse::Solver solver(devices, system.options, progress);
     solver.factor(a);
@@ -117,11 +140,45 @@ sparse::Factors factorsOf(const SolvedSystem& system, DeviceRegistry& devices, c
     return solver.factors();
 }
 
-ShownFactors showFactors(const SolvedSystem& system, DeviceRegistry& devices, const Progress& progress)
+ShownFactors showFactors(const SolvedSystem& system, const QString& name, DeviceRegistry& devices,
+                         const Progress& progress)
 {
     const sparse::Factors factors = factorsOf(system, devices, progress);
-    return {factors, pictureOf(permuted(system.a, factors.p, factors.q), "P A Q", {}, progress),
-            pictureOf(combined(factors), "L + U", " without L's unit diagonal", progress)};
+    const sparse::Matrix paq = permuted(system.a, factors.p, factors.q);
+    FilledPicture both = pictureWithFill(factors, paq, progress);
+    both.plot.title = name + ": L + U − I, with " + fillInWords(both.fill);
+    return {factors, pictureOf(paq, "P A Q", name + ": P A Q, coloured by log₁₀ |entry|", progress),
+            both.plot, both.fill};
+}
+
+ShownOrderings compareOrderings(const SolvedSystem& system, const ShownFactors& factors, const QString& name,
+                                const Progress& progress)
+{
+    constexpr std::int64_t mostPlaces = 4'000'000; // which take some seconds to fill
+    const sparse::Matrix& a = system.a;
+    ShownOrderings shown{{}, factors.factorsPicture};
+    shown.chosen.title = "Fill-reducing order: " + fillInWords(factors.fill);
+    QString obstacle;
+    if (const std::int64_t places = envelopeOf(a.pattern()); places > mostPlaces)
+        obstacle = QStringLiteral("its factors could have %L1 entries, and %L2 is the most that is tried.")
+                       .arg(places)
+                       .arg(mostPlaces);
+    else
+        obstacle = failureOf([&] {
+            const sparse::Factors natural = factorInNaturalOrder(a, progress);
+            const FilledPicture both = pictureWithFill(natural, permuted(a, natural.p, natural.q), progress);
+            shown.natural = both.plot;
+            shown.natural.title = "Natural order: " + fillInWords(both.fill);
+            if (natural.p != sparse::Permutation::identity(a.rows()))
+                shown.notes.append(
+                    "In the natural order, some rows were exchanged for want of a pivot on the diagonal.");
+        });
+    if (!obstacle.isEmpty()) {
+        shown.natural = pictureOf(a, "A", "Natural order: A, not factored", progress);
+        shown.notes.append(name + " was not factored in the natural order: " + obstacle);
+    }
+    shown.natural.xTitle = shown.chosen.xTitle = "Column of " + name;
+    return shown;
 }
 
 Comparison compareMethods(const SolvedSystem& system, DeviceRegistry& devices, const Progress& progress)
@@ -167,7 +224,8 @@ Comparison compareMethods(const SolvedSystem& system, DeviceRegistry& devices, c
 }
 
 RefactorRun runRefactorisations(const SolvedSystem& system, const RunSettings& settings,
-                                DeviceRegistry& devices, const Progress& progress)
+                                const TableReading& reading, DeviceRegistry& devices,
+                                const Progress& progress)
 {
     constexpr int mostWarnings = 3;
     const bool files = settings.kind == RunSettings::Kind::Files;
@@ -192,8 +250,10 @@ RefactorRun runRefactorisations(const SolvedSystem& system, const RunSettings& s
                                    : QStringLiteral("Perturbation %1").arg(step);
         const QString failure = failureOf([&] {
             solver.takePhases(); // of a step that failed
-            solver.refactor(files ? io::readMatrix(settings.files[step - 1].toStdString(), quiet).matrix
-                                  : perturbed(system.a, settings.spread, step));
+            solver.refactor(
+                files
+                    ? io::readMatrix(settings.files[step - 1].toStdString(), quiet, reading.options()).matrix
+                    : perturbed(system.a, settings.spread, step));
             record(step, name);
         });
         if (!failure.isEmpty() && ++failures <= mostWarnings)

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/io/matrix/matrices.h"
 #include "ui/common/plot_data.h"
 #include "ui/pages/sparse/sparse_inputs.h"
 
@@ -8,10 +9,14 @@ namespace tessera::ui {
 
 struct ShownMatrix {
     sparse::Matrix a;
+    QString name;
     PlotData picture{};
     QStringList notes{};
     double secondsReading = 0;
 };
+
+/// Reads, parses or makes the matrix, and nothing more.
+io::LoadedMatrix matrixFrom(const MatrixSource& source, const Progress& progress);
 
 ShownMatrix loadMatrix(const MatrixSource& source, const Progress& progress);
 
@@ -33,11 +38,24 @@ struct ShownFactors {
     sparse::Factors factors;
     PlotData permutedPicture;
     PlotData factorsPicture;
+    std::int64_t fill = 0; // the entries of L + U that P A Q lacks
 };
 
 /// The LU factors of a square system. Writing them out can take longer than solving did.
 sparse::Factors factorsOf(const SolvedSystem& system, DeviceRegistry& devices, const Progress& progress);
-ShownFactors showFactors(const SolvedSystem& system, DeviceRegistry& devices, const Progress& progress);
+ShownFactors showFactors(const SolvedSystem& system, const QString& name, DeviceRegistry& devices,
+                         const Progress& progress);
+
+/// L + U with its fill-in, in the natural order and in the solver's.
+struct ShownOrderings {
+    PlotData natural;
+    PlotData chosen;
+    QStringList notes{};
+};
+
+/// Where the natural order would take too long, its picture is that of A, and a note says so.
+ShownOrderings compareOrderings(const SolvedSystem& system, const ShownFactors& factors, const QString& name,
+                                const Progress& progress);
 
 /// One method on one device.
 struct MethodTimes {
@@ -70,8 +88,9 @@ struct RefactorRun {
     PlotData errorPlot;
 };
 
-/// Step k of perturbed values has those of sparse::perturbedValues() with the seed k.
+/// Step k of perturbed values has those of sparse::perturbedValues() with the seed k. `reading` is for files.
 RefactorRun runRefactorisations(const SolvedSystem& system, const RunSettings& settings,
-                                DeviceRegistry& devices, const Progress& progress);
+                                const TableReading& reading, DeviceRegistry& devices,
+                                const Progress& progress);
 
 } // namespace tessera::ui

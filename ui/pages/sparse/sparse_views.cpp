@@ -21,6 +21,7 @@ std::shared_ptr<const void> resultBehind(SparseView view, const SparseModel::Res
 {
     switch (view) {
     case SparseView::Matrix: return results.matrix;
+    case SparseView::Orderings: return results.orderings;
     case SparseView::Times: return results.comparison;
     case SparseView::Run: return results.run;
     case SparseView::Solution:
@@ -33,8 +34,9 @@ std::shared_ptr<const void> resultBehind(SparseView view, const SparseModel::Res
 
 SparseViews::SparseViews()
     : buttons_(new QButtonGroup(this)), stack_(new QStackedWidget), words_(plainLabel("words")),
-      plot_(new PlotWidget), timePlot_(new PlotWidget), errorPlot_(new PlotWidget),
-      numbers_(new FactorNumbers), phases_(new PhaseChart)
+      plot_(new PlotWidget), naturalPlot_(new PlotWidget), chosenPlot_(new PlotWidget),
+      timePlot_(new PlotWidget), errorPlot_(new PlotWidget), numbers_(new FactorNumbers),
+      phases_(new PhaseChart)
 {
     auto* column = new QVBoxLayout(this);
     column->setContentsMargins({});
@@ -44,7 +46,7 @@ SparseViews::SparseViews()
 
 QLayout* SparseViews::createButtons()
 {
-    const QStringList titles{tr("A"),        tr("P A Q"),   tr("L + U"), tr("Solution"),
+    const QStringList titles{tr("A"),        tr("P A Q"),   tr("L + U"), tr("Orderings"), tr("Solution"),
                              tr("Residual"), tr("Numbers"), tr("Times"), tr("Refactor")};
     QHBoxLayout* row = viewButtons(*buttons_, sparseViewNames(), titles,
                                    fontMetrics().horizontalAdvance(tr("Numbers")) + 20);
@@ -61,7 +63,7 @@ QWidget* SparseViews::createPanes()
     words_->setFrameShape(QFrame::StyledPanel);
     words_->setBackgroundRole(QPalette::Base);
     words_->setAutoFillBackground(true);
-    for (PlotWidget* one : {plot_, timePlot_, errorPlot_})
+    for (PlotWidget* one : {plot_, naturalPlot_, chosenPlot_, timePlot_, errorPlot_})
         connect(one, &PlotWidget::exportRequested, this, &SparseViews::exportRequested);
     timePlot_->findChild<QPushButton*>("exportPlot")->hide(); // the one below exports both
 
@@ -71,8 +73,15 @@ QWidget* SparseViews::createPanes()
     both->addWidget(timePlot_, 1);
     both->addWidget(errorPlot_, 1);
 
+    auto* orderings = new QWidget;
+    auto* pair = new QHBoxLayout(orderings);
+    pair->setContentsMargins({});
+    pair->addWidget(naturalPlot_, 1);
+    pair->addWidget(chosenPlot_, 1);
+
     stack_->addWidget(words_);
     stack_->addWidget(plot_);
+    stack_->addWidget(orderings);
     stack_->addWidget(run);
     stack_->addWidget(
         withExportBar(numbers_, tr("(L U)[i, j] = A[p[i], q[j]], the form that cusolverRf takes")));
@@ -127,6 +136,10 @@ void SparseViews::display(const SparseModel::Results& results, SparseView view)
     case SparseView::Matrix: return showPlot(results.matrix->picture);
     case SparseView::Permuted: return showPlot(results.factors->permutedPicture);
     case SparseView::Factors: return showPlot(results.factors->factorsPicture);
+    case SparseView::Orderings:
+        naturalPlot_->setData(results.orderings->natural);
+        chosenPlot_->setData(results.orderings->chosen);
+        return stack_->setCurrentWidget(chosenPlot_->parentWidget());
     case SparseView::Solution: return showPlot(results.system->solutionPlot);
     case SparseView::Residual: return showPlot(results.system->residualPlot);
     case SparseView::Numbers:
@@ -152,7 +165,23 @@ void SparseViews::showPlot(const PlotData& next)
 
 PlotWidget& SparseViews::plot() const
 {
+    if (view_ == SparseView::Orderings)
+        return *chosenPlot_;
     return view_ == SparseView::Run ? *timePlot_ : *plot_;
+}
+
+Figure SparseViews::figureOfOrderings() const
+{
+    return {tr("Two orderings of %1").arg(results_.matrix->name),
+            [left = naturalPlot_->figure(), right = chosenPlot_->figure()](QPainter& painter,
+                                                                           const QRectF& area) {
+                const double half = area.width() / 2;
+                left.paint(painter, area.adjusted(0, 0, -half, 0));
+                right.paint(painter, area.adjusted(half, 0, 0, 0));
+            },
+            [orderings = results_.orderings](const std::filesystem::path& path, const Progress& progress) {
+                saveAsCsv(*orderings, path, progress);
+            }};
 }
 
 Figure SparseViews::figure() const
@@ -163,6 +192,8 @@ Figure SparseViews::figure() const
         return numbers_->figure();
     if (view_ == SparseView::Times)
         return phases_->figure();
+    if (view_ == SparseView::Orderings)
+        return figureOfOrderings();
     if (view_ != SparseView::Run)
         return plot_->figure();
     return {

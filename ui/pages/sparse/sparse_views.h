@@ -27,8 +27,10 @@ public:
     /// Throws InputError if the view has nothing to show.
     Figure figure() const;
 
-    /// The plot of a view that has one. A run has that of its times, and under it that of its errors.
+    /// The plot of a view that has one. A run has that of its times, and under it that of its errors. The
+    /// orderings have the solver's, and beside it the natural one.
     PlotWidget& plot() const;
+    PlotWidget& naturalPlot() const { return *naturalPlot_; }
     PlotWidget& errorPlot() const { return *errorPlot_; }
 
 signals:
@@ -42,6 +44,7 @@ private:
 
     /// Why the view has nothing to show; empty if it has.
     QString obstacle() const;
+    Figure figureOfOrderings() const;
     void showPlot(const PlotData& next);
 
     SparseModel::Results results_;
@@ -51,6 +54,8 @@ private:
     QStackedWidget* stack_;
     QLabel* words_;
     PlotWidget* plot_;
+    PlotWidget* naturalPlot_;
+    PlotWidget* chosenPlot_;
     PlotWidget* timePlot_;
     PlotWidget* errorPlot_;
     FactorNumbers* numbers_;
