@@ -106,6 +106,7 @@ add_library(tessera_ui STATIC
     pages/bench/bench_controls.cpp
     pages/bench/bench_page.cpp
     pages/bench/run_list.cpp
+    pages/body/body_backdrop.cpp
     pages/body/body_controls.cpp
     pages/body/body_frame.cpp
     pages/body/body_overlay.cpp

@@ -11,7 +11,6 @@
 #include <QMenu>
 #include <QPushButton>
 #include <QSlider>
-#include <QTabWidget>
 #include <QTableView>
 
 namespace body_page_test {
@@ -300,7 +299,7 @@ private slots:
             return settle() ? readFile(folder_.path(name)) : "";
         };
         VERIFY_CONTAINS(exported("properties.csv"), "measure,8,,\ncentroid,2,1,0.5\n");
-        find<QTabWidget>("tables")->setCurrentIndex(1);
+        QVERIFY(click("showMoments"));
         const std::vector<std::string> same{"moments", folder_.path("box.obj"), "--order", "4",
                                             "-o",      folder_.path("m.csv")};
         QCOMPARE(test::runProgram(TESSERA_PROGRAM, same).status, 0);

@@ -5,7 +5,7 @@
 #include "core/series/monomials.h"
 #include "ui/common/choosers.h"
 #include "ui/common/forms.h"
-#include "ui/common/strings.h"
+#include "ui/common/monomial_text.h"
 #include "ui/common/text_change.h"
 
 #include <QCheckBox>
@@ -39,10 +39,12 @@ BodyControls::BodyControls(DeviceRegistry& devices)
       precision_(new PrecisionChooser),
       formula_(named<QLineEdit>("formula", tr("A formula in u for each simplex, as on the Taylor page"))),
       coefficient_(
-          named<QComboBox>("coefficient", tr("The formula's coefficient that colours the simplices"))),
+          named<QComboBox>("coefficient", tr("A field of the mesh, or a coefficient of the formula"))),
       coefficients_(new QStringListModel({tr("None")}, this)), colourMap_(new ColourMapChooser),
       cut_(named<QComboBox>("cut")), cutPosition_(named<QSlider>("cutPosition")),
-      edges_(named<QCheckBox>("edges")), axes_(named<QCheckBox>("axes")),
+      edges_(named<QCheckBox>("edges")),
+      creases_(named<QCheckBox>("creases", tr("The edges at which the surface bends sharply"))),
+      shadow_(named<QCheckBox>("shadow")), axes_(named<QCheckBox>("axes")),
       ellipsoid_(named<QCheckBox>("ellipsoid", tr("The one with the body's centroid and covariance"))),
       faults_(named<QCheckBox>("faults"))
 {
@@ -60,13 +62,13 @@ BodyControls::BodyControls(DeviceRegistry& devices)
     form->addRow(tr("&Device"), device_);
     form->addRow(tr("Precisio&n"), precision_);
     addBodySection(*form, tr("Colours"));
+    form->addRow(tr("&Colour by"), coefficient_);
     form->addRow(tr("Fo&rmula"), formula_);
-    form->addRow(tr("&Coefficient"), coefficient_);
     form->addRow(tr("Ma&p"), colourMap_);
     addPicture(*form);
     connectEdits();
-    setTabSequence({treatment_, overlaps_, dimension_, order_, device_, precision_, formula_, coefficient_,
-                    colourMap_, cut_, cutPosition_, edges_, axes_, ellipsoid_, faults_});
+    setTabSequence({treatment_, overlaps_, dimension_, order_, device_, precision_, coefficient_, formula_,
+                    colourMap_, cut_, cutPosition_, edges_, creases_, shadow_, axes_, ellipsoid_, faults_});
 }
 
 void BodyControls::addSource(QFormLayout& form)
@@ -104,6 +106,8 @@ void BodyControls::addPicture(QFormLayout& form)
     cutPosition_->setSingleStep(cutSteps / 100);
     cutPosition_->setPageStep(cutSteps / 10);
     edges_->setText(tr("Edge&s"));
+    creases_->setText(tr("Creases"));
+    shadow_->setText(tr("Shado&w"));
     axes_->setText(tr("Centroid and principal &axes"));
     ellipsoid_->setText(tr("Equivalent e&llipsoid"));
     faults_->setText(tr("Open edges and flat simplices"));
@@ -111,7 +115,11 @@ void BodyControls::addPicture(QFormLayout& form)
     addBodySection(form, tr("View"));
     form.addRow(tr("C&ut"), cut_);
     form.addRow(tr("Pos&ition"), cutPosition_);
-    for (QCheckBox* box : {edges_, axes_, ellipsoid_, faults_})
+    auto* looks = new QHBoxLayout;
+    for (QCheckBox* box : {edges_, creases_, shadow_})
+        looks->addWidget(box);
+    form.addRow(looks);
+    for (QCheckBox* box : {axes_, ellipsoid_, faults_})
         form.addRow(box);
 }
 
@@ -121,7 +129,7 @@ void BodyControls::connectEdits()
     connect(cutPosition_, &QSlider::valueChanged, this, &BodyControls::edited);
     for (QSpinBox* box : {dimension_, order_})
         connect(box, &QSpinBox::valueChanged, this, &BodyControls::edited);
-    for (QCheckBox* box : {edges_, axes_, ellipsoid_, faults_})
+    for (QCheckBox* box : {edges_, creases_, shadow_, axes_, ellipsoid_, faults_})
         connect(box, &QCheckBox::toggled, this, &BodyControls::edited);
     for (QComboBox* box : std::initializer_list<QComboBox*>{treatment_, overlaps_, device_, precision_,
                                                             coefficient_, colourMap_, cut_})
@@ -144,14 +152,18 @@ void BodyControls::present(const BodyInputs& inputs)
     device_->setDevice(settings.device);
     precision_->setCurrentIndex(settings.precision == Type::F32);
     changeText(*formula_, settings.formula);
-    coefficient_->setCurrentIndex(settings.coefficient + 1);
+    coefficient_->setCurrentIndex(1 + static_cast<int>(settings.coefficient < 0
+                                                           ? fields_.indexOf(settings.field)
+                                                           : fields_.size() + settings.coefficient));
     const BodyDisplay& display = inputs.display;
     colourMap_->setCurrentIndex(display.colourMap);
-    colourMap_->setEnabled(settings.coefficient >= 0);
+    colourMap_->setEnabled(coefficient_->currentIndex() != 0);
     cut_->setCurrentIndex(display.cut.axis < 0 ? 0 : 1 + 2 * display.cut.axis + display.cut.keepsHigh);
     cutPosition_->setValue(qRound(display.cut.position * cutSteps));
     cutPosition_->setEnabled(display.cut.axis >= 0);
     edges_->setChecked(display.edges);
+    creases_->setChecked(display.creases);
+    shadow_->setChecked(display.shadow);
     axes_->setChecked(display.axes);
     ellipsoid_->setChecked(display.ellipsoid);
     faults_->setChecked(display.faults);
@@ -172,9 +184,10 @@ void BodyControls::describe(const BodyResult& result)
                            .arg(body.simplices)
                            .arg(QString::fromStdString(loaded.mesh().shape.describe(body.simplices != 1)),
                                 QString::fromStdString(kind)));
-    const QStringList names =
-        QStringList{tr("None")} +
-        toStringList(series::columnNames(result.moments->dimension, result.moments->order));
+    fields_ = loaded.fields();
+    QStringList names = QStringList{tr("None")} + fields_;
+    for (const std::string& column : series::columnNames(result.moments->dimension, result.moments->order))
+        names.append(withMonomial(QString::fromStdString(column)));
     if (names != coefficients_->stringList())
         coefficients_->setStringList(names);
 }
@@ -184,11 +197,16 @@ BodyInputs BodyControls::applied(BodyInputs inputs) const
     inputs.source.treatment = static_cast<mesh::Treatment>(treatment_->currentIndex());
     inputs.source.overlaps = static_cast<mesh::Overlaps>(overlaps_->currentIndex());
     inputs.source.dimension = dimension_->value();
-    // The list lacks a coefficient until a result has it.
-    const int coefficient =
-        coefficient_->currentIndex() < 0 ? inputs.settings.coefficient : coefficient_->currentIndex() - 1;
-    inputs.settings = {order_->value(), device_->device(), precision_->precision(), formula_->text(),
-                       coefficient};
+    BodySettings& settings = inputs.settings;
+    settings.order = order_->value();
+    settings.device = device_->device();
+    settings.precision = precision_->precision();
+    settings.formula = formula_->text();
+    if (const int chosen = coefficient_->currentIndex();
+        chosen >= 0) { // it lacks a coefficient until a result has it
+        settings.field = fields_.value(chosen - 1);
+        settings.coefficient = std::max(-1, chosen - 1 - static_cast<int>(fields_.size()));
+    }
     const int cut = cut_->currentIndex();
     inputs.display = {
         .colourMap = colourMap_->currentIndex(),
@@ -197,7 +215,9 @@ BodyInputs BodyControls::applied(BodyInputs inputs) const
         .ellipsoid = ellipsoid_->isChecked(),
         .faults = faults_->isChecked(),
         .cut = {(cut + 1) / 2 - 1, cut > 0 && cut % 2 == 0, double(cutPosition_->value()) / cutSteps},
-        .orbit = inputs.display.orbit};
+        .orbit = inputs.display.orbit,
+        .creases = creases_->isChecked(),
+        .shadow = shadow_->isChecked()};
     return inputs;
 }
 

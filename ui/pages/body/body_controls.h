@@ -29,7 +29,7 @@ public:
     /// Makes the controls say so, quietly.
     void present(const BodyInputs& inputs);
 
-    /// Says what the body is, and offers its coefficients.
+    /// Says what the body is, and offers its fields and coefficients.
     void describe(const BodyResult& result);
 
     /// The same inputs, but for what the controls say.
@@ -45,6 +45,7 @@ private:
     void addPicture(QFormLayout& form);
     void connectEdits();
 
+    QStringList fields_; // which the chooser of colours lists between “None” and the coefficients
     QLabel* fileName_;
     QLabel* contents_;
     QComboBox* treatment_;
@@ -60,6 +61,8 @@ private:
     QComboBox* cut_;
     QSlider* cutPosition_;
     QCheckBox* edges_;
+    QCheckBox* creases_;
+    QCheckBox* shadow_;
     QCheckBox* axes_;
     QCheckBox* ellipsoid_;
     QCheckBox* faults_;

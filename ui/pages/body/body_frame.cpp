@@ -17,10 +17,20 @@ QColor turnedHue(const QColor& colour, int degrees, const QColor& paper)
     return QColor::fromHsl((colour.hslHue() + 360 + degrees) % 360, 235, paper.lightness() > 127 ? 120 : 165);
 }
 
-QRgb dimmed(QRgb colour, float share)
+QVector3D channelsOf(QRgb colour)
 {
-    const auto by = static_cast<QRgb>(256 * share);
-    return 0xFF000000 | ((colour & 0xFF00FF) * by >> 8 & 0xFF00FF) | ((colour & 0xFF00) * by >> 8 & 0xFF00);
+    return QVector3D(float(qRed(colour)), float(qGreen(colour)), float(qBlue(colour))) / 255;
+}
+
+QRgb packed(const QVector3D& channels)
+{
+    const auto byte = [&](int k) { return static_cast<int>(std::min(channels[k], 1.0F) * 255 + 0.5F); };
+    return qRgb(byte(0), byte(1), byte(2));
+}
+
+mesh::Vector firstThreeOf(const double* x, int dimension)
+{
+    return {x[0], dimension > 1 ? x[1] : 0, dimension > 2 ? x[2] : 0};
 }
 
 // The shading is that of the shaders in body_renderer.cpp.
@@ -29,7 +39,8 @@ public:
     Rasteriser(const BodyFrame& frame, QSize pixels)
         : frame_(frame), image_(pixels, QImage::Format_ARGB32_Premultiplied),
           depths_(static_cast<std::size_t>(pixels.width()) * pixels.height(), INFINITY),
-          projection_(frame.orbit().projection(image_.rect())), light_(frame.light()),
+          projection_(frame.orbit().projection(image_.rect())), rotation_(frame.orbit().rotation()),
+          glass_(frame.glass()), tint_(channelsOf(frame.inks.glass.rgb())), stepToCut_(frame.stepToCut()),
           unit_(static_cast<float>(pixels.width() / frame.size.width()))
     {
         image_.fill(0);
@@ -53,6 +64,51 @@ public:
     const QImage& image() const { return image_; }
 
 private:
+    // The sides of a facet that are drawn. An altitude is in units of the frame's size, and vast for other
+    // sides.
+    struct Lines {
+        QVector3D edgeAltitudes{1e6, 1e6, 1e6};
+        QVector3D creaseAltitudes{1e6, 1e6, 1e6};
+        float edgeShade = 0;
+        float creaseShade = 0;
+
+        // How much darker they make the point with these weights of the corners.
+        float shadeAt(const QVector3D& w) const
+        {
+            if (edgeShade == 0 && creaseShade == 0)
+                return 0;
+            const QVector3D toEdges = w * edgeAltitudes;
+            const QVector3D toCreases = w * creaseAltitudes;
+            const float nearEdge = 1 - std::min({toEdges[0], toEdges[1], toEdges[2], 1.0F});
+            const float nearCrease =
+                std::clamp(1.9F - 2 * std::min({toCreases[0], toCreases[1], toCreases[2]}), 0.0F, 1.0F);
+            return std::min(1.0F, std::max(edgeShade * nearEdge, creaseShade * nearCrease));
+        }
+    };
+
+    // Edges fade out as a facet shrinks to a few pixels.
+    Lines linesOf(const Facet& facet, const std::array<double, 3>& slope, const std::array<double, 3>& rise,
+                  double area) const
+    {
+        Lines lines;
+        const bool creased = frame_.display.creases && facet.creases != 0;
+        if (!frame_.display.edges && !creased)
+            return lines;
+        for (int k = 0; k < 3; ++k) {
+            const float altitude =
+                static_cast<float>(std::fabs(area) / std::sqrt(slope[k] * slope[k] + rise[k] * rise[k])) /
+                unit_;
+            if ((facet.innerSides >> k & 1) == 0)
+                lines.edgeAltitudes[k] = altitude;
+            if ((facet.creases >> k & 1) != 0)
+                lines.creaseAltitudes[k] = altitude;
+        }
+        const float size = std::max({lines.edgeAltitudes[0], lines.edgeAltitudes[1], lines.edgeAltitudes[2]});
+        lines.edgeShade = frame_.display.edges ? 0.3F * std::clamp((size - 2) / 6, 0.0F, 1.0F) : 0;
+        lines.creaseShade = creased ? 0.6F : 0;
+        return lines;
+    }
+
     // The first pixel whose centre is at or past a coordinate.
     static int pixelFrom(double coordinate, int limit)
     {
@@ -85,20 +141,17 @@ private:
         const bool section = area > 0 && frame_.paintsBacksAsSection();
         const auto& [a, b, c] = facet.corners;
         const QVector3D normal = QVector3D::crossProduct(b - a, c - a);
-        const float facing =
-            std::fabs(QVector3D::dotProduct(normal, light_)) / std::max(normal.length(), 1e-30F);
-        const QRgb colour =
-            section ? frame_.inks.section.rgb()
-                    : dimmed(frame_.colourOf(facet.simplex), 0.5F + 0.5F * std::min(facing, 1.0F));
-        QVector3D altitudes(1e6, 1e6, 1e6); // in units of the frame's size
-        const bool edges = frame_.display.edges && !section;
-        for (int k = 0; k < 3 && edges; ++k)
-            if ((facet.innerSides >> k & 1) == 0)
-                altitudes[k] =
-                    static_cast<float>(std::fabs(area) / std::sqrt(slope[k] * slope[k] + rise[k] * rise[k])) /
-                    unit_;
-        const float edgeShade =
-            0.45F * std::clamp((std::max({altitudes[0], altitudes[1], altitudes[2]}) - 2) / 6, 0.0F, 1.0F);
+        const QVector3D colour =
+            section ? channelsOf(frame_.inks.section.rgb())
+                    : litColour(channelsOf(frame_.colourOf(facet.simplex)),
+                                rotation_.mapVector(normal / std::max(normal.length(), 1e-30F)));
+        const QRgb unmarked = packed(colour);
+        const Lines lines = section ? Lines() : linesOf(facet, slope, rise, area);
+
+        // A section is seen in the plane of the cut, and not where the facet behind it lies.
+        std::array<QVector3D, 3> inBall{};
+        for (int k = 0; k < 3 && glass_; ++k)
+            inBall[k] = glass_->toBall.map(facet.corners[k] + (section ? heights[k] : 0) * stepToCut_);
 
         for (int row = top; row < bottom; ++row) {
             int begin = left;
@@ -122,9 +175,13 @@ private:
                 if (depth >= depths[column] || QVector3D::dotProduct(w, heights) > 0)
                     continue;
                 depths[column] = depth;
-                const float toEdge =
-                    std::min({w[0] * altitudes[0], w[1] * altitudes[1], w[2] * altitudes[2]});
-                pixels[column] = edges && toEdge < 1 ? dimmed(colour, 1 - edgeShade * (1 - toEdge)) : colour;
+                const float shade = lines.shadeAt(w);
+                const float opacity =
+                    glass_ ? glass_->opacityBefore(w[0] * inBall[0] + w[1] * inBall[1] + w[2] * inBall[2])
+                           : 0;
+                pixels[column] = shade == 0 && opacity == 0
+                                     ? unmarked
+                                     : packed(colour * ((1 - shade) * (1 - opacity)) + tint_ * opacity);
             }
         }
     }
@@ -133,7 +190,10 @@ private:
     QImage image_;
     std::vector<float> depths_;
     QMatrix4x4 projection_;
-    QVector3D light_;
+    QMatrix4x4 rotation_;
+    std::optional<Glass> glass_;
+    QVector3D tint_;
+    QVector3D stepToCut_;
     float unit_; // pixels
 };
 
@@ -144,16 +204,19 @@ BodyInks::BodyInks(const QPalette& palette)
       text(palette.color(QPalette::Active, QPalette::Text)),
       accent(palette.color(QPalette::Active, QPalette::Highlight))
 {
-    plain = mixed(accent, paper.lightness() > text.lightness() ? paper : text, 0.55F);
+    plain = mixed(accent, paper.lightness() > text.lightness() ? paper : text, 0.4F);
     section = mixed(paper, text, 0.22F);
     open = turnedHue(accent, 170, paper);
     flat = turnedHue(accent, 105, paper);
+    glass = mixed(accent, Qt::white, 0.3F);
 }
 
 ColourScale BodyFrame::scale() const
 {
     ColourScale scale = result->colours->scale;
     scale.map = &colourMaps().at(display.colourMap);
+    if (!result->colours->categories.isEmpty() && !scale.map->diverging)
+        scale.low -= 0.35 * (scale.high - scale.low); // the darkest colours would hide a group's shape
     scale.missing = inks.section.rgb();
     return scale;
 }
@@ -165,9 +228,43 @@ QRgb BodyFrame::colourOf(std::uint32_t simplex) const
     return result->colours ? scale().colour(result->colours->values[simplex]) : inks.plain.rgb();
 }
 
-QVector3D BodyFrame::light() const
+QVector3D BodyFrame::centroid() const
 {
-    return orbit().rotation().transposed().map(QVector3D(-0.3F, 0.45F, 1).normalized());
+    return scene().place(firstThreeOf(result->moments->centroid.data(), result->moments->dimension));
+}
+
+std::vector<QVector3D> BodyFrame::semiAxes() const
+{
+    const taylor::Moments& moments = *result->moments;
+    const int d = moments.dimension;
+    std::vector<QVector3D> arms;
+    for (int i = 0; i < d && d <= 3; ++i) {
+        const mesh::Vector axis = firstThreeOf(&moments.principalAxes[i * d], d);
+        const float length = scene().placeLength(moments.semiAxes[i]);
+        if (length > 1e-6F && std::isfinite(length))
+            arms.push_back(QVector3D(float(axis.x), float(axis.y), float(axis.z)) * length);
+    }
+    return arms;
+}
+
+std::optional<Glass> BodyFrame::glass() const
+{
+    const std::vector<QVector3D> arms = semiAxes();
+    if (!display.ellipsoid || arms.size() < 3 || arms[2].length() < 1e-3F) // thinner, floats lose the ball
+        return std::nullopt;
+    Glass made;
+    for (int i = 0; i < 3; ++i)
+        made.toBall.setRow(i, QVector4D(arms[i] / arms[i].lengthSquared(), 0));
+    made.toBall.translate(-centroid());
+    made.outward = made.toBall.mapVector(orbit().rotation().row(2).toVector3D()).normalized();
+    return made;
+}
+
+QVector3D BodyFrame::stepToCut() const
+{
+    const QVector3D toViewer = orbit().rotation().row(2).toVector3D();
+    const float rate = QVector3D::dotProduct(scene().plane(display.cut).toVector3D(), toViewer);
+    return std::fabs(rate) > 1e-4F ? -toViewer / rate : QVector3D();
 }
 
 QImage rasterise(const BodyFrame& frame, const Progress& progress)

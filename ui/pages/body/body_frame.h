@@ -1,5 +1,6 @@
 #pragma once
 
+#include "ui/pages/body/body_light.h"
 #include "ui/pages/body/body_result.h"
 
 #include <QColor>
@@ -20,6 +21,7 @@ struct BodyInks {
     QColor accent;
     QColor open;
     QColor flat;
+    QColor glass;
 
     bool operator==(const BodyInks&) const = default;
 };
@@ -45,8 +47,17 @@ struct BodyFrame {
     ColourScale scale() const;
     QRgb colourOf(std::uint32_t simplex) const;
 
-    /// A unit vector towards the light, among the scene's coordinates.
-    QVector3D light() const;
+    /// The centroid, and the ellipsoid's semi-axes that have a length, among the scene's coordinates. Past
+    /// three dimensions there are no semi-axes.
+    QVector3D centroid() const;
+    std::vector<QVector3D> semiAxes() const;
+
+    /// Nothing unless the ellipsoid is shown, and has a volume.
+    std::optional<Glass> glass() const;
+
+    /// The step along the line of sight from a point to the cut's plane, for each unit of its height over
+    /// that.
+    QVector3D stepToCut() const;
 
     /// Through a cut, the backs of a solid's facets show just where the plane is inside it.
     bool paintsBacksAsSection() const { return scene().solid && display.cut.axis >= 0; }

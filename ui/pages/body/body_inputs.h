@@ -2,6 +2,7 @@
 
 #include "core/base/type.h"
 #include "core/mesh/body.h"
+#include "ui/common/table_reading.h"
 
 #include <QMatrix4x4>
 #include <QString>
@@ -44,6 +45,8 @@ struct BodyDisplay {
     bool faults = true; // open edges and flat simplices
     Cut cut{};
     std::optional<Orbit> orbit{}; // the one that suits the body, if empty
+    bool creases = true;
+    bool shadow = true;
 
     bool operator==(const BodyDisplay&) const = default;
 };
@@ -55,6 +58,7 @@ struct BodySource {
     int dimension = 0;
     mesh::Treatment treatment = mesh::Treatment::Automatic;
     mesh::Overlaps overlaps = mesh::Overlaps::Union;
+    TableReading reading{};
 
     bool operator==(const BodySource&) const = default;
 };
@@ -66,6 +70,7 @@ struct BodySettings {
     Type precision = Type::F64;
     QString formula = QStringLiteral("volume * mgf(u)"); // for each simplex
     int coefficient = -1;                                // the one that gives the colours, if any
+    QString field{}; // or else the mesh's own field that does, if it has one of this name
 
     bool operator==(const BodySettings&) const = default;
 };

@@ -1,6 +1,8 @@
 #include "ui/pages/body/body_overlay.h"
 
 #include "core/base/text.h"
+#include "ui/common/monomial_text.h"
+#include "ui/pages/body/body_backdrop.h"
 #include "ui/plots/colour_bar.h"
 
 #include <QPainter>
@@ -22,39 +24,31 @@ QString printable(QString text)
 class BodyMarks {
 public:
     BodyMarks(QPainter& painter, const QRectF& area, const BodyFrame& frame)
-        : painter_(painter), area_(area), frame_(frame), moments_(*frame.result->moments),
-          projection_(frame.orbit().projection(area)),
-          centre_(projection_.map(frame.scene().place(firstThree(moments_.centroid.data()))).toPointF())
+        : painter_(painter), area_(area), frame_(frame), projection_(frame.orbit().projection(area)),
+          centre_(projection_.map(frame.centroid()).toPointF())
     {
-        const std::size_t d = moments_.dimension;
-        for (std::size_t i = 0; i < d && d <= 3; ++i) {
-            const mesh::Vector axis = firstThree(&moments_.principalAxes[i * d]);
-            const float length = frame.scene().placeLength(moments_.semiAxes[i]);
-            if (length > 1e-6F && std::isfinite(length))
-                arms_.push_back(
-                    projection_.mapVector(QVector3D(float(axis.x), float(axis.y), float(axis.z)) * length)
-                        .toPointF());
-        }
+        for (const QVector3D& axis : frame.semiAxes())
+            arms_.push_back(projection_.mapVector(axis).toPointF());
     }
 
-    // Its three principal ellipses, and its outline, which is the ellipse of the sum of arm * arm'.
+    // Its outline, and the near halves of its three principal ellipses. The picture has its glass.
     void paintEllipsoid()
     {
-        double xx = 0;
-        double xy = 0;
-        double yy = 0;
-        for (std::size_t i = 0; i < arms_.size(); ++i) {
-            xx += arms_[i].x() * arms_[i].x();
-            xy += arms_[i].x() * arms_[i].y();
-            yy += arms_[i].y() * arms_[i].y();
-            if (arms_.size() == 3)
-                stroke(ellipse(arms_[i], arms_[(i + 1) % 3]), {frame_.inks.text, 0.7, Qt::DotLine}, false);
+        const QColor ink = frame_.inks.accent;
+        const std::vector<QVector3D> axes = frame_.semiAxes();
+        const QVector3D outward = frame_.glass().value_or(Glass()).outward;
+        for (int i = 0; i < 3 && axes.size() == 3; ++i) {
+            const int j = (i + 1) % 3;
+            const double nearest = std::atan2(outward[j], outward[i]);
+            QColor faint = ink;
+            faint.setAlpha(130);
+            painter_.strokePath(arc(arms_[i], arms_[j], nearest - std::numbers::pi / 2, std::numbers::pi),
+                                {faint, 0.8});
         }
-        if (arms_.size() < 2 || xx <= 0)
-            return;
-        const QPointF first(std::sqrt(xx), xy / std::sqrt(xx));
-        stroke(ellipse(first, {0, std::sqrt(std::max(0.0, yy - first.y() * first.y()))}),
-               {frame_.inks.text, 1});
+        if (const std::optional<QTransform> outline = outlineOfEllipsoid(frame_, area_))
+            painter_.strokePath(arc({outline->m11(), outline->m12()}, {outline->m21(), outline->m22()}, 0,
+                                    2 * std::numbers::pi),
+                                {ink, 1});
     }
 
     void paintAxes()
@@ -62,7 +56,7 @@ public:
         for (const QPointF& arm : arms_) {
             QPainterPath line(centre_ - arm);
             line.lineTo(centre_ + arm);
-            stroke(line, {frame_.inks.text, 1.4});
+            strokeWithHalo(line, {frame_.inks.text, 1.2});
         }
         for (std::size_t i = 0; i < arms_.size(); ++i) {
             const QPointF tip = centre_ + arms_[i];
@@ -113,28 +107,24 @@ public:
     }
 
 private:
-    mesh::Vector firstThree(const double* x) const
-    {
-        return {x[0], moments_.dimension > 1 ? x[1] : 0, moments_.dimension > 2 ? x[2] : 0};
-    }
-
-    QPainterPath ellipse(QPointF a, QPointF b) const
+    QPainterPath arc(QPointF a, QPointF b, double start, double sweep) const
     {
         constexpr int steps = 120;
-        QPainterPath path(centre_ + a);
-        for (int k = 1; k <= steps; ++k) {
-            const double angle = 2 * std::numbers::pi * k / steps;
-            path.lineTo(centre_ + std::cos(angle) * a + std::sin(angle) * b);
+        QPolygonF points;
+        for (int k = 0; k <= steps; ++k) {
+            const double angle = start + sweep * k / steps;
+            points.append(centre_ + std::cos(angle) * a + std::sin(angle) * b);
         }
+        QPainterPath path;
+        path.addPolygon(points);
         return path;
     }
 
-    void stroke(const QPainterPath& path, const QPen& pen, bool halo = true)
+    void strokeWithHalo(const QPainterPath& path, const QPen& pen)
     {
         QColor light = frame_.inks.paper;
         light.setAlpha(150);
-        if (halo)
-            painter_.strokePath(path, {light, pen.widthF() + 1.6});
+        painter_.strokePath(path, {light, pen.widthF() + 1.6});
         painter_.strokePath(path, pen);
     }
 
@@ -146,7 +136,6 @@ private:
     QPainter& painter_;
     QRectF area_;
     const BodyFrame& frame_;
-    const taylor::Moments& moments_;
     QMatrix4x4 projection_;
     QPointF centre_;
     std::vector<QPointF> arms_; // the semi-axes, on the screen
@@ -177,13 +166,55 @@ void paintKey(QPainter& painter, const QRectF& area, const BodyFrame& frame)
     }
 }
 
+constexpr int mostLegendEntries = 12;
+
+// The first categories of a field, as the legend names them.
+QStringList legendEntries(const BodyColours& colours, const QFontMetricsF& metrics)
+{
+    QStringList entries;
+    for (const QString& category : colours.categories.mid(0, mostLegendEntries))
+        entries.append(
+            metrics.elidedText(printable(category), Qt::ElideRight, 18 * metrics.averageCharWidth()));
+    if (colours.categories.size() > mostLegendEntries)
+        entries.append(QStringLiteral("%L1 more").arg(colours.categories.size() - mostLegendEntries));
+    return entries;
+}
+
+double legendWidth(const BodyColours& colours, const QFont& font)
+{
+    const QFontMetricsF metrics(font);
+    double widest = 0;
+    for (const QString& entry : legendEntries(colours, metrics))
+        widest = std::max(widest, metrics.horizontalAdvance(entry));
+    return metrics.height() + widest;
+}
+
+// `middle` is that of its left side.
+void paintLegend(QPainter& painter, QPointF middle, const BodyFrame& frame)
+{
+    const BodyColours& colours = *frame.result->colours;
+    const QFontMetricsF metrics(painter.font());
+    const QStringList entries = legendEntries(colours, metrics);
+    const double line = metrics.height();
+    const bool ends = colours.categories.size() > mostLegendEntries; // with a count of the others
+    for (qsizetype k = 0; k < entries.size(); ++k) {
+        const QPointF at = middle + QPointF(0, 1.25 * line * (k - (entries.size() - 1) / 2.0));
+        if (!ends || k + 1 < entries.size())
+            painter.fillRect(QRectF(at.x(), at.y() - 0.35 * line, 0.7 * line, 0.7 * line),
+                             QColor(frame.scale().colour(static_cast<double>(k))));
+        painter.drawText(at + QPointF(line, metrics.capHeight() / 2), entries[k]);
+    }
+}
+
 } // namespace
 
 QRectF bodyArea(const QRectF& area, const BodyResult& result, const QFont& font)
 {
     const int line = QFontMetrics(font).height();
-    const double bar =
-        result.colours ? colourBarWidth(result.colours->scale, area.height() / 2, font) + 16 : 0;
+    double bar = 0;
+    if (const auto& colours = result.colours)
+        bar = 16 + (colours->categories.isEmpty() ? colourBarWidth(colours->scale, area.height() / 2, font)
+                                                  : legendWidth(*colours, font));
     return area.adjusted(1, 2 * line, -1 - std::ceil(bar), -2 * line);
 }
 
@@ -212,10 +243,15 @@ void paintBody(QPainter& painter, const QRectF& area, const BodyFrame& frame, co
 
     painter.setPen(frame.inks.text);
     QString title = frame.result->loaded->name;
-    if (frame.result->colours) {
-        title += ": " + frame.result->colours->name + " of " + frame.result->settings.formula;
-        paintColourBar(painter, {inner.right() + 8, area.top() + area.height() / 4, 0, area.height() / 2},
-                       frame.scale());
+    if (const auto& colours = frame.result->colours) {
+        const BodySettings& settings = frame.result->settings;
+        title += ": " + (settings.coefficient < 0 ? colours->name
+                                                  : withMonomial(colours->name) + " of " + settings.formula);
+        if (colours->categories.isEmpty())
+            paintColourBar(painter, {inner.right() + 8, area.top() + area.height() / 4, 0, area.height() / 2},
+                           frame.scale());
+        else
+            paintLegend(painter, {inner.right() + 8, area.center().y()}, frame);
     }
     QFont bold = painter.font();
     bold.setBold(true);

@@ -6,9 +6,12 @@
 #include "ui/common/file_extensions.h"
 #include "ui/common/forms.h"
 #include "ui/common/job_bar.h"
+#include "ui/common/monomial_text.h"
 #include "ui/common/number_table.h"
 #include "ui/common/strings.h"
+#include "ui/common/table_dialog.h"
 #include "ui/common/view_bar.h"
+#include "ui/common/view_buttons.h"
 #include "ui/pages/body/body_controls.h"
 #include "ui/pages/body/body_state.h"
 #include "ui/pages/body/body_view.h"
@@ -16,7 +19,7 @@
 #include <QBoxLayout>
 #include <QHeaderView>
 #include <QSplitter>
-#include <QTabWidget>
+#include <QStackedWidget>
 
 namespace tessera::ui {
 namespace {
@@ -43,7 +46,7 @@ QStringList asSentences(const std::vector<std::string>& messages)
 
 BodyPage::BodyPage(const PageContext& context, const QString& file)
     : model_(context.devices), controls_(new BodyControls(context.devices)),
-      view_(new BodyView(context.openGl)), viewBar_(new ViewBar), tabs_(named<QTabWidget>("tables")),
+      view_(new BodyView(context.openGl)), viewBar_(new ViewBar), tabs_(new QButtonGroup(this)),
       pickedName_(plainLabel("pickedName")),
       toTaylor_(button("toTaylor", tr("Open on the Taylor page"), tr("Or double-click the simplex")))
 {
@@ -60,15 +63,16 @@ BodyPage::BodyPage(const PageContext& context, const QString& file)
         BodyPage::open(file);
 }
 
-QLayout* BodyPage::createResults()
+QWidget* BodyPage::createTables()
 {
+    auto* sheets = new QStackedWidget;
+    QStringList buttonTitles;
     const std::pair<const char*, QString> titles[] = {
         {"properties", tr("Properties")}, {"moments", tr("Moments")}, {"simplex", tr("Simplex")}};
     for (int k = 0; const auto& [name, title] : titles) {
         auto* table = new NumberTable(tables_[k]);
         table->setObjectName(name);
         table->setAccessibleName(title);
-        table->setFrameShape(QFrame::NoFrame);
         table->horizontalHeader()->setMinimumSectionSize(fontMetrics().horizontalAdvance("-0.00888888") + 8);
         table->horizontalHeader()->setSectionResizeMode(QHeaderView::Stretch);
         connect(table, &NumberTable::refused, this, &BodyPage::note);
@@ -77,17 +81,31 @@ QLayout* BodyPage::createResults()
         column->setContentsMargins({});
         if (k++ == Simplex) {
             auto* row = new QHBoxLayout;
-            row->setContentsMargins(8, 6, 6, 0);
             row->addWidget(pickedName_, 1);
             row->addWidget(toTaylor_);
             column->addLayout(row);
         }
         column->addWidget(table);
-        tabs_->addTab(sheet, title);
+        sheets->addWidget(sheet);
+        buttonTitles.append(title);
     }
 
-    tabs_->tabBar()->setAccessibleName(tr("Tables"));
+    QHBoxLayout* buttons = viewButtons(*tabs_, {"showProperties", "showMoments", "showSimplex"}, buttonTitles,
+                                       fontMetrics().horizontalAdvance(buttonTitles[0]) + 20);
+    buttons->addStretch();
+    tabs_->button(Properties)->setChecked(true);
+    connect(tabs_, &QButtonGroup::idToggled, sheets,
+            [this, sheets] { sheets->setCurrentIndex(tabs_->checkedId()); });
+    auto* tables = new QWidget;
+    auto* column = new QVBoxLayout(tables);
+    column->setContentsMargins({});
+    column->addLayout(buttons);
+    column->addWidget(sheets, 1);
+    return tables;
+}
 
+QLayout* BodyPage::createResults()
+{
     auto* picture = new QWidget;
     auto* stack = new QVBoxLayout(picture);
     stack->setContentsMargins({});
@@ -95,7 +113,7 @@ QLayout* BodyPage::createResults()
     stack->addWidget(viewBar_);
     auto* halves = new QSplitter;
     halves->addWidget(picture);
-    halves->addWidget(tabs_);
+    halves->addWidget(createTables());
     halves->setChildrenCollapsible(false);
     halves->setHandleWidth(10);
     halves->setSizes({590, 410});
@@ -128,7 +146,7 @@ void BodyPage::connectParts()
     connect(view_, &BodyView::simplexChosen, this, [this](std::optional<std::uint32_t> simplex, bool twice) {
         edit([&](BodyInputs& inputs) { inputs.picked = simplex; });
         if (simplex)
-            tabs_->setCurrentIndex(Simplex);
+            tabs_->button(Simplex)->setChecked(true);
         if (twice)
             openPickedOnTaylorPage();
     });
@@ -137,8 +155,7 @@ void BodyPage::connectParts()
     connect(&model_, &BodyModel::inputsChanged, this, &BodyPage::showInputs);
     connect(&model_, &BodyModel::resultChanged, this, &BodyPage::showResult);
     connect(&model_, &BodyModel::pickedChanged, this, &BodyPage::showPicked);
-    connect(&model_.runner(), &JobRunner::failed, this,
-            [this](const Failure& failure) { markFailed(inBodyPageWords(failure.message)); });
+    connect(&model_.runner(), &JobRunner::failed, this, &BodyPage::showFailure);
     connect(&model_.inspector(), &JobRunner::failed, this, [this](const Failure& failure) {
         banner().announce(Banner::Tone::Error, inBodyPageWords(failure.message));
     });
@@ -254,6 +271,25 @@ void BodyPage::showResult()
     showInputs();
 }
 
+void BodyPage::showFailure(const Failure& failure)
+{
+    markFailed(inBodyPageWords(failure.message));
+    const BodySource& source = model_.inputs().source;
+    offerTableChoices(
+        banner(), failure.message, {source.reading, source.dimension},
+        [file = source.file.toStdString()](const TableChoice& choice, const Progress& progress) {
+            return previewOf(
+                io::readSimplices(file, choice.dimension, progress, choice.reading.options()).simplices);
+        },
+        [this](const TableChoice& choice) {
+            emit aboutToReplace();
+            BodyInputs inputs = model_.inputs();
+            inputs.source.reading = choice.reading;
+            inputs.source.dimension = choice.dimension;
+            setInputs(inputs);
+        });
+}
+
 void BodyPage::showPicked()
 {
     const bool any = !model_.picked().names.isEmpty();
@@ -269,7 +305,7 @@ void BodyPage::showReadout()
     QStringList facts;
     if (result && result->colours && inputs.picked && *inputs.picked < result->colours->values.size())
         facts.append(
-            tr("%1 = %2").arg(result->colours->name).arg(result->colours->values[*inputs.picked], 0, 'g', 7));
+            tr("%1 = %2").arg(withMonomial(result->colours->name), result->colours->textOf(*inputs.picked)));
     if (const Cut& cut = inputs.display.cut; result && cut.axis >= 0)
         facts.append(tr("Cut at %1 = %2")
                          .arg("xyz"[cut.axis])
@@ -293,7 +329,7 @@ void BodyPage::exportTable(const QString& path)
 {
     if (!model_.result())
         return;
-    save(path, [path, result = model_.result(), tab = tabs_->currentIndex(), picked = model_.inputs().picked,
+    save(path, [path, result = model_.result(), tab = tabs_->checkedId(), picked = model_.inputs().picked,
                 &devices = model_.devices()](const Progress& progress) {
         const std::filesystem::path file = path.toStdString();
         const mesh::Mesh& mesh = result->loaded->mesh();
@@ -318,11 +354,10 @@ void BodyPage::exportTableWithDialog()
 {
     if (!model_.result())
         return;
-    const QString path =
-        askWhereToSave(this, tr("Export table"), tabs_->tabText(tabs_->currentIndex()).toLower(),
-                       {{tr("The table in sight, as CSV"), "csv"},
-                        {tr("All the results, as JSON"), "json"},
-                        {tr("The simplices with their coefficients, for ParaView"), "vtk"}});
+    const QString path = askWhereToSave(this, tr("Export table"), tabs_->checkedButton()->text().toLower(),
+                                        {{tr("The table in sight, as CSV"), "csv"},
+                                         {tr("All the results, as JSON"), "json"},
+                                         {tr("The simplices with their coefficients, for ParaView"), "vtk"}});
     if (!path.isEmpty())
         exportTable(path);
 }

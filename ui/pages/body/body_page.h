@@ -3,9 +3,9 @@
 #include "ui/pages/body/body_model.h"
 #include "ui/pages/page.h"
 
+class QButtonGroup;
 class QLabel;
 class QPushButton;
-class QTabWidget;
 
 namespace tessera::ui {
 
@@ -48,12 +48,14 @@ signals:
 private:
     enum Tab { Properties, Moments, Simplex };
 
+    QWidget* createTables();
     QLayout* createResults();
     void connectParts();
     void start() override;
     void edit(const std::function<void(BodyInputs&)>& change);
     void showInputs();
     void showResult();
+    void showFailure(const Failure& failure);
     void showPicked();
     void showReadout();
     void openPickedOnTaylorPage();
@@ -64,7 +66,7 @@ private:
     BodyControls* controls_;
     BodyView* view_;
     ViewBar* viewBar_;
-    QTabWidget* tabs_;
+    QButtonGroup* tabs_; // which choose the table
     QLabel* pickedName_;
     QPushButton* toTaylor_;
 };

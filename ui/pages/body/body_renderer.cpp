@@ -12,44 +12,70 @@
 namespace tessera::ui {
 namespace {
 
+// The light and the glass are those of body_light.h.
 constexpr const char* facetVertexShader = R"(
     attribute highp vec3 position;
     attribute lowp vec3 colour;
     attribute mediump vec3 normal;
     attribute mediump vec3 corner;
+    attribute mediump vec3 creases;
     uniform highp mat4 projection;
+    uniform highp mat4 rotation;
+    uniform highp mat4 toBall;
     uniform highp vec4 plane;
-    uniform mediump vec3 light;
     varying lowp vec3 shade;
     varying highp vec3 weights;
+    varying mediump vec3 creased;
+    varying highp vec3 inBall;
     covered varying highp float height;
     void main()
     {
-        shade = colour * (0.5 + 0.5 * abs(dot(2.0 * normal - 1.0, light)));
+        mediump vec3 n = normalize((rotation * vec4(2.0 * normal - 1.0, 0.0)).xyz);
+        n = n.z < 0.0 ? -n : n;
+        mediump float key = max(0.0, dot(n, vec3(-0.55, 0.45, 0.7)));
+        mediump float fill = max(0.0, dot(n, vec3(0.8, -0.1, 0.59)));
+        mediump float gloss = pow(max(0.001, dot(n, vec3(-0.3, 0.24, 0.923))), 24.0);
+        shade = colour * (0.46 + 0.06 * n.y + 0.55 * key + 0.16 * fill) + 0.12 * gloss;
         weights = corner;
+        creased = creases;
+        inBall = (toBall * vec4(position, 1.0)).xyz;
         height = dot(plane, vec4(position, 1.0));
         gl_Position = projection * vec4(position, 1.0);
     })";
 
-// Edges fade out as a facet shrinks to a few pixels. `unit` is 0 for no edges.
+// Edges fade out as a facet shrinks to a few pixels. `inks` has the shade of edges and that of creases.
 constexpr const char* facetFragmentShader = R"(
     uniform lowp vec4 section;
+    uniform lowp vec4 glass;
+    uniform highp vec3 outward;
+    uniform highp vec3 stepToCut;
     uniform highp float unit;
+    uniform mediump vec2 inks;
     varying lowp vec3 shade;
     varying highp vec3 weights;
+    varying mediump vec3 creased;
+    varying highp vec3 inBall;
     covered varying highp float height;
+    highp float least(highp vec3 v) { return min(v.x, min(v.y, v.z)); }
     void main()
     {
         highp vec3 across = dFdx(weights);
         highp vec3 down = dFdy(weights);
         highp vec3 altitudes = 1.0 / max(unit * sqrt(across * across + down * down), 1e-6);
         highp vec3 distances = abs(weights) * altitudes;
-        highp float nearness = 1.0 - min(1.0, min(distances.x, min(distances.y, distances.z)));
         highp float size = max(altitudes.x, max(altitudes.y, altitudes.z));
-        highp float edge = 0.45 * sign(unit) * clamp((size - 2.0) / 6.0, 0.0, 1.0) * nearness;
+        highp float edge = clamp((size - 2.0) / 6.0, 0.0, 1.0) * (1.0 - min(1.0, least(distances)));
+        highp float crease = clamp(1.9 - 2.0 * least(distances + 9.0 * (1.0 - creased)), 0.0, 1.0);
         if (height > 0.0)
             discard;
-        gl_FragColor = section.a > 0.0 && !gl_FrontFacing ? section : vec4(shade * (1.0 - edge), 1.0);
+        bool inSection = section.a > 0.0 && !gl_FrontFacing;
+        lowp vec3 surface = inSection ? section.rgb : shade * (1.0 - max(inks.x * edge, inks.y * crease));
+
+        highp vec3 point = inSection ? inBall + height * stepToCut : inBall;
+        highp float along = dot(point, outward);
+        highp float reach = sqrt(max(0.0, 1.0 - dot(point, point) + along * along));
+        highp float opacity = reach > 0.0 && along < reach ? 0.12 + 0.4 * (1.0 - reach) * (1.0 - reach) : 0.0;
+        gl_FragColor = vec4(mix(surface, glass.rgb, glass.a * opacity), 1.0);
     })";
 
 struct FacetVertex {
@@ -57,6 +83,7 @@ struct FacetVertex {
     std::array<std::uint8_t, 4> colour;
     std::array<std::uint8_t, 4> normal;
     std::array<std::uint8_t, 4> corner;
+    std::array<std::uint8_t, 4> creases;
 };
 
 // Facets on the graphics card, in buffers between which a frame can be given up.
@@ -76,6 +103,7 @@ Batches uploaded(const std::vector<Facet>& facets, const BodyFrame& frame, const
             const QVector3D normal = QVector3D::crossProduct(b - a, c - a);
             const QVector3D n = normal * (127 / std::max(normal.length(), 1e-18F)) + QVector3D(128, 128, 128);
             const QRgb rgb = frame.colourOf(facet.simplex);
+            const auto crease = [&](int side) { return byte((facet.creases >> side & 1) * 255); };
             for (int k = 0; k < 3; ++k) {
                 const auto weight = [&](int side) {
                     return byte(((facet.innerSides | 1 << k) >> side & 1) * 255);
@@ -83,7 +111,8 @@ Batches uploaded(const std::vector<Facet>& facets, const BodyFrame& frame, const
                 vertices.push_back({facet.corners[k],
                                     {byte(qRed(rgb)), byte(qGreen(rgb)), byte(qBlue(rgb))},
                                     {byte(n[0]), byte(n[1]), byte(n[2])},
-                                    {weight(0), weight(1), weight(2)}});
+                                    {weight(0), weight(1), weight(2)},
+                                    {crease(0), crease(1), crease(2)}});
             }
         }
         QOpenGLBuffer buffer;
@@ -112,7 +141,8 @@ struct BodyRenderer::State {
             for (const auto& [name, offset] : {std::pair("position", offsetof(FacetVertex, position)),
                                                std::pair("colour", offsetof(FacetVertex, colour)),
                                                std::pair("normal", offsetof(FacetVertex, normal)),
-                                               std::pair("corner", offsetof(FacetVertex, corner))}) {
+                                               std::pair("corner", offsetof(FacetVertex, corner)),
+                                               std::pair("creases", offsetof(FacetVertex, creases))}) {
                 program.enableAttributeArray(name);
                 program.setAttributeBuffer(name, offset == 0 ? GL_FLOAT : GL_UNSIGNED_BYTE,
                                            static_cast<int>(offset), 3, sizeof(FacetVertex));
@@ -201,8 +231,15 @@ QImage BodyRenderer::render(const BodyFrame& frame, const Progress& progress)
                  -1);
     s.program.bind();
     s.program.setUniformValue("projection", toClip * frame.orbit().projection({{}, frame.size}));
-    s.program.setUniformValue("light", frame.light());
-    s.program.setUniformValue("unit", frame.display.edges ? static_cast<float>(frame.sharpness) : 0.0F);
+    s.program.setUniformValue("rotation", frame.orbit().rotation());
+    s.program.setUniformValue("unit", static_cast<float>(frame.sharpness));
+    s.program.setUniformValue("inks", frame.display.edges ? 0.3F : 0.0F, frame.display.creases ? 0.6F : 0.0F);
+    const std::optional<Glass> shown = frame.glass();
+    const Glass glass = shown.value_or(Glass());
+    s.program.setUniformValue("glass", shown ? frame.inks.glass : QColor(Qt::transparent));
+    s.program.setUniformValue("toBall", glass.toBall);
+    s.program.setUniformValue("outward", glass.outward);
+    s.program.setUniformValue("stepToCut", glass.toBall.mapVector(frame.stepToCut()));
     s.program.setUniformValue("section",
                               frame.paintsBacksAsSection() ? frame.inks.section : QColor(Qt::transparent));
     s.draw(batches, scene.plane(frame.display.cut), progress);

@@ -7,6 +7,8 @@
 
 #include <QFileInfo>
 
+#include <set>
+
 namespace tessera::ui {
 namespace {
 
@@ -59,6 +61,7 @@ std::shared_ptr<const BodyColours> coloursOf(const mesh::Mesh& mesh, const BodyS
                                              DeviceRegistry& devices, const Progress& progress)
 {
     taylor::Job job = jobOf(settings);
+    job.expansion.scalar = true;      // a simplex has one colour
     int& order = job.expansion.order; // no higher than the coefficient needs
     while (series::seriesSize(mesh.shape.dimension, order - 1) > settings.coefficient)
         --order;
@@ -69,7 +72,70 @@ std::shared_ptr<const BodyColours> coloursOf(const mesh::Mesh& mesh, const BodyS
     return colours;
 }
 
+// Numbers that only tell groups apart become categories, as texts are.
+void nameNumberedGroups(BodyColours& colours)
+{
+    std::set<double> numbers;
+    for (const double x : colours.values)
+        if (!std::isnan(x))
+            numbers.insert(x);
+    const std::vector<double> rising(numbers.begin(), numbers.end());
+    for (const double x : rising)
+        colours.categories.append(QString::number(x, 'g', 15));
+    for (double& x : colours.values)
+        if (!std::isnan(x))
+            x = static_cast<double>(std::ranges::lower_bound(rising, x) - rising.begin());
+}
+
+// A file may name groups that hold none of the simplices, such as those of its boundary.
+void dropUnusedCategories(BodyColours& colours)
+{
+    const QStringList all = std::exchange(colours.categories, {});
+    nameNumberedGroups(colours);
+    for (QString& category : colours.categories)
+        category = all.at(category.toInt());
+}
+
+// Where numbers and texts share a name, the texts count, as for the groups of `tessera taylor`.
+std::shared_ptr<const BodyColours> coloursOfField(const io::CellData& data, const QString& name)
+{
+    const io::CellColumn* field = nullptr;
+    for (const io::CellColumn& column : data.columns)
+        if (QString::fromStdString(column.name) == name && !column.values.empty() &&
+            (!field || field->texts.empty()))
+            field = &column;
+    auto colours =
+        std::make_shared<BodyColours>(BodyColours{.name = name, .categories = toStringList(field->texts)});
+    colours->values.reserve(data.records.size());
+    for (const std::uint32_t record : data.records)
+        colours->values.push_back(record < field->values.size() ? field->values[record] : NAN);
+    if (!field->texts.empty())
+        dropUnusedCategories(*colours);
+    else if (name == "group" || name == "entity")
+        nameNumberedGroups(*colours);
+    colours->scale = scaleOver(colours->values, Type::F64);
+    return colours;
+}
+
 } // namespace
+
+QStringList LoadedBody::fields() const
+{
+    QStringList names;
+    for (const io::CellColumn& column : input->cellData.columns)
+        if (!column.values.empty() && !column.name.empty() && input->cellData.records.size() == mesh().size())
+            names.append(QString::fromStdString(column.name));
+    names.removeDuplicates();
+    return names;
+}
+
+QString BodyColours::textOf(std::size_t simplex) const
+{
+    const double x = values[simplex];
+    if (categories.isEmpty())
+        return QString::number(x, 'g', 7);
+    return std::isnan(x) ? QStringLiteral("none") : categories[static_cast<qsizetype>(x)];
+}
 
 std::shared_ptr<const LoadedBody> loadBody(const BodySource& source, const LoadedBody* earlier,
                                            const Progress& progress)
@@ -77,14 +143,15 @@ std::shared_ptr<const LoadedBody> loadBody(const BodySource& source, const Loade
     Stopwatch watch;
     const BodyExample* example = source.file.isEmpty() ? &bodyExamples().at(source.example) : nullptr;
     std::shared_ptr<const io::LoadedMesh> input;
-    if (earlier && std::tie(source.file, source.example, source.dimension) ==
-                       std::tie(earlier->source.file, earlier->source.example, earlier->source.dimension))
+    if (earlier && std::tie(source.file, source.example, source.dimension, source.reading) ==
+                       std::tie(earlier->source.file, earlier->source.example, earlier->source.dimension,
+                                earlier->source.reading))
         input = earlier->input;
     else if (example)
         input = std::make_shared<io::LoadedMesh>(io::LoadedMesh{example->make()});
     else
         input = std::make_shared<io::LoadedMesh>(
-            io::readMesh(source.file.toStdString(), source.dimension, progress));
+            io::readMesh(source.file.toStdString(), source.dimension, progress, source.reading.options()));
     Timings timings{.read = watch.lap()};
     mesh::Body body =
         makeBody(input->mesh, source.treatment, source.file.toStdString(), progress, source.overlaps);
@@ -113,8 +180,11 @@ SharedBody computeBody(std::shared_ptr<const LoadedBody> loaded, const BodySetti
     int& coefficient = result->settings.coefficient;
     if (std::cmp_greater_equal(coefficient, result->moments->raw.size()))
         coefficient = 0;
-    if (alike && before.formula == settings.formula && before.coefficient == coefficient)
+    if (alike && before.formula == settings.formula && before.coefficient == coefficient &&
+        before.field == settings.field)
         result->colours = earlier->colours;
+    else if (coefficient < 0 && result->loaded->fields().contains(settings.field))
+        result->colours = coloursOfField(result->loaded->input->cellData, settings.field);
     else if (coefficient >= 0)
         result->colours = coloursOf(mesh, result->settings, devices, progress);
     return result;
@@ -146,26 +216,27 @@ void writeSimplices(const BodyResult& result, std::size_t first, std::size_t cou
 {
     constexpr std::size_t batch = 16384;
     const mesh::Mesh& mesh = result.loaded->mesh();
-    RowLayout layout{
-        "simplex", {}, count, Type::F64, [first](std::size_t row) { return std::to_string(first + row); }};
+    const BodyColours* colours = result.colours.get();
+    std::string text = "simplex";
     for (int vertex = 0; vertex < mesh.shape.vertices; ++vertex)
         for (int axis = 0; axis < mesh.shape.dimension; ++axis)
-            layout.columns.push_back("v" + std::to_string(vertex) + "_" + std::to_string(axis));
-    if (result.colours)
-        layout.columns.push_back(result.colours->name.toStdString());
-    io::CsvWriter writer(output);
-    writer.begin(layout);
+            text += ",v" + std::to_string(vertex) + "_" + std::to_string(axis);
+    text += colours ? "," + io::csvCell(colours->name.toStdString()) + "\n" : "\n";
     for (std::size_t done = 0; done < count; done += batch) {
         progress.report(static_cast<double>(done) / static_cast<double>(count));
         const SimplexSet set = simplicesIn(mesh, first + done, std::min(batch, count - done));
-        std::vector<double> rows;
         for (std::size_t k = 0; k < set.size(); ++k) {
-            const double* corners = &set.coordinates[k * mesh.shape.coordinates()];
-            rows.insert(rows.end(), corners, corners + mesh.shape.coordinates());
-            if (result.colours)
-                rows.push_back(result.colours->values[first + done + k]);
+            const std::size_t simplex = first + done + k;
+            text += std::to_string(simplex);
+            for (std::size_t j = 0; j < mesh.shape.coordinates(); ++j)
+                text += "," + io::formatNumber(set.coordinates[k * mesh.shape.coordinates() + j]);
+            if (colours)
+                text += "," + (colours->categories.isEmpty()
+                                   ? io::formatNumber(colours->values[simplex])
+                                   : io::csvCell(colours->textOf(simplex).toStdString()));
+            text += '\n';
         }
-        writer.write(rows.data(), set.size());
+        output.write(std::exchange(text, {}));
     }
 }
 

@@ -18,14 +18,21 @@ struct LoadedBody {
     Timings timings;
 
     const mesh::Mesh& mesh() const { return input->mesh; }
+
+    /// The names of the groups and the cell data that its file has.
+    QStringList fields() const;
 };
 
-/// One coefficient of each simplex.
+/// One coefficient of each simplex, or its value in a field of the mesh.
 struct BodyColours {
     QString name;
     std::vector<double> values{};
     ColourScale scale{};
     std::vector<std::string> warnings{};
+    QStringList categories{}; // if there are any, each value is a position among them
+
+    /// One simplex's value, for a user to read.
+    QString textOf(std::size_t simplex) const;
 };
 
 struct BodyResult {

@@ -1,5 +1,7 @@
 #include "ui/pages/body/body_scene.h"
 
+#include "core/mesh/creases.h"
+
 #include <QVector2D>
 
 namespace tessera::ui {
@@ -96,6 +98,9 @@ BodyScene::BodyScene(const mesh::Mesh& mesh, const mesh::Body& body, const Progr
     if (size.z <= 1e-9 * radius_)
         home = {.yaw = 0, .pitch = 90};
 
+    bottom = place(box_.low).z();
+    top = place(box_.high).z();
+
     addPieces(body, progress);
     for (std::size_t k = 0; k < body.openEdges.size(); ++k)
         addEdges(body.openEdges, k, mesh::Body::noSource, openEdges);
@@ -135,7 +140,10 @@ void BodyScene::addPieces(const mesh::Body& body, const Progress& progress)
             progress.check();
         return place(pointOf(pieces, pieces.cells[n * piece + k % n]));
     };
+    mesh::Mesh skin{{3, pieces.shape.dimension}, pieces.points};
     const auto addFacet = [&](std::size_t piece, std::size_t first) {
+        for (std::size_t k = first; k < first + 3; ++k)
+            skin.cells.push_back(pieces.cells[n * piece + k % n]);
         fine.facets.push_back({{corner(piece, first), corner(piece, first + 1), corner(piece, first + 2)},
                                body.sources[piece]});
     };
@@ -154,6 +162,16 @@ void BodyScene::addPieces(const mesh::Body& body, const Progress& progress)
         for (std::size_t k = 0; k < pieces.size(); ++k)
             addEdges(pieces, k, body.sources[k], fine.strokes);
     }
+    markCreases(skin, progress);
+}
+
+// A solid has no border: a side without a neighbour is where one triangle meets the pieces of another.
+void BodyScene::markCreases(const mesh::Mesh& triangles, const Progress& progress)
+{
+    constexpr double creaseDegrees = 35;
+    const std::vector<std::uint8_t> creases = creasesOf(triangles, creaseDegrees, !solid, progress);
+    for (std::size_t k = 0; k < creases.size(); ++k)
+        fine.facets[k].creases = creases[k];
 }
 
 void BodyScene::addEdges(const mesh::Mesh& mesh, std::size_t cell, std::uint32_t simplex,

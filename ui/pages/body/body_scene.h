@@ -11,6 +11,7 @@ struct Facet {
     std::array<QVector3D, 3> corners;
     std::uint32_t simplex;
     std::uint8_t innerSides = 0; // bit k: the side opposite corner k is no edge
+    std::uint8_t creases = 0;    // bit k: the surface bends sharply there, or ends
 };
 
 struct Stroke {
@@ -47,6 +48,8 @@ public:
 
     Orbit home;
     bool solid = false;
+    float bottom = 0; // the lowest z
+    float top = 0;
     Shapes fine;
     std::optional<Shapes> coarse; // of a large body, to show while it moves
     std::vector<Stroke> openEdges;
@@ -60,6 +63,7 @@ private:
     };
 
     void addPieces(const mesh::Body& body, const Progress& progress);
+    void markCreases(const mesh::Mesh& triangles, const Progress& progress);
     void addEdges(const mesh::Mesh& mesh, std::size_t cell, std::uint32_t simplex,
                   std::vector<Stroke>& strokes) const;
 

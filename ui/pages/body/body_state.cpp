@@ -58,6 +58,14 @@ QJsonObject toJson(const BodyInputs& inputs, const QDir& folder)
         state["file"] = pathToStore(folder, source.file);
     if (source.overlaps == mesh::Overlaps::Add)
         state["overlaps"] = "add";
+    if (!display.creases)
+        state["creases"] = false;
+    if (!display.shadow)
+        state["shadow"] = false;
+    if (!source.reading.isEmpty())
+        state["reading"] = source.reading.toJson();
+    if (!settings.field.isEmpty())
+        state["field"] = settings.field;
     if (const auto& orbit = display.orbit)
         state["orbit"] = QJsonObject{{"yaw", orbit->yaw},
                                      {"pitch", orbit->pitch},
@@ -82,12 +90,14 @@ BodyInputs bodyInputsFrom(const QJsonObject& state, const QDir& folder)
     take(state["dimension"], source.dimension, 0, limits::dimension);
     source.treatment = storedChoice(state["as"], treatmentNames(), source.treatment);
     source.overlaps = state["overlaps"] == "add" ? mesh::Overlaps::Add : mesh::Overlaps::Union;
+    source.reading = TableReading::fromJson(state["reading"]);
 
     take(state["order"], settings.order, 0, limits::order);
     settings.device = state["device"].toString(settings.device);
     settings.precision = state["precision"].toString() == "f32" ? Type::F32 : Type::F64;
     settings.formula = state["formula"].toString(settings.formula);
     take(state["coefficient"], settings.coefficient, -1, limits::coefficients);
+    settings.field = settings.coefficient < 0 ? state["field"].toString() : QString();
 
     const auto map = std::ranges::find(colourMaps(), state["colours"].toString(), &ColourMap::name);
     display.colourMap = map == colourMaps().end() ? 0 : static_cast<int>(map - colourMaps().begin());
@@ -95,6 +105,8 @@ BodyInputs bodyInputsFrom(const QJsonObject& state, const QDir& folder)
                                      {"axes", &display.axes},
                                      {"ellipsoid", &display.ellipsoid},
                                      {"faults", &display.faults},
+                                     {"creases", &display.creases},
+                                     {"shadow", &display.shadow},
                                      {"cutKeepsHigh", &display.cut.keepsHigh}})
         *flag = state[name].toBool(*flag);
     take(state["cutAxis"], display.cut.axis, -1, 2);
@@ -124,7 +136,7 @@ QStringList momentsCommand(const BodyInputs& inputs, const BodyResult* shown)
               << "add";
     if (source.dimension > 0)
         words << "--dim" << QString::number(source.dimension);
-    return words + deviceWords(inputs.settings.device, inputs.settings.precision);
+    return words + source.reading.words() + deviceWords(inputs.settings.device, inputs.settings.precision);
 }
 
 } // namespace tessera::ui

@@ -1,5 +1,6 @@
 #include "ui/pages/body/body_view.h"
 
+#include "ui/pages/body/body_backdrop.h"
 #include "ui/pages/body/body_overlay.h"
 
 #include <QOffscreenSurface>
@@ -100,6 +101,7 @@ void BodyView::draw(const BodyFrame& frame)
         openGl = !picture.isNull();
         if (!openGl)
             picture = rasterise(frame, progress);
+        paintBackdrop(picture, frame, progress);
         paintStrokes(picture, frame, progress);
     } catch (const std::exception&) { // abandoned, or out of memory: the marks alone are then shown
         picture = {};
@@ -133,6 +135,7 @@ Figure BodyView::figure() const
                 painter.setFont(font);
                 const BodyFrame frame{result, display, inks, bodyArea(whole, *result, font).size(), 2};
                 QImage picture = rasterise(frame, {});
+                paintBackdrop(picture, frame, {});
                 paintStrokes(picture, frame, {});
                 paintBody(painter, whole, frame, picture, picked);
             },
