@@ -15,6 +15,10 @@ foreach(name undo all_pages machine_pages plot window workspace taylor_page body
     target_sources(ui_tests PRIVATE ui/${name}_test.cpp)
     tessera_register_window_test(${name} ${name})
 endforeach()
+foreach(name ambiguous_table body_looks sparse_fill taylor_rows)
+    target_sources(ui_tests PRIVATE ui/${name}_test.cpp)
+    tessera_register_window_test(${name} ${name})
+endforeach()
 tessera_unify(ui_tests)
 
 # This links no widgets, as the models must not.

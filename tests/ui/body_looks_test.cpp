@@ -1,0 +1,159 @@
+// The Body page's creases, shadow, ellipsoid and fields.
+
+#include "tests/ui/driver.h"
+
+#include "core/mesh/creases.h"
+#include "ui/pages/body/body_page.h"
+#include "ui/pages/body/body_view.h"
+
+#include <QTableView>
+
+namespace body_looks_test {
+
+using namespace tessera;
+using namespace tessera::ui;
+
+// A box of 4 by 2 by 1, whose top is a group of its own.
+constexpr const char* box =
+    "v 0 0 0\nv 4 0 0\nv 4 2 0\nv 0 2 0\nv 0 0 1\nv 4 0 1\nv 4 2 1\nv 0 2 1\ng walls\n"
+    "f 4 3 2 1\nf 1 2 6 5\nf 2 3 7 6\nf 3 4 8 7\nf 4 1 5 8\ng =<lid>\nf 5 6 7\nf 5 7 8\n";
+
+class BodyLooksTest : public QObject, test::Driver<BodyPage> {
+    Q_OBJECT
+
+    BodyView* view() const { return &page().view(); }
+    QRgb colourOn(const mesh::Vector& point) const
+    {
+        return test::colourAt(view(), view()->positionOf(point));
+    }
+
+    int darkestNear(const mesh::Vector& point) const
+    {
+        int darkest = 255;
+        for (const int down : {-1, 0, 1})
+            darkest = std::min(darkest,
+                               qGray(test::colourAt(view(), view()->positionOf(point) + QPointF(0, down))));
+        return darkest;
+    }
+
+    bool openPlainly(const std::string& name, const std::string& text)
+    {
+        page().setInputs({.source = {.file = folder_.write(name, text).c_str()},
+                          .display = {.axes = false, .ellipsoid = false, .creases = false, .shadow = false}});
+        return settle();
+    }
+
+    static void addRenderers()
+    {
+        QTest::addColumn<bool>("openGl");
+        QTest::newRow("OpenGL") << true;
+        QTest::newRow("QPainter") << false;
+    }
+
+private slots:
+    void cleanup() { window_.reset(); }
+
+    // Two triangles that share no point's number, with the second turned up from their common side.
+    void aCreaseGoesByTheAngleAlone()
+    {
+        const auto folded = [](double z, bool borders) {
+            const mesh::Mesh pair{
+                {3, 3}, {0, -1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 0, 1, 0, 0, 0, 1, z}, {0, 1, 2, 3, 4, 5}};
+            return mesh::creasesOf(pair, 45, borders);
+        };
+        QCOMPARE(folded(0.99, false), (std::vector<std::uint8_t>{0, 0}));
+        QCOMPARE(folded(1.01, false), (std::vector<std::uint8_t>{1, 4}));
+        QCOMPARE(folded(0, true), (std::vector<std::uint8_t>{6, 3}));
+    }
+
+    void creasesShowAndDiagonalsDoNot_data() { addRenderers(); }
+    void creasesShowAndDiagonalsDoNot()
+    {
+        QFETCH(bool, openGl);
+        QVERIFY(openWindow("body", openGl) && openPlainly("box.obj", box));
+        QCOMPARE(view()->usesOpenGl(), openGl);
+        const int edge = darkestNear({2, 0, 1});
+        const int diagonal = darkestNear({2, 1, 1});
+        const int hidden = darkestNear({2, 2, 0});
+        QVERIFY(click("creases"));
+        VERIFY_AT_MOST(darkestNear({2, 0, 1}), 0.7 * edge);
+        QCOMPARE(darkestNear({2, 1, 1}), diagonal);
+        QCOMPARE(darkestNear({2, 2, 0}), hidden);
+    }
+
+    void theShadowLiesUnderTheBody_data() { addRenderers(); }
+    void theShadowLiesUnderTheBody()
+    {
+        QFETCH(bool, openGl);
+        QVERIFY(openWindow("body", openGl) && openPlainly("box.obj", box));
+        const QRgb paper = colourOn({2, -0.05, -0.1});
+        const QRgb lid = colourOn({2, 1, 1});
+        QVERIFY(click("shadow"));
+        VERIFY_AT_MOST(qGray(colourOn({2, -0.05, -0.1})), qGray(paper) - 20);
+        QCOMPARE(colourOn({2, -1, -0.1}), paper);
+        QCOMPARE(colourOn({2, 1, 1}), lid);
+    }
+
+    // The semi-axes are sqrt(5 / 12) of the sides, so the glass covers the middle of a face and not a corner.
+    void theEllipsoidTintsWhatIsBehindIt_data() { addRenderers(); }
+    void theEllipsoidTintsWhatIsBehindIt()
+    {
+        QFETCH(bool, openGl);
+        QVERIFY(openWindow("body", openGl) && openPlainly("box.obj", box));
+        const std::array<mesh::Vector, 3> points{{{2.4, 1.2, 1}, {3.7, 0.1, 1}, {-0.3, 1, 0.6}}};
+        std::array<QRgb, 3> before{};
+        std::ranges::transform(points, before.begin(), [&](const mesh::Vector& p) { return colourOn(p); });
+        QVERIFY(click("ellipsoid"));
+        QVERIFY(colourOn(points[0]) != before[0] && colourOn(points[2]) != before[2]);
+        VERIFY_AT_MOST(std::abs(qGray(colourOn(points[0])) - qGray(before[0])), 25);
+        QCOMPARE(colourOn(points[1]), before[1]);
+    }
+
+    void groupsColourTheBodyAndHaveALegend()
+    {
+        QVERIFY(openWindow("body") && openPlainly("box.obj", box));
+        QVERIFY(press("coefficient", Qt::Key_Down));
+        QCOMPARE(find<QComboBox>("coefficient")->currentText(), "group");
+        QVERIFY(qRed(colourOn({2, 1, 1})) > qRed(colourOn({2, 0, 0.5})) + 100); // the two ends of the map
+        QTest::mouseClick(view(), Qt::LeftButton, {}, view()->positionOf({1, 1.5, 1}).toPoint());
+        QVERIFY(settle());
+        QCOMPARE(label("readout"), "group = =<lid>");
+        for (const char* name : {"groups.svg", "groups.csv"}) {
+            page().exportPlot(folder_.path(name).c_str());
+            QVERIFY(settle());
+        }
+        const QStringList texts = test::textsOfSvg(folder_.path("groups.svg"));
+        QVERIFY(texts.contains("walls") && texts.contains("=<lid>") && texts.contains("box.obj: group"));
+        VERIFY_CONTAINS(readFile(folder_.path("groups.csv")), "\n11,0,0,1,4,2,1,0,2,1,\"'=<lid>\"\n");
+
+        const QDir folder(folder_.path().c_str());
+        const QJsonObject state = page().state(folder);
+        QVERIFY(openWindow("body"));
+        page().restore(state, folder);
+        QVERIFY(settle());
+        QCOMPARE(page().state(folder), state);
+        QCOMPARE(page().model().result()->colours->textOf(0), "walls");
+    }
+
+    void eachSimplexOfACellHasItsData()
+    {
+        QVERIFY(openWindow("body"));
+        QVERIFY(openPlainly("plate.vtk",
+                            "# vtk DataFile Version 3.0\nplate\nASCII\nDATASET POLYDATA\nPOINTS 5 double\n"
+                            "0 0 0 1 0 0 1 1 0 0 1 0 2 0 0\nPOLYGONS 2 9\n4 0 1 2 3\n3 1 4 2\n"
+                            "CELL_DATA 2\nSCALARS heat double\nLOOKUP_TABLE default\n20 70.5\n"));
+        QVERIFY(press("coefficient", Qt::Key_Down));
+        QCOMPARE(page().model().result()->colours->values, (std::vector<double>{20, 20, 70.5}));
+        QVERIFY(press("coefficient", Qt::Key_Down) && press("coefficient", Qt::Key_Down));
+        QCOMPARE(find<QComboBox>("coefficient")->currentText(), "c_1_0_0 (x)");
+        QCOMPARE(page().model().result()->colours->values.back(), 0.5 * 4 / 3);
+        QCOMPARE(find<QTableView>("moments")->model()->headerData(5, Qt::Vertical).toString(),
+                 "m_1_1_0 (xy)");
+    }
+};
+
+const tessera::test::Registered<BodyLooksTest> registered("body_looks");
+
+} // namespace body_looks_test
+
+#include "body_looks_test.moc"
