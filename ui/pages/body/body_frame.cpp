@@ -24,7 +24,7 @@ QVector3D channelsOf(QRgb colour)
 
 QRgb packed(const QVector3D& channels)
 {
-    const auto byte = [&](int k) { return static_cast<int>(std::min(channels[k], 1.0F) * 255 + 0.5F); };
+    const auto byte = [&](int k) { return qRound(std::min(channels[k], 1.0F) * 255); };
     return qRgb(byte(0), byte(1), byte(2));
 }
 

@@ -104,6 +104,8 @@ std::shared_ptr<const BodyColours> coloursOfField(const io::CellData& data, cons
         if (QString::fromStdString(column.name) == name && !column.values.empty() &&
             (!field || field->texts.empty()))
             field = &column;
+    if (!field)
+        return nullptr;
     auto colours =
         std::make_shared<BodyColours>(BodyColours{.name = name, .categories = toStringList(field->texts)});
     colours->values.reserve(data.records.size());
