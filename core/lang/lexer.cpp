@@ -62,7 +62,8 @@ private:
     {
         const char c = peek();
         const std::uint32_t begin = at_;
-        if (c == ' ' || c == '\t' || c == '\r') {
+        const bool marksRaw = c == 'r' && (peek(1) == '"' || peek(1) == '\''); // as every text is
+        if (c == ' ' || c == '\t' || c == '\r' || marksRaw) {
             ++at_;
         } else if (c == '#') {
             at_ = std::min(text_.find('\n', at_), text_.size());

@@ -1,6 +1,7 @@
 target_sources(tessera_array PRIVATE
     algorithm_builtins.cpp
     builtins.cpp
+    drawing_builtins.cpp
     element_builtins.cpp
     evaluator.cpp
     family_builtins.cpp

@@ -107,7 +107,7 @@ const std::map<std::string, Builtin>& builtins()
     static const std::map<std::string, Builtin> all = [] {
         std::map<std::string, Builtin> table;
         for (const auto family : {elementBuiltins, shapeBuiltins, algorithmBuiltins, familyBuiltins,
-                                  imageBuiltins, sequenceBuiltins, transformBuiltins})
+                                  imageBuiltins, sequenceBuiltins, transformBuiltins, drawingBuiltins})
             for (const Builtin& builtin : family())
                 table.emplace(builtin.name(), builtin);
         // A script's environment has the one that works.

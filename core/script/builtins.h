@@ -46,6 +46,9 @@ std::vector<Builtin> imageBuiltins();
 std::vector<Builtin> sequenceBuiltins();
 std::vector<Builtin> transformBuiltins();
 
+/// These only refuse. A script's environment has the ones that work.
+std::vector<Builtin> drawingBuiltins();
+
 /// The one table of functions, which scripts, formulas, completion and the manual's list all go by.
 const std::map<std::string, Builtin>& builtins();
 

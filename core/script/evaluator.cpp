@@ -42,13 +42,21 @@ void Evaluator::run(const std::function<void(const Value&)>& take)
     if (script_.empty())
         fail({}, "the text is empty", "Write an expression.");
     const Statement& last = script_.back();
-    if (last.kind != Statement::Kind::Evaluate)
+    const bool endsInValue = last.kind == Statement::Kind::Evaluate;
+    const auto refuseEnd = [&] {
         fail(last.target.span.end > 0 ? last.target.span : last.value.span, "the last line gives no result",
              "End with an expression.");
+    };
+    if (!endsInValue && !environment_.mayDraw())
+        refuseEnd();
     const auto globals = std::make_shared<Scope>();
     captured_.push_back(globals);
-    execute(std::span(script_).first(script_.size() - 1), *globals);
-    const Value result = evaluate(last.value, *globals);
+    execute(std::span(script_).first(script_.size() - (endsInValue ? 1 : 0)), *globals);
+    Value result = endsInValue ? evaluate(last.value, *globals) : Value();
+    if (const std::optional<Array> drawn = environment_.lastDrawn(); drawn && result.isNone())
+        result = *drawn;
+    else if (!endsInValue)
+        refuseEnd();
     globals->names.clear(); // so that no array is held for a name's sake
     at(last.value.span, [&] { take(result); });
 }
@@ -329,7 +337,7 @@ Value Evaluator::invoke(const OwnFunction& definition, const Arguments& argument
         flow = execute(*definition.body, *local);
     else
         flow.result = evaluate(definition.head.children[0], *local);
-    if (!flow.returned.all)
+    if (!flow.returned.all && (flow.returned || !environment_.mayDraw())) // a function may be there to draw
         throw InputError(quote(definition.name) + " returns nothing", "End its def with return.");
     if (captured_.back().lock() == local)
         captured_.pop_back();

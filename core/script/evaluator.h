@@ -22,6 +22,10 @@ public:
     /// Past so many operations, the script is refused.
     virtual std::size_t stepLimit() const { return SIZE_MAX; }
 
+    /// A script that draws needs no result of its own: the data of its last mark stands in.
+    virtual bool mayDraw() const { return false; }
+    virtual std::optional<Array> lastDrawn() const { return std::nullopt; }
+
     /// What a list or a tuple holds for an item that is written in it.
     virtual Value listed(Value item) const { return item; }
 };

@@ -63,6 +63,7 @@ Outcome run(const Script& script, const std::shared_ptr<Engine>& engine)
         if (!parts[0].place.empty())
             outcome.parts = std::move(parts);
         outcome.sliders = environment.sliders();
+        outcome.panels = environment.panels();
         outcome.unusedParameters = environment.unusedParameters();
     }
     const double seconds = watch.seconds();

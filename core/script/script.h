@@ -3,6 +3,7 @@
 #include "core/array/runtime/engine.h"
 #include "core/device/registry.h"
 #include "core/lang/source.h"
+#include "core/script/drawing.h"
 #include "core/sparse/matrix.h"
 
 #include <map>
@@ -52,6 +53,9 @@ struct Outcome {
     /// Of series that needed more precision, and of members of a batch that failed.
     std::vector<std::string> notes{};
     std::vector<std::string> warnings{};
+
+    /// What plot() and its kin have drawn.
+    std::vector<Panel> panels{};
 };
 
 /// Throws lang::ScriptError where a place in the script is to blame, and other Errors elsewhere.

@@ -67,7 +67,7 @@ std::optional<Value> ScriptEnvironment::find(const std::string& name, const Scop
         return found->second;
     }
     if (name != "slider")
-        return std::nullopt;
+        return drawingFunction(name, drawing_);
     return Value(Value::Function{name, [this](const Arguments& arguments) {
                                      const Values a = builtins().at("slider").bind(arguments);
                                      return slide({a[0].text(), a[1].real(), a[2].real(), a[3].real()});

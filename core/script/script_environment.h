@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/script/drawing_builtins.h"
 #include "core/script/evaluator.h"
 #include "core/script/script.h"
 
@@ -7,7 +8,7 @@
 
 namespace tessera::array {
 
-/// A script's inputs, parameters and sliders, on the current engine.
+/// A script's inputs, parameters, sliders and drawing, on the current engine.
 class ScriptEnvironment : public Environment {
 public:
     /// The script must outlive it.
@@ -15,8 +16,11 @@ public:
 
     std::optional<Value> find(const std::string& name, const Scope& scope) override;
     std::vector<std::string> names() const override;
+    bool mayDraw() const override { return mentionsDrawing(script_.source.text); }
+    std::optional<Array> lastDrawn() const override { return drawing_.last; }
 
     const std::vector<Slider>& sliders() const { return sliders_; }
+    const std::vector<Panel>& panels() const { return drawing_.panels; }
 
     /// The parameters that no name and no slider has asked for so far.
     std::vector<std::string> unusedParameters() const { return {unused_.begin(), unused_.end()}; }
@@ -29,6 +33,7 @@ private:
     std::map<std::string, Value> given_;
     std::set<std::string> unused_;
     std::vector<Slider> sliders_;
+    Drawing drawing_;
 };
 
 } // namespace tessera::array

@@ -275,7 +275,7 @@ void fuzzTetgen(const Input& in, Verdict& verdict)
 void fuzzLesson(const Input& in, Verdict& verdict)
 {
     const QString file = saved(in, "dropped", in.bytes).c_str();
-    attempt(verdict, [&] { ui::readLesson(file); });
+    attempt(verdict, [&] { ui::parseLesson(file, ui::readLessonText(file)); });
     if (in.dimension != 0)
         ui::pagesSuiting(file);
 }

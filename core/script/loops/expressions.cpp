@@ -2,6 +2,7 @@
 #include "core/script/loops/translator.h"
 
 #include "core/array/nests/functions.h"
+#include "core/script/drawing_builtins.h"
 
 #include <algorithm>
 #include <fmt/format.h>
@@ -101,7 +102,8 @@ Operand Translator::variable(const Expression& name, bool toCall)
     if (!value)
         throw Unsuited();
     const bool isScripts = outer.find(name.text) != nullptr;
-    if (value->as<Value::Function>() && !isScripts && name.text != "slider" && builtins().contains(name.text))
+    const bool hasEffect = name.text == "slider" || isDrawingFunction(name.text);
+    if (value->as<Value::Function>() && !isScripts && !hasEffect && builtins().contains(name.text))
         return &builtins().at(name.text);
     return imported(nest_, *value, value->as<Array>() && around_.mayFix(name.text, *value->as<Array>()));
 }
