@@ -4,9 +4,11 @@
 #include "app/process.h"
 #include "core/base/files.h"
 #include "core/base/host.h"
+#include "core/base/text.h"
 #include "core/device/registry.h"
 #include "ui/common/appearance.h"
 #include "ui/common/input_files.h"
+#include "ui/plots/movie.h"
 #include "ui/plots/plot_export.h"
 #include "ui/shell/main_window.h"
 #include "ui/shell/page_kinds.h"
@@ -34,6 +36,10 @@ struct Options {
     QSize size{};
     bool presenting = false;
     bool measuring = false;
+    std::optional<QString> figureSize{};
+    std::optional<double> fontPoints{};
+    std::optional<QString> animated{};
+    int frames = 0;
 
     bool unattended() const { return !exportFile.isEmpty() || !screenshotFile.isEmpty() || measuring; }
 };
@@ -73,6 +79,55 @@ QSize sizeNamed(const QString& text)
     return size;
 }
 
+// What is not given is as in `usual`. Without a font size, a figure's type grows with it, from 8 points.
+ui::FigureFormat formatOf(const Options& options, const ui::FigureFormat& usual)
+{
+    ui::FigureFormat format = usual;
+    if (options.figureSize) {
+        const ui::FigureFormat page;
+        format.setSize(*options.figureSize);
+        const double growth = std::min(format.inches().width() / page.inches().width(),
+                                       format.inches().height() / page.inches().height());
+        format.fontPoints = std::clamp(std::round(growth * page.fontPoints), 8.0, 100.0);
+    }
+    format.fontPoints = options.fontPoints.value_or(format.fontPoints);
+    format.check();
+    return format;
+}
+
+void readExportOptions(const QCommandLineParser& parser, Options& options)
+{
+    for (const std::string name : {"figure-size", "font-size", "animate", "frames"})
+        if (parser.isSet(name.c_str()) && !parser.isSet("export"))
+            throw InputError("--" + name + " is for an export", "Add --export FILE.");
+    if (parser.isSet("figure-size"))
+        options.figureSize = parser.value("figure-size");
+    if (parser.isSet("font-size"))
+        options.fontPoints = parseNumber(parser.value("font-size").toStdString()).value_or(0);
+    if (parser.isSet("animate"))
+        options.animated = parser.value("animate");
+    const std::string extension = extensionOf(options.exportFile.toStdString());
+    if (!options.animated && (parser.isSet("frames") || extension == ".gif" || extension == ".mp4"))
+        throw InputError("an animation needs a slider", "Add --animate SLIDER.");
+    options.frames = parser.value("frames").toInt();
+    if (parser.isSet("frames") && (options.frames < 2 || options.frames > ui::mostFrames))
+        throw InputError(quote(parser.value("frames").toStdString()) + " is not a number of frames",
+                         "Give a whole number from 2 to " + std::to_string(ui::mostFrames) + ".");
+    if (parser.isSet("export"))
+        (options.animated ? ui::checkMovieExtension : ui::checkPlotExtension)(options.exportFile);
+    formatOf(options, {});
+}
+
+// Without a page or a file, the first page that has the view.
+int pageForView(const QString& name, const Options& options)
+{
+    if (options.page || !options.file.isEmpty())
+        return options.page ? *options.page : ui::pageFor(options.file, 0);
+    const auto has = [&](const ui::PageKind& kind) { return kind.views.contains(name); };
+    const auto found = std::ranges::find_if(ui::pageKinds(), has);
+    return found == ui::pageKinds().end() ? 0 : static_cast<int>(found - ui::pageKinds().begin());
+}
+
 void printUsage()
 {
     QStringList pages;
@@ -87,11 +142,15 @@ void printUsage()
         "  --page NAME            Open on this page: %s\n"
         "  --view NAME            Open on this view of the page\n%s"
         "  --export FILE          Save the page's plot (.png, .svg, .pdf) or its data (.csv), and exit\n"
+        "  --figure-size SIZE     Of the export, such as 85x60mm, 3.5x2.5in or 1280x720px\n"
+        "  --font-size POINTS     Of the export's text\n"
+        "  --animate SLIDER       Export a sweep of this slider, or the fractal's zoom, as .gif or .mp4\n"
+        "  --frames N             Of the animation\n"
         "  --screenshot FILE.png  Save a picture of the window, and exit\n"
         "  --no-opengl            Draw without OpenGL\n"
         "  --theme NAME           system, light or dark\n"
         "  --size WIDTHxHEIGHT    The size of the window\n"
-        "  --present              Start in presentation mode\n"
+        "  --present              Start on the stage: the plot and its sliders alone\n"
         "  --measure              Time the opening, and each page's stalls and cancelling, and exit\n"
         "  --version\n",
         qPrintable(pages.join(", ")), qPrintable(views));
@@ -106,6 +165,10 @@ std::optional<Options> parseOptions(const QStringList& arguments)
                        {"page", "", "NAME"},
                        {"view", "", "NAME"},
                        {"export", "", "FILE"},
+                       {"figure-size", "", "SIZE"},
+                       {"font-size", "", "POINTS"},
+                       {"animate", "", "SLIDER"},
+                       {"frames", "", "N"},
                        {"screenshot", "", "FILE"},
                        {"no-opengl", ""},
                        {"theme", "", "NAME"},
@@ -133,8 +196,8 @@ std::optional<Options> parseOptions(const QStringList& arguments)
     if (parser.isSet("view")) {
         if (!options.page && ui::looksLikeWorkspace(options.file))
             throw InputError("--view needs a page", "Add --page.");
-        const int page = options.page ? *options.page : ui::pageFor(options.file, 0);
-        options.view = viewNamed(parser.value("view"), ui::pageKinds()[page]);
+        options.page = pageForView(parser.value("view"), options);
+        options.view = viewNamed(parser.value("view"), ui::pageKinds()[*options.page]);
     }
     if (parser.isSet("theme"))
         options.theme = themeNamed(parser.value("theme"));
@@ -142,8 +205,7 @@ std::optional<Options> parseOptions(const QStringList& arguments)
         options.size = sizeNamed(parser.value("size"));
     options.presenting = parser.isSet("present");
     options.measuring = parser.isSet("measure");
-    if (parser.isSet("export"))
-        ui::checkPlotExtension(options.exportFile);
+    readExportOptions(parser, options);
     if (parser.isSet("screenshot") && extensionOf(options.screenshotFile.toStdString()) != ".png")
         throw InputError("a screenshot is a PNG file", "End the name with .png.");
     if (!options.openGl)
@@ -160,6 +222,10 @@ void choosePlatform(const Options& options)
         throw Error("there is no display to open the window on",
                     "Use the terminal program: ./run taylor --help.");
     qputenv("QT_QPA_PLATFORM", "offscreen");
+    qInstallMessageHandler([](QtMsgType type, const QMessageLogContext& context, const QString& text) {
+        if (!text.contains("propagateSizeHints")) // which that platform lacks, to no effect on a picture
+            std::fputs(qPrintable(qFormatLogMessage(type, context, text) + u'\n'), stderr);
+    });
 }
 
 // Waits for the page, and saves what was asked for. A screenshot shows an error too.
@@ -173,7 +239,8 @@ int saveAndExit(ui::MainWindow& window, const Options& options)
     QApplication::processEvents(); // the layout, which a picture's size depends on
     while (page.busy())
         QApplication::processEvents(QEventLoop::WaitForMoreEvents);
-    QApplication::processEvents();
+    for (int turn = 0; turn < 8; ++turn) // a layout settles one level in each
+        QApplication::processEvents();
     if (!options.screenshotFile.isEmpty()) {
         QBuffer png;
         window.grab().save(&png, "PNG");
@@ -183,8 +250,11 @@ int saveAndExit(ui::MainWindow& window, const Options& options)
         return complain(window.failure().toStdString(), failure);
     if (!page.failure().isEmpty())
         return complain(page.failure().toStdString(), failure);
-    if (!options.exportFile.isEmpty())
-        ui::exportFigure(page.figure(), options.exportFile);
+    const ui::FigureFormat format = formatOf(options, page.figureFormat());
+    if (options.animated)
+        page.exportAnimation(options.exportFile, *options.animated, options.frames, format);
+    else if (!options.exportFile.isEmpty())
+        ui::exportFigure(page.figure(), options.exportFile, format);
     return 0;
 }
 
@@ -195,7 +265,10 @@ int runWindow(const Options& options)
     ui::setPresentationMode(options.presenting); // before the widgets measure their text
     ui::MainWindow window({devices, options.openGl}, options.page, options.file,
                           options.unattended() ? ui::Storage() : ui::Storage::ofUser());
-    window.setPresenting(options.presenting);
+    if (options.presenting && !options.unattended() && !options.size.isValid())
+        window.presentOnScreen(true);
+    else
+        window.setPresenting(options.presenting);
     if (options.theme)
         window.setTheme(*options.theme);
     if (options.size.isValid()) {

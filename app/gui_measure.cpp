@@ -5,11 +5,14 @@
 #include "core/base/simplex_set.h"
 #include "core/io/array/arrays.h"
 #include "ui/common/job_bar.h"
+#include "ui/pages/functions/functions_page.h"
+#include "ui/plots/plot_widget.h"
 #include "ui/shell/main_window.h"
 #include "ui/shell/page_kinds.h"
 
 #include <QApplication>
 #include <QJsonDocument>
+#include <QMouseEvent>
 #include <QTemporaryDir>
 #include <QWindow>
 
@@ -23,6 +26,7 @@ namespace {
 
 // A state for each page that keeps it busy for a second or more. A page without one computes its example.
 constexpr const char* heavyStates = R"json({
+  "functions": {"text": "tan(sin(x)) / (2 + cos(3 * x))\nlog(4 + x^2) * erf(x)", "order": 30, "view": "complex"},
   "taylor": {"random": {"count": 500000}, "order": 8, "formula": "volume * log(mgf(u))", "at": "0.5, 0.5"},
   "body": {"example": 3, "coefficient": 1, "order": 6},
   "sparse": {"source": "poisson", "side": 300, "view": "solution"},
@@ -113,6 +117,47 @@ Cancelling secondsToCancel(ui::Page& page, StallMeter& meter)
     return slowest;
 }
 
+// Counts the paintings that show a new result.
+struct FrameCounter : QObject {
+    bool fresh = false;
+    int frames = 0;
+
+    bool eventFilter(QObject*, QEvent* event) override
+    {
+        frames += event->type() == QEvent::Paint && std::exchange(fresh, false);
+        return false;
+    }
+};
+
+// Drags the point to and fro for two seconds, with a move at each turn of the event loop, and counts the
+// pictures.
+double framesPerSecond(ui::FunctionsPage& page, const QString& view)
+{
+    page.restore({{"text", view == "contours" ? "sin(x) * cos(x * y)" : "sin(x) / (2 + x^2)"},
+                  {"order", 12},
+                  {"view", view}},
+                 {});
+    StallMeter meter;
+    meter.runUntil([&] { return !page.busy(); });
+    ui::PlotPane* canvas = page.plot().canvas();
+    const auto send = [&](QEvent::Type type, QPointF at) {
+        QMouseEvent event(type, at, canvas->mapToGlobal(at), Qt::LeftButton, Qt::LeftButton, {});
+        QApplication::sendEvent(canvas, &event);
+    };
+    const QPointF start = page.plot().positionOf(*page.plot().shownData().handle);
+    send(QEvent::MouseButtonPress, start);
+    FrameCounter counter;
+    canvas->installEventFilter(&counter);
+    QObject::connect(&page, &ui::FunctionsPage::plotted, &counter, [&] { counter.fresh = true; });
+    const Stopwatch watch;
+    meter.runUntil([&] {
+        send(QEvent::MouseMove, start + QPointF(150 * std::sin(3 * watch.seconds()), 0));
+        return watch.seconds() > 2;
+    });
+    send(QEvent::MouseButtonRelease, start);
+    return counter.frames / watch.seconds();
+}
+
 bool measurePage(ui::MainWindow& window, int index, const QDir& inputs)
 {
     const QString name = ui::pageKinds()[index].name;
@@ -160,6 +205,13 @@ int measureWindow(ui::MainWindow& window, std::optional<int> page)
     for (int index = 0; index < std::ssize(ui::pageKinds()); ++index)
         if (page.value_or(index) == index)
             measured &= measurePage(window, index, inputs.path());
+    if (const int functions = ui::pageNamed("functions"); page.value_or(functions) == functions) {
+        std::printf("\nframes a second while the point is dragged:");
+        for (const char* view : {"graph", "complex", "contours"})
+            std::printf(" %s %.0f", view,
+                        framesPerSecond(static_cast<ui::FunctionsPage&>(window.showPage(functions)), view));
+        std::printf("\n");
+    }
     return measured ? 0 : 1;
 }
 

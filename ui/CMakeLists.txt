@@ -5,6 +5,7 @@ add_library(tessera_models STATIC
     common/cell_table.cpp
     common/colour_map.cpp
     common/command_line.cpp
+    common/contours.cpp
     common/file_content.cpp
     common/input_files.cpp
     common/job_runner.cpp
@@ -12,9 +13,12 @@ add_library(tessera_models STATIC
     common/monomial_text.cpp
     common/named_table.cpp
     common/number_text.cpp
+    common/pinned_plot.cpp
     common/plot_data.cpp
+    common/plot_style.cpp
     common/preferences.cpp
     common/raster.cpp
+    common/script_plots.cpp
     common/scripts.cpp
     common/named_arrays.cpp
     common/sparse_picture.cpp
@@ -22,6 +26,8 @@ add_library(tessera_models STATIC
     common/table_csv.cpp
     common/table_reading.cpp
     common/ticks.cpp
+    common/type_box.cpp
+    common/typeset.cpp
     common/workspace.cpp
     pages/arrays/array_files.cpp
     pages/arrays/array_table.cpp
@@ -37,8 +43,12 @@ add_library(tessera_models STATIC
     pages/devices/devices_model.cpp
     pages/fractal/fractal.cpp
     pages/fractal/fractal_model.cpp
+    pages/functions/function_inputs.cpp
+    pages/functions/function_maths.cpp
+    pages/functions/function_plots.cpp
     pages/lessons/lesson.cpp
     pages/lessons/lesson_run.cpp
+    pages/lessons/lesson_shelf.cpp
     pages/sparse/sparse_inputs.cpp
     pages/sparse/sparse_model.cpp
     pages/sparse/sparse_plots.cpp
@@ -65,6 +75,7 @@ set(resources
     examples/life.tsr
     examples/matching.tsr
     examples/orbit_cloud.tsr
+    examples/oscillator.tsr
     examples/rmse.tsr
     examples/saddle_point.tsr
     examples/scaling.tsr
@@ -73,6 +84,10 @@ set(resources
     fractal/escape_time.tsr
     icons/tessera.svg
     lessons/fusion.md
+    lessons/digits.md
+    lessons/gradients.md
+    lessons/orbits.md
+    lessons/radius.md
     lessons/moments.md
     lessons/norm.md
     lessons/pivoting.md
@@ -89,6 +104,7 @@ add_library(tessera_ui STATIC
     common/dial_panel.cpp
     common/dialogs.cpp
     common/job_bar.cpp
+    common/maths_label.cpp
     common/notice_bar.cpp
     common/number_table.cpp
     common/script_completer.cpp
@@ -100,6 +116,7 @@ add_library(tessera_ui STATIC
     common/table_dialog.cpp
     common/text_change.cpp
     common/view_bar.cpp
+    pages/animator.cpp
     pages/arrays/arrays_page.cpp
     pages/arrays/data_panel.cpp
     pages/arrays/result_view.cpp
@@ -116,30 +133,41 @@ add_library(tessera_ui STATIC
     pages/devices/devices_page.cpp
     pages/fractal/fractal_page.cpp
     pages/fractal/fractal_view.cpp
+    pages/functions/functions_page.cpp
     pages/kernel_panel.cpp
+    pages/lessons/lesson_control.cpp
+    pages/lessons/lesson_sheet.cpp
     pages/lessons/lesson_text.cpp
     pages/lessons/lessons_page.cpp
     pages/page.cpp
+    pages/page_animation.cpp
     pages/page_exports.cpp
     pages/script_page.cpp
+    pages/stage.cpp
     pages/sparse/factor_numbers.cpp
     pages/sparse/phase_chart.cpp
     pages/sparse/sparse_controls.cpp
     pages/sparse/sparse_page.cpp
     pages/sparse/sparse_views.cpp
     pages/taylor/simplex_view.cpp
-    pages/taylor/surface.cpp
-    pages/taylor/surface_renderer.cpp
-    pages/taylor/surface_view.cpp
     pages/taylor/taylor_controls.cpp
     pages/taylor/taylor_page.cpp
     pages/taylor/taylor_views.cpp
     plots/chart.cpp
+    plots/chart_pane.cpp
     plots/colour_bar.cpp
-    plots/labelled_axis.cpp
-    plots/overlay.cpp
+    plots/export_dialog.cpp
+    plots/legend_box.cpp
+    plots/marks.cpp
+    plots/movie.cpp
     plots/plot_export.cpp
+    plots/plot_pane.cpp
+    plots/plot_styles.cpp
     plots/plot_widget.cpp
+    plots/style_panel.cpp
+    plots/surface.cpp
+    plots/surface_renderer.cpp
+    plots/surface_view.cpp
     shell/document.cpp
     shell/input_offer.cpp
     shell/main_window.cpp
@@ -148,7 +176,10 @@ add_library(tessera_ui STATIC
     shell/page_stack.cpp
     shell/undo_input.cpp
     shell/window_menus.cpp)
-target_link_libraries(tessera_ui PUBLIC tessera_models Qt6::Widgets PRIVATE Qt6::Charts Qt6::OpenGL Qt6::Svg)
+find_library(CGIF_LIBRARY cgif REQUIRED)
+find_library(IMAGEQUANT_LIBRARY imagequant REQUIRED)
+target_link_libraries(tessera_ui PUBLIC tessera_models Qt6::Widgets
+    PRIVATE Qt6::OpenGL Qt6::Svg ${CGIF_LIBRARY} ${IMAGEQUANT_LIBRARY})
 
 tessera_unify(tessera_models)
 tessera_unify(tessera_ui)

@@ -12,7 +12,7 @@ PAGES = [SOURCE / "README.md", SOURCE / "CHANGELOG.md", *sorted((SOURCE / "docs"
 
 # Commands that are not run here.
 LEFT_OUT = [
-    r"\./run( +#| test| build| lint| package|$)|sudo apt ",  # fresh_root_test, package_test and .ci/run
+    r"\./run( +#| test| build| lint| package| pictures|$)|sudo apt ",  # fresh_root_test, package_test and .ci/run
     r"cmake |example-build/",  # install_test
     r"tar ",  # package_test
     r"(\S+=\S+ )*ctest ",  # would run this test again
@@ -99,6 +99,7 @@ class DocsTest(Case):
             "arrays.md": ["eval", "-f"],
             "transforms.md": ["eval", "-f"],
             "maps.md": ["eval", "-f"],
+            "plots.md": ["eval", "-f"],
             "language.md": ["taylor", self.folder / "in.npy", "--order", "2", "--formula-file"],
         }
         for page in PAGES:

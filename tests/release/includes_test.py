@@ -41,7 +41,7 @@ EXCEPTIONS = ["gpu/thrust/host_library.h includes core/bench/host_library.h"]
 CONFINED = {
     r"Q[A-Z]|Qt": ("ui/", "app/gui_"),
     r"ui/": ("ui/", "app/gui_"),
-    r"QtCharts|QChart|Q\w*(Series|Axis|Legend\w*)$": ("ui/plots/",),
+    r"cgif|libimagequant": ("ui/plots/movie.cpp",),
     r"llvm": ("gpu/cpu_jit/",),
     r"CL/|boost/compute": ("gpu/opencl/",),
     r"cu(da|blas|fft|solver|sparse)|nvrtc|nvml\.h": ("gpu/cuda/", "gpu/thrust/"),
@@ -98,7 +98,7 @@ class IncludesTest(unittest.TestCase):
             ("core/kernel/a.cpp", "<llvm/IR/Module.h>"),
             ("gpu/cpu_jit/a.cpp", '"gpu/cuda/driver.h"'),
             ("ui/common/a.cpp", '"ui/pages/page.h"'),
-            ("ui/pages/a.cpp", "<QLineSeries>"),
+            ("ui/pages/a.cpp", "<cgif.h>"),
             ("app/eval_command.cpp", '"ui/common/ticks.h"'),
             ("examples/cpp/a.cpp", '"core/array/arrays.h"'),
         ]:

@@ -1,6 +1,6 @@
 // What all pages share: opening by content, commands, exports, themes and access.
 
-#include "tests/ui/clicking_driver.h"
+#include "tests/ui/figure_driver.h"
 
 #include "core/io/array/array_text.h"
 #include "core/io/array/arrays.h"
@@ -83,16 +83,23 @@ class AllPagesTest : public QObject, test::ClickingDriver {
         return all;
     }
 
+    static bool isScrolledLesson(const QWidget* viewport)
+    {
+        return viewport->parentWidget() && viewport->parentWidget()->objectName() == "sheet";
+    }
+
     // Each control in sight, and whether it is squeezed or cut off by what is around it.
     QStringList layoutInSight() const
     {
-        QTest::qWait(20); // a layout answers in several turns of the event loop
+        for (int turn = 0; turn < 10; ++turn) // a layout settles one level in each
+            QTest::qWait(2);
         QStringList lines;
         for (const QWidget* control : controls()) {
             if (!control->isVisible())
                 continue;
             QRect seen = control->rect();
-            for (const QWidget* around = control; around; around = around->parentWidget())
+            for (const QWidget* around = control; around && !isScrolledLesson(around);
+                 around = around->parentWidget())
                 seen &= QRect(control->mapFromGlobal(around->mapToGlobal(QPoint())), around->size());
             const QSize least = control->minimumSizeHint().boundedTo(control->maximumSize());
             const bool whole = seen == control->rect() && control->height() >= least.height();
@@ -283,13 +290,12 @@ private slots:
         QVERIFY(openWindow("fractal"));
         auto& julia =
             dynamic_cast<FractalPage&>(window_->page()).view(FractalPage::Julia); // not the main one
-        chooseFile(folder_.path("julia.svg"));
-        QVERIFY(chooseFor(&julia, "Export plot…"));
+        test::exportAs(folder_.path("julia.svg"));
+        QVERIFY(chooseFor(&julia, "Export plot…") && settle());
         QVERIFY(test::textsOfSvg(folder_.path("julia.svg")).join(' ').contains("Julia set of"));
 
         QVERIFY(activate() && show("arrays") && run("arange(20)^2"));
-        page().exportPlot(path("line.png"));
-        const QImage exported = QImage(path("line.png")).convertToFormat(QImage::Format_RGB32);
+        const QImage exported = imageOf(page().figure(), {}, {1762, 1104}); // at 192 to an inch
         const auto copied = [] {
             QImage image = QApplication::clipboard()->image();
             QApplication::clipboard()->clear();
@@ -299,7 +305,7 @@ private slots:
         QVERIFY(chooseFor(find<PlotWidget>()->canvas(), "Copy plot"));
         QCOMPARE(copied(), exported);
         find<PlotWidget>()->setFocus();
-        QTest::keyClick(find<PlotWidget>()->focusProxy(), Qt::Key_C, Qt::ControlModifier);
+        QTest::keyClick(find<PlotWidget>()->canvas(), Qt::Key_C, Qt::ControlModifier);
         QCOMPARE(copied(), exported);
     }
 
@@ -385,9 +391,7 @@ private slots:
         }
         const QStringList& views = pageKinds()[pageNamed(name)].views;
         for (int view = 1; view < views.size(); ++view) {
-            if (auto* tabs = find<QTabBar>("views"))
-                QVERIFY(clickTab(tabs, view));
-            else if (find<QAbstractButton>(qPrintable(views[view])))
+            if (find<QAbstractButton>(qPrintable(views[view])))
                 QVERIFY(click(qPrintable(views[view])));
             QCOMPARE(views[view] + layoutInSight().filter(": cut").join(", "), views[view]);
         }

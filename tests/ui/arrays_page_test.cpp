@@ -4,8 +4,8 @@
 
 #include "core/io/array/arrays.h"
 #include "ui/pages/arrays/arrays_page.h"
-#include "ui/pages/taylor/surface_view.h"
 #include "ui/plots/plot_widget.h"
+#include "ui/plots/surface_view.h"
 
 #include <QClipboard>
 #include <QLineEdit>
@@ -342,15 +342,16 @@ private slots:
         QVERIFY(press("precision", Qt::Key_Down));
         QVERIFY(run("sort(tanh(linspace(1, 0, 50)))"));
         QCOMPARE(value().dtype(), DType::F32);
-        QVERIFY(label("timings").contains("reference"));
+        QVERIFY(find<QAbstractButton>("showTimings")->text().contains("reference"));
 
+        QVERIFY(!find("kernelText")->isVisible() && click("showKernels"));
         auto* steps = find<QTreeView>("steps");
         QVERIFY(steps->model()->index(0, 3).data().toString().endsWith("s"));
-        auto* dialects = find<QTabBar>("dialects");
+        auto* dialects = find("dialects");
         for (const char* mark : {"__global__", "__kernel", "define "}) {
             const QString text = find<QPlainTextEdit>("kernelText")->toPlainText();
             QVERIFY2(text.contains(mark) && text.contains("tanh"), qPrintable(text));
-            QTest::keyClick(dialects, Qt::Key_Right);
+            QTest::keyClick(dialects, Qt::Key_Down);
             QVERIFY(settle());
         }
         QVERIFY(press("steps", Qt::Key_Down));
@@ -361,15 +362,17 @@ private slots:
     {
         const QString title = "a <b> & \"c\" </svg>";
         QVERIFY(run("# " + title + "\nreshape(arange(6), [2, 3])"));
-        for (const QString& name : viewNames()) {
+        for (const QString& name :
+             viewNames().first(viewNames().indexOf("plot"))) { // which only a script fills
             QVERIFY(click(qPrintable(name)));
-            for (const char* file : {"v.svg", "v.pdf", "v.png", "v.csv"})
+            for (const char* file : {"v.svg", "v.pdf", "v.png", "v.csv"}) {
                 page().exportPlot(folder_.path(file).c_str());
-            QVERIFY(settle());
+                QVERIFY(settle());
+            }
             QVERIFY2(test::textsOfSvg(folder_.path("v.svg")).contains(title), qPrintable(name));
             VERIFY_CONTAINS(test::runProgram("pdftotext", {folder_.path("v.pdf"), "-"}).out,
                             title.toStdString());
-            QCOMPARE(QImage(folder_.path("v.png").c_str()).width(), 1760);
+            QCOMPARE(QImage(folder_.path("v.png").c_str()).width(), 2752);
             VERIFY_CONTAINS(readFile(folder_.path("v.csv")), name == "histogram"                   ? ",5,1,"
                                                              : name == "line" || name == "scatter" ? ",2,5,"
                                                                                                    : "3,4,5");
@@ -378,7 +381,8 @@ private slots:
         QVERIFY(settle());
         QCOMPARE(io::readArray(folder_.path("r.npy")).array.at(5).real(), 5);
         page().exportPlot(folder_.path("nowhere/v.png").c_str());
-        QVERIFY(message().contains("nowhere/v.png: cannot"));
+        QVERIFY(settle());
+        VERIFY_CONTAINS(message().toStdString(), "nowhere/v.png: cannot");
     }
 
     void theProgramOpensScriptsAndData()

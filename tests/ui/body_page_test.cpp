@@ -102,7 +102,7 @@ private slots:
         QVERIFY(inputs().picked >= 80 * 32 * 2); // the cavity comes after the ring
         QVERIFY(clickOn({5.95, 2, 1}));
         QVERIFY(!inputs().picked);
-        QVERIFY(press("cutPosition", Qt::Key_Home));
+        QVERIFY(press("slider cut", Qt::Key_Home));
         QCOMPARE(colourOn({5.95, 2, 1}), inks().paper.rgb());
     }
 
@@ -183,7 +183,7 @@ private slots:
         };
         QVERIFY(click("toTaylor"));
         taylorShows("11", 16 / 3.0);
-        QTest::keyClick(window_.get(), Qt::Key_2, Qt::ControlModifier);
+        QTest::keyClick(window_.get(), Qt::Key_3, Qt::ControlModifier);
         QTest::mouseDClick(view(), Qt::LeftButton, {}, view()->positionOf({3, 0.5, 1}).toPoint());
         taylorShows("10", 32 / 3.0);
     }

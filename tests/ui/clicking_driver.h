@@ -12,7 +12,7 @@ namespace tessera::test {
 /// Reaches pages, examples and lessons as a user does.
 class ClickingDriver : public WorkspaceDriver {
 protected:
-    QJsonObject state() const { return window_->page().state(QDir::root()); }
+    QJsonObject state() const { return window_->page().wholeState(QDir::root(), false); }
 
     bool clickTab(QTabBar* bar, int tab) const
     {

@@ -114,7 +114,7 @@ protected:
     std::string runCommand() const
     {
         std::vector<std::string> arguments;
-        for (const QString& word : page().command().mid(1))
+        for (const QString& word : window_->page().command().mid(1))
             arguments.push_back(word.toStdString());
         return runProgram(TESSERA_PROGRAM, arguments).out;
     }

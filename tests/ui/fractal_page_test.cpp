@@ -140,7 +140,7 @@ private slots:
 
         QVERIFY(chooseReferenceDevice());
         QVERIFY(settle());
-        QVERIFY(label("timings").contains("reference"));
+        QVERIFY(find<QAbstractButton>("showTimings")->text().contains("reference"));
         QVERIFY(press("device", Qt::Key_Home));
 
         QVERIFY(run("x"));

@@ -1,6 +1,6 @@
 // The Lessons page: that each lesson shows what its text says, and that a teacher's file works.
 
-#include "tests/ui/driver.h"
+#include "tests/ui/figure_driver.h"
 
 #include "core/bench/experiments.h"
 #include "core/sparse/examples.h"
@@ -27,8 +27,20 @@ class LessonsPageTest : public QObject, test::Driver<LessonsPage> {
         QTest::mouseClick(
             list->viewport(), Qt::LeftButton, {},
             list->visualItemRect(list->item(static_cast<int>(builtInLessonNames().indexOf(name)))).center());
-        return settle() && page().failure().isEmpty() &&
-               find<QTextEdit>("text")->toPlainText().contains("Try it");
+        return settle() && page().failure().isEmpty() && wholeText().contains("Try it");
+    }
+
+    QString wholeText() const
+    {
+        QString all;
+        for (const QTextEdit* text : page().findChildren<QTextEdit*>("text"))
+            all += text->toPlainText();
+        return all;
+    }
+
+    const PlotData& plotOfControl(int index) const
+    {
+        return page().findChildren<PlotWidget*>().at(index)->plotData();
     }
 
     bool openLesson(const std::string& text) const
@@ -102,6 +114,7 @@ private slots:
         QCOMPARE(plotted().series[1].points.last().y(), std::log10(20e-6 + 0.5 / 50 + 16));
         QCOMPARE(compiled(), before);
         page().exportPlot(folder_.path("model.svg").c_str());
+        QVERIFY(settle());
         QVERIFY(test::textsOfSvg(folder_.path("model.svg")).contains("A model, not a measurement"));
     }
 
@@ -135,7 +148,7 @@ private slots:
             "\xEF\xBB\xBF# Squares\r\n\r\n````\r\n```control taylor\r\n```\r\n````\r\n\r\n"
             "```control script\r\nslider: a = 2 from 0 to 4 by 0.5\r\nswitch: flip = 0 \"Flip\"\r\n"
             "script:\r\n\tx = arange(4)\r\n\r\n\t(1 - 2 * flip) * a * x^2\r\n```\r\n"));
-        QCOMPARE(find<QListWidget>("lessons")->currentItem()->text(), "7.  Squares");
+        QCOMPARE(find<QListWidget>("lessons")->currentItem()->text(), "11.  Squares");
         QVERIFY(press("slider a", Qt::Key_Right) && press("switch flip", Qt::Key_Space));
         QCOMPARE(plotted().series.at(0).points.last(), QPointF(3, -22.5));
 
@@ -154,18 +167,107 @@ private slots:
         QVERIFY(facts().contains("c_1_0"));
     }
 
-    void aLessonLoadsNothing()
+    void theDiscEndsAtThePoles()
     {
-        const std::string picture = folder_.path("picture.png");
-        QVERIFY(QImage(9, 9, QImage::Format_RGB32).save(picture.c_str()));
-        QVERIFY(openLesson("![a](" + picture + ")![b](" + picture + ")\n\n<img src=\"" + picture + "\">\n"));
-        const QTextEdit* text = find<QTextEdit>("text");
-        QVERIFY2(text->toPlainText().contains("[picture]") && text->toPlainText().contains("<img"),
-                 qPrintable(text->toPlainText()));
-        QVERIFY(!text->toHtml().contains("<img"));
-        QVERIFY(!text->textInteractionFlags().testAnyFlags(Qt::LinksAccessibleByMouse |
-                                                           Qt::LinksAccessibleByKeyboard));
-        QCOMPARE(facts(), "This lesson has no live control.");
+        QVERIFY(choose("radius"));
+        // The sum of (-x^2)^k up to k = 4 is (1 + x^10) / (1 + x^2).
+        const auto sum =
+            std::ranges::find(plotOfControl(0).series, "series of 1 / (1 + x^2)", &PlotSeries::name);
+        QVERIFY(sum != plotOfControl(0).series.end() && sum->points.size() > 100);
+        for (const QPointF& point : sum->points) {
+            const double x = point.x();
+            VERIFY_AT_MOST(std::abs(point.y() * (1 + x * x) / (1 + std::pow(x, 10)) - 1), 1e-12);
+        }
+        QVERIFY(plotOfControl(1).raster.has_value());
+    }
+
+    void thePlainRecurrenceLosesItsDigits()
+    {
+        QVERIFY(choose("digits"));
+        const QList<QPointF>& forward = plotOfControl(0).series.at(0).points;
+        const double bestStep = std::ranges::min(forward, {}, &QPointF::y).x();
+        QVERIFY(bestStep > 1e-10 && bestStep < 1e-7);
+
+        // Coefficient 14 of sin(x) / x is -1/15! at zero, and within 1% of that at 0.1.
+        const double truth = 1 / std::tgamma(16);
+        VERIFY_AT_MOST(std::abs(plotOfControl(1).series.at(1).points.last().y() / truth - 1), 0.01);
+        QVERIFY(plotOfControl(1).series.at(0).points.last().y() > 1000 * truth);
+    }
+
+    void descentMultipliesEachCoordinate()
+    {
+        QVERIFY(choose("gradients"));
+        const QPointF end = plotOfControl(1).series.back().points.last();
+        VERIFY_AT_MOST(std::abs(end.x() + 2.6 * std::pow(0.8, 20)), 1e-14);
+        VERIFY_AT_MOST(std::abs(end.y() - std::pow(0.6, 20)), 1e-14);
+    }
+
+    void aMapMissesByThePowerAfterItsOrder()
+    {
+        QVERIFY(choose("orbits"));
+        for (const int k : {0, 1}) {
+            const QList<QPointF>& miss = plotOfControl(1).series.at(k).points;
+            const double slope =
+                std::log(miss[15].y() / miss[10].y()) / std::log(miss[15].x() / miss[10].x());
+            VERIFY_AT_MOST(std::abs(slope - (2 * k + 2)), 0.05);
+        }
+    }
+
+    void eachControlHasItsOwnSlidersAndMistakes()
+    {
+        QVERIFY(openLesson(
+            "# Three\n```control script\nslider: a = 1 from 0 to 4 by 1\nscript: a * arange(3)\n```\n"
+            "Between\n```control script\nscript: nothing\n```\n"
+            "```control script\nslider: b = 5 from 0 to 9 by 1\nscript: b * arange(3)\n```\nAfter\n"));
+        VERIFY_CONTAINS(message().toStdString(), "own.md:8:");
+        QVERIFY(wholeText().contains("Between") && wholeText().contains("After"));
+        QVERIFY(press("slider b", Qt::Key_Right));
+        QCOMPARE(plotOfControl(0).series.at(0).points.last(), QPointF(2, 2));
+        QCOMPARE(plotOfControl(2).series.at(0).points.last(), QPointF(2, 12));
+    }
+
+    void picturesComeOnlyFromTheLessonsFolder()
+    {
+        const test::Folder elsewhere;
+        QImage red(60, 60, QImage::Format_RGB32);
+        red.fill(Qt::red);
+        QVERIFY(red.save(folder_.path("own.png").c_str()) && red.save(elsewhere.path("far.png").c_str()));
+        std::filesystem::create_symlink(elsewhere.path("far.png"), folder_.path("link.png"));
+        const std::string upwards = std::filesystem::relative(elsewhere.path("far.png"), folder_.path());
+        QVERIFY(openLesson("![a](own.png)\n\n![b](" + elsewhere.path("far.png") + ") ![c](link.png) ![d](" +
+                           upwards + ")\n\n<img src=\"own.png\">\n"));
+        QCOMPARE(test::colourAt(find("text"), {30, 30}), QColor(Qt::red).rgb());
+        QCOMPARE(wholeText().count(QChar::ObjectReplacementCharacter), 1);
+        QCOMPARE(wholeText().count("in the lesson's folder]"), 3);
+        QVERIFY(wholeText().contains("<img"));
+        QVERIFY(!find<QTextEdit>("text")->textInteractionFlags().testAnyFlags(Qt::LinksAccessibleByMouse |
+                                                                              Qt::LinksAccessibleByKeyboard));
+    }
+
+    void mathsIsSetAndPricesAreNot()
+    {
+        QVERIFY(openLesson("It costs $5 or $6, and $\\sqrt{x}$ is `$x$`.\n"));
+        QCOMPARE(wholeText(),
+                 QString("It costs $5 or $6, and %1 is $x$.").arg(QChar(QChar::ObjectReplacementCharacter)));
+    }
+
+    void theEditorPreviewsAndSaves()
+    {
+        QVERIFY(openLesson("# Old\n") && click("editLesson"));
+        const QString text = "# New\n```control script\nscript: 7 * arange(3)\n```";
+        test::typeOver(find("lessonSource"), text);
+        QVERIFY(settle());
+        QCOMPARE(plotted().series.at(0).points.last(), QPointF(2, 14));
+        QCOMPARE(readFile(folder_.path("own.md")), "# Old\n");
+
+        const QJsonObject draft = page().state(QDir::root());
+        QVERIFY(openWindow("lessons"));
+        page().restore(draft, QDir::root());
+        QVERIFY(settle());
+        QCOMPARE(find<QPlainTextEdit>("lessonSource")->toPlainText(), text);
+        test::chooseFile(folder_.path("new.md"));
+        QVERIFY(click("saveLesson"));
+        QCOMPARE(readFile(folder_.path("new.md")), text.toStdString());
     }
 
     void itFollowsThePaletteAndTheFont()

@@ -16,7 +16,6 @@
 #include <QPushButton>
 #include <QSignalSpy>
 #include <QTabBar>
-#include <QTabWidget>
 #include <QTableView>
 #include <QTreeWidget>
 
@@ -152,10 +151,10 @@ private slots:
 
         QVERIFY(click("transfers"));
         QCOMPARE(page().plot().plotData().series.size(), 3U);
-        QVERIFY(clickTab(find<QTabBar>("views"), 1));
+        QVERIFY(click("speedup"));
         QCOMPARE(page().plot().plotData().series[2].points.last(), QPointF(5, std::log10(16)));
 
-        QVERIFY(press("views", Qt::Key_Right));
+        QVERIFY(click("phases"));
         const ui::PlotData& bars = page().plot().plotData();
         QCOMPARE(bars.categories, QStringList({"baseline", "cpu", "cuda:0"}));
         QCOMPARE(bars.series[1].spans[2], std::pair(156.25, 187.5));
@@ -300,7 +299,7 @@ private slots:
         QCOMPARE(find<QPushButton>("power")->text(), "Power\n123 W of 300 W");
         QVERIFY(click("temperature"));
         QCOMPARE(devicesPage().plot().plotData().series[0].points.last(), QPointF(0, 61));
-        QVERIFY(clickTab(find<QTabWidget>("tables")->tabBar(), 2));
+        QVERIFY(click("showProcesses"));
         QCOMPARE(rows("processes").mid(0, 2),
                  QStringList({"trainer|1000|3 GiB", "not available|1001|not available"}));
         selectDevice("cuda:1");

@@ -172,7 +172,7 @@ private slots:
             line.points.append(QPointF(k, k == 123'457                          ? 9
                                           : k / 1000 == 500 || k / 10'000 == 70 ? NAN
                                                                                 : std::sin(k)));
-        const auto runs = thin(line, {0, -10, 1e6, 20}, {200, 100});
+        const auto runs = thinLine(line, {0, -10, 1e6, 20}, {200, 100});
         QCOMPARE(runs.size(), 2); // the narrower gap lies within a pixel
         QVERIFY(runs[0].size() + runs[1].size() <= 4 * 201);
         QVERIFY(runs[0].contains(QPointF(123'457, 9)));
@@ -181,9 +181,8 @@ private slots:
         QCOMPARE(data.leftOut(), 11'000);
         QVERIFY(data.bounds().bottom() > 9 && data.bounds().bottom() < 10);
 
-        line.style = PlotSeries::Style::Circles;
-        const auto markers = thin(line, {0, -10, 1e6, 20}, {200, 100});
-        QVERIFY(markers[0].size() < 300 && markers[0].contains(QPointF(123'457, 9)));
+        const auto markers = thinMarkers(line.points, {0, -10, 1e6, 20}, {40, 20});
+        QVERIFY(markers.size() < 300 && markers.contains(123'457));
     }
 };
 

@@ -3,8 +3,6 @@
 #include "ui/plots/plot_export.h"
 #include "ui/plots/plot_widget.h"
 
-#include <QPushButton>
-
 namespace plot_test {
 
 using namespace tessera;
@@ -64,9 +62,9 @@ private slots:
         test::drag(plot_->canvas(), {300, 200}, {380, 170});
         QVERIFY((plot_->positionOf({1, 2}) - before - QPointF(80, -30)).manhattanLength() < 8);
 
-        QTest::mouseClick(plot_->findChild<QPushButton*>("resetView"), Qt::LeftButton);
+        QTest::mouseClick(plot_->findChild<QWidget*>("resetView"), Qt::LeftButton);
         QCOMPARE(plot_->view(), whole);
-        QTest::keyClick(plot_->focusProxy(), Qt::Key_Right);
+        QTest::keyClick(plot_->canvas(), Qt::Key_Right);
         QVERIFY(plot_->view().left() > whole.left());
         QTest::mouseDClick(plot_->canvas(), Qt::LeftButton);
         QCOMPARE(plot_->view(), whole);
@@ -99,7 +97,7 @@ private slots:
         QCOMPARE(colourAt({1, 3e-16}), firstColour);
         QVERIFY(plot_->positionOf({1, 3e-16}).y() + 100 < plot_->positionOf({0, 1e-16}).y());
         exportTo("a.svg");
-        QVERIFY(test::textsOfSvg(folder_.path("a.svg")).contains("Error, in units of 1e-16"));
+        QVERIFY(test::textsOfSvg(folder_.path("a.svg")).contains("Error, in units of 10⁻¹⁶"));
     }
 
     void zeroHasNoSign()
@@ -117,7 +115,7 @@ private slots:
         exportTo("a.png");
         const QImage image = QImage(folder_.path("a.png").c_str()).convertToFormat(QImage::Format_RGB32);
         const auto* pixels = reinterpret_cast<const QRgb*>(image.constBits());
-        QCOMPARE(image.size(), QSize(1760, 1100));
+        QCOMPARE(image.size(), QSize(2752, 1724)); // 233 by 146 mm, at 300 to an inch
         QVERIFY(std::count(pixels, pixels + image.sizeInBytes() / 4, firstColour) >
                 500); // two markers and the legend's
     }

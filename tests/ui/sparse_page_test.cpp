@@ -353,7 +353,7 @@ private slots:
             solver.refactor(a.withValues({DType::F64, {a.entries()}, values.memory()}));
             const double error = solver.solve(system->b).accuracy.backwardError;
             QCOMPARE(page().views().errorPlot().plotData().series[0].points.at(step - 1),
-                     QPointF(step, std::log10(error)));
+                     QPointF(step, error));
             QVERIFY(plot().plotData().series[0].points.at(step - 1).y() > 0);
         }
     }

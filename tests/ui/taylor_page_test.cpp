@@ -98,7 +98,7 @@ private slots:
         QCOMPARE(shownRow(0),
                  test::expand({{"volume * mgf(u)"}, 7}, test::simplicesOf({{{v[0], v[1]}, {2, 5}, {3, 2}}}))
                      .row(0));
-        QCOMPARE(plotted().series[0].points[0].y(), std::log10(cell(0, 0)));
+        QCOMPARE(plotted().series[0].points[0].y(), cell(0, 0));
         QTest::mouseRelease(drawing(), Qt::LeftButton, {}, target);
 
         QVERIFY(press("simplex", Qt::Key_PageDown));
@@ -246,7 +246,7 @@ private slots:
         QCOMPARE(plotted().series[1].points.last(), QPointF(1, 5 - 5.0 / 256));
         const PlotData& errors = find<PlotWidget>("errors")->plotData();
         for (int order = 0; order <= 7; ++order)
-            QCOMPARE(errors.series[0].points[order].y(), std::log10(5 * std::pow(0.5, order + 1)));
+            QCOMPARE(errors.series[0].points[order].y(), 5 * std::pow(0.5, order + 1));
         page().exportPlot(folder_.path("line.csv").c_str());
         QVERIFY(settle());
         VERIFY_CONTAINS(readFile(folder_.path("line.csv")), "Formula,1,5,");

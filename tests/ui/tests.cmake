@@ -11,11 +11,7 @@ macro(tessera_register_window_test name arguments)
 endmacro()
 
 foreach(name undo all_pages machine_pages plot window workspace taylor_page body_page sparse_page arrays_page
-        fractal_page lessons_page)
-    target_sources(ui_tests PRIVATE ui/${name}_test.cpp)
-    tessera_register_window_test(${name} ${name})
-endforeach()
-foreach(name ambiguous_table body_looks sparse_fill taylor_rows)
+        fractal_page lessons_page functions_page figures animation ambiguous_table body_looks sparse_fill taylor_rows)
     target_sources(ui_tests PRIVATE ui/${name}_test.cpp)
     tessera_register_window_test(${name} ${name})
 endforeach()

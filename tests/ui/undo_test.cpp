@@ -110,7 +110,8 @@ private slots:
     {
         QTest::addColumn<QString>("name");
         QTest::addColumn<int>("leastSteps");
-        for (const auto& [name, steps] : {std::pair("taylor", 12),
+        for (const auto& [name, steps] : {std::pair("functions", 6),
+                                          {"taylor", 12},
                                           {"body", 12},
                                           {"sparse", 10},
                                           {"arrays", 10},

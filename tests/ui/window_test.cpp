@@ -98,8 +98,10 @@ private slots:
         QCOMPARE(table()->model()->columnCount(), 36);
         QCOMPARE(table()->model()->headerData(4, Qt::Horizontal).toString(), "xy\nc_1_1");
         QCOMPARE(table()->model()->index(0, 0).data().toString(), "3.5");
-        QCOMPARE(page().plot().plotData().series[0].points[0], QPointF(0, std::log10(3.5)));
-        for (const char* phase : {"cpu", "read", "compile", "upload", "compute", "download", "write"})
+        QCOMPARE(page().plot().plotData().series[0].points[0], QPointF(0, 3.5));
+        QVERIFY(click("showTimings"));
+        QVERIFY(find<QAbstractButton>("showTimings")->text().startsWith("On cpu in"));
+        for (const char* phase : {"read", "compile", "upload", "compute", "download", "write"})
             QVERIFY(find<QLabel>("timings")->text().contains(phase));
     }
 
@@ -152,7 +154,7 @@ private slots:
         QVERIFY(plot.title.endsWith("simplex 2"));
         QCOMPARE(plot.series[1].name, "Negative");
         QCOMPARE(plot.series[1].describe(0), "c_1_0 (x) = " + cell(2, 1));
-        QCOMPARE(plot.series[2].points[0].y(), std::log10(5.5));
+        QCOMPARE(plot.series[2].points[0].y(), 5.5);
 
         QTest::keyClick(table(), Qt::Key_Up, Qt::ShiftModifier);
         table()->actions().constFirst()->trigger();
@@ -230,8 +232,8 @@ private slots:
         QTest::mouseClick(tabs, Qt::LeftButton, {}, tabs->tabRect(pageNamed("arrays")).center());
         QVERIFY(window_->page().inherits("tessera::ui::ArraysPage"));
         QVERIFY(fileMenu().contains("Export &result…") && !fileMenu().contains("Export &table…"));
-        QTest::keyClick(window_.get(), Qt::Key_1, Qt::ControlModifier);
-        QCOMPARE(tabs->currentIndex(), 0);
+        QTest::keyClick(window_.get(), Qt::Key_2, Qt::ControlModifier);
+        QCOMPARE(tabs->currentIndex(), pageNamed("taylor"));
         QVERIFY(fileMenu().contains("Export &table…"));
         QCOMPARE(table()->model()->columnCount(), 6);
     }
@@ -323,7 +325,7 @@ private slots:
                                   {"QT_SCALE_FACTOR=1.5"})
                      .status,
                  0);
-        VERIFY_CONTAINS(readFile(folder_.path("p.csv")), "Positive,0,2,c_0 = 100\n");
+        VERIFY_CONTAINS(readFile(folder_.path("p.csv")), "Positive,0,100,c_0 = 100\n");
         QCOMPARE(QImage(folder_.path("s.png").c_str()).width(), 1920);
 
         const test::Outcome failed = test::runProgram(
@@ -331,7 +333,7 @@ private slots:
         QCOMPARE(failed.status, 1);
         VERIFY_CONTAINS(failed.err, "absent.csv: cannot open");
         QCOMPARE(test::runProgram(TESSERA_GUI_PROGRAM, {"--page", "nowhere"}).status, 2);
-        QCOMPARE(test::runProgram(TESSERA_GUI_PROGRAM, {"--view", "surface"}).status, 2);
+        QCOMPARE(test::runProgram(TESSERA_GUI_PROGRAM, {"--view", "sideways"}).status, 2);
     }
 };
 

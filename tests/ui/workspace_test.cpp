@@ -12,6 +12,7 @@
 #include "ui/pages/sparse/sparse_page.h"
 
 #include <QFileDialog>
+#include <QJsonArray>
 #include <QJsonDocument>
 #include <QMenuBar>
 #include <QMessageBox>
@@ -105,7 +106,18 @@ private slots:
         QTest::keyClick(window_.get(), Qt::Key_S, Qt::ControlModifier);
         QJsonObject expected = jsonIn(versionOne);
         expected["page"] = "fractal";
+        expected["version"] = 2;
         const QJsonObject saved = jsonIn(file.toStdString());
+
+        // The lessons that came later follow those that it holds.
+        QJsonObject pages = expected["pages"].toObject();
+        QJsonObject lessons = pages["lessons"].toObject();
+        QJsonArray all = lessons["lessons"].toArray();
+        for (const int later : {6, 7, 8, 9})
+            all.append(saved["pages"]["lessons"]["lessons"][later]);
+        lessons["lessons"] = all;
+        pages["lessons"] = lessons;
+        expected["pages"] = pages;
         for (const QString& name : expected["pages"].toObject().keys())
             QCOMPARE(saved["pages"][name], std::as_const(expected)["pages"][name]);
         QCOMPARE(saved, expected);
@@ -273,7 +285,9 @@ private slots:
         QVERIFY(start(file));
         VERIFY_CONTAINS(message().toStdString(), "missing/data/w.csv: cannot open");
         QVERIFY(window_->document().save());
-        QCOMPARE(jsonIn(file.toStdString()), jsonIn(versionOne));
+        QJsonObject expected = jsonIn(versionOne);
+        expected["version"] = 2;
+        QCOMPARE(jsonIn(file.toStdString()), expected);
 
         writeFile(writeVersionOne("missing").toStdString(),
                   QString::fromStdString(readFile(versionOne)).replace("reference", "cuda:77").toStdString());
@@ -286,7 +300,7 @@ private slots:
     {
         QVERIFY(openWindow("arrays") && run("6 * 7"));
         const std::pair<std::string, std::string> cases[] = {
-            {R"({"format": "tessera-workspace", "version": 2, "pages": 5})", "version 2, which is newer"},
+            {R"({"format": "tessera-workspace", "version": 3, "pages": 5})", "version 3, which is newer"},
             {"{\n\"format\": \"tessera-workspace\",\n\"version\" 1}",
              "bad.tessera:3: the workspace is not valid JSON"},
             {"", "not valid JSON"},

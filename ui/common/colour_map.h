@@ -29,9 +29,10 @@ struct ColourScale {
     const ColourMap* map = &colourMaps().front();
     double low = 0;
     double high = 1;
-    bool whole = false;  // the numbers are, so their labels should be
-    bool cyclic = false; // runs to and fro through the map as the square root grows, whatever the range
-    QRgb missing = 0;    // for NaN
+    bool whole = false;       // the numbers are, so their labels should be
+    bool cyclic = false;      // runs to and fro through the map as the square root grows, whatever the range
+    QRgb missing = 0;         // for NaN
+    bool logarithmic = false; // the numbers are log10 of what their labels say
 
     /// A position in the map, or ColourMap::levels for NaN.
     int level(double x) const

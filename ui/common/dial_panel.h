@@ -8,11 +8,13 @@
 class QAbstractButton;
 class QGridLayout;
 class QLabel;
+class QLineEdit;
 class QSlider;
 
 namespace tessera::ui {
 
-/// A row for each dial: a switch, or a slider with a button that plays it to and fro.
+/// A row for each dial: a switch, or a slider with a field for its value and a button that plays it to and
+/// fro. A wide panel has up to three columns of them.
 class DialPanel : public QScrollArea {
     Q_OBJECT
 
@@ -20,8 +22,8 @@ public:
     /// The Tab key goes from `previous` to the first row. Playing waits while `busy` says so.
     DialPanel(QWidget* previous, std::function<bool()> busy);
 
-    /// A dial whose value is unchanged keeps its range. Signals nothing.
-    void setDials(const std::vector<Dial>& dials);
+    /// If `keepRanges`, a dial whose value is unchanged keeps its range. Signals nothing.
+    void setDials(const std::vector<Dial>& dials, bool keepRanges = true);
 
     void stopPlaying();
 
@@ -36,13 +38,15 @@ protected:
     bool eventFilter(QObject* watched, QEvent* event) override;
     void hideEvent(QHideEvent* event) override;
     void changeEvent(QEvent* event) override;
+    void resizeEvent(QResizeEvent* event) override;
 
 private:
     struct Row {
         Dial dial;
         QAbstractButton* button; // the switch, or Play
         QSlider* slider = nullptr;
-        QLabel* value = nullptr;
+        QLabel* label = nullptr;
+        QLineEdit* value = nullptr;
         int heading = 1;
         int waited = 0; // ticks since playing last moved it
     };
@@ -50,6 +54,9 @@ private:
     void addSwitch(const Dial& dial);
     void addSlider(const Dial& dial);
     void turn(std::size_t index, double value);
+    void takeTyped(std::size_t index);
+    void showRow(const Row& row);
+    void arrange();
     void tick();
     void restyle();
 
@@ -57,6 +64,7 @@ private:
     QWidget* previous_;
     std::function<bool()> busy_;
     QGridLayout* grid_;
+    int columns_ = 0;
     QTimer clock_;
 };
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <QLabel>
+#include <QLayout>
 #include <QPushButton>
 
 /// Small pieces that the pages' forms are made of. Tests find them by their names.
@@ -50,6 +51,22 @@ inline QLabel* plainLabel(const char* name, QPalette::ColorRole role = QPalette:
     label->setForegroundRole(role);
     label->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
     return label;
+}
+
+/// Marks a part of a plot or of its sliders that the stage does without.
+inline QWidget* keepBackstage(QWidget* widget)
+{
+    widget->setProperty("backstage", true);
+    return widget;
+}
+
+/// A widget that holds just a layout.
+inline QWidget* widgetOf(QLayout* layout)
+{
+    auto* widget = new QWidget;
+    layout->setContentsMargins({});
+    widget->setLayout(layout);
+    return widget;
 }
 
 inline void setTabSequence(std::initializer_list<QWidget*> widgets)

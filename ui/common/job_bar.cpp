@@ -6,6 +6,7 @@
 #include <QLabel>
 #include <QProgressBar>
 #include <QPushButton>
+#include <QToolButton>
 
 namespace tessera::ui {
 namespace {
@@ -23,9 +24,16 @@ QString durationText(double seconds)
 }
 
 JobBar::JobBar(QWidget* parent)
-    : QWidget(parent), timings_(new QLabel), progress_(new QProgressBar),
+    : QWidget(parent), unfold_(new QToolButton), timings_(new QLabel), progress_(new QProgressBar),
       cancel_(new QPushButton(tr("Cancel")))
 {
+    unfold_->setObjectName("showTimings");
+    unfold_->setToolTip(tr("Show the time of each phase"));
+    unfold_->setAccessibleName(tr("Device and time"));
+    unfold_->setAutoRaise(true);
+    unfold_->setCheckable(true);
+    unfold_->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
+    connect(unfold_, &QToolButton::toggled, this, &JobBar::refresh);
     timings_->setObjectName("timings");
     timings_->setTextFormat(Qt::RichText);
     timings_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
@@ -34,12 +42,15 @@ JobBar::JobBar(QWidget* parent)
     progress_->setObjectName("progress");
     cancel_->setObjectName("cancel");
     cancel_->setShortcut(QKeySequence::Cancel);
+    unfold_->setIconSize(QSize(1, 1) * fontMetrics().xHeight());
     setMinimumHeight(cancel_->sizeHint().height());
 
     auto* row = new QHBoxLayout(this);
     row->setContentsMargins({});
+    row->addWidget(unfold_);
     row->addWidget(timings_, 1);
     row->addWidget(progress_, 1);
+    row->addStretch();
     row->addWidget(cancel_);
 
     patience_.setSingleShot(true);
@@ -87,16 +98,26 @@ void JobBar::cancel()
 
 void JobBar::refresh()
 {
-    timings_->setVisible(!busy());
+    const bool timed = !busy() && !unfold_->text().isEmpty();
+    unfold_->setVisible(timed);
+    unfold_->setArrowType(unfold_->isChecked() ? Qt::LeftArrow : Qt::RightArrow);
+    timings_->setVisible(timed && unfold_->isChecked());
     progress_->setVisible(busy());
     cancel_->setVisible(busy());
 }
 
 void JobBar::showTimes(const DeviceInfo& device, const QList<std::pair<QString, double>>& times)
 {
-    QStringList items{tr("On <b>%1</b>").arg(QString::fromStdString(device.id).toHtmlEscaped())};
-    for (const auto& [name, seconds] : times)
+    QStringList items;
+    double total = 0;
+    for (const auto& [name, seconds] : times) {
         items.append(name + " <b>" + durationText(seconds) + "</b>");
+        total += seconds;
+    }
+    const QString id = QString::fromStdString(device.id).replace("&", "&&");
+    unfold_->setText(times.isEmpty() ? QString() : tr("On %1 in %2").arg(id, durationText(total)));
+    if (!busy())
+        refresh();
     timings_->setText(items.join(QStringLiteral(" &nbsp;·&nbsp; ")));
 }
 

@@ -8,6 +8,7 @@
 class QLabel;
 class QProgressBar;
 class QPushButton;
+class QToolButton;
 
 namespace tessera::ui {
 
@@ -16,7 +17,8 @@ class JobRunner;
 /// Such as "1.5 ms".
 QString durationText(double seconds);
 
-/// Progress and a Cancel button while a job runs, and the time of each phase afterwards.
+/// Progress and a Cancel button while a job runs, and afterwards the device and the time, which unfold
+/// into the time of each phase.
 class JobBar : public QWidget {
     Q_OBJECT
 
@@ -48,6 +50,7 @@ private:
     void refresh();
 
     std::vector<JobRunner*> runners_;
+    QToolButton* unfold_;
     QLabel* timings_;
     QProgressBar* progress_;
     QPushButton* cancel_;

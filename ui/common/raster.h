@@ -25,6 +25,11 @@ struct Raster {
 
     QRectF extent() const;
 
+    QPointF centreOf(std::int64_t row, std::int64_t column) const
+    {
+        return corner + QPointF((column + 0.5) * cell.width(), (row + 0.5) * cell.height());
+    }
+
     /// What lies in a view, which takes as long for a huge matrix as for a small one.
     QImage render(const QRectF& view, QSize pixels) const;
 

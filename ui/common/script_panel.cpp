@@ -8,8 +8,10 @@
 
 namespace tessera::ui {
 
-ScriptPanel::ScriptPanel(std::initializer_list<QWidget*> buttons, QWidget* messages)
-    : top_(new QHBoxLayout), editor_(named<ScriptEditor>("script")), sliders_(new SliderPanel(editor_))
+ScriptPanel::ScriptPanel(std::initializer_list<QWidget*> buttons, QWidget* messages,
+                         std::function<bool()> busy)
+    : top_(new QHBoxLayout), editor_(named<ScriptEditor>("script")),
+      sliders_(new SliderPanel(editor_, std::move(busy)))
 {
     editor_->setAccessibleName(tr("Script"));
     editor_->setMinimumHeight(6 * editor_->fontMetrics().lineSpacing());

@@ -22,8 +22,8 @@ class ScriptPanel : public QWidget {
     Q_OBJECT
 
 public:
-    /// `buttons` go beside the heading, and `messages` under the editor.
-    ScriptPanel(std::initializer_list<QWidget*> buttons, QWidget* messages);
+    /// `buttons` go beside the heading, and `messages` under the editor. A playing slider waits while `busy`.
+    ScriptPanel(std::initializer_list<QWidget*> buttons, QWidget* messages, std::function<bool()> busy);
 
     /// In front of the others.
     void addButton(QWidget* button);

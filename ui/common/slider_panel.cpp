@@ -1,65 +1,57 @@
 #include "ui/common/slider_panel.h"
 
-#include <QGridLayout>
-#include <QLabel>
 #include <QRegularExpression>
-#include <QSlider>
 
 #include <cmath>
 
 namespace tessera::ui {
 namespace {
 
-// How many notches a slider has after its first, and the difference that one makes.
-std::pair<int, double> notchesOf(const array::Slider& slider)
+Dial dialFor(const array::Slider& slider, double value = 0)
 {
-    constexpr int free = 200;
-    constexpr double most = 1e6;
+    constexpr int freeNotches = 200;
+    constexpr double mostNotches = 1e6;
+    const QString name = QString::fromStdString(slider.name);
     const double length = slider.high - slider.low;
-    if (slider.step == 0)
-        return {length > 0 ? free : 0, length / free};
-    const double step = slider.step * std::max(1.0, std::ceil(length / slider.step / most));
-    return {static_cast<int>(length / step + 1e-9), step};
-}
-
-double valueAt(const array::Slider& slider, int notch)
-{
-    const double step = notchesOf(slider).second;
-    const double value = std::min(slider.low + notch * step, slider.high);
-    return std::fabs(value) < 1e-9 * step ? std::clamp(0.0, slider.low, slider.high) : value;
-}
-
-int notchOf(const array::Slider& slider, double value)
-{
-    const auto [notches, step] = notchesOf(slider);
-    return notches > 0 ? qRound(std::clamp((value - slider.low) / step, 0.0, 1.0 * notches)) : 0;
+    const double step = slider.step > 0
+                            ? slider.step * std::max(1.0, std::ceil(length / slider.step / mostNotches))
+                            : length / freeNotches;
+    return {name,
+            name,
+            slider.low,
+            slider.high,
+            step > 0 ? step : 1,
+            value,
+            false,
+            slider.step > 0 ? Dial::Typed::Snapped : Dial::Typed::Bounded};
 }
 
 } // namespace
 
-SliderPanel::SliderPanel(QWidget* previous) : previous_(previous), grid_(new QGridLayout(this))
+SliderPanel::SliderPanel(QWidget* previous, std::function<bool()> busy) : DialPanel(previous, std::move(busy))
 {
-    grid_->setContentsMargins({});
-    grid_->setColumnStretch(1, 1);
-    grid_->setColumnMinimumWidth(2, fontMetrics().horizontalAdvance(QStringLiteral("-0.0000")));
+    setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Fixed);
+    connect(this, &DialPanel::turned, this, [this](const QString& name, double value) {
+        chosen_[name.toStdString()] = value;
+        emit moved();
+    });
     hide();
 }
 
 void SliderPanel::setSliders(const std::vector<array::Slider>& sliders)
 {
-    const auto sameName = [](const Row& row, const array::Slider& slider) {
+    const auto sameName = [](const Known& row, const array::Slider& slider) {
         return row.slider.name == slider.name;
     };
-    if (!std::ranges::equal(rows_, sliders, sameName)) {
-        qDeleteAll(findChildren<QWidget*>(Qt::FindDirectChildrenOnly));
-        rows_.clear();
+    if (!std::ranges::equal(known_, sliders, sameName)) {
+        known_.clear();
         for (const array::Slider& slider : sliders)
-            addRow(slider);
-        setVisible(!rows_.empty());
+            known_.push_back({slider});
+        setVisible(!known_.empty());
     }
     bool outdated = false;
-    for (std::size_t k = 0; k < rows_.size(); ++k) {
-        Row& row = rows_[k];
+    for (std::size_t k = 0; k < known_.size(); ++k) {
+        Known& row = known_[k];
         const auto found = chosen_.find(row.slider.name);
         const bool given = found != chosen_.end() && (restored_ || !row.fresh);
         const double sent = !given ? 0 : restored_ ? found->second : *chosenFor(row.slider);
@@ -68,46 +60,21 @@ void SliderPanel::setSliders(const std::vector<array::Slider>& sliders)
         outdated |= found != chosen_.end() && (!given || *chosenFor(row.slider) != sent);
         if (!given)
             row.usual = row.slider.value;
-        showValue(row);
     }
+    showValues();
     restored_ = false;
     hasResult_ = true;
     if (outdated)
         emit moved();
 }
 
-void SliderPanel::showValue(const Row& row) const
+void SliderPanel::showValues()
 {
-    const double value = chosenFor(row.slider).value_or(row.usual);
-    const QSignalBlocker quiet(row.handle);
-    row.handle->setRange(0, notchesOf(row.slider).first);
-    row.handle->setPageStep(std::max(1, row.handle->maximum() / 10));
-    row.handle->setValue(notchOf(row.slider, value));
-    row.value->setText(QString::number(value));
-}
-
-void SliderPanel::addRow(const array::Slider& slider)
-{
-    constexpr int longestName = 110; // pixels
-    const int line = static_cast<int>(rows_.size());
-    const Row row{slider, new QSlider(Qt::Horizontal, this), new QLabel(this)};
-    const QString name = QString::fromStdString(slider.name);
-    auto* label = new QLabel(fontMetrics().elidedText(name, Qt::ElideRight, longestName), this);
-    label->setTextFormat(Qt::PlainText);
-    row.value->setAlignment(Qt::AlignRight | Qt::AlignVCenter);
-    row.handle->setObjectName("slider " + name);
-    row.handle->setAccessibleName(name);
-    connect(row.handle, &QSlider::valueChanged, this, [this, line](int notch) {
-        const Row& touched = rows_[line];
-        chosen_[touched.slider.name] = valueAt(touched.slider, notch);
-        touched.value->setText(QString::number(valueAt(touched.slider, notch)));
-        emit moved();
-    });
-    grid_->addWidget(label, line, 0);
-    grid_->addWidget(row.handle, line, 1);
-    grid_->addWidget(row.value, line, 2);
-    setTabOrder(rows_.empty() ? previous_ : rows_.back().handle, row.handle);
-    rows_.push_back(row);
+    std::vector<Dial> dials;
+    dials.reserve(known_.size());
+    for (const Known& row : known_)
+        dials.push_back(dialFor(row.slider, chosenFor(row.slider).value_or(row.usual)));
+    setDials(dials, false);
 }
 
 // The user's value, or the nearest that the slider allows now.
@@ -116,14 +83,15 @@ std::optional<double> SliderPanel::chosenFor(const array::Slider& slider) const
     const auto found = chosen_.find(slider.name);
     if (found == chosen_.end())
         return std::nullopt;
-    return slider.step > 0 ? valueAt(slider, notchOf(slider, found->second))
+    const Dial dial = dialFor(slider);
+    return slider.step > 0 ? dial.valueAt(dial.notchOf(found->second))
                            : std::clamp(found->second, slider.low, slider.high);
 }
 
 std::map<std::string, double> SliderPanel::chosen() const
 {
     std::map<std::string, double> values = chosen_;
-    for (const Row& row : rows_)
+    for (const Known& row : known_)
         if (const auto value = chosenFor(row.slider); value && !restored_)
             values[row.slider.name] = *value;
     return values;
@@ -133,8 +101,8 @@ void SliderPanel::restore(const std::map<std::string, double>& values)
 {
     chosen_ = values;
     restored_ = !hasResult_;
-    for (const Row& row : rows_)
-        showValue(row);
+    stopPlaying();
+    showValues();
 }
 
 std::map<std::string, double> SliderPanel::valuesFor(const QString& script) const
@@ -142,7 +110,7 @@ std::map<std::string, double> SliderPanel::valuesFor(const QString& script) cons
     std::map<std::string, double> values = chosen();
     std::erase_if(values, [&](const auto& entry) {
         const bool shown =
-            std::ranges::any_of(rows_, [&](const Row& row) { return row.slider.name == entry.first; });
+            std::ranges::any_of(known_, [&](const Known& row) { return row.slider.name == entry.first; });
         const QString name = QRegularExpression::escape(QString::fromStdString(entry.first));
         return !(shown || restored_) || !script.contains(QRegularExpression("[\"']" + name + "[\"']"));
     });

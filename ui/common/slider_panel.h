@@ -1,22 +1,16 @@
 #pragma once
 
 #include "core/script/script.h"
-
-#include <QWidget>
-
-class QGridLayout;
-class QLabel;
-class QSlider;
+#include "ui/common/dial_panel.h"
 
 namespace tessera::ui {
 
-/// A control for each slider() of a script. A value that the user has set outlasts edits of the script.
-class SliderPanel : public QWidget {
+/// A dial for each slider() of a script. A value that the user has set outlasts edits of the script.
+class SliderPanel : public DialPanel {
     Q_OBJECT
 
 public:
-    /// The Tab key goes from `previous` to the first slider.
-    explicit SliderPanel(QWidget* previous);
+    SliderPanel(QWidget* previous, std::function<bool()> busy);
 
     /// Those of the last result. Signals moved() if that changes the values for the script.
     void setSliders(const std::vector<array::Slider>& sliders);
@@ -38,24 +32,19 @@ signals:
     void moved();
 
 private:
-    struct Row {
+    struct Known {
         array::Slider slider;
-        QSlider* handle;
-        QLabel* value;
         double usual = slider.value; // until the user sets one
         bool fresh = true;           // the script has not been given its value
     };
 
-    void addRow(const array::Slider& slider);
-    void showValue(const Row& row) const;
+    void showValues();
     std::optional<double> chosenFor(const array::Slider& slider) const;
 
     std::map<std::string, double> chosen_;
     bool restored_ = false;
     bool hasResult_ = false;
-    std::vector<Row> rows_;
-    QWidget* previous_;
-    QGridLayout* grid_;
+    std::vector<Known> known_;
 };
 
 } // namespace tessera::ui

@@ -104,6 +104,7 @@ void SparsePicture::shadeEntries()
               .low = std::max<double>(low, high - mostDecades) - margin,
               .high = high + margin,
               .missing = qRgb(150, 150, 150)};
+    scale_.logarithmic = true;
     layers_[0].shades.resize(logs.size());
     for (std::size_t k = 0; k < logs.size(); ++k) {
         const int bySize =

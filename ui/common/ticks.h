@@ -20,4 +20,13 @@ std::vector<Tick> ticksBetween(double low, double high, double count, bool whole
 /// Round numbers on an axis of log10. The range and the ticks' values are logarithms, and the labels are not.
 std::vector<Tick> logTicksBetween(double low, double high, double count);
 
+/// What is written along an axis.
+struct AxisText {
+    QString title;
+    std::vector<Tick> ticks;
+};
+
+/// Long labels would crowd a plot, so the ticks may count from an offset or in a unit, which the title names.
+AxisText plainAxis(const QString& title, double low, double high, double count, bool whole);
+
 } // namespace tessera::ui

@@ -2,8 +2,8 @@
 
 #include <QWidget>
 
+class QAbstractButton;
 class QLabel;
-class QPushButton;
 
 namespace tessera::ui {
 
@@ -13,6 +13,13 @@ class ViewBar : public QWidget {
 
 public:
     explicit ViewBar(QWidget* parent = nullptr);
+
+    /// In front of the others.
+    QAbstractButton* addButton(const char* name, const QString& text, const QString& tip = {});
+    QAbstractButton* addStyleButton();
+
+    /// Tab leads from that widget through its buttons.
+    void followInTabOrder(QWidget* widget);
 
     void showHint(const QString& text);
     void showFact(const QString& text);
@@ -24,7 +31,7 @@ signals:
 
 private:
     QLabel* readout_;
-    QPushButton* reset_;
+    QAbstractButton* reset_ = nullptr;
 };
 
 } // namespace tessera::ui

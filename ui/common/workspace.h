@@ -10,7 +10,7 @@ namespace tessera::ui {
 
 /// The contents of a .tessera file, which docs/formats.md describes.
 struct Workspace {
-    static constexpr int version = 1;
+    static constexpr int version = 2;
 
     struct Entry {
         QJsonObject state;

@@ -4,9 +4,9 @@
 #include "ui/common/job_bar.h"
 #include "ui/common/script_editor.h"
 
+#include <QComboBox>
 #include <QGridLayout>
 #include <QHeaderView>
-#include <QTabBar>
 #include <QTreeWidget>
 
 namespace tessera::ui {
@@ -24,7 +24,7 @@ QStringList cellsOf(const array::Step& step)
 } // namespace
 
 KernelPanel::KernelPanel(DeviceRegistry& devices)
-    : devices_(devices), list_(named<QTreeWidget>("steps")), dialects_(named<QTabBar>("dialects")),
+    : devices_(devices), list_(named<QTreeWidget>("steps")), dialects_(named<QComboBox>("dialects")),
       text_(named<QPlainTextEdit>("kernelText"))
 {
     list_->setAccessibleName(tr("Kernels and routines"));
@@ -36,10 +36,8 @@ KernelPanel::KernelPanel(DeviceRegistry& devices)
     list_->header()->setSectionResizeMode(0, QHeaderView::Stretch);
     for (const auto& [title, dialect] :
          {std::pair("CUDA C++", "cuda"), {"OpenCL C", "opencl"}, {"LLVM IR", "llvm"}})
-        dialects_->setTabData(dialects_->addTab(title), dialect);
+        dialects_->addItem(title, dialect);
     dialects_->setAccessibleName(tr("Dialect"));
-    dialects_->setDrawBase(false);
-    dialects_->setExpanding(false);
     text_->setAccessibleName(tr("Kernel text"));
     text_->setFont(codeFont());
     text_->setLineWrapMode(QPlainTextEdit::NoWrap);
@@ -48,16 +46,15 @@ KernelPanel::KernelPanel(DeviceRegistry& devices)
 
     auto* grid = new QGridLayout(this);
     grid->setContentsMargins({});
-    grid->setVerticalSpacing(0);
     grid->addWidget(heading(tr("Kernels")), 0, 0);
-    grid->addWidget(dialects_, 0, 1);
+    grid->addWidget(dialects_, 0, 1, Qt::AlignRight);
     grid->addWidget(list_, 1, 0);
     grid->addWidget(text_, 1, 1);
     grid->setColumnStretch(0, 2);
     grid->setColumnStretch(1, 3);
 
     connect(list_, &QTreeWidget::currentItemChanged, this, &KernelPanel::showText);
-    connect(dialects_, &QTabBar::currentChanged, this, &KernelPanel::showText);
+    connect(dialects_, &QComboBox::currentIndexChanged, this, &KernelPanel::showText);
     connect(&writer_, &JobRunner::failed, this, [this](const Failure& failure) { setText(failure.message); });
 }
 
@@ -96,7 +93,7 @@ void KernelPanel::showText()
         return setText((step.handedToHost ? tr("The device handed %1 to the host,\nwhere %2 did it.")
                                           : tr("%1 is a routine of %2,\nso it has no kernel text."))
                            .arg(QString::fromStdString(step.name), QString::fromStdString(step.method)));
-    const std::string dialect = dialects_->tabData(dialects_->currentIndex()).toString().toStdString();
+    const std::string dialect = dialects_->currentData().toString().toStdString();
     writer_.start([this, kernel = step.kernel, dialect](const Progress&) -> JobRunner::Delivery {
         return [this, text = QString::fromStdString(devices_.source(*kernel, dialect))] { setText(text); };
     });

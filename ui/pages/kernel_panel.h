@@ -5,8 +5,8 @@
 
 #include <QWidget>
 
+class QComboBox;
 class QPlainTextEdit;
-class QTabBar;
 class QTreeWidget;
 
 namespace tessera::ui {
@@ -33,7 +33,7 @@ private:
     DeviceRegistry& devices_;
     std::vector<array::Step> steps_;
     QTreeWidget* list_;
-    QTabBar* dialects_;
+    QComboBox* dialects_;
     QPlainTextEdit* text_;
     JobRunner writer_;
 };

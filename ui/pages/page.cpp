@@ -5,6 +5,7 @@
 #include "ui/common/job_bar.h"
 #include "ui/common/scroller.h"
 #include "ui/common/veil.h"
+#include "ui/pages/stage.h"
 
 #include <QBoxLayout>
 #include <QEvent>
@@ -15,7 +16,7 @@
 
 namespace tessera::ui {
 
-Page::Page() : banner_(new Banner), jobBar_(new JobBar), veil_(new Veil)
+Page::Page() : banner_(new Banner), jobBar_(new JobBar), stage_(new Stage)
 {
     banner_->setObjectName("message");
     pause_.setSingleShot(true);
@@ -27,7 +28,7 @@ Page::Page() : banner_(new Banner), jobBar_(new JobBar), veil_(new Veil)
     connect(jobBar_, &JobBar::idle, this, &Page::computed);
     connect(jobBar_, &JobBar::cancelled, this, [this] {
         pause_.stop();
-        veil_->setVisible(!failure_.isEmpty());
+        setVeiled(!failure_.isEmpty());
         note(tr("Cancelled."));
     });
 }
@@ -50,11 +51,46 @@ void Page::arrange(QWidget* controls, int width, QLayout* results, std::initiali
     halves_->setChildrenCollapsible(false);
     halves_->setHandleWidth(14);
     halves_->setStretchFactor(1, 1);
-    controlsWidth_ = width;
-    shareWidth();
+    setControlsWidth(width);
     auto* page = new QHBoxLayout(this);
     page->setContentsMargins(12, 10, 12, 10);
     page->addWidget(halves_);
+    page->addWidget(stage_);
+}
+
+void Page::setControlsWidth(int width)
+{
+    controlsWidth_ = width;
+    shareWidth();
+}
+
+void Page::setStaged(bool on)
+{
+    if (std::exchange(staged_, on) == on)
+        return;
+    (on ? static_cast<QWidget*>(halves_) : stage_)->hide();
+    on ? stage_->borrow(stageParts()) : stage_->giveBack();
+    (on ? static_cast<QWidget*>(stage_) : halves_)->show();
+    if (!on) {
+        layout()->activate();
+        shareWidth();
+    }
+}
+
+QJsonObject Page::wholeState(const QDir& folder, bool withZooms) const
+{
+    QJsonObject all = state(folder);
+    styles_.addTo(all, withZooms);
+    if (format_)
+        all["figure"] = format_->toJson();
+    return all;
+}
+
+void Page::restoreWhole(const QJsonObject& state, const QDir& folder)
+{
+    format_ = FigureFormat::fromJson(state["figure"]);
+    styles_.restore(state);
+    restore(state, folder);
 }
 
 void Page::shareWidth()
@@ -74,8 +110,14 @@ QLayout* Page::veiled(QWidget* results)
 {
     auto* layers = new QGridLayout;
     layers->addWidget(results, 0, 0);
-    layers->addWidget(veil_, 0, 0);
+    layers->addWidget(veil_ = new Veil, 0, 0);
     return layers;
+}
+
+void Page::setVeiled(bool on)
+{
+    if (veil_)
+        veil_->setVisible(on);
 }
 
 bool Page::busy() const
@@ -90,6 +132,7 @@ bool Page::computing() const
 
 void Page::startAfterPause()
 {
+    styles_.setHolding(false);
     pause_.start();
 }
 
@@ -106,22 +149,24 @@ void Page::markUnfinished()
 void Page::markDone(const QStringList& warnings, const QStringList& notes)
 {
     failure_.clear();
-    veil_->hide();
+    setVeiled(false);
     banner_->announce(warnings.isEmpty() ? Banner::Tone::Note : Banner::Tone::Warning,
                       (warnings + notes).join(u'\n'));
+    stage_->banner().announce(Banner::Tone::Warning, warnings.join(u'\n'));
 }
 
 void Page::markFailed(const QString& message)
 {
     failure_ = message;
-    veil_->show();
+    setVeiled(true);
     banner_->announce(Banner::Tone::Error, message);
+    stage_->banner().announce(Banner::Tone::Error, message);
 }
 
 void Page::markOutdated()
 {
     failure_ = tr("The controls have changed.");
-    veil_->show();
+    setVeiled(true);
 }
 
 void Page::note(const QString& message)
@@ -134,7 +179,8 @@ void Page::confirm(const QString& message)
 {
     constexpr int milliseconds = 2000;
     const QPoint corner(width() - fontMetrics().horizontalAdvance(message) - 24, -12);
-    QToolTip::showText(mapToGlobal(corner), message, this, {}, milliseconds);
+    QToolTip::showText(mapToGlobal(corner), "<nobr>" + message.toHtmlEscaped() + "</nobr>", this, {},
+                       milliseconds);
 }
 
 void Page::chooseAndOpen(const QString& title, const QString& filter)

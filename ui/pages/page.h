@@ -1,7 +1,8 @@
 #pragma once
 
 #include "ui/common/job_runner.h"
-#include "ui/plots/figure.h"
+#include "ui/plots/plot_export.h"
+#include "ui/plots/plot_styles.h"
 
 #include <QDir>
 #include <QJsonObject>
@@ -9,6 +10,7 @@
 #include <QWidget>
 
 class QAbstractItemView;
+class QProgressDialog;
 class QSplitter;
 
 namespace tessera {
@@ -19,6 +21,7 @@ namespace tessera::ui {
 
 class Banner;
 class JobBar;
+class Stage;
 
 /// What every page is given. The registry must outlive it.
 struct PageContext {
@@ -26,10 +29,26 @@ struct PageContext {
     bool openGl = true;
 };
 
+/// Something that an animation can run through, from a share of 0 to one of 1.
+struct Sweep {
+    QString name; // what --animate takes
+    QString label;
+    int frames; // that suit it
+
+    /// Sets the page's controls, after which its plot is the frame.
+    std::function<void(double share)> go{};
+
+    /// Or else makes the frame itself, on a worker thread.
+    std::function<QImage(double share, QSize pixels, const Progress&)> picture{};
+};
+
+/// One for each slider in a widget, whose name is "slider NAME".
+std::vector<Sweep> sweepsIn(const QWidget& widget);
+
 /// One page of the window: controls at the left, results at the right, and under those the running job.
 /// Its actions() appear in the File menu. Each table on it, and each widget that is a FigureSource, gets a
 /// context menu that copies and exports.
-class Page : public QWidget, public FigureExporter {
+class Page : public QWidget, public PlotHost {
     Q_OBJECT
 
 public:
@@ -50,6 +69,12 @@ public:
     /// reads and computes only what the difference calls for.
     virtual void restore(const QJsonObject& state, const QDir& folder) = 0;
 
+    /// The same with what the user has made of its plots. A zoom is saved, but is no change for Undo.
+    QJsonObject wholeState(const QDir& folder, bool withZooms) const;
+    void restoreWhole(const QJsonObject& state, const QDir& folder);
+
+    PlotStyles& plotStyles() override { return styles_; }
+
     /// The words of the terminal command that computes what the page shows, from "tessera" on. Throws
     /// tessera::Error, with a remedy, if there is none.
     virtual QStringList command() const = 0;
@@ -57,9 +82,24 @@ public:
     /// The main plot. Throws tessera::Error if there is none.
     virtual Figure figure() const = 0;
 
-    /// Reports a failure in the banner. Data is saved in the background.
+    /// The size of the last export.
+    FigureFormat figureFormat() const { return format_.value_or(FigureFormat()); }
+
+    /// Saves in the background, and reports a failure in the banner.
     void exportPlot(const QString& path);
     void exportPlotWithDialog();
+    void exportAnimationWithDialog();
+
+    /// What can be animated: by default, its sliders.
+    virtual std::vector<Sweep> sweeps() const;
+
+    /// Runs the event loop until the file is written, and then puts the controls back. Without a number of
+    /// frames, it takes one that suits. Throws tessera::Error.
+    void exportAnimation(const QString& path, const QString& slider, int frames, const FigureFormat& format);
+
+    /// Shows only its plot and its sliders.
+    void setStaged(bool on);
+    bool staged() const { return staged_; }
 
     /// These take any plot on the page, or null for the main one.
     void exportFigureWithDialog(const FigureSource* source) override;
@@ -100,6 +140,9 @@ protected:
     void keyPressEvent(QKeyEvent* event) override;
     void changeEvent(QEvent* event) override;
 
+    /// What the stage shows: the plot, and under it the sliders.
+    virtual QList<QWidget*> stageParts() = 0;
+
     /// Asks for a file, and opens it. `filter` is a QFileDialog's.
     void chooseAndOpen(const QString& title, const QString& filter);
 
@@ -109,6 +152,8 @@ protected:
 
     /// The width of the controls counts characters. `buttons` go beside the job bar.
     void arrange(QWidget* controls, int width, QLayout* results, std::initializer_list<QWidget*> buttons);
+
+    void setControlsWidth(int width);
 
     /// Lays over a widget the veil that fades a result which does not answer the controls.
     QLayout* veiled(QWidget* results);
@@ -137,17 +182,25 @@ protected:
 
 private:
     void shareWidth();
+    void setVeiled(bool on);
     void confirm(const QString& message);
     bool attempt(const std::function<void()>& action);
     void saveFigure(const Figure& shown, const QString& path);
+    void askAndExport(const FigureSource* source, bool animated);
+    void animate(const Sweep& sweep, const FigureSource* source, const QString& path, int frames,
+                 const FigureFormat& format, QProgressDialog* progress);
 
     std::function<void(const QString&)> outputCheck_;
+    PlotStyles styles_;
+    std::optional<FigureFormat> format_;
     JobRunner saver_;
     QTimer pause_;
     QString failure_;
     Banner* banner_;
     JobBar* jobBar_;
-    QWidget* veil_;
+    QWidget* veil_ = nullptr;
+    Stage* stage_;
+    bool staged_ = false;
     QSplitter* halves_ = nullptr;
     int controlsWidth_ = 0; // in characters
 };

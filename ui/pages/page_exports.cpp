@@ -2,19 +2,21 @@
 
 #include "ui/pages/page.h"
 
-#include "core/base/files.h"
 #include "ui/common/banner.h"
 #include "ui/common/command_line.h"
 #include "ui/common/dialogs.h"
 #include "ui/common/number_table.h"
 #include "ui/common/table_csv.h"
-#include "ui/plots/plot_export.h"
+#include "ui/plots/export_dialog.h"
+#include "ui/plots/movie.h"
 
 #include <QApplication>
 #include <QClipboard>
 #include <QContextMenuEvent>
 #include <QHeaderView>
 #include <QMenu>
+#include <QMessageBox>
+#include <QProgressDialog>
 #include <QTreeView>
 
 namespace tessera::ui {
@@ -80,15 +82,13 @@ void Page::save(const QString& path, std::function<QStringList(const Progress&)>
 
 void Page::saveFigure(const Figure& shown, const QString& path)
 {
-    if (extensionOf(path.toStdString()) == ".csv")
-        return save(path, [path, write = shown.saveData](const Progress& progress) {
-            write(path.toStdString(), progress);
-            return QStringList();
-        });
     if (!mayWrite(path))
         return;
-    exportFigure(shown, path);
-    note(tr("Saved %1.").arg(path));
+    checkPlotExtension(path);
+    save(path, [shown, path, format = figureFormat()](const Progress& progress) {
+        exportFigure(shown, path, format, progress);
+        return QStringList();
+    });
 }
 
 void Page::exportPlot(const QString& path)
@@ -101,25 +101,71 @@ void Page::exportPlotWithDialog()
     exportFigureWithDialog(nullptr);
 }
 
+void Page::exportAnimationWithDialog()
+{
+    attempt([this] { askAndExport(nullptr, true); });
+}
+
 void Page::exportFigureWithDialog(const FigureSource* source)
 {
-    attempt([&] {
-        const auto current = [&] { return source ? source->figure() : figure(); };
-        current(); // so that having none costs no question
-        const QString path = askWhereToSave(this, tr("Export plot"), QStringLiteral("plot"),
-                                            {{tr("PNG image"), "png"},
-                                             {tr("SVG drawing"), "svg"},
-                                             {tr("PDF document"), "pdf"},
-                                             {tr("The plot's data"), "csv"}});
-        if (!path.isEmpty())
-            saveFigure(current(), path);
-    });
+    attempt([&] { askAndExport(source, false); });
+}
+
+void Page::askAndExport(const FigureSource* source, bool animated)
+{
+    const Figure shown = source ? source->figure() : figure();
+    const std::vector<Sweep> all = sweeps();
+    if (animated && all.empty())
+        throw InputError("this page has no slider to animate");
+    std::vector<ExportDialog::Choice> sliders;
+    sliders.reserve(all.size());
+    for (const Sweep& sweep : all)
+        sliders.push_back({sweep.label, sweep.frames});
+    ExportDialog dialog(this, shown, figureFormat(), sliders);
+    dialog.setAnimated(animated ? 0 : -1);
+    if (dialog.exec() != QDialog::Accepted)
+        return;
+    if (dialog.format().toJson() != figureFormat().toJson())
+        format_ = dialog.format();
+
+    QList<FileKind> kinds{{tr("PDF document"), "pdf"},
+                          {tr("SVG drawing"), "svg"},
+                          {tr("PNG image"), "png"},
+                          {tr("The plot's data"), "csv"}};
+    if (dialog.animated() >= 0)
+        kinds = QList<FileKind>{{tr("GIF animation"), "gif"}, {tr("MP4 video"), "mp4"}}.first(
+            canWriteMp4() ? 2 : 1);
+    const QString path = askWhereToSave(this, tr("Export plot"), QStringLiteral("plot"), kinds);
+    if (path.isEmpty())
+        return;
+    if (dialog.animated() < 0)
+        return saveFigure(shown, path);
+    if (!mayWrite(path))
+        return;
+
+    QProgressDialog progress(tr("Making the animation…"), tr("Cancel"), 0, 1000, this);
+    progress.setWindowTitle(tr("Export plot"));
+    progress.setWindowModality(Qt::WindowModal);
+    progress.show();
+    try {
+        animate(all[dialog.animated()], source, path, dialog.frames(), dialog.format(), &progress);
+        confirm(tr("Saved %1.").arg(QFileInfo(path).fileName()));
+    } catch (const Cancelled&) {
+        confirm(tr("Cancelled."));
+    } catch (const Error& error) { // not in the banner, which the page's next result clears
+        progress.hide();
+        QMessageBox box(QMessageBox::Warning, tr("Export plot"), QString::fromUtf8(error.what()),
+                        QMessageBox::Ok, this);
+        box.setTextFormat(Qt::PlainText);
+        box.exec();
+    }
 }
 
 void Page::copyPlot(const FigureSource* source)
 {
     attempt([&] {
-        QApplication::clipboard()->setImage(imageOf(source ? source->figure() : figure()));
+        QApplication::clipboard()->setImage(
+            imageOf(source ? source->figure() : figure(), figureFormat(), 2 * moviePixels(figureFormat())));
         confirm(tr("Copied the plot."));
     });
 }

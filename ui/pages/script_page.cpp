@@ -4,6 +4,7 @@
 #include "ui/common/banner.h"
 #include "ui/common/dialogs.h"
 #include "ui/common/forms.h"
+#include "ui/common/job_bar.h"
 #include "ui/common/script_editor.h"
 #include "ui/common/script_panel.h"
 #include "ui/common/slider_panel.h"
@@ -18,7 +19,8 @@ ScriptPage::ScriptPage()
     connect(opener, &QPushButton::clicked, this, &Page::openWithDialog);
     connect(saver, &QPushButton::clicked, this, &ScriptPage::saveScriptWithDialog);
     addAction(tr("&Save script…"), Qt::CTRL | Qt::ALT | Qt::Key_S, this, &ScriptPage::saveScriptWithDialog);
-    panel_ = new ScriptPanel({opener, saver}, &banner());
+    panel_ = new ScriptPanel({opener, saver}, &banner(), [this] { return busy(); });
+    connect(&jobBar(), &JobBar::cancelled, &panel_->sliders(), &DialPanel::stopPlaying);
 }
 
 bool ScriptPage::loadScript(const QString& file)
@@ -26,6 +28,9 @@ bool ScriptPage::loadScript(const QString& file)
     try {
         emit aboutToReplace();
         panel_->editor().setPlainText(readScript(file).trimmed());
+        panel_->sliders().stopPlaying();
+        plotStyles().setHolding(false);
+        plotStyles().clearStyles();
         return true;
     } catch (const std::exception& error) {
         markFailed(QString::fromStdString(describe(error)));

@@ -1,40 +1,53 @@
 #pragma once
 
-#include "ui/common/plot_data.h"
-
-#include <QChart>
-
-class QValueAxis;
+#include "ui/common/ticks.h"
+#include "ui/plots/legend_box.h"
 
 namespace tessera::ui {
 
-class LabelledAxis;
-class Overlay;
-
-/// Draws PlotData, on the screen and in exports.
-class Chart : public QChart {
+/// A view of a plot, laid out in an area so that no text is cut. It serves the screen and exports alike.
+class Chart {
 public:
-    Chart();
+    /// The data must outlive it. `whole` is the view before any zoom, whose shape the axes keep if their
+    /// units are equal.
+    Chart(const PlotData& data, const QRectF& view, const QRectF& whole, const QRectF& area,
+          const QFont& font);
 
-    /// Takes this size and shows a view of the data, with as much detail as that holds. Images get
-    /// `sharpness` pixels to each unit of length.
-    void display(const PlotData& data, const QRectF& view, QSizeF pixels, double sharpness);
+    const Placement& placement() const { return placement_; }
 
-    void applyPalette(const QPalette& colours);
-    void applyFont(const QFont& plain);
+    /// The titles have their places also where they are empty.
+    std::vector<LabelPlace> labels() const;
+
+    void paint(QPainter& painter, const Paper& paper) const;
 
 private:
-    void labelAxes(const PlotData& data, const QRectF& view);
-    void arrange(const PlotData& data, const QRectF& view);
-    void addRun(const PlotSeries& series, const QList<QPointF>& points, const QColor& colour, bool inLegend);
+    struct Axis {
+        Typeset title{};
+        std::vector<double> values{};
+        std::vector<Typeset> labels{};
+        QSizeF largest{0, 0}; // of the labels
+    };
 
-    QValueAxis* x_;
-    QValueAxis* y_;
-    Overlay* overlay_;
-    LabelledAxis* labelledX_ = nullptr;
-    LabelledAxis* labelledY_ = nullptr;
-    QColor text_ = Qt::black;
-    QColor background_ = Qt::white;
+    Axis axisOf(bool alongX, double length) const;
+    Axis fittingXAxis(double length) const;
+    void keepShape(const QRectF& whole);
+    void placeLegend();
+    void paintGrid(QPainter& painter, const Paper& paper) const;
+    void paintAxes(QPainter& painter, const Paper& paper) const;
+
+    const PlotData& data_;
+    QRectF outer_;
+    QFont font_;
+    double em_;
+    Placement placement_;
+    Typeset title_;
+    LegendBox legend_;
+    Axis x_;
+    Axis y_;
+    double barWidth_ = 0; // of the colour bar, with its gap
+    QRectF titleBox_;
+    QRectF xTitleBox_;
+    QRectF yTitleBox_;
 };
 
 } // namespace tessera::ui

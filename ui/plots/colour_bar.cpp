@@ -10,9 +10,12 @@ namespace {
 constexpr double thickness = 14;
 constexpr double gap = 6; // before a label
 
-std::vector<Tick> ticksOf(const ColourScale& scale, double height)
+std::vector<Tick> ticksOf(const ColourScale& scale, double height, const QFont& font)
 {
-    return ticksBetween(scale.low, scale.high, height / 45, scale.whole);
+    const double count = height / (3 * QFontMetricsF(font).height());
+    return scale.logarithmic && scale.low < scale.high ? logTicksBetween(scale.low, scale.high, count)
+           : scale.logarithmic ? std::vector<Tick>{{scale.low, QString::number(std::pow(10, scale.low))}}
+                               : ticksBetween(scale.low, scale.high, count, scale.whole);
 }
 
 } // namespace
@@ -21,7 +24,7 @@ double colourBarWidth(const ColourScale& scale, double height, const QFont& font
 {
     const QFontMetricsF metrics(font);
     double widest = metrics.horizontalAdvance(QStringLiteral("-0.00")); // so that the plot seldom moves
-    for (const Tick& tick : ticksOf(scale, height))
+    for (const Tick& tick : ticksOf(scale, height, font))
         widest = std::max(widest, metrics.horizontalAdvance(tick.label));
     return thickness + gap + widest;
 }
@@ -36,7 +39,7 @@ void paintColourBar(QPainter& painter, const QRectF& area, const ColourScale& sc
     painter.drawImage(bar, strip.scaled(static_cast<int>(thickness), steps));
 
     const double baseline = QFontMetricsF(painter.font()).capHeight() / 2;
-    for (const Tick& tick : ticksOf(scale, area.height())) {
+    for (const Tick& tick : ticksOf(scale, area.height(), painter.font())) {
         const double rise = scale.low < scale.high
                                 ? (tick.value / 2 - scale.low / 2) / (scale.high / 2 - scale.low / 2)
                                 : 0.5;

@@ -1,242 +1,400 @@
 #include "ui/plots/plot_widget.h"
 
+#include "ui/common/pinned_plot.h"
 #include "ui/common/view_bar.h"
-#include "ui/plots/chart.h"
-#include "ui/plots/plot_export.h"
+#include "ui/plots/chart_pane.h"
+#include "ui/plots/style_panel.h"
+#include "ui/plots/surface_view.h"
 
+#include <QAbstractButton>
 #include <QBoxLayout>
-#include <QChartView>
+#include <QEvent>
 #include <QMetaMethod>
-#include <QToolTip>
-#include <QWheelEvent>
-
-#include <cmath>
 
 namespace tessera::ui {
+namespace {
 
-PlotWidget::PlotWidget(QWidget* parent)
-    : QWidget(parent), chart_(new Chart), chartView_(new QChartView(chart_)), bar_(new ViewBar)
+QRectF shareOf(const QRectF& area, const QRectF& cell)
 {
-    chartView_->setRenderHint(QPainter::Antialiasing);
-    chartView_->setFrameShape(QFrame::StyledPanel);
-    chartView_->setMinimumSize(320, 200);
-    chartView_->setInteractive(false);
-    chartView_->setContextMenuPolicy(Qt::NoContextMenu); // leaves the menu to the page
-    chartView_->setAcceptDrops(false);
-    canvas()->setAcceptDrops(false);
-    chartView_->installEventFilter(this);
-    canvas()->installEventFilter(this);
-    canvas()->setMouseTracking(true);
-    setFocusProxy(chartView_);
+    return {area.left() + cell.left() * area.width(), area.top() + cell.top() * area.height(),
+            cell.width() * area.width(), cell.height() * area.height()};
+}
 
+void widen(ColourScale& scale, const ColourScale& other)
+{
+    scale.low = std::min(scale.low, other.low);
+    scale.high = std::max(scale.high, other.high);
+}
+
+bool hasPlainScale(const PlotData& plot)
+{
+    return plot.raster && !plot.raster->entries && !plot.raster->inColour();
+}
+
+// Gives the pinned raster the left half of the panel, in the same look and on a scale that serves both.
+PlotData pinnedBeside(PlotData& shown, const PlotData& pinned)
+{
+    shown.cell.setWidth(shown.cell.width() / 2);
+    PlotData old = shown;
+    shown.cell.translate(shown.cell.width(), 0);
+    old.title = PlotWidget::tr("Pinned: %1").arg(pinned.title);
+    old.series = pinned.series;
+    old.raster = pinned.raster;
+    old.secondSurface.reset();
+    old.handle.reset();
+    old.frame.reset();
+    old.surface &= hasPlainScale(old) && std::min(old.raster->rows(), old.raster->columns()) > 1;
+    if (hasPlainScale(shown) && hasPlainScale(old))
+        old.raster->scale = shown.raster->scale;
+    return old;
+}
+
+} // namespace
+
+PlotWidget::PlotWidget(bool openGl)
+    : openGl_(openGl), board_(new QWidget), bar_(new ViewBar),
+      pin_(bar_->addButton("pinPlot", tr("Pin"), tr("Keep this result, to compare it with the next")))
+{
+    pin_->setCheckable(true);
+    board_->setMinimumSize(280, 180);
+    board_->installEventFilter(this);
+    connect(pin_, &QAbstractButton::clicked, this, &PlotWidget::pin);
+    connect(bar_->addStyleButton(), &QAbstractButton::clicked, this, &PlotWidget::openStylePanel);
     connect(bar_, &ViewBar::resetRequested, this, &PlotWidget::resetView);
     connect(bar_, &ViewBar::exportRequested, this, &PlotWidget::requestExport);
 
     auto* column = new QVBoxLayout(this);
     column->setContentsMargins({});
-    column->addWidget(chartView_, 1);
+    column->setSpacing(2);
+    column->addWidget(board_, 1);
     column->addWidget(bar_);
     setData({});
 }
 
-QWidget* PlotWidget::canvas() const
+PlotHost* PlotWidget::host() const
 {
-    return chartView_->viewport();
+    for (QWidget* around = parentWidget(); around; around = around->parentWidget())
+        if (auto* found = dynamic_cast<PlotHost*>(around))
+            return found;
+    return nullptr;
+}
+
+// Whether they are others than before.
+bool PlotWidget::findStyles()
+{
+    PlotStyles* found = host() ? &host()->plotStyles() : &ownStyles_;
+    if (found == styles_)
+        return false;
+    if (styles_)
+        styles_->disconnect(this);
+    styles_ = found;
+    connect(found, &PlotStyles::changed, this, &PlotWidget::restyle);
+    return true;
 }
 
 void PlotWidget::setData(PlotData plot, bool keepView)
 {
-    data_ = std::move(plot);
-    whole_ = data_.bounds();
-    leftOut_ = data_.leftOut();
-    if (keepView && viewChosen_)
-        redraw();
-    else
-        resetView();
-    showHint();
+    std::vector<PlotData> one;
+    one.push_back(std::move(plot));
+    setPanels(std::move(one), keepView);
+}
+
+void PlotWidget::setPanels(std::vector<PlotData> plots, bool keepView)
+{
+    const bool moved = findStyles();
+    std::vector<QList<double>> zooms(plots.size());
+    panels_.resize(plots.size());
+    current_ = std::min(current_, panels_.size() - 1);
+    for (std::size_t k = 0; k < plots.size(); ++k) {
+        Panel& panel = panels_[k];
+        const QString subject = k == 0 ? subject_ : QStringLiteral("%1/%2").arg(subject_).arg(k + 1);
+        const bool same = !moved && panel.subject == subject;
+        if (panel.pane && (keepView || (same && styles_->holding())))
+            zooms[k] = panel.pane->zoom();
+        if (!same)
+            panel.pinned = pinnedPlot(styles_->pinned(subject));
+        if (!same || !styles_->holding() || panel.given.raster.has_value() != plots[k].raster.has_value()) {
+            panel.held.reset();
+            panel.heldScale.reset();
+        }
+        panel.subject = subject;
+        panel.given = std::move(plots[k]);
+    }
+    draw();
+    for (std::size_t k = 0; k < panels_.size(); ++k) {
+        const Panel& panel = panels_[k];
+        panel.pane->setZoom(zooms[k].isEmpty() ? styles_->zoomOf(panel.subject, panel.bounds) : zooms[k]);
+        if (!zooms[k].isEmpty())
+            styles_->setZoom(panel.subject, panel.bounds, panel.pane->zoom());
+    }
+    showStatus();
+}
+
+void PlotWidget::restyle()
+{
+    std::vector<std::pair<Limits, Limits>> before;
+    for (Panel& panel : panels_) {
+        panel.pinned = pinnedPlot(styles_->pinned(panel.subject));
+        panel.held.reset();
+        panel.heldScale.reset();
+        before.emplace_back(panel.pane->plotData().xLimits, panel.pane->plotData().yLimits);
+    }
+    draw();
+    for (std::size_t k = 0; k < panels_.size(); ++k) {
+        const Panel& panel = panels_[k];
+        if (before[k] != std::pair(panel.pane->plotData().xLimits, panel.pane->plotData().yLimits)) {
+            panel.pane->setZoom({}); // which would hide the new limits
+            styles_->setZoom(panel.subject, panel.bounds, {});
+        }
+    }
+    showStatus();
+    emit viewChanged();
+}
+
+// Pinned series join the others, paler, so that they too can be named and styled.
+PlotData PlotWidget::withPinned(const Panel& panel) const
+{
+    PlotData plot = panel.given;
+    if (hasPlainScale(plot) && hasPlainScale(panel.pinned))
+        widen(plot.raster->scale, panel.pinned.raster->scale);
+    if (panel.pinned.raster)
+        return plot;
+    for (PlotSeries series : panel.pinned.series) {
+        series.name = series.name.isEmpty() ? tr("Pinned") : tr("%1, pinned").arg(series.name);
+        series.label = series.label.isEmpty() ? QString() : tr("%1, pinned").arg(series.label);
+        series.opacity *= 0.4;
+        plot.series.push_back(std::move(series));
+    }
+    return plot;
+}
+
+// The frame and the colours' range grow to hold each result of a moving slider, and never shrink.
+void PlotWidget::holdStill(Panel& panel, PlotData& shown) const
+{
+    panel.bounds = shown.bounds();
+    panel.held = panel.held && !shown.raster ? panel.held->united(panel.bounds) : panel.bounds;
+    shown.frame = panel.held;
+    if (!hasPlainScale(shown))
+        return;
+    if (panel.heldScale)
+        widen(shown.raster->scale, *panel.heldScale);
+    panel.heldScale = shown.raster->scale;
+}
+
+void PlotWidget::draw()
+{
+    for (Panel& panel : panels_)
+        panel.pane = panel.pinPane = nullptr;
+    for (Panel& panel : panels_) {
+        PlotData shown = styles_->styleOf(panel.subject).applied(withPinned(panel));
+        holdStill(panel, shown);
+        panel.pane = sparePane(shown.surface);
+        if (panel.pinned.raster) {
+            PlotData old = pinnedBeside(shown, panel.pinned);
+            panel.pinPane = sparePane(old.surface);
+            panel.pinPane->setData(std::move(old));
+        }
+        panel.pane->setData(std::move(shown));
+    }
+    for (PlotPane* pane : panes_)
+        pane->setVisible(panelOf(*pane) < panels_.size());
+    placePanes();
+}
+
+// The first of its kind that no panel uses, so that a panel gets the same one as before.
+PlotPane* PlotWidget::sparePane(bool surface)
+{
+    for (PlotPane* pane : panes_)
+        if (panelOf(*pane) == panels_.size() && (qobject_cast<SurfaceView*>(pane) != nullptr) == surface)
+            return pane;
+    PlotPane* made = surface ? static_cast<PlotPane*>(new SurfaceView(openGl_)) : new ChartPane;
+    made->setParent(board_);
+    made->setWheelNeedsFocus(wheelNeedsFocus_);
+    if (!panes_.empty())
+        setTabOrder(panes_.back(), made);
+    bar_->followInTabOrder(made);
+    connectPane(*made);
+    return panes_.emplace_back(made);
+}
+
+// Past the last, for a spare pane.
+std::size_t PlotWidget::panelOf(const PlotPane& pane) const
+{
+    const auto uses = [&](const Panel& panel) { return panel.pane == &pane || panel.pinPane == &pane; };
+    return std::ranges::find_if(panels_, uses) - panels_.begin();
+}
+
+void PlotWidget::connectPane(PlotPane& pane)
+{
+    connect(&pane, &PlotPane::resetRequested, this, &PlotWidget::resetView);
+    connect(&pane, &PlotPane::labelEdited, this,
+            [this, &pane](const LabelPlace& label, const QString& text) { rename(pane, label, text); });
+    connect(&pane, &PlotPane::focused, this, [this, &pane] {
+        current_ = std::min(panelOf(pane), panels_.size() - 1);
+        showStatus();
+    });
+    connect(&pane, &PlotPane::zoomed, this, [this, &pane] {
+        const Panel& panel = panels_[panelOf(pane)];
+        for (PlotPane* twin : {panel.pane, panel.pinPane})
+            if (twin && twin != &pane)
+                twin->setZoom(pane.zoom());
+        styles_->setZoom(panel.subject, panel.bounds, panel.pane->zoom());
+        bar_->setResettable(true);
+        emit viewChanged();
+    });
+    if (const auto* chart = qobject_cast<ChartPane*>(&pane)) {
+        connect(chart, &ChartPane::handleMoved, this, &PlotWidget::handleMoved);
+        connect(chart, &ChartPane::hovered, this, [this, &pane](const QString& text) {
+            text.isEmpty() ? bar_->showHint(pane.hint()) : bar_->showFact(text);
+        });
+    }
+}
+
+void PlotWidget::placePanes()
+{
+    for (PlotPane* pane : panes_) {
+        const QRectF place = shareOf(board_->rect(), pane->plotData().cell);
+        pane->setGeometry(QRect(place.topLeft().toPoint(), place.bottomRight().toPoint() - QPoint(1, 1)));
+    }
+}
+
+void PlotWidget::showStatus()
+{
+    if (!styles_) // the page is going
+        return;
+    const Panel& panel = panels_[current_];
+    bar_->showHint(panel.pane->hint());
+    bar_->setResettable(std::ranges::any_of(panels_, [](const Panel& each) {
+        return !each.pane->zoom().isEmpty() || each.held != each.bounds ||
+               (each.heldScale && hasPlainScale(each.given) &&
+                each.heldScale->high - each.heldScale->low >
+                    each.given.raster->scale.high - each.given.raster->scale.low);
+    }));
+    pin_->setChecked(!styles_->pinned(panel.subject).isEmpty());
+    if (stylePanel_ && stylePanel_->isVisible())
+        stylePanel_->setPlot(withPinned(panel), styles_->styleOf(panel.subject));
 }
 
 void PlotWidget::resetView()
 {
-    view_ = whole_;
-    viewChosen_ = false;
-    redraw();
+    for (PlotPane* pane : panes_)
+        pane->setZoom({});
+    for (const Panel& panel : panels_)
+        styles_->setZoom(panel.subject, panel.bounds, {});
+    restyle();
 }
 
-void PlotWidget::moveView(const QRectF& view)
+void PlotWidget::rename(const PlotPane& pane, const LabelPlace& label, const QString& text)
 {
-    // Ticks need a few digits to tell apart.
-    const auto usable = [](double start, double length, double whole) {
-        return length > std::max({1e-10 * whole, 1e-14 * std::fabs(start), 1e-300}) &&
-               std::fabs(start) + length < 1e300;
-    };
-    if (!usable(view.left(), view.width(), whole_.width()) ||
-        !usable(view.top(), view.height(), whole_.height()))
+    if (panelOf(pane) == panels_.size())
         return;
-    view_ = view;
-    viewChosen_ = true;
-    redraw();
+    const Panel& panel = panels_[panelOf(pane)];
+    const PlotData plot = withPinned(panel);
+    PlotStyle style = styles_->styleOf(panel.subject);
+    using enum LabelPlace::Kind;
+    if (label.kind != Series)
+        (label.kind == Title ? style.title : label.kind == X ? style.x.label : style.y.label) = text;
+    else if (label.series < plot.series.size())
+        style.series[PlotStyle::keyOf(plot, label.series)].name = text;
+    styles_->setStyle(QString(panel.subject), style);
 }
 
-void PlotWidget::redraw()
+void PlotWidget::pin(bool on)
 {
-    chart_->applyPalette(palette());
-    chart_->applyFont(font());
-    chart_->display(data_, view_, chartView_->size(), devicePixelRatioF());
-    chartView_->setAccessibleName(data_.title.isEmpty() ? tr("Plot") : tr("Plot: %1").arg(data_.title));
-    bar_->setResettable(viewChosen_);
+    const Panel& panel = panels_[current_];
+    styles_->setPinned(QString(panel.subject), on ? pinOf(panel.given) : QJsonObject());
+}
+
+void PlotWidget::openStylePanel()
+{
+    if (!stylePanel_) {
+        stylePanel_ = new StylePanel(this);
+        connect(stylePanel_, &StylePanel::styled, this, [this](const PlotStyle& style) {
+            styles_->setStyle(QString(panels_[current_].subject), style);
+        });
+    }
+    stylePanel_->show();
+    stylePanel_->raise();
+    stylePanel_->activateWindow();
+    showStatus();
 }
 
 void PlotWidget::requestExport()
 {
     if (isSignalConnected(QMetaMethod::fromSignal(&PlotWidget::exportRequested)))
-        return emit exportRequested();
-    for (QWidget* around = parentWidget(); around; around = around->parentWidget())
-        if (auto* exporter = dynamic_cast<FigureExporter*>(around))
-            return exporter->exportFigureWithDialog(this);
+        emit exportRequested();
+    else if (host())
+        host()->exportFigureWithDialog(this);
+}
+
+const PlotData& PlotWidget::shownData() const
+{
+    return canvas()->plotData();
+}
+
+QRectF PlotWidget::view() const
+{
+    const auto* chart = qobject_cast<ChartPane*>(canvas());
+    return chart ? chart->view() : panels_[current_].bounds;
 }
 
 QPointF PlotWidget::positionOf(QPointF value) const
 {
-    const QRectF area = chart_->plotArea();
-    const double rise = (value.y() - view_.top()) / view_.height() * area.height();
-    return chartView_->viewportTransform().map(
-        chart_->mapToScene(area.left() + (value.x() - view_.left()) / view_.width() * area.width(),
-                           data_.yRunsDown() ? area.top() + rise : area.bottom() - rise));
+    const auto* chart = qobject_cast<ChartPane*>(canvas());
+    return chart ? chart->placement().positionOf(value) : QPointF();
 }
 
-QPointF PlotWidget::valueAt(QPointF position) const
+void PlotWidget::setWheelNeedsFocus(bool needs)
 {
-    const QRectF pixels(positionOf(view_.topLeft()), positionOf(view_.bottomRight()));
-    return {view_.left() + (position.x() - pixels.left()) / pixels.width() * view_.width(),
-            view_.top() + (position.y() - pixels.top()) / pixels.height() * view_.height()};
+    wheelNeedsFocus_ = needs;
+    for (PlotPane* pane : panes_)
+        pane->setWheelNeedsFocus(needs);
 }
 
-void PlotWidget::zoom(double factor, QPointF centre)
+bool PlotWidget::eventFilter(QObject*, QEvent* event)
 {
-    const double scale = 1 / factor; // Qt asserts on a tiny divisor
-    moveView({centre + (view_.topLeft() - centre) * scale, view_.size() * scale});
+    if (event->type() == QEvent::Resize)
+        placePanes();
+    return false;
 }
 
-bool PlotWidget::handleKey(int key)
+// As a focus proxy would, which in Qt 6.4 takes the bar's buttons out of the tab order.
+void PlotWidget::focusInEvent(QFocusEvent*)
 {
-    constexpr double stride = 0.1;
-    const double up = (data_.yRunsDown() ? -stride : stride) * view_.height();
-    switch (key) {
-    case Qt::Key_Plus:
-    case Qt::Key_Equal: zoom(1.25, view_.center()); break;
-    case Qt::Key_Minus: zoom(0.8, view_.center()); break;
-    case Qt::Key_Left: moveView(view_.translated(-stride * view_.width(), 0)); break;
-    case Qt::Key_Right: moveView(view_.translated(stride * view_.width(), 0)); break;
-    case Qt::Key_Down: moveView(view_.translated(0, -up)); break;
-    case Qt::Key_Up: moveView(view_.translated(0, up)); break;
-    case Qt::Key_Home: resetView(); break;
-    default: return false;
-    }
-    return true;
+    canvas()->setFocus();
 }
 
-bool PlotWidget::handleMouse(const QMouseEvent& event)
+void PlotWidget::showEvent(QShowEvent*)
 {
-    const QPointF from = std::exchange(dragFrom_, event.position());
-    const bool dragging = event.buttons().testFlag(Qt::LeftButton);
-    canvas()->setCursor(dragging ? Qt::ClosedHandCursor : Qt::ArrowCursor);
-    if (event.type() == QEvent::MouseButtonDblClick)
-        resetView();
-    else if (event.type() == QEvent::MouseMove && dragging)
-        moveView(view_.translated(valueAt(from) - valueAt(event.position())));
-    else if (event.type() == QEvent::MouseMove)
-        hover(event.position());
-    return true;
+    if (findStyles())
+        restyle();
 }
 
-bool PlotWidget::eventFilter(QObject* watched, QEvent* event)
+void PlotWidget::hideEvent(QHideEvent*)
 {
-    if (watched == chartView_ && (event->type() == QEvent::FocusIn || event->type() == QEvent::FocusOut))
-        chart_->setBackgroundPen(chartView_->hasFocus() ? QPen(palette().highlight(), 2) : QPen(Qt::NoPen));
-    if (watched == chartView_)
-        return event->type() == QEvent::KeyPress && handleKey(static_cast<QKeyEvent*>(event)->key());
-    switch (event->type()) {
-    case QEvent::MouseButtonPress:
-    case QEvent::MouseButtonRelease:
-    case QEvent::MouseButtonDblClick:
-    case QEvent::MouseMove: return handleMouse(*static_cast<QMouseEvent*>(event));
-    case QEvent::Wheel: {
-        const auto& wheel = *static_cast<QWheelEvent*>(event);
-        zoom(std::pow(1.25, wheel.angleDelta().y() / 120.0), valueAt(wheel.position()));
-        return true;
-    }
-    case QEvent::Leave: showHint(); return false;
-    case QEvent::Resize: redraw(); return false;
-    default: return false;
-    }
-}
-
-void PlotWidget::changeEvent(QEvent* event)
-{
-    if (event->type() == QEvent::PaletteChange || event->type() == QEvent::FontChange)
-        redraw();
-    QWidget::changeEvent(event);
-}
-
-QString PlotWidget::describeNear(QPointF position) const
-{
-    constexpr double reach = 12; // pixels
-    const QPointF target = valueAt(position);
-    const QPointF unit = valueAt(position + QPointF(reach, reach)) - target;
-    if (data_.raster)
-        return view_.contains(target) ? data_.raster->describe(target, QSizeF(unit.x(), unit.y()) / 3)
-                                      : QString();
-    double nearest = 1;
-    const PlotSeries* series = nullptr;
-    qsizetype index = 0;
-    for (const PlotSeries& candidate : data_.series) {
-        // A bar answers anywhere above or below its top.
-        const QPointF weights = candidate.style == PlotSeries::Style::Bars
-                                    ? QPointF(2 / candidate.barWidth, 0)
-                                    : QPointF(1 / unit.x(), 1 / unit.y());
-        for (qsizetype k = 0; k < candidate.points.size(); ++k) {
-            const QPointF offset = candidate.points[k] - target;
-            const QPointF scaled(offset.x() * weights.x(), offset.y() * weights.y());
-            if (const double distance = QPointF::dotProduct(scaled, scaled); distance < nearest) {
-                nearest = distance;
-                series = &candidate;
-                index = k;
-            }
-        }
-    }
-    if (!series)
-        return {};
-    if (series->describe)
-        return series->describe(index);
-    constexpr int digits = 9;
-    const QPointF point = series->points[index];
-    return (series->name.isEmpty() ? QString() : series->name + ": ") +
-           QStringLiteral("(%1, %2)").arg(point.x(), 0, 'g', digits).arg(point.y(), 0, 'g', digits);
-}
-
-void PlotWidget::hover(QPointF position)
-{
-    const QString text = describeNear(position);
-    if (text.isEmpty())
-        return showHint();
-    bar_->showFact(text);
-    QToolTip::showText(canvas()->mapToGlobal(position.toPoint()), "<nobr>" + text.toHtmlEscaped() + "</nobr>",
-                       canvas());
-}
-
-void PlotWidget::showHint()
-{
-    QToolTip::hideText();
-    if (leftOut_ == 0)
-        return bar_->showHint(tr("Scroll to zoom, drag to pan, hover for values"));
-    bar_->showFact(tr("%1 left out as %2")
-                       .arg(leftOut_ == 1 ? tr("1 point") : tr("%1 points").arg(leftOut_), data_.leftOutAs));
+    if (stylePanel_)
+        stylePanel_->hide();
 }
 
 Figure PlotWidget::figure() const
 {
-    return figureOf(data_, view_);
+    std::vector<std::pair<QRectF, Figure::Paint>> portraits;
+    std::vector<PlotData> tables;
+    for (const Panel& panel : panels_) {
+        for (const PlotPane* pane : {panel.pinPane, panel.pane})
+            if (pane)
+                portraits.emplace_back(pane->plotData().cell, pane->portrait());
+        tables.push_back(styles_->styleOf(panel.subject).named(withPinned(panel)));
+    }
+    return {tables.front().title,
+            [portraits](QPainter& painter, const QRectF& area) {
+                for (const auto& [cell, paint] : portraits)
+                    paint(painter, shareOf(area, cell));
+            },
+            [tables](const std::filesystem::path& path, const Progress& progress) {
+                tables.size() == 1 ? tables[0].saveAsCsv(path, progress)
+                                   : savePanelsAsCsv(tables, path, progress);
+            }};
 }
 
 } // namespace tessera::ui

@@ -15,6 +15,7 @@
 #include <QDropEvent>
 #include <QFileDialog>
 #include <QGuiApplication>
+#include <QMenuBar>
 #include <QMimeData>
 #include <QScreen>
 #include <QStandardPaths>
@@ -107,6 +108,7 @@ void MainWindow::connectParts()
         const QSignalBlocker quiet(tabs_);
         tabs_->setCurrentIndex(pages_->shown());
         showPageActions();
+        page().setStaged(presenting_->isChecked());
     });
     connect(pages_, &PageStack::pageMade, this, [this](Page& made) {
         made.setOutputCheck([this](const QString& path) { document_.checkOutput(path); });
@@ -173,6 +175,23 @@ void MainWindow::setPresenting(bool on)
 {
     presenting_->setChecked(on);
     setPresentationMode(on);
+    menuBar()->setMaximumHeight(on ? 0 : QWIDGETSIZE_MAX); // a hidden one would lose its shortcuts
+    tabs_->parentWidget()->setVisible(!on);
+    page().setStaged(on);
+}
+
+void MainWindow::presentOnScreen(bool on)
+{
+    setPresenting(on);
+    setWindowState(on ? (stateOffStage_ = windowState()) | Qt::WindowFullScreen : stateOffStage_);
+}
+
+void MainWindow::keyPressEvent(QKeyEvent* event)
+{
+    if (event->key() == Qt::Key_Escape && presenting_->isChecked())
+        presentOnScreen(false);
+    else
+        QMainWindow::keyPressEvent(event);
 }
 
 void MainWindow::dragEnterEvent(QDragEnterEvent* event)

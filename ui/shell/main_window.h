@@ -44,12 +44,18 @@ public:
 
     /// For this window only; a choice in the menu is remembered too.
     void setTheme(Theme theme);
+
+    /// The stage: large type, and of each page only the plot and its sliders.
     void setPresenting(bool on);
+
+    /// The same on the whole screen, as F5 does.
+    void presentOnScreen(bool on);
 
 protected:
     void dragEnterEvent(QDragEnterEvent* event) override;
     void dropEvent(QDropEvent* event) override;
     void closeEvent(QCloseEvent* event) override;
+    void keyPressEvent(QKeyEvent* event) override;
 
 private:
     QWidget* createTabs();
@@ -72,6 +78,7 @@ private:
     std::optional<UndoInput> undo_; // once there is a page
     QString failure_;
     QTabBar* tabs_;
+    Qt::WindowStates stateOffStage_;
     NoticeBar* notice_;
     QMenu* fileMenu_ = nullptr;
     QAction* afterPageActions_ = nullptr;

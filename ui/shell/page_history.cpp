@@ -16,7 +16,7 @@ PageHistory::PageHistory(Page& page, const QStringList& viewMembers)
 
 QJsonObject PageHistory::state() const
 {
-    return page_.state(QDir::root());
+    return page_.wholeState(QDir::root(), false);
 }
 
 bool PageHistory::endStep()
@@ -52,7 +52,7 @@ void PageHistory::rewrite(const std::function<QJsonObject(const QJsonObject&)>& 
 
 void PageHistory::goTo(const QJsonObject& wanted)
 {
-    page_.restore(wanted, QDir::root());
+    page_.restoreWhole(wanted, QDir::root());
     history_.accept(state());
     settling_ = page_.computing();
 }

@@ -8,6 +8,7 @@
 #include "ui/pages/body/body_page.h"
 #include "ui/pages/devices/devices_page.h"
 #include "ui/pages/fractal/fractal_page.h"
+#include "ui/pages/functions/functions_page.h"
 #include "ui/pages/lessons/lessons_page.h"
 #include "ui/pages/sparse/sparse_page.h"
 #include "ui/pages/taylor/taylor_page.h"
@@ -27,6 +28,13 @@ Page* create(const PageContext& context, const QString& file)
 const std::vector<PageKind>& pageKinds()
 {
     static const std::vector<PageKind> kinds = {
+        {.name = "functions",
+         .title = Page::tr("Functions"),
+         .views = functionViewNames(),
+         .extensions = {},
+         .pathMembers = {},
+         .viewMembers = {"view", "chosen"},
+         .create = create<FunctionsPage>},
         {.name = "taylor",
          .title = Page::tr("Taylor"),
          .views = taylorViewNames(),
@@ -80,8 +88,8 @@ const std::vector<PageKind>& pageKinds()
          .title = Page::tr("Lessons"),
          .views = builtInLessonNames(),
          .extensions = {".md", ".markdown"},
-         .pathMembers = {"lessons/file", "current"},
-         .viewMembers = {"current"},
+         .pathMembers = {"lessons/file", "lessons/pictures", "current"},
+         .viewMembers = {"current", "editing"},
          .create = create<LessonsPage>},
     };
     return kinds;
@@ -106,6 +114,8 @@ int pageNamed(const QString& name)
 
 int pageFor(const QString& file, int preferred)
 {
+    if (pageKinds()[preferred].name == "functions") // whose own files are plain text, like any other
+        preferred = pageNamed("taylor");
     const QStringList suited = pagesSuiting(file);
     if (suited.contains(pageKinds()[preferred].name))
         return preferred;

@@ -14,9 +14,9 @@ Page& PageStack::makePage(int index, const QString& file)
     slot.page = kind.create(context_, file);
     if (stored_.contains(kind.name)) {
         const Workspace::Entry entry = stored_.take(kind.name);
-        slot.page->restore(entry.state, entry.folder);
+        slot.page->restoreWhole(entry.state, entry.folder);
     }
-    slot.saved = slot.page->state(QDir::root());
+    slot.saved = slot.page->wholeState(QDir::root(), false);
     slot.history = new PageHistory(*slot.page, kind.viewMembers);
     addWidget(slot.page);
     emit pageMade(*slot.page);
@@ -49,7 +49,7 @@ Workspace PageStack::workspace(const QString& folder) const
     for (std::size_t index = 0; index < slots_.size(); ++index) {
         const PageKind& kind = pageKinds()[index];
         if (slots_[index].page) {
-            all.pages[kind.name] = {slots_[index].page->state(folder), folder};
+            all.pages[kind.name] = {slots_[index].page->wholeState(folder, true), folder};
         } else if (stored_.contains(kind.name)) {
             // A way through the earlier folder would not survive a move of this one.
             const Workspace::Entry entry = stored_[kind.name];
@@ -108,7 +108,7 @@ void PageStack::setWorkspace(const Workspace& workspace, std::optional<int> inde
 bool PageStack::modified() const
 {
     return modified_ || std::ranges::any_of(slots_, [](const Slot& slot) {
-               return slot.page && slot.page->state(QDir::root()) != slot.saved;
+               return slot.page && slot.page->wholeState(QDir::root(), false) != slot.saved;
            });
 }
 
@@ -117,7 +117,7 @@ void PageStack::markSaved()
     modified_ = false;
     for (Slot& slot : slots_)
         if (slot.page)
-            slot.saved = slot.page->state(QDir::root());
+            slot.saved = slot.page->wholeState(QDir::root(), false);
 }
 
 } // namespace tessera::ui

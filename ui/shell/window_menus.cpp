@@ -42,9 +42,10 @@ QString shortcutTable(const QMenuBar& bar)
                 add(action->shortcut().toString(QKeySequence::NativeText), action->iconText());
     add("Ctrl+Z, Ctrl+Shift+Z", MainWindow::tr("Undo or redo a change on this page"));
     add("Ctrl+1, Ctrl+2, …", MainWindow::tr("Go to a page"));
-    add("F5, F11", MainWindow::tr("Presentation mode, full screen"));
-    add("Esc", MainWindow::tr("Cancel the job"));
+    add("F5, F11", MainWindow::tr("Stage, full screen"));
+    add("Esc", MainWindow::tr("Cancel the job, or leave the stage"));
     add("+, -, arrows, Home", MainWindow::tr("Zoom, move and reset a plot"));
+    add("X, Y; with Shift", MainWindow::tr("Zoom one axis in; out"));
     add("Menu", MainWindow::tr("Copy or export the plot or table in focus"));
     return "<table>" + rows + "</table>";
 }
@@ -90,6 +91,7 @@ void MainWindow::createFileMenu()
     menu->addSeparator();
     afterPageActions_ = menu->addAction(tr("Export &plot…"), Qt::CTRL | Qt::Key_E, this,
                                         [this] { page().exportPlotWithDialog(); });
+    menu->addAction(tr("E&xport animation…"), this, [this] { page().exportAnimationWithDialog(); });
     menu->addSeparator();
     menu->addAction(tr("&Quit"), Qt::CTRL | Qt::Key_Q, this, &QWidget::close);
 }
@@ -162,7 +164,7 @@ void MainWindow::createViewMenu()
     }
     themes_.first()->setChecked(true);
     menu->addSeparator();
-    presenting_ = menu->addAction(tr("&Presentation mode"), Qt::Key_F5, this, &MainWindow::setPresenting);
+    presenting_ = menu->addAction(tr("Sta&ge"), Qt::Key_F5, this, &MainWindow::presentOnScreen);
     presenting_->setCheckable(true);
     QAction* whole = menu->addAction(tr("&Full screen"), Qt::Key_F11, this,
                                      [this] { setWindowState(windowState() ^ Qt::WindowFullScreen); });

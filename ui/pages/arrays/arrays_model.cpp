@@ -1,14 +1,17 @@
 #include "ui/pages/arrays/arrays_model.h"
 
+#include "ui/common/script_plots.h"
 #include "ui/common/scripts.h"
 
 namespace tessera::ui {
 namespace {
 
-// The result, or the chosen one of its arrays if their shapes differ.
+// What the script drew, or its result, or the chosen one of its arrays if their shapes differ.
 Presentation presentItem(const array::Outcome& outcome, const QString& title, const ViewSettings& settings,
                          DeviceRegistry& devices, const Progress& progress)
 {
+    if (!outcome.panels.empty() && settings.view.value_or(View::Plot) == View::Plot)
+        return {.view = View::Plot, .panels = plotsOf(outcome.panels, progress)};
     const int items = static_cast<int>(outcome.parts.size());
     if (items == 0)
         return present(outcome.value, title, settings, devices, progress);
@@ -34,6 +37,7 @@ const std::vector<ArrayExample>& arrayExamples()
         {"Game of Life", ":/examples/life.tsr"},
         {"Image filters", ":/examples/filters.tsr"},
         {"Sums of random numbers", ":/examples/central_limit.tsr", View::Histogram},
+        {"A damped oscillator, in three panels", ":/examples/oscillator.tsr"},
         {"Training a classifier", ":/examples/classifier.tsr"},
         {"Clusters by k-means", ":/examples/kmeans.tsr"},
         {"Conjugate gradients", ":/examples/conjugate_gradients.tsr", View::Surface},

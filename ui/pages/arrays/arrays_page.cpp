@@ -11,6 +11,7 @@
 #include "ui/common/job_bar.h"
 #include "ui/common/script_editor.h"
 #include "ui/common/script_panel.h"
+#include "ui/common/slider_panel.h"
 #include "ui/common/strings.h"
 #include "ui/common/text_change.h"
 #include "ui/common/workspace.h"
@@ -37,7 +38,7 @@ ArraysPage::ArraysPage(const PageContext& context, const QString& file)
     QPushButton* exporter = button("exportResult", tr("Export result…"));
     connect(exporter, &QPushButton::clicked, this, &ArraysPage::exportResultWithDialog);
     showKernels_->setCheckable(true);
-    showKernels_->setChecked(true);
+    kernels_->hide();
     connect(showKernels_, &QPushButton::toggled, kernels_, &QWidget::setVisible);
     arrange(createControls(), 78, createResults(), {showKernels_, exporter});
 
@@ -100,7 +101,10 @@ QLayout* ArraysPage::createResults()
 
 void ArraysPage::connectControls()
 {
-    connect(&scriptPanel(), &ScriptPanel::edited, this, &ArraysPage::noteChange);
+    connect(&scriptPanel(), &ScriptPanel::edited, this, [this] {
+        plotStyles().setHolding(false);
+        noteChange();
+    });
     connect(device_, &QComboBox::currentIndexChanged, this, &ArraysPage::noteChange);
     connect(precision_, &QComboBox::currentIndexChanged, this, &ArraysPage::noteChange);
     connect(&files_, &ArrayFiles::edited, this, &ArraysPage::noteChange);
@@ -114,6 +118,7 @@ void ArraysPage::connectControls()
     connect(&throttle_, &QTimer::timeout, this, &ArraysPage::followSlider);
     connect(&jobBar(), &JobBar::cancelled, &throttle_, &QTimer::stop);
     connect(&scriptPanel(), &ScriptPanel::sliderMoved, this, [this] {
+        plotStyles().setHolding(true);
         if (!live_->isChecked())
             noteChange();
         else if (!throttle_.isActive())
@@ -157,6 +162,17 @@ void ArraysPage::connectModels()
 bool ArraysPage::busy() const
 {
     return Page::busy() || throttle_.isActive() || kernels_->busy();
+}
+
+QList<QWidget*> ArraysPage::stageParts()
+{
+    return {result_, &scriptPanel().sliders()};
+}
+
+void ArraysPage::compute()
+{
+    plotStyles().setHolding(plotStyles().holding() && !live_->isChecked());
+    start();
 }
 
 void ArraysPage::start()
@@ -251,7 +267,7 @@ void ArraysPage::restore(const QJsonObject& state, const QDir& folder)
     device_->setDevice(state["device"].toString());
     precision_->setPrecisionName(state["precision"].toString());
     live_->setChecked(state["live"].toBool(true));
-    showKernels_->setChecked(state["kernels"].toBool(true));
+    showKernels_->setChecked(state["kernels"].toBool());
     if (state["view"] != result_->state())
         result_->restore(state["view"].toObject());
     ArrayFiles::Sources sources;
@@ -290,6 +306,7 @@ QStringList ArraysPage::command() const
 void ArraysPage::useLoaded(const QString& name, const QStringList& notes)
 {
     offerNames();
+    plotStyles().setHolding(false);
     notes_ = notes;
     if (showLoaded_) {
         const QString script = scriptPanel().script();

@@ -24,7 +24,7 @@ public:
     /// A script takes the place of the page's. Any other file is loaded under a name, and shown.
     void open(const QString& file) override;
     void openWithDialog() override;
-    void compute() override { start(); }
+    void compute() override;
     void chooseView(int view) override;
     QJsonObject state(const QDir& folder) const override;
     void restore(const QJsonObject& state, const QDir& folder) override;
@@ -43,6 +43,7 @@ private:
     void connectControls();
     void connectModels();
     QString inputIn(const QString& file) override { return file; } // all its arrays are loaded
+    QList<QWidget*> stageParts() override;
     void start() override;
     void noteChange();
     void followSlider();

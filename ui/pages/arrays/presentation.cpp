@@ -109,6 +109,9 @@ private:
         case View::Histogram: return addHistogram(realPart(array));
         case View::HeatMap:
         case View::Surface: return addRaster(array);
+        case View::Plot:
+            shown_.obstacle =
+                tr("The script draws nothing. Call plot(x, y), scatter, hist, imshow or contour.");
         }
     }
 
@@ -297,6 +300,7 @@ private:
         shown_.plot.xTitle = tr("Column");
         shown_.plot.yTitle = tr("Row");
         shown_.plot.wholeX = true;
+        shown_.plot.surface = shown_.view == View::Surface;
         shown_.plot.raster = std::move(raster);
     }
 
@@ -312,7 +316,7 @@ private:
 
 QStringList viewNames()
 {
-    return {"table", "line", "scatter", "histogram", "heatmap", "surface"};
+    return {"table", "line", "scatter", "histogram", "heatmap", "surface", "plot"};
 }
 
 View viewFor(const HostArray& array)

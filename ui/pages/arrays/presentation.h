@@ -8,7 +8,7 @@ class DeviceRegistry;
 
 namespace tessera::ui {
 
-enum class View { Table, Line, Scatter, Histogram, HeatMap, Surface };
+enum class View { Table, Line, Scatter, Histogram, HeatMap, Surface, Plot };
 
 /// What --view takes, in the order of View.
 QStringList viewNames();
@@ -32,6 +32,7 @@ struct Presentation {
     QString obstacle{}; // why this view has nothing to show
     HostArray table{};  // the slice, of at most two axes
     PlotData plot{};
+    std::vector<PlotData> panels{}; // in place of the plot, of what a script drew
 
     // Which settings have a say.
     int items = 1;

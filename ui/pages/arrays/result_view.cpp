@@ -5,10 +5,8 @@
 #include "ui/common/choosers.h"
 #include "ui/common/forms.h"
 #include "ui/common/number_table.h"
-#include "ui/common/view_bar.h"
 #include "ui/common/view_buttons.h"
 #include "ui/common/workspace.h"
-#include "ui/pages/taylor/surface_view.h"
 #include "ui/plots/plot_widget.h"
 
 #include <QBoxLayout>
@@ -28,6 +26,9 @@ bool sameGround(const Presentation& a, const Presentation& b)
                    ? plot.raster->extent().size()
                    : QSizeF(plot.series.size(), plot.series.empty() ? 0 : plot.series[0].points.size());
     };
+    if (a.view == View::Surface ||
+        a.view == View::Plot) // a camera stays, and a script may draw anything next
+        return a.view == View::Surface && b.view == View::Surface;
     return a.view == b.view && a.plot.xTitle == b.plot.xTitle && a.plot.yTitle == b.plot.yTitle &&
            extent(a.plot) == extent(b.plot);
 }
@@ -57,8 +58,7 @@ ResultView::ResultView(bool openGl)
       slice_(named<QSpinBox>("slice", tr("Counts through the leading axes"))),
       part_(named<QComboBox>("part", tr("What to show of complex numbers"))), bins_(named<QSpinBox>("bins")),
       firstIsX_(named<QCheckBox>("firstIsX")), colours_(new ColourMapChooser), stack_(new QStackedWidget),
-      words_(plainLabel("words")), table_(new NumberTable(numbers_)), plot_(new PlotWidget),
-      surface_(new SurfaceView(openGl)), surfaceBar_(new ViewBar)
+      words_(plainLabel("words")), table_(new NumberTable(numbers_)), plot_(new PlotWidget(openGl))
 {
     words_->setAlignment(Qt::AlignCenter);
     words_->setMargin(24);
@@ -70,23 +70,23 @@ ResultView::ResultView(bool openGl)
     table_->setAccessibleName(tr("Result"));
     connect(table_, &NumberTable::refused, this, &ResultView::refused);
     connect(plot_, &PlotWidget::exportRequested, this, &ResultView::exportRequested);
-    for (QWidget* pane : std::initializer_list<QWidget*>{words_, table_, plot_, createSurfacePane()})
+    for (QWidget* pane : std::initializer_list<QWidget*>{words_, table_, plot_})
         stack_->addWidget(pane);
 
     auto* column = new QVBoxLayout(this);
     column->setContentsMargins({});
-    column->addLayout(createViewButtons());
-    column->addLayout(createOptions());
+    column->addWidget(keepBackstage(widgetOf(createViewButtons())));
+    column->addWidget(keepBackstage(widgetOf(createOptions())));
     column->addWidget(stack_, 1);
     showOptions();
 }
 
 QLayout* ResultView::createViewButtons()
 {
-    const QStringList titles{tr("Table"),     tr("Line"),     tr("Scatter"),
-                             tr("Histogram"), tr("Heat map"), tr("Surface")};
+    const QStringList titles{tr("Table"),    tr("Line"),    tr("Scatter"), tr("Histogram"),
+                             tr("Heat map"), tr("Surface"), tr("Plot")};
     QHBoxLayout* row =
-        viewButtons(*views_, viewNames(), titles, fontMetrics().horizontalAdvance(tr("Histogram")) + 20);
+        viewButtons(*views_, viewNames(), titles, fontMetrics().horizontalAdvance(tr("Scatter")) + 20);
     views_->button(0)->setChecked(true);
     connect(views_, &QButtonGroup::idClicked, this,
             [this](int view) { chooseView(static_cast<View>(view)); });
@@ -129,21 +129,6 @@ QLayout* ResultView::createOptions()
     for (QWidget* option : std::initializer_list<QWidget*>{item_, slice_, part_, bins_, firstIsX_, colours_})
         row->addWidget(option);
     return row;
-}
-
-QWidget* ResultView::createSurfacePane()
-{
-    surfaceBar_->setResettable(false);
-    connect(surfaceBar_, &ViewBar::resetRequested, surface_, &SurfaceView::resetView);
-    connect(surfaceBar_, &ViewBar::exportRequested, this, &ResultView::exportRequested);
-    connect(surface_, &SurfaceView::cameraMoved, this,
-            [this] { surfaceBar_->setResettable(surface_->camera() != Camera()); });
-    auto* pane = new QWidget;
-    auto* column = new QVBoxLayout(pane);
-    column->setContentsMargins({});
-    column->addWidget(surface_, 1);
-    column->addWidget(surfaceBar_);
-    return pane;
 }
 
 ViewSettings ResultView::settings() const
@@ -227,17 +212,16 @@ void ResultView::showData(bool keepView)
     if (shown_.plot.raster)
         shown_.plot.raster->scale.map = &colours_->colourMap();
     numbers_.setArray(shown_.table);
-    const bool plotted =
-        shown_.obstacle.isEmpty() && shown_.view != View::Table && shown_.view != View::Surface;
-    plot_->setData(plotted ? shown_.plot : PlotData(), keepView);
+    const bool plotted = shown_.obstacle.isEmpty() && shown_.view != View::Table;
+    plot_->setSubject(viewNames()[static_cast<int>(shown_.view)]);
+    if (shown_.panels.empty())
+        plot_->setData(plotted ? shown_.plot : PlotData(), keepView);
+    else
+        plot_->setPanels(shown_.panels, keepView);
     if (plotted) {
         stack_->setCurrentWidget(plot_);
     } else if (!shown_.obstacle.isEmpty()) {
         showWords(shown_.obstacle, 1.1);
-    } else if (shown_.view == View::Surface) {
-        surface_->setData(shown_.plot);
-        surfaceBar_->showHint(surface_->hint());
-        stack_->setCurrentWidget(surface_->parentWidget());
     } else if (shown_.table.rank() == 0) {
         showWords(QString::fromStdString(io::formatElement(shown_.table, 0)), 2.5);
     } else {
@@ -250,8 +234,6 @@ Figure ResultView::figure() const
 {
     if (!shown_.obstacle.isEmpty())
         throw InputError("there is no plot to export", shown_.obstacle.toStdString());
-    if (shown_.view == View::Surface)
-        return surface_->figure();
     if (shown_.view != View::Table)
         return plot_->figure();
     return {shown_.plot.title, table_->portrait(shown_.plot.title),

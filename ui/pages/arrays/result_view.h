@@ -19,8 +19,6 @@ namespace tessera::ui {
 class ColourMapChooser;
 class NumberTable;
 class PlotWidget;
-class SurfaceView;
-class ViewBar;
 
 /// An array in one of its views, with the controls that choose and adjust the view.
 class ResultView : public QWidget {
@@ -51,7 +49,6 @@ signals:
 private:
     QLayout* createViewButtons();
     QLayout* createOptions();
-    QWidget* createSurfacePane();
     void showOptions();
     void showData(bool keepView);
     void showWords(const QString& words, double magnification);
@@ -73,8 +70,6 @@ private:
     QLabel* words_; // a scalar, or why there is nothing to show
     NumberTable* table_;
     PlotWidget* plot_;
-    SurfaceView* surface_;
-    ViewBar* surfaceBar_;
 };
 
 } // namespace tessera::ui

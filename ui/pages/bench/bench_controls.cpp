@@ -42,6 +42,11 @@ BenchControls::BenchControls(DeviceRegistry& devices)
     buttons->addWidget(run);
     buttons->addWidget(runAll);
     form->addRow(buttons);
+    QLabel* baseline = plainLabel("aboutBaseline", QPalette::PlaceholderText);
+    baseline->setText(tr("The baseline is the same job as a plain C++ loop on one core, or for refactor a "
+                         "loop of KLU's calls. "
+                         "Every answer is checked against it."));
+    form->addRow(baseline);
 
     connect(benchmark_, &QComboBox::currentIndexChanged, this, [this] {
         showSizes();

@@ -8,6 +8,7 @@
 #include "ui/common/dialogs.h"
 #include "ui/common/forms.h"
 #include "ui/common/job_bar.h"
+#include "ui/common/view_buttons.h"
 #include "ui/common/workspace.h"
 #include "ui/pages/bench/bench_controls.h"
 #include "ui/pages/bench/bench_views.h"
@@ -20,8 +21,6 @@
 #include <QFileDialog>
 #include <QJsonArray>
 #include <QSplitter>
-#include <QTabBar>
-#include <QTabWidget>
 
 namespace tessera::ui {
 namespace {
@@ -41,7 +40,7 @@ QStringList textsIn(const QJsonValue& list)
 
 BenchPage::BenchPage(const PageContext& context, const QString& file)
     : model_(context.devices), controls_(new BenchControls(context.devices)), runs_(new RunList),
-      views_(named<QTabBar>("views")),
+      views_(new QButtonGroup(this)),
       transfers_(named<QCheckBox>("transfers", tr("Also show each device's time with upload and download"))),
       phaseSize_(named<QComboBox>("phaseSize")), plot_(new PlotWidget)
 {
@@ -64,28 +63,26 @@ BenchPage::BenchPage(const PageContext& context, const QString& file)
 
 QLayout* BenchPage::createResults()
 {
-    views_->setAccessibleName(tr("View"));
-    views_->setDrawBase(false);
-    for (const QString& title : {tr("Time"), tr("Speed-up"), tr("Phases")})
-        views_->addTab(title);
     transfers_->setText(tr("&With transfers too"));
     transfers_->setChecked(true);
     phaseSize_->setAccessibleName(tr("Size whose phases are shown"));
     phaseSize_->setSizeAdjustPolicy(QComboBox::AdjustToContents);
-    auto* top = new QHBoxLayout;
-    top->addWidget(views_);
+    QHBoxLayout* top = viewButtons(*views_, viewNames(), {tr("Time"), tr("Speed-up"), tr("Phases")},
+                                   11 * fontMetrics().averageCharWidth());
+    views_->button(TimeView)->setChecked(true);
     top->addStretch();
     top->addWidget(transfers_);
     top->addWidget(phaseSize_);
 
-    auto* tables = named<QTabWidget>("tables");
-    tables->tabBar()->setAccessibleName(tr("Tables"));
-    for (const auto& [table, name, title] : {std::tuple{&results_, "results", tr("Results")},
-                                             {&overtakings_, "overtakings", tr("Who overtakes whom")}}) {
-        auto* view = new CellView(*table, name, title);
+    const QStringList titles{tr("Results"), tr("Who overtakes whom")};
+    QList<QWidget*> panes;
+    for (const auto& [table, name] : {std::pair{&results_, "results"}, {&overtakings_, "overtakings"}}) {
+        auto* view = new CellView(*table, name, titles[panes.size()]);
         connect(view, &NumberTable::refused, this, &BenchPage::note);
-        tables->addTab(view, title);
+        panes.append(view);
     }
+    auto* tables = new SwitchedPanes({"showResults", "showOvertakings"}, titles, panes);
+
     auto* stack = new QSplitter(Qt::Vertical);
     stack->addWidget(plot_);
     stack->addWidget(tables);
@@ -114,7 +111,10 @@ void BenchPage::connectControls()
         if (!model_.measurer().busy())
             markDone();
     });
-    connect(views_, &QTabBar::currentChanged, this, [this] { refresh(false); });
+    connect(views_, &QButtonGroup::idToggled, this, [this](int, bool chosen) {
+        if (chosen)
+            refresh(false);
+    });
     connect(transfers_, &QCheckBox::toggled, this, [this] { refresh(true); });
     connect(phaseSize_, &QComboBox::activated, this, [this] {
         chosenSize_ = phaseSize_->currentData().toULongLong();
@@ -148,6 +148,11 @@ void BenchPage::connectModel()
 bool BenchPage::busy() const
 {
     return Page::busy() || redraw_.isActive();
+}
+
+QList<QWidget*> BenchPage::stageParts()
+{
+    return {plot_};
 }
 
 void BenchPage::start()
@@ -222,7 +227,8 @@ void BenchPage::refresh(bool keepView)
     results_.setCells(views.results());
     overtakings_.setCells(views.overtakings());
 
-    const int view = views_->currentIndex();
+    const int view = views_->checkedId();
+    plot_->setSubject(benchmark + u' ' + viewNames()[view]);
     transfers_->setVisible(view != PhasesView);
     phaseSize_->setVisible(view == PhasesView);
     if (view != PhasesView)
@@ -238,7 +244,7 @@ void BenchPage::refresh(bool keepView)
 
 void BenchPage::chooseView(int view)
 {
-    views_->setCurrentIndex(view);
+    views_->button(view)->setChecked(true);
 }
 
 Figure BenchPage::figure() const
@@ -317,7 +323,7 @@ QJsonObject BenchPage::state(const QDir& folder) const
             {"measure", measures_},
             {"files", files},
             {"hidden", QJsonArray::fromStringList(hidden)},
-            {"view", viewNames().value(views_->currentIndex())},
+            {"view", viewNames().value(views_->checkedId())},
             {"transfers", transfers_->isChecked()},
             {"phaseSize", static_cast<qint64>(chosenSize_)}};
 }

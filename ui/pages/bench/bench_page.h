@@ -6,7 +6,7 @@
 
 class QCheckBox;
 class QComboBox;
-class QTabBar;
+class QButtonGroup;
 
 namespace tessera::ui {
 
@@ -45,6 +45,7 @@ private:
     QLayout* createResults();
     void connectControls();
     void connectModel();
+    QList<QWidget*> stageParts() override;
     void start() override;
     void measure(const QStringList& names);
     void showBenchmark();
@@ -58,7 +59,7 @@ private:
     CellTable overtakings_;
     BenchControls* controls_;
     RunList* runs_;
-    QTabBar* views_;
+    QButtonGroup* views_;
     QCheckBox* transfers_;
     QComboBox* phaseSize_;
     PlotWidget* plot_;

@@ -108,7 +108,8 @@ PlotData BenchViews::blankPlot(const QString& title, const QString& yTitle) cons
     if (entries_.size() > mostLines)
         plot.title += QObject::tr(" (the first %1 of %2 lines)").arg(mostLines).arg(entries_.size());
     plot.leftOutAs = QObject::tr("too short to time");
-    plot.logX = plot.logY = plot.legendBeside = true;
+    plot.logX = plot.logY = true;
+    plot.legend = Legend::Beside;
     plot.csv = [views = *this] { return views.linesAsCsv(); };
     return plot;
 }
@@ -150,7 +151,8 @@ PlotData BenchViews::times() const
 
 PlotData BenchViews::speedUps() const
 {
-    PlotData plot = blankPlot(QObject::tr("speed-up"), QObject::tr("Times as fast as the baseline"));
+    PlotData plot =
+        blankPlot(QObject::tr("speed-up"), QObject::tr("Times as fast as the baseline, plain C++"));
     plot.leftOutAs = QObject::tr("having no baseline");
     for (const Entry& entry : std::span(entries_).first(std::min(mostLines, entries_.size()))) {
         PlotSeries& line = plot.series.emplace_back(lineOf(entry));

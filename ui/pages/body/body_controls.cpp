@@ -41,7 +41,7 @@ BodyControls::BodyControls(DeviceRegistry& devices)
       coefficient_(
           named<QComboBox>("coefficient", tr("A field of the mesh, or a coefficient of the formula"))),
       coefficients_(new QStringListModel({tr("None")}, this)), colourMap_(new ColourMapChooser),
-      cut_(named<QComboBox>("cut")), cutPosition_(named<QSlider>("cutPosition")),
+      cut_(named<QComboBox>("cut")), cutPosition_(named<QSlider>("slider cut")),
       edges_(named<QCheckBox>("edges")),
       creases_(named<QCheckBox>("creases", tr("The edges at which the surface bends sharply"))),
       shadow_(named<QCheckBox>("shadow")), axes_(named<QCheckBox>("axes")),
@@ -102,6 +102,7 @@ void BodyControls::addPicture(QFormLayout& form)
     for (const char axis : {'x', 'y', 'z'})
         cut_->addItems({tr("Keep low %1").arg(axis), tr("Keep high %1").arg(axis)});
     cutPosition_->setOrientation(Qt::Horizontal);
+    cutPosition_->setAccessibleName(tr("Position of the cut"));
     cutPosition_->setRange(0, cutSteps);
     cutPosition_->setSingleStep(cutSteps / 100);
     cutPosition_->setPageStep(cutSteps / 10);

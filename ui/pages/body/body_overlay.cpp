@@ -2,6 +2,7 @@
 
 #include "core/base/text.h"
 #include "ui/common/monomial_text.h"
+#include "ui/common/typeset.h"
 #include "ui/pages/body/body_backdrop.h"
 #include "ui/plots/colour_bar.h"
 
@@ -219,7 +220,7 @@ QRectF bodyArea(const QRectF& area, const BodyResult& result, const QFont& font)
 }
 
 void paintBody(QPainter& painter, const QRectF& area, const BodyFrame& frame, const QImage& picture,
-               std::optional<std::uint32_t> picked)
+               std::optional<std::uint32_t> picked, const std::optional<QString>& ownTitle)
 {
     const QRectF inner = bodyArea(area, *frame.result, painter.font());
     painter.save();
@@ -255,9 +256,9 @@ void paintBody(QPainter& painter, const QRectF& area, const BodyFrame& frame, co
     }
     QFont bold = painter.font();
     bold.setBold(true);
-    painter.setFont(bold);
-    painter.drawText(area.adjusted(0, 8, 0, 0), Qt::AlignHCenter,
-                     QFontMetricsF(bold).elidedText(printable(title), Qt::ElideMiddle, area.width() - 16));
+    const Typeset heading(ownTitle.value_or(printable(title).replace("$", "\\$")), bold, area.width() - 16,
+                          2);
+    heading.paint(painter, {area.left(), area.top() + 8, area.width(), heading.height()});
     painter.restore();
 }
 

@@ -15,9 +15,11 @@
 #include "ui/pages/body/body_controls.h"
 #include "ui/pages/body/body_state.h"
 #include "ui/pages/body/body_view.h"
+#include "ui/plots/style_panel.h"
 
 #include <QBoxLayout>
 #include <QHeaderView>
+#include <QSlider>
 #include <QSplitter>
 #include <QStackedWidget>
 
@@ -141,6 +143,16 @@ void BodyPage::connectParts()
     };
     connect(view_, &BodyView::orbitChosen, this, moveTo);
     connect(viewBar_, &ViewBar::resetRequested, this, [moveTo] { moveTo(std::nullopt); });
+    connect(&plotStyles(), &PlotStyles::changed, this, &BodyPage::showStyle);
+    connect(viewBar_->addStyleButton(), &QAbstractButton::clicked, this, [this] {
+        if (!stylePanel_) {
+            stylePanel_ = new StylePanel(this);
+            connect(stylePanel_, &StylePanel::styled, this,
+                    [this](const PlotStyle& style) { plotStyles().setStyle("body", style); });
+        }
+        stylePanel_->show();
+        showStyle();
+    });
     connect(viewBar_, &ViewBar::exportRequested, this, &Page::exportPlotWithDialog);
     connect(view_, &BodyView::pictureChanged, this, &BodyPage::showReadout);
     connect(view_, &BodyView::simplexChosen, this, [this](std::optional<std::uint32_t> simplex, bool twice) {
@@ -205,6 +217,22 @@ void BodyPage::open(const QString& file)
 void BodyPage::openWithDialog()
 {
     chooseAndOpen(tr("Open a body"), fileFilter(tr("Meshes and simplices"), simplexExtensions()));
+}
+
+QList<QWidget*> BodyPage::stageParts()
+{
+    auto* cut = controls_->findChild<QSlider*>("slider cut");
+    return cut->isEnabled() ? QList<QWidget*>{view_, cut} : QList<QWidget*>{view_};
+}
+
+// A body has a title, and no axes to label.
+void BodyPage::showStyle()
+{
+    const PlotStyle style = plotStyles().styleOf("body");
+    view_->setTitle(style.title);
+    if (stylePanel_)
+        stylePanel_->setPlot({model_.result() ? model_.result()->loaded->name : QString(), {}, {}}, style,
+                             false);
 }
 
 Figure BodyPage::figure() const

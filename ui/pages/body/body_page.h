@@ -11,6 +11,7 @@ namespace tessera::ui {
 
 class BodyControls;
 class BodyView;
+class StylePanel;
 class ViewBar;
 
 /// A mesh as one body: its picture, its moments, and the coefficients of any simplex in it.
@@ -51,6 +52,8 @@ private:
     QWidget* createTables();
     QLayout* createResults();
     void connectParts();
+    QList<QWidget*> stageParts() override;
+    void showStyle();
     void start() override;
     void edit(const std::function<void(BodyInputs&)>& change);
     void showInputs();
@@ -66,6 +69,7 @@ private:
     BodyControls* controls_;
     BodyView* view_;
     ViewBar* viewBar_;
+    StylePanel* stylePanel_ = nullptr;
     QButtonGroup* tabs_; // which choose the table
     QLabel* pickedName_;
     QPushButton* toTaylor_;

@@ -122,6 +122,12 @@ void BodyView::draw(const BodyFrame& frame)
     QMetaObject::invokeMethod(this, deliver, Qt::QueuedConnection);
 }
 
+void BodyView::setTitle(const std::optional<QString>& title)
+{
+    title_ = title;
+    update();
+}
+
 Figure BodyView::figure() const
 {
     if (!result_)
@@ -130,14 +136,15 @@ Figure BodyView::figure() const
     paper.setColor(QPalette::Base, Qt::white);
     paper.setColor(QPalette::Text, Qt::black);
     return {result_->loaded->name,
-            [result = result_, display = display_, picked = picked_, inks = BodyInks(paper),
+            [result = result_, display = display_, picked = picked_, title = title_, inks = BodyInks(paper),
              font = font()](QPainter& painter, const QRectF& whole) {
                 painter.setFont(font);
-                const BodyFrame frame{result, display, inks, bodyArea(whole, *result, font).size(), 2};
+                const BodyFrame frame{result, display, inks, bodyArea(whole, *result, font).size(),
+                                      std::clamp(painter.transform().m11(), 2.0, 6.0)};
                 QImage picture = rasterise(frame, {});
                 paintBackdrop(picture, frame, {});
                 paintStrokes(picture, frame, {});
-                paintBody(painter, whole, frame, picture, picked);
+                paintBody(painter, whole, frame, picture, picked, title);
             },
             [result = result_](const std::filesystem::path& path, const Progress& progress) {
                 AtomicFile file(path);
@@ -162,7 +169,7 @@ void BodyView::paintEvent(QPaintEvent*)
     drawFrame(&painter);
     if (shown_)
         paintBody(painter, rect(), *shown_, picture_,
-                  shown_->result->loaded == result_->loaded ? picked_ : std::nullopt);
+                  shown_->result->loaded == result_->loaded ? picked_ : std::nullopt, title_);
 }
 
 void BodyView::turn(QPointF degrees)

@@ -31,6 +31,9 @@ public:
     /// Throws tessera::Error if there is no body.
     Figure figure() const override;
 
+    /// In place of the body's name.
+    void setTitle(const std::optional<QString>& title);
+
 signals:
     /// Empty for the body's own view.
     void orbitChosen(std::optional<tessera::ui::Orbit> orbit);
@@ -62,6 +65,7 @@ private:
     SharedBody result_;
     BodyDisplay display_;
     std::optional<std::uint32_t> picked_;
+    std::optional<QString> title_;
     std::optional<BodyFrame> shown_;
     std::optional<BodyFrame> drawing_;
     QImage picture_;

@@ -4,6 +4,7 @@
 #include "ui/common/cell_view.h"
 #include "ui/common/forms.h"
 #include "ui/common/job_bar.h"
+#include "ui/common/view_buttons.h"
 #include "ui/plots/plot_widget.h"
 
 #include <QBoxLayout>
@@ -12,8 +13,6 @@
 #include <QListWidget>
 #include <QSplitter>
 #include <QStackedWidget>
-#include <QTabBar>
-#include <QTabWidget>
 
 namespace tessera::ui {
 namespace {
@@ -29,6 +28,7 @@ QWidget* captioned(QLabel* caption, QWidget* table)
 {
     auto* both = new QWidget;
     auto* column = new QVBoxLayout(both);
+    column->setContentsMargins({});
     column->addWidget(caption);
     column->addWidget(table, 1);
     return both;
@@ -41,8 +41,8 @@ DevicesPage::DevicesPage(const PageContext& context, const QString& file)
       measure_(button("measureBandwidth", tr("Measure &bandwidth"))),
       check_(button("runCheck", tr("Run &check"), tr("Compare the device's answers with the interpreter's"))),
       quantities_(new QButtonGroup(this)), history_(new QStackedWidget), plot_(new PlotWidget),
-      noHistory_(plainLabel("noHistory")), tables_(named<QTabWidget>("tables")),
-      checkSummary_(plainLabel("checkSummary")), processSummary_(plainLabel("processSummary"))
+      noHistory_(plainLabel("noHistory")), checkSummary_(plainLabel("checkSummary")),
+      processSummary_(plainLabel("processSummary"))
 {
     arrange(createControls(), 64, createResults(), {});
     jobBar().follow(model_.tester());
@@ -129,14 +129,17 @@ QWidget* DevicesPage::createTables()
     about->setText(
         tr("“On the device” counts the bytes that a kernel reads and writes. Only a GPU has pinned "
            "transfers."));
-    tables_->tabBar()->setAccessibleName(tr("Tables"));
-    tables_->addTab(captioned(about, new CellView(bandwidths_, "bandwidths", tr("Bandwidth"))),
-                    tr("Bandwidth"));
-    tables_->addTab(captioned(checkSummary_, new CellView(checks_, "checks", tr("Verdicts of the check"))),
-                    tr("Check"));
-    tables_->addTab(captioned(processSummary_, new CellView(processes_, "processes", tr("Processes"))),
-                    tr("Processes"));
+    tables_ = new SwitchedPanes(
+        {"showBandwidth", "showCheck", "showProcesses"}, {tr("Bandwidth"), tr("Check"), tr("Processes")},
+        {captioned(about, new CellView(bandwidths_, "bandwidths", tr("Bandwidth"))),
+         captioned(checkSummary_, new CellView(checks_, "checks", tr("Verdicts of the check"))),
+         captioned(processSummary_, new CellView(processes_, "processes", tr("Processes")))});
     return tables_;
+}
+
+QList<QWidget*> DevicesPage::stageParts()
+{
+    return {history_};
 }
 
 const WatchedDevice* DevicesPage::current() const
@@ -198,6 +201,7 @@ void DevicesPage::showReadings(bool keepView)
     const int quantity = quantities_->checkedId();
     std::optional<PlotData> history = device.historyOf(static_cast<WatchedDevice::Quantity>(quantity));
     history_->setCurrentWidget(history ? static_cast<QWidget*>(plot_) : noHistory_);
+    plot_->setSubject(viewNames()[quantity]);
     if (history)
         plot_->setData(std::move(*history), keepView);
     const DeviceInfo& info = device.report.info;

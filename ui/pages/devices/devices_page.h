@@ -8,11 +8,11 @@ class QLabel;
 class QListWidget;
 class QPushButton;
 class QStackedWidget;
-class QTabWidget;
 
 namespace tessera::ui {
 
 class PlotWidget;
+class SwitchedPanes;
 
 /// What each device is and what it is doing, with buttons that test it. It polls only while it is shown.
 class DevicesPage : public Page {
@@ -48,6 +48,7 @@ private:
     QWidget* createControls();
     QLayout* createResults();
     QWidget* createTables();
+    QList<QWidget*> stageParts() override;
     void start() override {}
     void test(int table);
     const WatchedDevice* current() const;
@@ -70,7 +71,7 @@ private:
     QStackedWidget* history_;
     PlotWidget* plot_;
     QLabel* noHistory_;
-    QTabWidget* tables_;
+    SwitchedPanes* tables_ = nullptr;
     QLabel* checkSummary_;
     QLabel* processSummary_;
 };

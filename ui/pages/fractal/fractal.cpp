@@ -195,6 +195,14 @@ FractalFrame renderFrame(const FractalRequest& request, int coarseness, DeviceRe
     return frame;
 }
 
+// The centre moves in step with the span, so that one point of the picture stays where it is.
+Viewport onTheWay(const Viewport& from, const Viewport& to, double share)
+{
+    const double span = from.span * std::pow(to.span / from.span, share);
+    const double left = from.span == to.span ? 1 - share : (span - to.span) / (from.span - to.span);
+    return {to.centre + left * (from.centre - to.centre), span, to.pixels};
+}
+
 void savePicture(const FractalRequest& request, const ColourMap& map, const std::filesystem::path& path,
                  DeviceRegistry& devices, const Progress& progress)
 {

@@ -66,6 +66,9 @@ struct FractalFrame {
 FractalFrame renderFrame(const FractalRequest& request, int coarseness, DeviceRegistry& devices,
                          const Progress& progress = {});
 
+/// The viewport at a share of the way from one to another, with the zoom at an even pace.
+Viewport onTheWay(const Viewport& from, const Viewport& to, double share);
+
 constexpr int largestPicture = 32'768; // pixels along a side
 
 /// Computes a PNG a tile at a time, and holds only a byte for each pixel. It appears whole or not at all.

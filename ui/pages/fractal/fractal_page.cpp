@@ -1,16 +1,18 @@
 #include "ui/pages/fractal/fractal_page.h"
 
-#include "core/base/text.h"
 #include "ui/common/banner.h"
 #include "ui/common/choosers.h"
 #include "ui/common/command_line.h"
 #include "ui/common/dialogs.h"
 #include "ui/common/forms.h"
 #include "ui/common/job_bar.h"
+#include "ui/common/number_text.h"
 #include "ui/common/script_panel.h"
+#include "ui/common/slider_panel.h"
 #include "ui/common/view_bar.h"
 #include "ui/common/workspace.h"
 #include "ui/pages/fractal/fractal_view.h"
+#include "ui/plots/style_panel.h"
 
 #include <QFormLayout>
 #include <QJsonArray>
@@ -88,7 +90,7 @@ QWidget* FractalPage::createControls()
     });
 
     auto* form = new QFormLayout;
-    form->addRow(labelFor(iterations_, tr("&Iterations")), createIterationRow());
+    form->addRow(createIterationRow());
     form->addRow(tr("&Julia point"), pointText_);
     form->addRow(tr("Co&lours"), colours_);
     form->addRow(tr("&Device"), device_);
@@ -104,11 +106,11 @@ QWidget* FractalPage::createControls()
     return controls;
 }
 
-QLayout* FractalPage::createIterationRow()
+QWidget* FractalPage::createIterationRow()
 {
     constexpr int notches = 8; // to each doubling
     constexpr int doublings = 20;
-    auto* handle = named<QSlider>("iterationSlider");
+    auto* handle = named<QSlider>("slider iterations");
     handle->setAccessibleName(tr("Iterations"));
     handle->setOrientation(Qt::Horizontal);
     handle->setRange(3 * notches, 16 * notches);
@@ -127,14 +129,15 @@ QLayout* FractalPage::createIterationRow()
     connect(iterations_, &QSpinBox::valueChanged, this, &FractalPage::start);
 
     auto* row = new QHBoxLayout;
+    row->addWidget(labelFor(iterations_, tr("&Iterations")));
     row->addWidget(iterations_);
     row->addWidget(handle, 1);
-    return row;
+    return iterationRow_ = widgetOf(row);
 }
 
 QLayout* FractalPage::createResults()
 {
-    auto* pair = new QSplitter;
+    QSplitter* pair = pair_ = new QSplitter;
     pair->addWidget(createPane(Mandelbrot, tr("Mandelbrot set")));
     pair->addWidget(createPane(Julia, tr("Julia set")));
     pair->setChildrenCollapsible(false);
@@ -142,6 +145,9 @@ QLayout* FractalPage::createResults()
     pair->setSizes({5600, 4400});
     connect(&view(Mandelbrot), &FractalView::picked, this, &FractalPage::pick);
     connect(bar_, &ViewBar::exportRequested, this, &Page::exportPlotWithDialog);
+    connect(bar_->addStyleButton(), &QAbstractButton::clicked, this, &FractalPage::openStylePanel);
+    connect(&plotStyles(), &PlotStyles::changed, this, &FractalPage::showStyles);
+    connect(exported_, &QComboBox::currentIndexChanged, this, &FractalPage::showStyles);
     connect(bar_, &ViewBar::resetRequested, this, [this] {
         for (const Pane& pane : panes_)
             pane.view->resetView();
@@ -157,9 +163,20 @@ QWidget* FractalPage::createPane(Set set, const QString& title)
 {
     Pane& pane = panes_[set];
     pane.view->setAccessibleName(title);
-    pane.caption = plainLabel("place", QPalette::PlaceholderText);
-    pane.caption->setWordWrap(false);
-    pane.caption->setTextInteractionFlags(Qt::TextSelectableByMouse);
+    pane.title = heading(title);
+    pane.title->setTextFormat(Qt::PlainText);
+    pane.title->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+    pane.centre =
+        named<QLineEdit>(qPrintable(setNames()[set] + "Centre"), tr("The real and the imaginary part"));
+    pane.zoom = named<QLineEdit>(qPrintable(setNames()[set] + "Zoom"), tr("Such as 1e6 or 2^20"));
+    pane.zoom->setMaximumWidth(11 * fontMetrics().averageCharWidth());
+    auto* place = new QHBoxLayout;
+    for (const auto& [label, field] : {std::pair(tr("Centre"), pane.centre), {tr("Zoom"), pane.zoom}}) {
+        field->setAccessibleName(title + ": " + label);
+        place->addWidget(labelFor(field, label));
+        place->addWidget(field);
+        connect(field, &QLineEdit::editingFinished, this, [this, set] { readPlace(set); });
+    }
     jobBar().follow(pane.model.runner());
     connect(&pane.model.runner(), &JobRunner::failed, this, &FractalPage::showFailure);
     connect(&pane.model, &FractalModel::frameChanged, this, [this, set] { showFrame(set); });
@@ -176,8 +193,8 @@ QWidget* FractalPage::createPane(Set set, const QString& title)
     auto* column = new QVBoxLayout(widget);
     column->setContentsMargins({});
     column->setSpacing(4);
-    column->addWidget(heading(title));
-    column->addWidget(pane.caption);
+    column->addWidget(keepBackstage(pane.title));
+    column->addWidget(keepBackstage(widgetOf(place)));
     column->addWidget(pane.view, 1);
     return widget;
 }
@@ -301,28 +318,113 @@ void FractalPage::pick(QPointF point)
     request();
 }
 
+// Empty if the user has not changed the field, or after a message.
+std::optional<QPointF> FractalPage::pairIn(QLineEdit& field)
+{
+    if (!field.isModified())
+        return std::nullopt;
+    try {
+        if (const std::vector<double> parts = numbersFrom(field.text()); parts.size() == 2) {
+            field.setModified(false);
+            return QPointF(parts[0], parts[1]);
+        }
+    } catch (const Error&) {
+        // The message below serves for both.
+    }
+    banner().announce(Banner::Tone::Warning,
+                      (&field == pointText_ ? tr("The Julia point") : tr("The centre")) +
+                          tr(" is two numbers, such as -0.8, 0.156."));
+    return std::nullopt;
+}
+
 void FractalPage::readPoint()
 {
-    if (!pointText_->isModified())
-        return;
-    const QStringList parts = pointText_->text().split(',');
-    const std::optional<double> x = parseNumber(parts.first().trimmed().toStdString());
-    const std::optional<double> y = parseNumber(parts.last().trimmed().toStdString());
-    if (parts.size() != 2 || !x || !y || !isFinite({*x, *y}))
-        return banner().announce(Banner::Tone::Warning,
-                                 tr("The Julia point is two numbers, such as -0.8, 0.156."));
-    point_ = {*x, *y};
-    view(Mandelbrot).setMarker(point_);
-    request();
+    if (const std::optional<QPointF> point = pairIn(*pointText_)) {
+        point_ = *point;
+        view(Mandelbrot).setMarker(point_);
+        request();
+    }
+}
+
+void FractalPage::readPlace(Set set)
+{
+    const Pane& pane = panes_[set];
+    Viewport place = pane.view->viewport();
+    place.centre = pairIn(*pane.centre).value_or(place.centre);
+    try {
+        if (pane.zoom->isModified()) {
+            const double zoom = numberFrom(pane.zoom->text());
+            if (zoom <= 0)
+                throw InputError("the zoom is a number above zero", "Write such as 1e6.");
+            place.span = std::clamp(pane.view->home().span / zoom, 1e-14, 100.0);
+            pane.zoom->setModified(false);
+        }
+    } catch (const Error& error) {
+        banner().announce(Banner::Tone::Warning, QString::fromUtf8(error.what()));
+    }
+    if (place != pane.view->viewport())
+        pane.view->moveTo(place.centre, place.span);
+}
+
+QList<QWidget*> FractalPage::stageParts()
+{
+    return {pair_, iterationRow_, &scriptPanel().sliders()};
+}
+
+void FractalPage::openStylePanel()
+{
+    if (!stylePanel_) {
+        stylePanel_ = new StylePanel(this);
+        connect(stylePanel_, &StylePanel::styled, this, [this](const PlotStyle& style) {
+            plotStyles().setStyle(setNames()[exported_->currentIndex()], style);
+        });
+    }
+    stylePanel_->show();
+    stylePanel_->activateWindow();
+    showStyles();
+}
+
+void FractalPage::showStyles()
+{
+    for (const Set set : sets) {
+        const PlotStyle style = plotStyles().styleOf(setNames()[set]);
+        view(set).setPlotStyle(style);
+        panes_[set].title->setText(style.title.value_or(view(set).accessibleName()));
+        if (stylePanel_ && set == exported_->currentIndex() && model(set).frame())
+            stylePanel_->setPlot(view(set).plot(), style, false);
+    }
+}
+
+std::vector<Sweep> FractalPage::sweeps() const
+{
+    constexpr int frames = 100;
+    const auto set = static_cast<Set>(exported_->currentIndex());
+    FractalRequest end = requestFor(set);
+    if (view(set).atHome()) // there is no way to go, so it takes a known one
+        end.viewport = {set == Mandelbrot ? QPointF(-0.743643887, 0.131825904) : QPointF(),
+                        end.viewport.span / 1000};
+    const auto picture = [end, from = view(set).home(), &map = colours_->colourMap(),
+                          &devices = devices_](double share, QSize pixels, const Progress& progress) {
+        FractalRequest frame = end;
+        frame.viewport = onTheWay(from, end.viewport, share);
+        frame.viewport.pixels = pixels;
+        return renderFrame(frame, 1, devices, progress).picture(map);
+    };
+    std::vector<Sweep> all = Page::sweeps();
+    all.insert(all.begin(), {"zoom", tr("Zoom"), frames, {}, picture});
+    return all;
 }
 
 void FractalPage::showPlaces()
 {
     for (const Pane& pane : panes_) {
         const Viewport viewport = pane.view->viewport();
-        pane.caption->setText(tr("%1  ·  zoom %2×")
-                                  .arg(pointText(viewport.centre, viewport.decimals()))
-                                  .arg(pane.view->magnification(), 0, 'g', 3));
+        const int decimals = viewport.decimals();
+        if (!pane.centre->isModified())
+            pane.centre->setText(QString::number(viewport.centre.x(), 'f', decimals) + ", " +
+                                 QString::number(viewport.centre.y(), 'f', decimals));
+        if (!pane.zoom->isModified())
+            pane.zoom->setText(QString::number(pane.view->magnification(), 'g', 3));
         pane.view->setNotice(noticeFor(viewport, precision_->precision()));
     }
     bar_->setResettable(!view(Mandelbrot).atHome() || !view(Julia).atHome());

@@ -14,6 +14,7 @@ class ColourMapChooser;
 class DeviceChooser;
 class FractalView;
 class PrecisionChooser;
+class StylePanel;
 class ViewBar;
 
 /// The Mandelbrot set beside the Julia set of one of its points, both from one array script.
@@ -37,6 +38,9 @@ public:
     QStringList command() const override;
     Figure figure() const override;
 
+    /// With "zoom", from the whole of the chosen set to its present view.
+    std::vector<Sweep> sweeps() const override;
+
     /// Computes the chosen set's view anew at any size, and saves it in the background.
     void exportPicture(const QString& path, QSize pixels);
 
@@ -50,11 +54,13 @@ private:
     struct Pane {
         FractalModel model;
         FractalView* view;
-        QLabel* caption = nullptr;
+        QLabel* title = nullptr;
+        QLineEdit* centre = nullptr;
+        QLineEdit* zoom = nullptr;
     };
 
     QWidget* createControls();
-    QLayout* createIterationRow();
+    QWidget* createIterationRow();
     QLayout* createResults();
     QWidget* createPane(Set set, const QString& title);
     FractalSettings settingsShown() const;
@@ -63,6 +69,11 @@ private:
     void request(bool afresh = false);
     bool complete() const;
     void pick(QPointF point);
+    QList<QWidget*> stageParts() override;
+    std::optional<QPointF> pairIn(QLineEdit& field);
+    void readPlace(Set set);
+    void showStyles();
+    void openStylePanel();
     void readPoint();
     void showPlaces();
     QString describePoint(Set set, QPointF point) const;
@@ -80,6 +91,9 @@ private:
     PrecisionChooser* precision_;
     QComboBox* exported_;
     ViewBar* bar_;
+    QSplitter* pair_ = nullptr;
+    QWidget* iterationRow_ = nullptr;
+    StylePanel* stylePanel_ = nullptr;
 };
 
 } // namespace tessera::ui

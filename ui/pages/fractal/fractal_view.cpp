@@ -55,12 +55,17 @@ void FractalView::setColourMap(const ColourMap& map)
     update();
 }
 
-Figure FractalView::figure() const
+PlotData FractalView::plot() const
 {
     if (!latest_.frame)
         throw InputError("there is no picture to export");
-    const PlotData plot = latest_.frame->plot(*map_);
-    return figureOf(plot, plot.bounds());
+    return latest_.frame->plot(*map_);
+}
+
+Figure FractalView::figure() const
+{
+    const PlotData named = style_.named(plot());
+    return figureOf(named, named.bounds());
 }
 
 void FractalView::setMarker(QPointF point)

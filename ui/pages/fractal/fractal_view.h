@@ -1,5 +1,6 @@
 #pragma once
 
+#include "ui/common/plot_style.h"
 #include "ui/pages/fractal/fractal.h"
 #include "ui/plots/figure.h"
 
@@ -17,6 +18,7 @@ public:
 
     Viewport viewport() const { return {centre_, span_, size() * devicePixelRatioF()}; }
     double magnification() const { return home_.span / span_; }
+    const Viewport& home() const { return home_; }
     bool atHome() const;
     void moveTo(QPointF centre, double span);
     void resetView() { moveTo(home_.centre, home_.span); }
@@ -27,7 +29,12 @@ public:
 
     void setFrame(const std::shared_ptr<const FractalFrame>& frame);
     void setColourMap(const ColourMap& map);
+
+    /// The frame with axes. Its figure takes the title and the labels of a style. Both throw InputError if
+    /// there is no frame.
+    PlotData plot() const;
     Figure figure() const override;
+    void setPlotStyle(const PlotStyle& style) { style_ = style; }
 
     /// A view with a marker lets the user move it: by a click, by dragging it, or by Shift and the arrows.
     void setMarker(QPointF point);
@@ -71,6 +78,7 @@ private:
     Layer latest_;
     Layer sharp_; // the last full frame of the same subject
     std::optional<QPointF> marker_;
+    PlotStyle style_;
     QString notice_;
     Gesture gesture_ = Gesture::None;
     QPointF pressedAt_;

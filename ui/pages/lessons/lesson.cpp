@@ -4,16 +4,20 @@
 #include "core/base/files.h"
 #include "core/base/text.h"
 
+#include <QDir>
 #include <QFileInfo>
 #include <QRegularExpression>
 #include <QStringDecoder>
+#include <QUrl>
 
 namespace tessera::ui {
 namespace {
 
+constexpr qsizetype mostLessonBytes = 64 << 10;
+
 struct ControlKind {
     QString name;
-    Lesson::Kind kind;
+    LessonBlock::Kind kind;
     QStringList keys; // the first is required
 };
 
@@ -21,20 +25,18 @@ const std::vector<ControlKind>& controlKinds()
 {
     static const std::vector<ControlKind> kinds{
         {"taylor",
-         Lesson::Kind::Taylor,
+         LessonBlock::Kind::Taylor,
          {"formula", "simplex", "order", "at", "derivatives", "view", "direction", "distance"}},
-        {"script", Lesson::Kind::Script, {"script", "view", "title", "x", "y", "series"}},
-        {"fusion", Lesson::Kind::Fusion, {"steps", "power"}},
-        {"pivoting", Lesson::Kind::Pivoting, {"nodes", "inverted"}}};
+        {"function", LessonBlock::Kind::Function, {"formula", "order", "at", "view"}},
+        {"script", LessonBlock::Kind::Script, {"script", "view", "title", "x", "y", "series"}},
+        {"fusion", LessonBlock::Kind::Fusion, {"steps", "power"}},
+        {"pivoting", LessonBlock::Kind::Pivoting, {"nodes", "inverted"}}};
     return kinds;
 }
 
 class LessonParser {
 public:
-    LessonParser(const QString& file, QString text)
-        : lines_(text.replace("\r\n", "\n").replace('\r', '\n').split('\n')), lesson_{file}
-    {
-    }
+    LessonParser(const QString& file, const QString& text) : lines_(text.split('\n')), lesson_{file} {}
 
     Lesson run()
     {
@@ -54,12 +56,14 @@ public:
                 open.clear();
             if (open.isEmpty() && lesson_.title.isEmpty() && line.startsWith("# "))
                 lesson_.title = line.mid(2).simplified().remove('`');
-            lesson_.markdown += line + '\n';
+            lesson_.texts.last() += line + '\n';
         }
-        if (lesson_.kind == Lesson::Kind::Text && lesson_.markdown.trimmed().isEmpty())
+        if (lesson_.blocks.empty() && lesson_.texts.last().trimmed().isEmpty())
             throw ParseError(lesson_.file.toStdString(), 0, "the lesson is empty", "Write it in Markdown.");
         if (lesson_.title.isEmpty())
             lesson_.title = QFileInfo(lesson_.file).completeBaseName();
+        for (LessonBlock& block : lesson_.blocks)
+            block.lessonTitle = lesson_.title;
         return std::move(lesson_);
     }
 
@@ -71,13 +75,11 @@ private:
 
     void readBlock(const QString& name, const QString& fence)
     {
-        if (lesson_.kind != Lesson::Kind::Text)
-            refuse("a lesson has one control block", "Move this one to a lesson of its own.");
         const auto kind = std::ranges::find(controlKinds(), name, &ControlKind::name);
         if (kind == controlKinds().end())
             refuse("unknown kind of control " + quote(name.toStdString()),
-                   "Write taylor, script, fusion or pivoting after the word control.");
-        lesson_.kind = kind->kind;
+                   "Write taylor, function, script, fusion or pivoting after the word control.");
+        block_ = {lesson_.file, kind->kind};
         const qsizetype start = next_;
         qsizetype end = start + 1;
         while (end < lines_.size() && !lines_[end].trimmed().startsWith(fence))
@@ -87,10 +89,12 @@ private:
         for (++next_; next_ < end; ++next_)
             if (const QString line = lines_[next_].trimmed(); !line.isEmpty() && !line.startsWith('#'))
                 readEntry(*kind, end);
-        if (lesson_.setting(kind->keys.first()).isEmpty())
+        if (block_.setting(kind->keys.first()).isEmpty())
             throw ParseError(lesson_.file.toStdString(), start + 1,
                              "this control has no " + quote(kind->keys.first().toStdString()),
                              "Add that setting.");
+        lesson_.blocks.push_back(block_);
+        lesson_.texts.emplaceBack();
     }
 
     void readEntry(const ControlKind& kind, qsizetype end)
@@ -105,11 +109,11 @@ private:
         if (!kind.keys.contains(key))
             refuse("a " + kind.name.toStdString() + " control has no setting " + quote(key.toStdString()),
                    "It has slider, switch, " + kind.keys.join(", ").toStdString() + ".");
-        if (lesson_.settings.contains(key))
+        if (block_.settings.contains(key))
             refuse(quote(key.toStdString()) + " is set twice", "Remove one.");
         const int number = static_cast<int>(next_) + 1;
-        lesson_.settings[key] =
-            value.isEmpty() ? Lesson::Setting{readIndented(end), number + 1} : Lesson::Setting{value, number};
+        block_.settings[key] = value.isEmpty() ? LessonBlock::Setting{readIndented(end), number + 1}
+                                               : LessonBlock::Setting{value, number};
     }
 
     // Without the indentation of the first one.
@@ -159,29 +163,31 @@ private:
             refuse("a slider needs a rising range of one to a million steps", remedy);
         if (dial.value < dial.low || dial.value > dial.high)
             refuse("the starting value is outside the range", remedy);
-        if (std::ranges::count(lesson_.dials, dial.name, &Dial::name) > 0)
+        if (std::ranges::count(block_.dials, dial.name, &Dial::name) > 0)
             refuse(quote(dial.name.toStdString()) + " is declared twice", "Give each its own name.");
-        if (lesson_.dials.size() == mostDials)
-            refuse("a lesson has at most " + std::to_string(mostDials) + " sliders and switches",
+        if (block_.dials.size() == mostDials)
+            refuse("a control has at most " + std::to_string(mostDials) + " sliders and switches",
                    "Remove some.");
-        lesson_.dials.push_back(std::move(dial));
+        block_.dials.push_back(std::move(dial));
     }
 
     const QStringList lines_;
     qsizetype next_ = 0;
     Lesson lesson_;
+    LessonBlock block_;
 };
 
 } // namespace
 
-void Lesson::refuse(const QString& key, const std::string& cause, const std::string& remedy) const
+void LessonBlock::refuse(const QString& key, const std::string& cause, const std::string& remedy) const
 {
     throw ParseError(file.toStdString(), settings.value(key).line, cause, remedy);
 }
 
 QStringList builtInLessonNames()
 {
-    return {"moments", "norm", "fusion", "transfers", "reductions", "pivoting"};
+    return {"moments",  "norm",   "fusion", "transfers", "reductions",
+            "pivoting", "radius", "digits", "gradients", "orbits"};
 }
 
 QString builtInLessonFile(const QString& name)
@@ -189,18 +195,51 @@ QString builtInLessonFile(const QString& name)
     return ":/lessons/" + name + ".md";
 }
 
-Lesson readLesson(const QString& file)
+QString readLessonText(const QString& file)
 {
-    constexpr std::size_t mostBytes = 64 << 10;
     QFile resource(file);
     const QByteArray bytes = file.startsWith(":/") && resource.open(QIODevice::ReadOnly)
                                  ? resource.readAll()
-                                 : QByteArray::fromStdString(readFile(file.toStdString(), mostBytes));
+                                 : QByteArray::fromStdString(readFile(file.toStdString(), mostLessonBytes));
     QStringDecoder decoder(QStringConverter::encodingForData(bytes).value_or(QStringConverter::Utf8));
-    const QString text = decoder(bytes);
+    QString text = decoder(bytes);
     if (decoder.hasError() || text.contains(QChar::Null))
         throw ParseError(file.toStdString(), 0, "this is not UTF-8 text", "Save the lesson as UTF-8.");
+    return text.replace("\r\n", "\n").replace('\r', '\n');
+}
+
+Lesson parseLesson(const QString& file, const QString& text)
+{
+    if (text.toUtf8().size() > mostLessonBytes)
+        throw ParseError(file.toStdString(), 0, "the lesson is past the limit of 64 KiB", "Split it in two.");
     return LessonParser(file, text).run();
+}
+
+// A workspace's copies of a lesson and its pictures lie side by side, so the bare name is tried too.
+QString pictureFile(const QString& lessonFile, const QString& name)
+{
+    const QString folder = QFileInfo(lessonFile).canonicalPath();
+    const QString path = QUrl::fromPercentEncoding(name.toUtf8());
+    if (lessonFile.startsWith(":/") || folder.isEmpty() || path.contains(u':'))
+        return {};
+    for (const QString& place : {path, QFileInfo(path).fileName()})
+        if (const QFileInfo found(QDir(folder), place); found.exists())
+            return found.isFile() &&
+                           found.canonicalFilePath().startsWith(QDir::cleanPath(folder + "/x").chopped(1))
+                       ? found.canonicalFilePath()
+                       : QString();
+    return {};
+}
+
+QStringList pictureFiles(const Lesson& lesson)
+{
+    static const QRegularExpression picture(R"(!\[[^\]]*\]\(\s*(?:<([^>]*)>|([^\s)]+)))");
+    QStringList files;
+    for (const QRegularExpressionMatch& match : picture.globalMatch(lesson.texts.join(u'\n')))
+        files.append(pictureFile(lesson.file, match.captured(1) + match.captured(2)));
+    files.removeAll(QString());
+    files.removeDuplicates();
+    return files;
 }
 
 } // namespace tessera::ui

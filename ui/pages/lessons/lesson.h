@@ -9,9 +9,9 @@
 
 namespace tessera::ui {
 
-/// A Markdown file, which may have one fenced block that declares a live control. See docs/lessons.md.
-struct Lesson {
-    enum class Kind { Text, Taylor, Script, Fusion, Pivoting };
+/// A fenced block that declares a live control.
+struct LessonBlock {
+    enum class Kind { Taylor, Function, Script, Fusion, Pivoting };
 
     struct Setting {
         QString text;
@@ -19,11 +19,10 @@ struct Lesson {
     };
 
     QString file;
-    QString title{};
-    QString markdown{}; // without the block
-    Kind kind = Kind::Text;
+    Kind kind = Kind::Script;
     std::vector<Dial> dials{};
     QMap<QString, Setting> settings{};
+    QString lessonTitle{};
 
     QString setting(const QString& key, const QString& otherwise = {}) const
     {
@@ -34,11 +33,29 @@ struct Lesson {
     [[noreturn]] void refuse(const QString& key, const std::string& cause, const std::string& remedy) const;
 };
 
+/// A Markdown file with any number of such blocks. See docs/lessons.md.
+struct Lesson {
+    QString file;
+    QString title{};
+    QStringList texts{QString()}; // the Markdown before each block, and after the last
+    std::vector<LessonBlock> blocks{};
+};
+
 /// What --view takes, in the order of the lessons.
 QStringList builtInLessonNames();
 QString builtInLessonFile(const QString& name);
 
 /// From the disk or from a Qt resource. Throws tessera::Error.
-Lesson readLesson(const QString& file);
+QString readLessonText(const QString& file);
+
+/// Throws ParseError, which names the file.
+Lesson parseLesson(const QString& file, const QString& text);
+
+/// The file of a picture that a lesson names. Empty unless it lies in the lesson's folder or below, links
+/// resolved.
+QString pictureFile(const QString& lessonFile, const QString& name);
+
+/// Those of all its pictures.
+QStringList pictureFiles(const Lesson& lesson);
 
 } // namespace tessera::ui

@@ -8,8 +8,11 @@
 #include "core/io/table/csv_writer.h"
 #include "core/script/script.h"
 #include "core/sparse/examples.h"
+#include "core/taylor/graphs.h"
+#include "ui/common/script_plots.h"
 #include "ui/common/strings.h"
 #include "ui/pages/arrays/presentation.h"
+#include "ui/pages/functions/function_plots.h"
 #include "ui/pages/taylor/taylor_model.h"
 #include "ui/pages/taylor/taylor_pictures.h"
 
@@ -18,22 +21,22 @@
 namespace tessera::ui {
 namespace {
 
-// Reads a lesson's settings, and runs its kind of control.
-class LessonControl {
-    Q_DECLARE_TR_FUNCTIONS(LessonControl)
+// Reads a block's settings, and runs its kind of control.
+class BlockRunner {
+    Q_DECLARE_TR_FUNCTIONS(BlockRunner)
 
 public:
-    explicit LessonControl(const Lesson& lesson) : lesson_(lesson) {}
+    explicit BlockRunner(const LessonBlock& block) : block_(block) {}
 
     TaylorInputs taylorInputs(const Moves& moves) const
     {
         QStringList parameters;
-        for (const Dial& dial : lesson_.dials)
+        for (const Dial& dial : block_.dials)
             parameters.append(dial.name + "=" + text(dial.value));
         return {.file = QStringLiteral("simplex"),
                 .table = simplexText(),
                 .moves = moves,
-                .formula = lesson_.setting("formula"),
+                .formula = block_.setting("formula"),
                 .order = whole("order", "4", 0, limits::order),
                 .at = numbers("at", {}),
                 .parameters = parameters.join(','),
@@ -46,10 +49,10 @@ public:
         try {
             *simplices = loadSimplices({.file = "simplex", .table = simplexText()}).simplices;
         } catch (const Error& error) {
-            lesson_.refuse("simplex", error.cause(), "List its vertices, as in [[0, 0], [1, 0], [0, 1]].");
+            block_.refuse("simplex", error.cause(), "List its vertices, as in [[0, 0], [1, 0], [0, 1]].");
         }
         if (simplices->size() != 1)
-            lesson_.refuse("simplex", "a lesson has one simplex", "Remove the others.");
+            block_.refuse("simplex", "a lesson has one simplex", "Remove the others.");
         return simplices;
     }
 
@@ -66,13 +69,39 @@ public:
         if (view < 2) {
             DirectionPlots plots = alongDirection(result, 0, numbers("direction", {}),
                                                   numbers("distance", "1"), devices, progress);
-            shown.plot = std::move(view == 0 ? plots.curves : plots.errors);
+            shown.plots = {std::move(view == 0 ? plots.curves : plots.errors)};
             shown.facts.append(tr("Largest error on the line: %1").arg(plots.error, 0, 'g', 3));
         } else {
-            shown.plot = view == 2 ? sizeByDegree(result, 0) : exponentMap(result, 0, {0, 1}, false);
+            shown.plots = {view == 2 ? sizeByDegree(result, 0) : exponentMap(result, 0, {0, 1}, false)};
         }
-        shown.plot->title.remove(", simplex 0");
+        shown.plots[0].title.remove(", simplex 0");
         return shown;
+    }
+
+    FunctionInputs functionInputs() const
+    {
+        const QStringList at = numbers("at", "0").split(',');
+        FunctionInputs inputs{.text = block_.setting("formula"),
+                              .point = {at.value(0).toDouble(), at.value(1).toDouble()},
+                              .order = whole("order", "5", 0, taylor::Graphs::highestOrder),
+                              .view = static_cast<FunctionView>(choice("view", functionViewNames()))};
+        for (const Dial& dial : block_.dials)
+            inputs.values[dial.name.toStdString()] = dial.value;
+        return inputs;
+    }
+
+    LessonResult graph(DeviceRegistry& devices, const Progress& progress) const
+    {
+        try {
+            FunctionPlot made = plotFunctions({functionInputs()}, devices, progress);
+            for (const std::string& letter : made.letters)
+                if (std::ranges::count(block_.dials, QString::fromStdString(letter), &Dial::name) == 0)
+                    block_.refuse("formula", quote(letter) + " is not a slider or a switch",
+                                  "Declare it, or write a number.");
+            return {.plots = {std::move(made.plot)}, .polynomials = made.polynomials};
+        } catch (const lang::ScriptError& error) {
+            block_.refuse("formula", error.cause(), error.remedy());
+        }
     }
 
     // Each dial is a slider(), whose type does not follow its value as a parameter's does. Blank lines give
@@ -80,38 +109,40 @@ public:
     QString script(bool keepLines) const
     {
         QString head;
-        for (const Dial& dial : lesson_.dials)
+        for (const Dial& dial : block_.dials)
             head += QStringLiteral("%1 = slider(\"%1\", %2, %3, step=%4)\n")
                         .arg(dial.name, text(dial.low), text(dial.high), text(dial.step));
-        const qsizetype blank = lesson_.settings["script"].line - 1 - std::ssize(lesson_.dials);
-        return head + QString(keepLines ? std::max<qsizetype>(blank, 0) : 0, '\n') +
-               lesson_.setting("script");
+        const qsizetype blank = block_.settings["script"].line - 1 - std::ssize(block_.dials);
+        return head + QString(keepLines ? std::max<qsizetype>(blank, 0) : 0, '\n') + block_.setting("script");
     }
 
     LessonResult evaluate(DeviceRegistry& devices, const Progress& progress) const
     {
         constexpr View views[] = {View::Line, View::Scatter, View::Histogram, View::HeatMap};
         const View view = views[choice("view", {"line", "scatter", "histogram", "heatmap"})];
-        array::Script job{.source = {script(true).toStdString(), lesson_.file.toStdString()}};
-        for (const Dial& dial : lesson_.dials)
+        array::Script job{.source = {script(true).toStdString(), block_.file.toStdString()}};
+        for (const Dial& dial : block_.dials)
             job.parameters[dial.name.toStdString()] = dial.value;
         const array::Outcome outcome = array::run(job, devices, progress);
         LessonResult shown{.device = outcome.device, .timings = outcome.timings};
         shown.facts += toStringList(outcome.warnings);
+        shown.plots = plotsOf(outcome.panels, progress);
+        if (!shown.plots.empty())
+            return shown;
         if (outcome.value.size() == 1) {
-            shown.facts.append(lesson_.setting("title", tr("Result")) + ": " +
+            shown.facts.append(block_.setting("title", tr("Result")) + ": " +
                                QString::fromStdString(io::formatElement(outcome.value, 0)));
             return shown;
         }
         Presentation presentation =
-            present(outcome.value, lesson_.setting("title", lesson_.title), {view}, devices, progress);
+            present(outcome.value, block_.setting("title", block_.lessonTitle), {view}, devices, progress);
         if (!presentation.obstacle.isEmpty())
-            lesson_.refuse("script", "the script's result cannot be plotted",
-                           presentation.obstacle.toStdString());
-        PlotData& plot = shown.plot.emplace(std::move(presentation.plot));
-        plot.xTitle = lesson_.setting("x", plot.xTitle);
-        plot.yTitle = lesson_.setting("y", plot.yTitle);
-        const QStringList names = lesson_.setting("series").split(';', Qt::SkipEmptyParts);
+            block_.refuse("script", "the script's result cannot be plotted",
+                          presentation.obstacle.toStdString());
+        PlotData& plot = shown.plots.emplace_back(std::move(presentation.plot));
+        plot.xTitle = block_.setting("x", plot.xTitle);
+        plot.yTitle = block_.setting("y", plot.yTitle);
+        const QStringList names = block_.setting("series").split(';', Qt::SkipEmptyParts);
         for (qsizetype k = 0; k < std::min<qsizetype>(names.size(), std::ssize(plot.series)); ++k)
             plot.series[k].name = names[k].trimmed();
         return shown;
@@ -121,10 +152,10 @@ public:
     {
         constexpr std::size_t most = 16;
         std::vector<std::string> all;
-        for (const QString& line : lesson_.setting("steps").split('\n', Qt::SkipEmptyParts))
+        for (const QString& line : block_.setting("steps").split('\n', Qt::SkipEmptyParts))
             all.push_back(line.trimmed().toStdString());
         if (all.size() > most)
-            lesson_.refuse("steps", "a chain has at most " + counted(most, "step"), "Remove some.");
+            block_.refuse("steps", "a chain has at most " + counted(most, "step"), "Remove some.");
         return all;
     }
 
@@ -148,7 +179,7 @@ public:
                              .arg(series.points.last().y(), 0, 'g', 3));
         }
         facts.append(tr("Largest difference between the results: %1").arg(trial.difference));
-        return {std::move(plot), facts};
+        return {{std::move(plot)}, facts};
     }
 
     LessonResult pivot(DeviceRegistry& devices) const
@@ -164,11 +195,11 @@ public:
         QStringList places;
         for (const int place : trial.p.newToOld())
             places.append(QString::number(place));
-        return {PlotData{.title = inverted ? tr("P A Q, with p the wrong way round") : tr("P A Q"),
-                         .xTitle = tr("Column"),
-                         .yTitle = tr("Row"),
-                         .raster = std::move(raster),
-                         .wholeX = true},
+        return {{PlotData{.title = inverted ? tr("P A Q, with p the wrong way round") : tr("P A Q"),
+                          .xTitle = tr("Column"),
+                          .yTitle = tr("Row"),
+                          .raster = std::move(raster),
+                          .wholeX = true}},
                 {"p = [" + places.join(", ") + "]",
                  trial.zeroPivot
                      ? tr("Refactorisation: zero pivot at step %1.").arg(*trial.zeroPivot)
@@ -180,20 +211,20 @@ public:
 
 private:
     // Never empty, which would stand for a file.
-    QString simplexText() const { return lesson_.setting("simplex", "[[1, 1], [2, 5], [3, 2]]") + '\n'; }
+    QString simplexText() const { return block_.setting("simplex", "[[1, 1], [2, 5], [3, 2]]") + '\n'; }
 
     // Numbers and the names of dials, with commas between, as numbers alone.
     QString numbers(const QString& key, const QString& otherwise) const
     {
-        QStringList items = lesson_.setting(key, otherwise).split(',', Qt::SkipEmptyParts);
+        QStringList items = block_.setting(key, otherwise).split(',', Qt::SkipEmptyParts);
         for (QString& item : items) {
             item = item.trimmed();
-            if (const auto dial = std::ranges::find(lesson_.dials, item, &Dial::name);
-                dial != lesson_.dials.end())
+            if (const auto dial = std::ranges::find(block_.dials, item, &Dial::name);
+                dial != block_.dials.end())
                 item = text(dial->value);
             else if (!parseNumber(item.toStdString()))
-                lesson_.refuse(key, quote(item.toStdString()) + " is not a number, a slider or a switch",
-                               "Declare it, or write a number.");
+                block_.refuse(key, quote(item.toStdString()) + " is not a number, a slider or a switch",
+                              "Declare it, or write a number.");
         }
         return items.join(',');
     }
@@ -202,56 +233,57 @@ private:
     {
         const double x = parseNumber(numbers(key, otherwise).toStdString()).value_or(NAN);
         if (!(x >= low && x <= high && x == std::floor(x)))
-            lesson_.refuse(key, quote(key.toStdString()) + " is out of range",
-                           tr("Keep it a whole number from %1 to %2.").arg(low).arg(high).toStdString());
+            block_.refuse(key, quote(key.toStdString()) + " is out of range",
+                          tr("Keep it a whole number from %1 to %2.").arg(low).arg(high).toStdString());
         return static_cast<int>(x);
     }
 
     // The first is the default.
     qsizetype choice(const QString& key, const QStringList& choices) const
     {
-        const QString chosen = lesson_.setting(key, choices.first()).toLower();
+        const QString chosen = block_.setting(key, choices.first()).toLower();
         if (!choices.contains(chosen))
-            lesson_.refuse(key, "unknown " + key.toStdString() + " " + quote(chosen.toStdString()),
-                           "Choose from: " + choices.join(", ").toStdString() + ".");
+            block_.refuse(key, "unknown " + key.toStdString() + " " + quote(chosen.toStdString()),
+                          "Choose from: " + choices.join(", ").toStdString() + ".");
         return choices.indexOf(chosen);
     }
 
-    const Lesson& lesson_;
+    const LessonBlock& block_;
 };
 
 } // namespace
 
-std::shared_ptr<const SimplexSet> simplexOf(const Lesson& lesson)
+std::shared_ptr<const SimplexSet> simplexOf(const LessonBlock& block)
 {
-    return lesson.settings.contains("simplex") ? LessonControl(lesson).simplex() : nullptr;
+    return block.settings.contains("simplex") ? BlockRunner(block).simplex() : nullptr;
 }
 
-LessonResult runLesson(const Lesson& lesson, const Moves& moves, DeviceRegistry& devices,
+LessonResult runLesson(const LessonBlock& block, const Moves& moves, DeviceRegistry& devices,
                        const Progress& progress)
 {
-    const LessonControl control(lesson);
-    switch (lesson.kind) {
-    case Lesson::Kind::Taylor: return control.expand(moves, devices, progress);
-    case Lesson::Kind::Script: return control.evaluate(devices, progress);
-    case Lesson::Kind::Fusion: return control.fuse(devices, progress);
-    case Lesson::Kind::Pivoting: return control.pivot(devices);
-    default: return {.facts = {LessonControl::tr("This lesson has no live control.")}};
+    const BlockRunner control(block);
+    switch (block.kind) {
+    case LessonBlock::Kind::Taylor: return control.expand(moves, devices, progress);
+    case LessonBlock::Kind::Script: return control.evaluate(devices, progress);
+    case LessonBlock::Kind::Fusion: return control.fuse(devices, progress);
+    case LessonBlock::Kind::Function: return control.graph(devices, progress);
+    default: return control.pivot(devices);
     }
 }
 
-QStringList lessonCommand(const Lesson& lesson, const Moves& moves)
+QStringList lessonCommand(const LessonBlock& block, const Moves& moves)
 {
-    const LessonControl control(lesson);
+    const BlockRunner control(block);
     QStringList words{"tessera", "eval"};
-    switch (lesson.kind) {
-    case Lesson::Kind::Taylor: return taylorCommand(control.taylorInputs(moves), *control.simplex());
-    case Lesson::Kind::Script:
+    switch (block.kind) {
+    case LessonBlock::Kind::Taylor: return taylorCommand(control.taylorInputs(moves), *control.simplex());
+    case LessonBlock::Kind::Function: return control.functionInputs().command();
+    case LessonBlock::Kind::Script:
         words << control.script(false);
-        for (const Dial& dial : lesson.dials)
-            words << "--param" << dial.name + "=" + LessonControl::text(dial.value);
+        for (const Dial& dial : block.dials)
+            words << "--param" << dial.name + "=" + BlockRunner::text(dial.value);
         return words;
-    case Lesson::Kind::Fusion:
+    case LessonBlock::Kind::Fusion:
         return words << QStringLiteral("x = linspace(0, 1, %1)\n").arg(control.elements()) +
                             QString::fromStdString(bench::chainScript(control.steps()))
                      << "--device"
@@ -262,9 +294,7 @@ QStringList lessonCommand(const Lesson& lesson, const Moves& moves)
     default:
         throw InputError(
             "the terminal has no command for this lesson",
-            lesson.kind == Lesson::Kind::Text
-                ? "It has no live control."
-                : "'tessera solve MATRIX --factors DIR' writes L, U, p and q for a matrix of your own.");
+            "'tessera solve MATRIX --factors DIR' writes L, U, p and q for a matrix of your own.");
     }
 }
 

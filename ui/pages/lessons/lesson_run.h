@@ -8,20 +8,21 @@ namespace tessera::ui {
 
 /// What a lesson's control shows for the present values of its dials.
 struct LessonResult {
-    std::optional<PlotData> plot{};
+    std::vector<PlotData> plots{}; // its panels; none for a single number
     QStringList facts{};
     std::optional<DeviceInfo> device{};
     Timings timings{};
+    QStringList polynomials{};
 };
 
 /// The simplex that a Taylor control lets the reader drag; null if it has none. Throws ParseError.
-std::shared_ptr<const SimplexSet> simplexOf(const Lesson& lesson);
+std::shared_ptr<const SimplexSet> simplexOf(const LessonBlock& block);
 
 /// Formulas and scripts are all that a lesson can run, and they touch no file.
-LessonResult runLesson(const Lesson& lesson, const Moves& moves, DeviceRegistry& devices,
+LessonResult runLesson(const LessonBlock& block, const Moves& moves, DeviceRegistry& devices,
                        const Progress& progress);
 
 /// Throws InputError if the terminal has no such command.
-QStringList lessonCommand(const Lesson& lesson, const Moves& moves);
+QStringList lessonCommand(const LessonBlock& block, const Moves& moves);
 
 } // namespace tessera::ui

@@ -1,20 +1,23 @@
 #pragma once
 
 #include "ui/common/paced_runner.h"
-#include "ui/pages/lessons/lesson_run.h"
+#include "ui/pages/lessons/lesson_shelf.h"
 #include "ui/pages/page.h"
 
-class QLabel;
+#include <set>
+
 class QListWidget;
+class QPlainTextEdit;
+class QPushButton;
 
 namespace tessera::ui {
 
-class DialPanel;
-class LessonText;
+class LessonControl;
+class LessonSheet;
 class PlotWidget;
-class SimplexView;
 
-/// The built-in lessons and a teacher's own: the text at the left, and its live control at the right.
+/// The built-in lessons and a teacher's own, with their live controls among the text, and an editor. Exports,
+/// commands and the stage take the control that was last used.
 class LessonsPage : public Page {
     Q_OBJECT
 
@@ -33,41 +36,47 @@ public:
     void restore(const QJsonObject& state, const QDir& folder) override;
     QStringList command() const override;
     Figure figure() const override;
+    std::vector<Sweep> sweeps() const override;
 
-    PlotWidget& plot() const { return *plot_; }
+    /// The lesson must have a control.
+    PlotWidget& plot() const;
+
+protected:
+    void keyPressEvent(QKeyEvent* event) override;
 
 private:
-    struct Entry {
-        Lesson lesson; // whose dials hold the reader's values
-        std::shared_ptr<const SimplexSet> simplex{};
-        Moves moves{};
-    };
-
-    QWidget* createReader();
-    QLayout* createControl();
-    Entry& current();
-    const Entry& current() const;
-    int load(const QString& file);
-    void listBuiltInLessons();
-    bool lists(const QStringList& files) const;
-    int rowOf(const QString& file) const;
-    void showLesson(int row);
-    void showValues();
+    QWidget* createShelf();
+    QWidget* createEditor();
+    LessonControl* makeControl(int index);
+    QList<QWidget*> stageParts() override;
+    const OpenLesson& current() const { return shelf_.lessons()[row_]; }
+    LessonControl* control() const;
+    void showLesson(int row, bool anew);
+    void setEditing(bool on);
+    void noteEdit();
     void start() override;
-    void showResult(const LessonResult& result);
+    void saveLesson();
+    void adjust(int index);
+    JobRunner::Job jobFor(int index);
+    void runNext();
+    void showOutcome();
     void report(const QString& problem);
 
     DeviceRegistry& devices_;
-    std::vector<Entry> entries_;
-    QMap<QString, QJsonObject> unread_; // what a workspace holds of lessons whose files cannot be read
-    QString problem_;                   // with a file, which stays in the banner until the reader goes on
-    bool hasPlot_ = false;
+    bool openGl_;
+    LessonShelf shelf_;
+    int row_ = 0;
+    int used_ = 0;                  // the control
+    int running_ = 0;               // that of the last job
+    std::set<int> waiting_;         // controls that need a job
+    std::map<int, QString> failed_; // controls, with their messages
+    QString problem_; // with a file or a draft, which stays in the banner until the reader goes on
     QListWidget* list_;
-    LessonText* text_;
-    PlotWidget* plot_;
-    SimplexView* simplex_;
-    DialPanel* dials_;
-    QLabel* facts_;
+    QPushButton* edit_;
+    QPushButton* revert_;
+    QPlainTextEdit* editor_;
+    QWidget* editing_ = nullptr;
+    LessonSheet* sheet_;
     PacedRunner runner_;
 };
 

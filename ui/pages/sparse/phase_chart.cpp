@@ -1,8 +1,8 @@
 #include "ui/pages/sparse/phase_chart.h"
 
 #include "core/base/files.h"
+#include "ui/common/plot_data.h"
 #include "ui/pages/sparse/sparse_plots.h"
-#include "ui/plots/overlay.h"
 
 #include <QPainter>
 

@@ -131,6 +131,11 @@ QStringList SparsePage::command() const
     return solveWords(inputs, current ? &model_.results().matrix->a : nullptr);
 }
 
+QList<QWidget*> SparsePage::stageParts()
+{
+    return {views_};
+}
+
 Figure SparsePage::figure() const
 {
     return views_->figure();

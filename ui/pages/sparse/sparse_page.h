@@ -38,6 +38,7 @@ public:
     SparseViews& views() const { return *views_; }
 
 private:
+    QList<QWidget*> stageParts() override;
     void start() override;
     void showResults();
     void showState();

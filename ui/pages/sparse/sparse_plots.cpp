@@ -94,8 +94,9 @@ PlotData plotOfStepTimes(const std::vector<RunStep>& steps, const QString& title
 
 PlotData plotOfStepErrors(const std::vector<RunStep>& steps)
 {
-    PlotData plot = plotOfSteps(steps, "Backward error of each step", "log10 error",
-                                [](const RunStep& step) { return std::log10(step.accuracy.backwardError); });
+    PlotData plot = plotOfSteps(steps, "Backward error of each step", "Backward error",
+                                [](const RunStep& step) { return step.accuracy.backwardError; });
+    plot.wantsLogY = true;
     plot.leftOutAs = "without any error";
     return plot;
 }

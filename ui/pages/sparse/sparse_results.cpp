@@ -103,7 +103,7 @@ ShownMatrix loadMatrix(const MatrixSource& source, const Progress& progress)
     const io::LoadedMatrix loaded = matrixFrom(source, progress);
     const double seconds = watch.seconds();
     return {loaded.matrix, source.name(),
-            pictureOf(loaded.matrix, "A", source.name() + ": A, coloured by log₁₀ |entry|", progress),
+            pictureOf(loaded.matrix, "A", source.name() + ": A, coloured by |entry|", progress),
             toStringList(loaded.notes), seconds};
 }
 
@@ -147,8 +147,8 @@ ShownFactors showFactors(const SolvedSystem& system, const QString& name, Device
     const sparse::Matrix paq = permuted(system.a, factors.p, factors.q);
     FilledPicture both = pictureWithFill(factors, paq, progress);
     both.plot.title = name + ": L + U − I, with " + fillInWords(both.fill);
-    return {factors, pictureOf(paq, "P A Q", name + ": P A Q, coloured by log₁₀ |entry|", progress),
-            both.plot, both.fill};
+    return {factors, pictureOf(paq, "P A Q", name + ": P A Q, coloured by |entry|", progress), both.plot,
+            both.fill};
 }
 
 ShownOrderings compareOrderings(const SolvedSystem& system, const ShownFactors& factors, const QString& name,

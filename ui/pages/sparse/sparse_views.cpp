@@ -40,7 +40,7 @@ SparseViews::SparseViews()
 {
     auto* column = new QVBoxLayout(this);
     column->setContentsMargins({});
-    column->addLayout(createButtons());
+    column->addWidget(keepBackstage(widgetOf(createButtons())));
     column->addWidget(createPanes(), 1);
 }
 
@@ -63,9 +63,13 @@ QWidget* SparseViews::createPanes()
     words_->setFrameShape(QFrame::StyledPanel);
     words_->setBackgroundRole(QPalette::Base);
     words_->setAutoFillBackground(true);
+    naturalPlot_->setSubject("orderings/natural");
+    chosenPlot_->setSubject("orderings/chosen");
+    timePlot_->setSubject("refactor/times");
+    errorPlot_->setSubject("refactor/errors");
     for (PlotWidget* one : {plot_, naturalPlot_, chosenPlot_, timePlot_, errorPlot_})
         connect(one, &PlotWidget::exportRequested, this, &SparseViews::exportRequested);
-    timePlot_->findChild<QPushButton*>("exportPlot")->hide(); // the one below exports both
+    timePlot_->findChild<QWidget*>("exportPlot")->hide(); // the one below exports both
 
     auto* run = new QWidget;
     auto* both = new QVBoxLayout(run);
@@ -95,7 +99,7 @@ QWidget* SparseViews::withExportBar(QWidget* pane, const QString& hint)
 {
     auto* bar = new ViewBar;
     bar->showHint(hint);
-    bar->findChild<QPushButton*>("resetView")->hide();
+    bar->findChild<QWidget*>("resetView")->hide();
     connect(bar, &ViewBar::exportRequested, this, &SparseViews::exportRequested);
     auto* whole = new QWidget;
     auto* column = new QVBoxLayout(whole);
@@ -159,6 +163,7 @@ void SparseViews::display(const SparseModel::Results& results, SparseView view)
 void SparseViews::showPlot(const PlotData& next)
 {
     const std::optional<Raster>& before = plot_->plotData().raster;
+    plot_->setSubject(sparseViewNames()[static_cast<int>(view_)]);
     plot_->setData(next, before && next.raster && before->extent() == next.raster->extent());
     stack_->setCurrentWidget(plot_);
 }

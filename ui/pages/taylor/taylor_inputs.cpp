@@ -28,7 +28,7 @@ Dial dialAround(const QString& name, double value, double reach)
     constexpr int notches = 100; // to either side
     if (const double size = std::fabs(value); size > reach || (size > 0 && size < reach / notches))
         reach *= std::pow(10, std::clamp(std::ceil(std::log10(size / reach)), -290.0, 300.0));
-    return {name, name, -reach, reach, reach / notches, value};
+    return {name, name, -reach, reach, reach / notches, value, false, Dial::Typed::Free};
 }
 
 // No parameter can have these names.

@@ -168,8 +168,14 @@ void TaylorPage::connectModel()
     connect(&jobBar(), &JobBar::cancelled, dials_, &DialPanel::stopPlaying);
 }
 
+QList<QWidget*> TaylorPage::stageParts()
+{
+    return {views_, dials_};
+}
+
 void TaylorPage::start()
 {
+    plotStyles().setHolding(false);
     stopPause();
     markUnfinished();
     model_.compute(controls_->inputs());
@@ -177,6 +183,7 @@ void TaylorPage::start()
 
 void TaylorPage::compute()
 {
+    plotStyles().setHolding(false);
     stopPause();
     markUnfinished();
     model_.compute(controls_->inputs(), true);
@@ -184,6 +191,7 @@ void TaylorPage::compute()
 
 void TaylorPage::adjust()
 {
+    plotStyles().setHolding(true);
     stopPause();
     markUnfinished();
     model_.adjust(controls_->inputs());

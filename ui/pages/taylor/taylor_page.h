@@ -62,6 +62,7 @@ private:
     void paste();
     void generate();
     void useSimplices(const TaylorInputs& source);
+    QList<QWidget*> stageParts() override;
     void start() override;
     void adjust();
     void moveVertices(const Moves& moves);

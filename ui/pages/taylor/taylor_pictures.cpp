@@ -62,7 +62,7 @@ PlotSeries errorCurve(const std::vector<double>& errors, double reach)
 {
     PlotSeries series{QStringLiteral("|t| ≤ %1").arg(reach)};
     for (int order = 0; order < std::ssize(errors); ++order)
-        series.points.append(QPointF(order, std::log10(errors[order])));
+        series.points.append(QPointF(order, errors[order]));
     series.describe = [errors](qsizetype k) {
         return QStringLiteral("error of order %1 = %2").arg(k).arg(digitsOf(errors[k]));
     };
@@ -96,12 +96,13 @@ PlotData exponentMap(const SharedResult& result, std::size_t row, std::pair<int,
         raster.scale.low = std::fmin(raster.scale.low, cell);
         raster.scale.high = std::fmax(raster.scale.high, cell);
     }
+    raster.scale.logarithmic = !withSigns;
     if (raster.scale.low > raster.scale.high)
         throw InputError("every coefficient in this row is zero or not finite");
     if (withSigns && raster.scale.low < 0 && raster.scale.high > 0)
         raster.scale.map = &*std::ranges::find_if(colourMaps(), &ColourMap::diverging);
 
-    const QString shown = QString(dimension > 2 ? "largest " : "") + (withSigns ? "c" : "log10 |c|");
+    const QString shown = QString(dimension > 2 ? "largest " : "") + (withSigns ? "c" : "|c|");
     const auto power = [&](int variable) {
         return QStringLiteral("Power of u[%1] (%2)").arg(variable).arg(variableText(variable, dimension));
     };
@@ -198,8 +199,7 @@ DirectionPlots alongDirection(const SharedResult& result, std::size_t row, const
         {plotTitle(*result, row),
          dimension > 3 ? QStringLiteral("Distance t") : "Distance t along (" + coordinates.join(", ") + ")",
          QStringLiteral("Value")},
-        {QStringLiteral("Error of each order"), QStringLiteral("Order"),
-         QStringLiteral("log10 of the largest error")},
+        {QStringLiteral("Error of each order"), QStringLiteral("Order"), QStringLiteral("Largest error")},
         taylor::errorsByOrder(series, t, values, reach).back()};
     const auto range = rangeAround(values);
     plots.curves.series = {curveAlong(QStringLiteral("Formula"), PlotSeries::Style::Line, t, values, range),
@@ -210,7 +210,7 @@ DirectionPlots alongDirection(const SharedResult& result, std::size_t row, const
     for (const double share : {1.0, 0.5, 0.25})
         plots.errors.series.push_back(
             errorCurve(taylor::errorsByOrder(series, t, values, share * reach), share * reach));
-    plots.errors.wholeX = true;
+    plots.errors.wholeX = plots.errors.wantsLogY = true;
     plots.errors.leftOutAs = QStringLiteral("zero or not finite");
     return plots;
 }

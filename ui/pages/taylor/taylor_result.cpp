@@ -15,7 +15,7 @@ QString numberText(const TaylorResult& result, double x)
     return QString::fromStdString(io::formatNumber(x, result.table.type()));
 }
 
-// Coefficients span too many decades for a logarithmic axis, so the logarithm is what is plotted.
+// The size of each coefficient of one sign.
 PlotSeries markers(const SharedResult& result, std::size_t row, bool negative)
 {
     PlotSeries series{negative ? QStringLiteral("Negative") : QStringLiteral("Positive"),
@@ -28,7 +28,7 @@ PlotSeries markers(const SharedResult& result, std::size_t row, bool negative)
     for (int degree = 0, column = 0; degree <= result->job.expansion.order; ++degree)
         for (; column < series::seriesSize(variables, degree); ++column)
             if (const double c = result->table.at(row, column); (c < 0) == negative) {
-                series.points.append(QPointF(degree, std::log10(std::fabs(c))));
+                series.points.append(QPointF(degree, std::fabs(c)));
                 columns.push_back(column);
             }
     series.describe = [result, row, columns](qsizetype k) {
@@ -44,7 +44,7 @@ PlotSeries envelope(const SharedResult& result)
     std::vector<int> degrees;
     for (int degree = 0; degree < std::ssize(result->largestByDegree); ++degree)
         if (result->largestByDegree[degree] > 0) {
-            series.points.append(QPointF(degree, std::log10(result->largestByDegree[degree])));
+            series.points.append(QPointF(degree, result->largestByDegree[degree]));
             degrees.push_back(degree);
         }
     series.describe = [result, degrees](qsizetype k) {
@@ -129,12 +129,12 @@ QString plotTitle(const TaylorResult& result, std::optional<std::size_t> row)
 PlotData sizeByDegree(const SharedResult& result, std::size_t row)
 {
     PlotData data{plotTitle(*result, row), QStringLiteral("Total degree"),
-                  result->job.expansion.derivatives ? QStringLiteral("log10 |derivative|")
-                                                    : QStringLiteral("log10 |coefficient|")};
+                  result->job.expansion.derivatives ? QStringLiteral("|derivative|")
+                                                    : QStringLiteral("|coefficient|")};
     data.series = {markers(result, row, false), markers(result, row, true)};
     if (result->table.rows() > 1 && !result->isPreview())
         data.series.push_back(envelope(result));
-    data.wholeX = true;
+    data.wholeX = data.wantsLogY = true;
     data.leftOutAs = QStringLiteral("zero or not finite");
     return data;
 }

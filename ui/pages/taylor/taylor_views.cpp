@@ -70,7 +70,7 @@ TaylorViews::TaylorViews(DeviceRegistry& devices)
     top->addWidget(createOptions(), 1);
     auto* column = new QVBoxLayout(this);
     column->setContentsMargins({});
-    column->addLayout(top);
+    column->addWidget(keepBackstage(widgetOf(top)));
     column->addWidget(createPanes(), 1);
     connectOptions();
 }
@@ -113,6 +113,7 @@ QWidget* TaylorViews::createPanes()
     kernel_->setReadOnly(true);
     kernel_->setTextInteractionFlags(Qt::TextSelectableByMouse | Qt::TextSelectableByKeyboard);
     errors_->setObjectName("errors");
+    errors_->setSubject("direction/errors");
     errors_->hide();
 
     auto* plots = new QWidget;
@@ -241,6 +242,9 @@ JobRunner::Job TaylorViews::drawing(bool keepView)
 
 void TaylorViews::showPlot(PlotData plot, bool keepView)
 {
+    const bool otherForm = (view() == TaylorView::HeatMap && signs_->isChecked()) ||
+                           (view() == TaylorView::Batch && histogram_->isChecked());
+    plot_->setSubject(taylorViewNames()[static_cast<int>(view())] + (otherForm ? "/other" : ""));
     plot_->setData(std::move(plot), keepView && drawn_ == view());
     errors_->setVisible(view() == TaylorView::Direction);
     panes_->setCurrentWidget(plot_->parentWidget());

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ui/pages/taylor/surface.h"
+#include "ui/plots/surface.h"
 
 #include <memory>
 
@@ -19,7 +19,7 @@ public:
     void setSurface(const Surface& surface);
 
     /// On a clear background, with `sharpness` pixels to each unit of `size`. Null unless it works.
-    QImage render(const Camera& camera, QSizeF size, double sharpness);
+    QImage render(const Camera& camera, QSizeF size, double em, double sharpness);
 
 private:
     struct State;

@@ -1,15 +1,13 @@
 #pragma once
 
-#include "ui/pages/taylor/surface_renderer.h"
-#include "ui/plots/figure.h"
-
-#include <QFrame>
+#include "ui/plots/plot_pane.h"
+#include "ui/plots/surface_renderer.h"
 
 namespace tessera::ui {
 
 /// A raster as a surface. Dragging or the arrow keys turn it, the wheel or + and - zoom, and a double
 /// click or Home resets.
-class SurfaceView : public QFrame, public FigureSource {
+class SurfaceView : public PlotPane {
     Q_OBJECT
 
 public:
@@ -17,34 +15,30 @@ public:
     explicit SurfaceView(bool tryOpenGl);
 
     /// The plot must have a raster of at least two rows and two columns.
-    void setData(const PlotData& plot);
+    void setData(PlotData plot) override;
+    QList<double> zoom() const override;
+    void setZoom(const QList<double>& numbers) override;
+    Figure::Paint portrait() const override;
+    std::vector<LabelPlace> labels() const override { return labels_; }
 
     const Camera& camera() const { return camera_; }
-    void resetView() { moveCamera({}); }
     bool usesOpenGl() const { return renderer_ && renderer_->works(); }
 
     /// Says whether rows or columns are left out, and how to turn it.
-    QString hint() const;
-
-    Figure figure() const override;
-
-signals:
-    void cameraMoved();
+    QString hint() const override;
 
 protected:
-    void paintEvent(QPaintEvent* event) override;
+    void paintPlot(QPainter& painter, const Paper& paper) override;
     void mousePressEvent(QMouseEvent* event) override;
     void mouseMoveEvent(QMouseEvent* event) override;
-    void mouseDoubleClickEvent(QMouseEvent* event) override;
     void wheelEvent(QWheelEvent* event) override;
     void keyPressEvent(QKeyEvent* event) override;
 
 private:
-    void moveCamera(const Camera& camera);
-    void turn(QPointF degrees, double zoom = 1);
+    void turn(QPointF degrees, double factor = 1);
 
     bool tryOpenGl_;
-    PlotData plot_;
+    std::vector<LabelPlace> labels_; // as last painted
     std::optional<Surface> surface_;
     std::optional<SurfaceRenderer> renderer_;
     Camera camera_;

@@ -1,4 +1,4 @@
-#include "ui/pages/taylor/surface_renderer.h"
+#include "ui/plots/surface_renderer.h"
 
 #include <QImage>
 #include <QOffscreenSurface>
@@ -17,15 +17,24 @@ constexpr const char* vertexShader = R"(
     attribute lowp vec3 colour;
     uniform highp mat4 projection;
     varying lowp vec3 shade;
+    varying mediump float height;
     void main()
     {
         shade = colour;
+        height = position.z;
         gl_Position = projection * vec4(position, 1.0);
     })";
 
 constexpr const char* fragmentShader = R"(
     varying lowp vec3 shade;
-    void main() { gl_FragColor = vec4(shade, 1.0); })";
+    varying mediump float height;
+    uniform mediump float lid;
+    void main()
+    {
+        if (abs(height) > lid)
+            discard;
+        gl_FragColor = vec4(shade, 1.0);
+    })";
 
 } // namespace
 
@@ -70,8 +79,8 @@ void SurfaceRenderer::setSurface(const Surface& surface)
     if (!activate())
         return;
     std::vector<unsigned> triangles;
-    for (int row = 0; row < surface.rows - 1; ++row)
-        for (int column = 0; column < surface.columns - 1; ++column)
+    for (int row = 0; row < surface.sheets * surface.rows; ++row)
+        for (int column = 0; column < surface.columns - 1 && (row + 1) % surface.rows != 0; ++column)
             if (const auto corners = surface.cell(row, column))
                 for (const int k : {0, 1, 2, 0, 2, 3})
                     triangles.push_back((*corners)[k]);
@@ -84,7 +93,7 @@ void SurfaceRenderer::setSurface(const Surface& surface)
     state_->indexCount = static_cast<int>(triangles.size());
 }
 
-QImage SurfaceRenderer::render(const Camera& camera, QSizeF size, double sharpness)
+QImage SurfaceRenderer::render(const Camera& camera, QSizeF size, double em, double sharpness)
 {
     const QSize pixels = (size * sharpness).toSize();
     if (pixels.isEmpty() || !activate())
@@ -110,7 +119,8 @@ QImage SurfaceRenderer::render(const Camera& camera, QSizeF size, double sharpne
     QMatrix4x4 toClip;
     toClip.ortho(0, static_cast<float>(size.width()), static_cast<float>(size.height()), 0, 1, -1);
     s.program.bind();
-    s.program.setUniformValue("projection", toClip * camera.projection(area));
+    s.program.setUniformValue("projection", toClip * camera.projection(area, em));
+    s.program.setUniformValue("lid", 1.01F * Surface::halfHeight);
     s.vertices.bind();
     s.indices.bind();
     for (const auto& [name, offset] : {std::pair("position", offsetof(Surface::Vertex, position)),
