@@ -15,6 +15,15 @@ io::LoadedSimplices inputOf(const TaylorOptions& options, io::TableOptions table
 {
     if (options.input.empty())
         return {};
+    const taylor::Shard shard = options.job.shard;
+    const auto ownPart = [shard](std::size_t total) {
+        return std::pair(taylor::shardStart(total, shard),
+                         taylor::shardStart(total, {shard.index + 1, shard.count}));
+    };
+    if (shard.count > 1)
+        if (std::optional<SimplexSet> part =
+                io::readExcerpt(options.input, options.dimension, ownPart, progress))
+            return {std::move(*part), {}};
     table.anyColumns = !options.job.expansion.variables.empty();
     return io::readSimplices(options.input, options.dimension, progress, table);
 }
@@ -49,7 +58,8 @@ int runTaylor(const Common& common, const TaylorOptions& options, Console& conso
 
     std::optional<io::RowFile> file;
     std::optional<io::CsvWriter> standardOutput;
-    const std::size_t first = taylor::shardStart(taylor::rowCountOf(input.simplices), job.shard);
+    const std::size_t first = taylor::shardStart(taylor::rowCountOf(input.simplices),
+                                                 taylor::shardWithin(input.simplices, job.shard));
     RowSink& sink =
         common.output.empty()
             ? standardOutput.emplace(console.out(), common.threads)

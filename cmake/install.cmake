@@ -46,8 +46,9 @@ endif()
 
 install(DIRECTORY resources/examples/ examples/ DESTINATION ${CMAKE_INSTALL_DATADIR}/tessera/examples
     USE_SOURCE_PERMISSIONS PATTERN __pycache__ EXCLUDE PATTERN build EXCLUDE)
+install(DIRECTORY bindings/julia DESTINATION ${CMAKE_INSTALL_DATADIR}/tessera)
 install(FILES README.md CHANGELOG.md DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/tessera)
-install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/tessera)
+install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/tessera PATTERN make EXCLUDE)
 
 set(detail_folder ${CMAKE_INSTALL_INCLUDEDIR}/tessera/detail)
 install(DIRECTORY include/ DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})

@@ -1,7 +1,7 @@
 # Tessera::tessera, which other projects link. It shows them the same headers from a build as when installed:
 # the public ones, in include/tessera, and `supporting_headers`, which those include.
 
-set(pending array.h eigen.h io.h sparse.h taylor.h)
+set(pending array.h eigen.h io.h sparse.h taylor.h tessera.h)
 list(TRANSFORM pending PREPEND include/tessera/)
 set(supporting_headers)
 while(pending)

@@ -15,7 +15,7 @@ find_library(GMP_LIBRARY gmp REQUIRED)
 target_link_libraries(tessera_core PRIVATE ${GMP_LIBRARY})
 target_sources(tessera_core PRIVATE $<TARGET_OBJECTS:tessera_array>)
 
-foreach(folder base lang kernel device routines mesh series array array/nests script script/loops taylor moments sparse io bench)
+foreach(folder base lang kernel device routines mesh series array array/nests script script/loops taylor moments sparse io embed bench)
     add_subdirectory(${folder})
 endforeach()
 tessera_unify(tessera_core)

@@ -60,7 +60,7 @@ target_link_options(tessera_suitesparse PRIVATE LINKER:--disable-new-dtags)
 
 find_path(MATIO_INCLUDE_DIR matio.h)
 find_library(MATIO_LIBRARY matio)
-if(MATIO_INCLUDE_DIR AND MATIO_LIBRARY)
+if(MATIO_INCLUDE_DIR AND MATIO_LIBRARY AND NOT SKBUILD) # a wheel would need HDF5, curl and GnuTLS with it
     tessera_add_backend(matlab ${PROJECT_SOURCE_DIR}/core/io/array/matlab/module.cpp)
     target_include_directories(tessera_matlab SYSTEM PRIVATE ${MATIO_INCLUDE_DIR})
     target_link_libraries(tessera_matlab PRIVATE ${MATIO_LIBRARY})

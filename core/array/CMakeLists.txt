@@ -71,6 +71,7 @@ target_sources(tessera_array PRIVATE
     transforms/flow_terms.cpp
     transforms/grad.cpp
     transforms/integrate.cpp
+    transforms/jit.cpp
     transforms/members.cpp
     transforms/nested_series.cpp
     transforms/odeint.cpp

@@ -4,6 +4,7 @@
 
 #include "core/base/text.h"
 
+#include <pthread.h>
 #include <sched.h>
 #include <sys/mman.h>
 #include <tbb/info.h>
@@ -54,6 +55,16 @@ std::size_t groupMemoryLimit()
     return least;
 }
 
+// A child of fork() has none of its parent's workers, but may have the locks that they held. So once there
+// are any, a child keeps to its one thread.
+std::atomic<bool> lostWorkers = false;
+
+void noteWorkers()
+{
+    [[maybe_unused]] static const int registered =
+        ::pthread_atfork(nullptr, nullptr, [] { lostWorkers = true; });
+}
+
 // Linux can leave a thread that mostly sleeps on the core of the thread that wakes it, where it adds
 // nothing. This moves it once, and leaves it free to move again.
 void leaveCore(int core)
@@ -82,7 +93,7 @@ std::string processorName()
 
 int processorCount()
 {
-    return tbb::info::default_concurrency();
+    return lostWorkers ? 1 : tbb::info::default_concurrency();
 }
 
 std::size_t availableMemory()
@@ -145,7 +156,11 @@ Workers::Workers(int threads) : count_(threadCount(threads)), arena_(std::make_u
     run(count_, [](std::size_t, int) {}); // starts the threads, so that the first real run finds them ready
 }
 
-Workers::~Workers() = default;
+Workers::~Workers()
+{
+    if (lostWorkers && count_ > 1) [[maybe_unused]]
+        const Arena* abandoned = arena_.release();
+}
 
 void Workers::run(std::size_t tasks, const std::function<void(std::size_t, int)>& body)
 {
@@ -153,8 +168,9 @@ void Workers::run(std::size_t tasks, const std::function<void(std::size_t, int)>
         for (std::size_t task = worker; task < tasks; task += workers)
             body(task, worker);
     };
-    if (count_ == 1 || tasks <= 1)
+    if (count_ == 1 || tasks <= 1 || lostWorkers)
         return runShare(0, 1);
+    noteWorkers();
 #ifdef __SANITIZE_THREAD__ // which cannot see how Debian's oneTBB orders its threads
     std::vector<std::future<void>> others;
     for (int worker = 1; worker < count_; ++worker)

@@ -37,7 +37,7 @@ void SimplexShape::validate() const
 
 std::string SimplexSet::label(std::size_t index) const
 {
-    return labels.empty() ? std::to_string(index) : labels[index];
+    return labels.empty() ? std::to_string(index + (excerpt ? excerpt->first : 0)) : labels[index];
 }
 
 void SimplexSet::validate() const

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -21,6 +23,15 @@ struct SimplexShape {
     void validate() const;
 };
 
+/// Where some neighbouring simplices lie among all those of a file.
+struct Excerpt {
+    std::size_t first = 0;
+    std::size_t total = 0;
+
+    /// Reads the coordinates of any one simplex of the file.
+    std::function<void(std::size_t simplex, double* coordinates)> read;
+};
+
 /// A batch of simplices of one shape.
 struct SimplexSet {
     SimplexShape shape;
@@ -35,9 +46,11 @@ struct SimplexSet {
     /// Columns of text, each with an entry for each simplex, by which rows can be grouped.
     std::map<std::string, std::vector<std::string>> texts{};
 
+    std::optional<Excerpt> excerpt{}; // if these are one shard of a file, whose others were not read
+
     std::size_t size() const { return coordinates.empty() ? 0 : coordinates.size() / shape.coordinates(); }
 
-    /// The simplex's own label, or else its index.
+    /// The simplex's own label, or else its index in the file.
     std::string label(std::size_t index) const;
 
     /// Throws unless the shape is valid and the arrays agree in length.

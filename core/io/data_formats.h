@@ -100,8 +100,10 @@ const DataFormat& outputFormat(const std::filesystem::path& path, const FormatTe
 /// The extensions, each with its dot, of the formats that have all these uses, and of packed files.
 std::vector<std::string> dataExtensions(Uses uses);
 
-/// The simplices of an array of two or three axes. `dimension` is 0 unless the user gave one. Throws
+/// The simplices of an array of two or three axes. `dimension` is 0 unless the user gave one, and
+/// messages number the simplices from `first`. Throws
 /// ParseError.
-SimplexSet simplicesOfArray(const std::filesystem::path& path, DenseArray array, std::size_t dimension);
+SimplexSet simplicesOfArray(const std::filesystem::path& path, DenseArray array, std::size_t dimension,
+                            std::size_t first = 0);
 
 } // namespace tessera::io

@@ -11,10 +11,12 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 namespace tessera::io {
 
-SimplexSet simplicesOfArray(const std::filesystem::path& path, DenseArray array, std::size_t dimension)
+SimplexSet simplicesOfArray(const std::filesystem::path& path, DenseArray array, std::size_t dimension,
+                            std::size_t first)
 {
     std::vector<std::size_t>& shape = array.shape;
     constexpr const char* expected =
@@ -37,7 +39,7 @@ SimplexSet simplicesOfArray(const std::filesystem::path& path, DenseArray array,
     const auto bad = std::ranges::find_if(set.coordinates, [](double x) { return !std::isfinite(x); });
     throw ParseError(path, 0,
                      fmt::format("simplex {} has the coordinate {}, which is not finite",
-                                 (bad - set.coordinates.begin()) / set.shape.coordinates(), *bad),
+                                 first + (bad - set.coordinates.begin()) / set.shape.coordinates(), *bad),
                      "Correct or remove it.");
 }
 
@@ -106,9 +108,36 @@ LoadedSimplices parseSimplices(const std::filesystem::path& path, std::string_vi
 LoadedSimplices readSimplices(const std::filesystem::path& path, int dimension, const Progress& progress,
                               const TableOptions& options)
 {
-    if (std::optional<DenseArray> array = dimension < 0 ? std::nullopt : readLargeNpy(path, progress))
-        return withShapeChecked(path, {simplicesOfArray(path, std::move(*array), dimension), {}}, dimension);
+    if (const std::optional<LargeNpy> file = dimension < 0 ? std::nullopt : openLargeNpy(path))
+        return withShapeChecked(
+            path, {simplicesOfArray(path, {file->shape, file->read(0, file->size, progress)}, dimension), {}},
+            dimension);
     return parseSimplices(readPlainFile(path, {}, progress), dimension, progress, options);
+}
+
+std::optional<SimplexSet>
+readExcerpt(const std::filesystem::path& path, int dimension,
+            const std::function<std::pair<std::size_t, std::size_t>(std::size_t)>& part,
+            const Progress& progress)
+{
+    const std::optional<LargeNpy> file = dimension < 0 ? std::nullopt : openLargeNpy(path);
+    if (!file || file->shape.empty() || file->shape[0] == 0)
+        return std::nullopt;
+    std::vector<std::size_t> shape = file->shape;
+    const std::size_t total = shape[0];
+    const std::size_t each = file->size / total;
+    const bool simplexInEachRow =
+        shape.size() == 2 && dimension > 0 && std::cmp_greater(each, dimension) && each % dimension == 0;
+    const auto [first, end] = part(total);
+    if ((shape.size() != 3 && !simplexInEachRow) || first >= end || end > total)
+        return std::nullopt;
+    shape[0] = end - first;
+    SimplexSet set = simplicesOfArray(path, {shape, file->read(first * each, shape[0] * each, progress)},
+                                      dimension, first);
+    set.excerpt = {first, total, [read = file->read, each](std::size_t simplex, double* coordinates) {
+                       std::ranges::copy(read(simplex * each, each, {}), coordinates);
+                   }};
+    return withShapeChecked(path, {std::move(set), {}}, dimension).simplices;
 }
 
 } // namespace tessera::io

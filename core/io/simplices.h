@@ -23,6 +23,13 @@ LoadedSimplices readSimplices(const std::filesystem::path& path, int dimension =
 LoadedSimplices parseSimplices(const std::filesystem::path& path, std::string_view bytes, int dimension = 0,
                                const Progress& progress = {}, const TableOptions& options = {});
 
+/// Reads only the simplices from `first` up to `second` of the pair that `part` gives for their total. That
+/// takes a large .npy file with many of them in row-major order, and gives nothing for any other.
+std::optional<SimplexSet>
+readExcerpt(const std::filesystem::path& path, int dimension,
+            const std::function<std::pair<std::size_t, std::size_t>(std::size_t total)>& part,
+            const Progress& progress = {});
+
 struct PlainFile;
 
 /// The same for a file that is unpacked already.

@@ -6,6 +6,7 @@ target_sources(tessera_array PRIVATE
     evaluator.cpp
     family_builtins.cpp
     image_builtins.cpp
+    leaves.cpp
     operators.cpp
     script.cpp
     script_environment.cpp

@@ -69,6 +69,19 @@ Builtin::Builtin(const std::string& signature, std::function<Value(const Values&
     signature_ = fmt::format("{}({})", name_, fmt::join(shown, ", "));
 }
 
+std::size_t Builtin::positionOf(std::string_view name) const
+{
+    const auto answers = [&](const Parameter& p) { return std::ranges::count(p.names, name) > 0; };
+    return std::ranges::find_if(parameters_, answers) - parameters_.begin();
+}
+
+std::vector<std::vector<std::string>> Builtin::parameterNames() const
+{
+    std::vector<std::vector<std::string>> names(parameters_.size());
+    std::ranges::transform(parameters_, names.begin(), &Parameter::names);
+    return names;
+}
+
 Values Builtin::bind(const Arguments& arguments) const
 {
     const auto refuse = [&](const std::string& cause) {
@@ -82,14 +95,11 @@ Values Builtin::bind(const Arguments& arguments) const
     if (next != end)
         refuse(fmt::format("{} takes at most {}, not {}", name_, counted(slots.size(), "argument"),
                            arguments.positional.size()));
-    for (const auto& argument : arguments.named) {
-        const auto found = std::find_if(parameters_.begin(), parameters_.end(), [&](const Parameter& p) {
-            return std::ranges::count(p.names, argument.first) > 0;
-        });
-        if (found == parameters_.end() || slots[found - parameters_.begin()])
-            refuse("argument " + quote(argument.first) + " is unknown or given twice");
-        slots[found - parameters_.begin()] =
-            found->gathers ? Value(Values{argument.second}) : argument.second;
+    for (const auto& [name, value] : arguments.named) {
+        const std::size_t k = positionOf(name);
+        if (k == slots.size() || slots[k])
+            refuse("argument " + quote(name) + " is unknown or given twice");
+        slots[k] = parameters_[k].gathers ? Value(Values{value}) : value;
     }
     Values values;
     values.reserve(slots.size());

@@ -20,6 +20,12 @@ public:
     const std::string& name() const { return name_; }
     const std::string& signature() const { return signature_; }
 
+    /// Of the parameter that answers to the name, or else the number of parameters.
+    std::size_t positionOf(std::string_view name) const;
+
+    /// For each parameter, the names that it answers to.
+    std::vector<std::vector<std::string>> parameterNames() const;
+
     /// Throws InputError if the arguments do not suit the signature.
     Values bind(const Arguments& arguments) const;
     Value call(const Arguments& arguments) const { return run_(bind(arguments)); }

@@ -2,53 +2,13 @@
 
 #include "core/array/arrays.h"
 #include "core/script/builtins.h"
+#include "core/script/leaves.h"
 
 #include <algorithm>
 #include <fmt/format.h>
 
 namespace tessera::array {
 namespace {
-
-// A list is one array, unless its items are to stay apart.
-using Parting = bool (*)(const Value&);
-
-bool holdsArrays(const Value& x)
-{
-    const auto isArray = [](const Value& item) {
-        return item.list() ? holdsArrays(item) : item.as<Array>() && item.as<Array>()->rank() > 0;
-    };
-    return x.list() && (x.isRagged() || std::ranges::any_of(x.list()->items, isArray));
-}
-
-bool isTuple(const Value& x)
-{
-    return x.list() && (x.isRagged() || x.list()->tuple);
-}
-
-bool isTupleOfArrays(const Value& x)
-{
-    return isTuple(x) && holdsArrays(x);
-}
-
-void appendLeaves(const Value& x, Parting parts, Arrays& leaves)
-{
-    if (parts(x))
-        for (const Value& item : x.list()->items)
-            appendLeaves(item, parts, leaves);
-    else
-        leaves.push_back(x.array());
-}
-
-// A value of the model's form, from the next of the leaves.
-Value withLeaves(const Value& model, Parting parts, Arrays::const_iterator& next)
-{
-    if (!parts(model))
-        return *next++;
-    Values items;
-    for (const Value& item : model.list()->items)
-        items.push_back(withLeaves(item, parts, next));
-    return Value(std::move(items), model.list()->tuple);
-}
 
 Value functionValue(const std::string& transform, const Value& f, std::function<Value(const Arguments&)> call)
 {

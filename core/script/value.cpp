@@ -75,6 +75,13 @@ void Value::append(Value item)
     own->append(std::move(item));
 }
 
+Value Value::labelled(std::int64_t label) const
+{
+    Value copy = *this;
+    copy.label_ = label;
+    return copy;
+}
+
 Value Value::listLikeIf(bool listLike) const
 {
     Value copy = *this;

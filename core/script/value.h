@@ -75,6 +75,11 @@ public:
     bool isListLike() const { return listLike_ || list(); }
     Value listLikeIf(bool listLike) const;
 
+    /// What a caller from another language makes of it, such as a dictionary, or 0. Transforms keep the label
+    /// of each list and array that passes through them.
+    std::int64_t label() const { return label_; }
+    Value labelled(std::int64_t label) const;
+
     /// That of the array that it is or would become, without making that. Empty if there is none.
     std::optional<Shape> shape() const;
 
@@ -114,6 +119,7 @@ private:
 
     std::variant<None, Array, SharedList, std::string, Ellipsis, Function> contents_;
     bool listLike_ = false;
+    std::int64_t label_ = 0;
     std::shared_ptr<const sparse::Operator> sparse_;
 };
 

@@ -27,6 +27,7 @@ target_sources(tessera_core PRIVATE
     mgf.cpp
     monomials.cpp
     parts.cpp
+    picked_rows.cpp
     pipeline.cpp
     plain_parts.cpp
     plan.cpp

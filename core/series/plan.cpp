@@ -43,11 +43,15 @@ Plan planWithSpareDegrees(const std::shared_ptr<const Problem>& problem, Planner
 // Else a pole would be looked into for each of a million rows before it was reported.
 void requireASeries(const Problem& problem, const Rows& rows, const Progress& progress)
 {
-    const std::size_t samples = std::min<std::size_t>(rows.count, 16);
-    exact::Solver solver(problem, rows);
+    std::vector<std::size_t> picked(std::min<std::size_t>(rows.wholeCount(), 16));
+    for (std::size_t k = 0; k < picked.size(); ++k)
+        picked[k] = k * rows.wholeCount() / picked.size();
+    PickedRows sample;
+    sample.pickFromWhole(problem, rows, picked);
+    exact::Solver solver(problem, sample.rows());
     std::optional<Hazard> first;
-    for (std::size_t k = 0; k < samples; ++k) {
-        const std::optional<Hazard> hazard = solver.solve(k * rows.count / samples, 0, progress).hazard;
+    for (std::size_t k = 0; k < picked.size(); ++k) {
+        const std::optional<Hazard> hazard = solver.solve(k, 0, progress).hazard;
         if (!hazard)
             return;
         first = first.value_or(*hazard);

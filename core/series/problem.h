@@ -48,6 +48,24 @@ struct Rows {
     std::size_t count = 0;
     const double* coordinates = nullptr; // those of one row after another
     std::vector<Column> columns{};
+    const Excerpt* excerpt = nullptr; // if they are part of a larger batch, which has no columns
+
+    std::size_t wholeCount() const { return excerpt ? excerpt->total : count; }
+};
+
+/// A copy of some rows of a batch.
+class PickedRows {
+public:
+    const Rows& rows() const { return rows_; }
+
+    void pick(const Problem& problem, const Rows& from, const std::vector<std::size_t>& picked);
+
+    /// The same for positions below wholeCount().
+    void pickFromWhole(const Problem& problem, const Rows& from, const std::vector<std::size_t>& picked);
+
+private:
+    std::vector<double> numbers_;
+    Rows rows_;
 };
 
 } // namespace tessera::series

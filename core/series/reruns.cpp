@@ -13,31 +13,6 @@
 namespace tessera::series {
 namespace {
 
-// A copy of some rows of a batch.
-class PickedRows {
-public:
-    const Rows& rows() const { return rows_; }
-
-    void pick(const Problem& problem, const Rows& from, const std::vector<std::size_t>& picked)
-    {
-        const std::size_t each = problem.shape.coordinates();
-        numbers_.clear();
-        for (const std::size_t row : picked)
-            numbers_.insert(numbers_.end(), from.coordinates + row * each,
-                            from.coordinates + (row + 1) * each);
-        for (const Rows::Column& column : from.columns)
-            for (const std::size_t row : picked)
-                numbers_.push_back(column[row]);
-        rows_ = {picked.size(), numbers_.data()};
-        for (std::size_t k = 0; k < from.columns.size(); ++k)
-            rows_.columns.push_back({numbers_.data() + (each + k) * picked.size()});
-    }
-
-private:
-    std::vector<double> numbers_;
-    Rows rows_;
-};
-
 bool isSameForAll(const Problem& problem)
 {
     return std::ranges::none_of(problem.results, [&](NodeId id) { return problem.graph[id].dependsOnRow; });
@@ -57,16 +32,29 @@ void Repairs::add(const Repairs& later)
 struct Reruns::Rung {
     bool wide = false;
     bool tried = false;
-    Plan plan{};
-    CompiledKernel kernel{};
+    std::shared_ptr<const Prepared> prepared{};
     PickedRows batch{};                 // the rows in doubt
     std::optional<Pipeline> pipeline{}; // absent if the kernel would be past a limit
 };
 
-Reruns::Reruns(const Plan& plan, const CompiledKernel& kernel, const Rows& rows,
-               std::shared_ptr<Device> device, int threads, const Progress& progress)
-    : problem_(*plan.problem), plan_(plan), kernel_(kernel), rows_(rows), threads_(threads),
-      device_(std::move(device)), progress_(progress)
+Prepared::Prepared(Plan planned, Device& device)
+    : plan(std::move(planned)), kernel(plan.doubtsEveryRow ? CompiledKernel{} : device.compile(plan.kernel))
+{
+}
+
+std::shared_ptr<const Prepared> Prepared::rerun(bool wide, Device& device, const Progress& progress) const
+{
+    const std::scoped_lock lock(mutex_);
+    if (!reruns_.contains(wide)) {
+        std::optional<Plan> longer = makeRerunPlan(plan.problem, wide, device.info().budget, progress);
+        reruns_.emplace(wide, longer ? std::make_shared<Prepared>(std::move(*longer), device) : nullptr);
+    }
+    return reruns_.at(wide);
+}
+
+Reruns::Reruns(const Prepared& prepared, const Rows& rows, const Workplace& place)
+    : problem_(*prepared.plan.problem), plan_(prepared.plan), prepared_(prepared), rows_(rows),
+      threads_(place.threads), device_(place.device), progress_(place.progress), lasting_(place.lasting)
 {
 }
 
@@ -81,16 +69,18 @@ bool Reruns::areWorthKernels() const
     constexpr std::size_t operationsForACoefficient = 20; // the host knows none of the kernel's short cuts
     const std::size_t stride =
         1 + operationsWorthAKernel / (plan_.work + operationsForACoefficient * plan_.width);
-    if (plan_.doubtsEveryRow || isSameForAll(problem_) || rows_.count < 2 * stride)
+    if (plan_.doubtsEveryRow || isSameForAll(problem_))
         return false;
+    if (lasting_ || rows_.wholeCount() < 2 * stride)
+        return lasting_;
     std::minstd_rand jitter; // lest the sample keep step with a pattern in the mesh
-    std::vector<std::size_t> picked(rows_.count / stride);
+    std::vector<std::size_t> picked(rows_.wholeCount() / stride);
     for (std::size_t k = 0; k < picked.size(); ++k)
         picked[k] = k * stride + jitter() % stride;
     PickedRows sample;
-    sample.pick(problem_, rows_, picked);
+    sample.pickFromWhole(problem_, rows_, picked);
     std::ptrdiff_t doubtful = 0;
-    Pipeline(*device_, plan_, kernel_, sample.rows(), picked.size(), threads_)
+    Pipeline(*device_, plan_, prepared_.kernel, sample.rows(), picked.size(), threads_)
         .run(0, picked.size(), [&](const Chunk& done) {
             progress_.check();
             doubtful +=
@@ -136,13 +126,10 @@ Repairs Reruns::mend(const Chunk& chunk, Timings& timings)
 void Reruns::prepare(Rung& rung)
 {
     device_ = deviceWithF64(device_);
-    std::optional<Plan> plan = makeRerunPlan(plan_.problem, rung.wide, device_->info().budget, progress_);
-    if (!plan)
-        return;
-    rung.plan = std::move(*plan);
-    rung.kernel = device_->compile(rung.plan.kernel);
-
-    rung.pipeline.emplace(*device_, rung.plan, rung.kernel, rung.batch.rows(), rows_.count, threads_);
+    rung.prepared = prepared_.rerun(rung.wide, *device_, progress_);
+    if (rung.prepared)
+        rung.pipeline.emplace(*device_, rung.prepared->plan, rung.prepared->kernel, rung.batch.rows(),
+                              rows_.count, threads_);
 }
 
 void Reruns::runOnDevice(Rung& rung, const Chunk& chunk, std::vector<Doubt>& doubts, Repairs& repairs)

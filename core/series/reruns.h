@@ -3,6 +3,8 @@
 #include "core/base/host.h"
 #include "core/series/exact/solver.h"
 #include "core/series/pipeline.h"
+#include "core/series/stage.h"
+#include <mutex>
 
 namespace tessera::series {
 
@@ -17,12 +19,26 @@ struct Repairs {
     void add(const Repairs& later);
 };
 
+/// A plan with its kernel compiled, unless it doubts every row.
+struct Prepared {
+    Prepared(Plan planned, Device& device);
+
+    /// The same for the rows that this leaves in doubt, as makeRerunPlan() has it, or null. It is made once.
+    std::shared_ptr<const Prepared> rerun(bool wide, Device& device, const Progress& progress) const;
+
+    Plan plan;
+    CompiledKernel kernel;
+
+private:
+    mutable std::mutex mutex_;
+    mutable std::map<bool, std::shared_ptr<const Prepared>> reruns_;
+};
+
 /// Computes doubtful rows again: f32 in f64, f64 in double-double, and what is still in doubt on the host,
 /// with as many bits as it takes. Where few rows are in doubt, the host takes them at once.
 class Reruns {
 public:
-    Reruns(const Plan& plan, const CompiledKernel& kernel, const Rows& rows, std::shared_ptr<Device> device,
-           int threads, const Progress& progress);
+    Reruns(const Prepared& prepared, const Rows& rows, const Workplace& place);
     ~Reruns();
 
     /// Mends the chunk's rows in place, and adds the time that it takes.
@@ -43,11 +59,12 @@ private:
 
     const Problem& problem_;
     const Plan& plan_;
-    const CompiledKernel& kernel_;
+    const Prepared& prepared_;
     const Rows& rows_;
     int threads_;
     std::shared_ptr<Device> device_;
     const Progress& progress_;
+    bool lasting_;
     bool weighed_ = false; // whether rungs are worth having
     std::vector<std::unique_ptr<Rung>> rungs_;
     std::optional<Workers> workers_;

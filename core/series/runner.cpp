@@ -9,7 +9,7 @@ public:
                  std::size_t most, void* whole)
         : prepared_(std::move(prepared)),
           pipeline_(*place.device, prepared_->plan, prepared_->kernel, rows, most, place.threads, whole),
-          reruns_(prepared_->plan, prepared_->kernel, rows, place.device, place.threads, place.progress)
+          reruns_(*prepared_, rows, place)
     {
     }
 
@@ -28,11 +28,6 @@ private:
 };
 
 } // namespace
-
-Prepared::Prepared(Plan planned, Device& device)
-    : plan(std::move(planned)), kernel(plan.doubtsEveryRow ? CompiledKernel{} : device.compile(plan.kernel))
-{
-}
 
 std::unique_ptr<Runner> kernelRunner(std::shared_ptr<const Prepared> prepared, const Rows& rows,
                                      const Workplace& place, std::size_t most, void* whole)

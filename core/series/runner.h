@@ -16,14 +16,6 @@ public:
     virtual Timings run(std::size_t first, std::size_t count, const Consumer& consume) = 0;
 };
 
-/// A plan with its kernel compiled, unless it doubts every row.
-struct Prepared {
-    Prepared(Plan planned, Device& device);
-
-    Plan plan;
-    CompiledKernel kernel;
-};
-
 /// For a problem whose rows hold all that it reads. `most` and `whole` are as for a Pipeline.
 std::unique_ptr<Runner> kernelRunner(std::shared_ptr<const Prepared> prepared, const Rows& rows,
                                      const Workplace& place, std::size_t most, void* whole = nullptr);

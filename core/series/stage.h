@@ -11,6 +11,10 @@ struct Workplace {
     std::shared_ptr<Device> device;
     int threads;
     const Progress& progress;
+
+    /// The kernels serve many batches, so rows in doubt get theirs however few they are. No row's bits then
+    /// depend on the others.
+    bool lasting = false;
 };
 
 /// Some rows on their way through a Stage.

@@ -2,6 +2,7 @@
 
 #include "core/base/error.h"
 #include "core/device/shared_library.h"
+#include "core/routines/lapack.h"
 
 namespace tessera::sparse {
 namespace {
@@ -11,6 +12,7 @@ constexpr char frontalModule[] = "tessera/suitesparse.so";
 const FrontalMethods& frontalMethods()
 {
     static const FrontalMethods* const methods = [] {
+        host::loadLapack(); // which is also SuiteSparse's in the wheel
         decltype(&tesseraFrontal) entry = nullptr;
         SharedLibrary({SharedLibrary::fileOf(frontalModule).parent_path() / frontalModule},
                       "Install BLAS and METIS, or install Tessera again.")

@@ -141,7 +141,7 @@ void Collector::warn()
     };
     const auto name = [&](std::size_t row) {
         return (ofSimplices ? "simplex " : "row ") +
-               (simplices_.labels.empty() ? std::to_string(row) : quote(simplices_.labels[row]));
+               (simplices_.labels.empty() ? simplices_.label(row) : quote(simplices_.labels[row]));
     };
     const std::vector<std::size_t>& failed = repairs_.failed;
     report_.failed = failed.size();

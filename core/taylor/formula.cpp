@@ -168,6 +168,7 @@ std::size_t rowCountOf(const SimplexSet& input)
 series::Rows Formula::rowsOf(const SimplexSet& input) const
 {
     series::Rows rows{rowCountOf(input), input.coordinates.data()};
+    rows.excerpt = input.excerpt ? &*input.excerpt : nullptr;
     for (const std::string& name : columns)
         rows.columns.push_back({input.parameters.at(name).data()});
     return rows;

@@ -53,9 +53,9 @@ Report run(const Job& job, const SimplexSet& simplices, DeviceRegistry& devices,
         simplices.validate();
     if ((job.sum || !job.group.empty()) && simplices.fromWarpedCells)
         refuseSumOverShape(job.expansion.formula);
-    const std::size_t first = shardStart(rowCountOf(simplices), job.shard);
-    const std::size_t count =
-        shardStart(rowCountOf(simplices), {job.shard.index + 1, job.shard.count}) - first;
+    const Shard shard = shardWithin(simplices, job.shard);
+    const std::size_t first = shardStart(rowCountOf(simplices), shard);
+    const std::size_t count = shardStart(rowCountOf(simplices), {shard.index + 1, shard.count}) - first;
 
     const Expansion& expansion = job.expansion;
     const Formula formula = readFormula(expansion, simplices, progress);

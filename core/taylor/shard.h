@@ -12,4 +12,10 @@ inline std::size_t shardStart(std::size_t size, Shard shard)
     return size / shard.count * shard.index + std::min(shard.index, size % shard.count);
 }
 
+/// Which of the shards of these simplices is to be computed: all of them, if they are that shard already.
+inline Shard shardWithin(const SimplexSet& simplices, Shard shard)
+{
+    return simplices.excerpt ? Shard() : shard;
+}
+
 } // namespace tessera::taylor

@@ -27,7 +27,7 @@ def join(files: list[Path], output: Path) -> None:
     header = {"descr": parts[0].dtype.str, "fortran_order": False, "shape": shape}
     unfinished = output.with_name(output.name + ".unfinished")
     with unfinished.open("wb") as stream:
-        np.lib.format.write_array_header_1_0(stream, header)  # type: ignore[no-untyped-call]
+        np.lib.format.write_array_header_1_0(stream, header)
         for part in parts:
             part.tofile(stream)
     unfinished.replace(output)

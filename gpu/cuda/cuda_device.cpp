@@ -4,6 +4,7 @@
 #include "core/base/text.h"
 #include "core/device/backend.h"
 #include "core/device/grid.h"
+#include "core/device/interop.h"
 #include "core/kernel/source_emitter.h"
 #include "gpu/cuda/compiler.h"
 #include "gpu/cuda/driver.h"
@@ -217,7 +218,7 @@ Hardware probeOrExcuse(const Driver& driver, const Compiler& compiler, int index
     }
 }
 
-class CudaDevice : public Device, public Described, public sparse::Accelerator {
+class CudaDevice : public Device, public Described, public Interoperable, public sparse::Accelerator {
 public:
     CudaDevice(std::shared_ptr<const Driver> driver, std::shared_ptr<const Compiler> compiler,
                const Hardware& hardware)
@@ -229,6 +230,12 @@ public:
     std::vector<Fact> facts() const override
     {
         return factsOf(*driver_, hardware_.handle, compiler_->version());
+    }
+
+    int ordinal() const override { return std::stoi(info().id.substr(info().id.find(':') + 1)); }
+    void waitForOthers() override
+    {
+        context()->call("waiting for another library", &Driver::synchronizeContext);
     }
 
     Buffer allocate(std::size_t bytes) override { return allocateIn(context(), bytes); }

@@ -11,6 +11,8 @@ SharedLibrary loadToolkitLibrary(std::string_view name, int version)
 {
     const std::string file = fmt::format("lib{}.so.{}", name, version);
     std::vector<std::string> candidates{file};
+    if (const char* folder = std::getenv("TESSERA_CUDA_LIBRARIES"); folder && *folder)
+        candidates.push_back(fmt::format("{}/{}", folder, file));
     for (const char* variable : {"CUDA_HOME", "CUDA_PATH"})
         if (const char* root = std::getenv(variable); root && *root)
             candidates.push_back(fmt::format("{}/lib64/{}", root, file));

@@ -44,7 +44,8 @@ SYNONYMS = """
 """
 # X stands for each of SPECIAL_EDGES. test_special.py has the tails.
 SPECIAL = """
-    erfc(X); erfcx(X); erfinv(X); ndtr(X); log_ndtr(X); gamma(X); gammaln(X); digamma(X); sinc(X); i0(X); i1(X)
+    erfc(X); erfcx(X); erfinv(X); ndtr(X); log_ndtr(X); gamma(X); gammaln(X); digamma(X)
+    sinc(X); i0(X); i1(X)
     j0(X); j1(X); betaln(X, 2.5)
 """
 SPECIAL_EDGES = [

@@ -51,9 +51,8 @@ class Flows(ScriptTest):
             "odeint(lambda y, t: diff(pad(y, 1), 2), x, [0, 1, 3])": np.outer(
                 np.exp(rate * np.array([0, 1, 3])), x
             ),
-            "vmap(lambda k: odeint(lambda y, t: -k * eigvalsh(diag(y)), [1, 2], [0, 1])[1])([1, 3])": np.outer(
-                np.exp([-1, -3]), [1, 2]
-            ),
+            "vmap(lambda k: odeint(lambda y, t: -k * eigvalsh(diag(y)), [1, 2], [0, 1])[1])"
+            "([1, 3])": np.outer(np.exp([-1, -3]), [1, 2]),
             "grad(lambda k: odeint(lambda y, t: k * diff(pad(y, 1), 2), x, [0, 3])[1, 2500])(1)": 3
             * rate
             * math.exp(3 * rate)
@@ -163,7 +162,9 @@ def defect(start):
                 "odeint(lambda y, t: y * y, 0.5, [0, 3])": "blows up .* at t = 2",
                 "odeint(lambda y, t: 1 / (t - 0.7), 0, [0, 1])": "at t = 0.7",
                 "odeint(lambda y, t: y * eigvalsh([[y]])[0], 0.5, [0, 3], rtol=1e-5)": "at t = (2|1.999)",
-                "taylor(lambda x: odeint(lambda y, t: y * y, x, [0, 3]), 0.5, 1)": "blows up .* at t = (2|1.999)",
+                "taylor(lambda x: odeint(lambda y, t: y * y, x, [0, 3]), 0.5, 1)": (
+                    "blows up .* at t = (2|1.999)"
+                ),
                 "odeint(lambda y, t: sqrt(1 - t), 0, [0, 2])": "not finite at t = 1",
                 "odeint(lambda y, t: -1e9 * y + 1, 1, [0, 1], mxstep=50)": "runs out of its 50 steps at t = ",
                 "odeint(lambda y, t: [1, 2], [0], [0, 1])": "gives shape \\(2,\\)",

@@ -123,7 +123,8 @@ def of(h, p): return taylor(lambda x: h(x, p), zeros(2), 4)
 pairs = [(lambda p: taylor_compose(of(f, p), of(g, p)), lambda p: of(lambda x, p: f(g(x, p), p), p)),
          (lambda p: taylor_invert(of(g, p)), lambda p: of(back, p)),
          (lambda p: taylor_eval(of(lambda x, p: (1 + p @ x)^3, p), p * p), lambda p: (1 + sum(p^3))^3),
-         (lambda p: integrate(lambda x: exp(p[0] * x[0]), [[0], [p[1]]], 14), lambda p: expm1(prod(p)) / p[0])]
+         (lambda p: integrate(lambda x: exp(p[0] * x[0]), [[0], [p[1]]], 14),
+          lambda p: expm1(prod(p)) / p[0])]
 """
         ways = (
             "jacobian(h)([0.7, 0.3])",
@@ -150,7 +151,9 @@ pairs = [(lambda p: taylor_compose(of(f, p), of(g, p)), lambda p: of(lambda x, p
         self.check_refusals(
             {
                 "taylor_invert(taylor(cos, 0, 4))": "linear part is singular",
-                "taylor_invert(pad(arange(1, 10).reshape(3, 3) / 10, [[0, 0], [1, 0]]))": "singular to working",
+                "taylor_invert(pad(arange(1, 10).reshape(3, 3) / 10, [[0, 0], [1, 0]]))": (
+                    "singular to working"
+                ),
                 "taylor_invert(ones([2, 5]))": "no series in 2 variables",
                 "taylor_invert([[1]])": "order 1 or more",
                 "taylor_compose(ones([2, 6]), ones([2, 7]))": "Give both one order",

@@ -93,8 +93,27 @@ class Special(ScriptTest):
         )
 
     def test_complex_series(self):
-        names = """exp expm1 log log1p log2 log10 sqrt sin cos tan sinh cosh tanh arcsin arccos arctan arcsinh
-            arccosh arctanh""".split()
+        names = [
+            "exp",
+            "expm1",
+            "log",
+            "log1p",
+            "log2",
+            "log10",
+            "sqrt",
+            "sin",
+            "cos",
+            "tan",
+            "sinh",
+            "cosh",
+            "tanh",
+            "arcsin",
+            "arccos",
+            "arctan",
+            "arcsinh",
+            "arccosh",
+            "arctanh",
+        ]
         points = 0.6 + 0.5j, -1.5 - 0.7j, -0.4 + 2j
         self.check_series([(name, z, 0.25) for name in names for z in points], 5)
         powers = "taylor(lambda x: (x + 1j)^(0.5 + 2j) + 2^(1j * x), 0.5, 4)"

@@ -21,6 +21,8 @@ MAY_INCLUDE = {
     "core/moments": ["core/taylor", "core/mesh"],
     "core/io": ["core/mesh", "core/sparse"],
     "core/bench": ["core/moments", "core/io"],
+    "core/embed": ["core/moments", "core/io"],
+    "bindings": ["core/embed", "include"],
     "include": ["core/moments", "core/io"],
     "gpu/cpu_jit": ["core/sparse"],
     "gpu/opencl": ["core/sparse"],
@@ -48,6 +50,7 @@ CONFINED = {
     r"thrust/": ("gpu/thrust/",),
     r"Eigen/": ("core/sparse/eigen.h",),
     r"CGAL/": ("core/io/mesh/triangulation.cpp",),
+    r"nanobind/": ("bindings/python/",),
     r"CLI/": ("app/terminal_main.cpp",),
     r"tessera/": ("examples/",),
 }

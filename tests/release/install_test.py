@@ -169,7 +169,9 @@ class InstallTest(Case):
             for name in re.findall(r'^#include [<"]([^>"]*[./][^>"]*)', file.read_text(), re.MULTILINE)
             if not (folder / "detail" / name).exists()
         }
-        self.assertEqual(foreign, {("eigen.h", "Eigen/SparseCore")})
+        self.assertEqual(
+            foreign, {("eigen.h", "Eigen/SparseCore"), ("tessera.h", "stddef.h"), ("tessera.h", "stdint.h")}
+        )
 
 
 if __name__ == "__main__":

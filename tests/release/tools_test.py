@@ -67,6 +67,25 @@ class ShardsTest(Case):
         run(EXAMPLES / "shards/parallel.sh", self.parts, "cpu cpu cpu", *job, env=self.env)
         self.check_parts_equal_whole(job)
 
+    def test_a_part_reads_only_its_own_rows(self):
+        job = self.job(60_000)
+        whole = np.load(job[0])
+        whole[::500] += 3e3  # these need more precision, which a sample of all the rows decides how to give
+        for stored in (whole, whole.astype(">f4"), whole.reshape(-1, 6)):
+            np.save(job[0], stored)
+            run(EXAMPLES / "shards/parallel.sh", self.parts, "cpu cpu cpu", *job, "--dim", "2", env=self.env)
+            self.check_parts_equal_whole([*job, "--dim", "2"])
+            shutil.rmtree(self.parts)
+
+        # A row that cannot be used stops only the part that has it, and rows keep their numbers.
+        whole[45_000] = np.nan
+        np.save(job[0], whole)
+        self.assertIn("\n20000,", run("tessera", "taylor", *job, "--shard", "1/3", env=self.env)[:200])
+        said = run(
+            "sh", "-c", 'tessera taylor "$@" 2>&1', "sh", *job, "--shard", "2/3", env=self.env, status=1
+        )
+        self.assertIn("simplex 45000 ", said)
+
     def test_more_parts_than_simplices(self):
         job = self.job(2)
         run(EXAMPLES / "shards/parallel.sh", self.parts, "cpu cpu cpu", *job, env=self.env)

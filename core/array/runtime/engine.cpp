@@ -83,7 +83,7 @@ Timings Engine::withQueue(double operations, const std::function<void(Queue&)>& 
 {
     constexpr double repaysWakingThreads = 4e5;
     const int threads =
-        device_->info().sharesHostMemory && operations < repaysWakingThreads ? 1 : options_.threads;
+        device_->info().sharesHostMemory && operations < repaysWakingThreads ? 1 : threads_.load();
     options_.progress.check();
     std::unique_ptr<Queue> queue;
     if (const std::scoped_lock lock(mutex_); !idle_[threads].empty()) {

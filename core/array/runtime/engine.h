@@ -66,8 +66,11 @@ public:
     /// What it was created with.
     Device& device() const { return *device_; }
     DType real() const { return dtypeOf(options_.precision); }
-    int threads() const { return options_.threads; }
+    int threads() const { return threads_; }
     const Progress& progress() const { return options_.progress; }
+    /// For work that has not begun yet.
+    void setThreads(int threads) { threads_ = threads; }
+
     /// What it has run and copied so far.
     Statistics statistics() const;
 
@@ -118,6 +121,7 @@ private:
 
     std::shared_ptr<Device> device_;
     EngineOptions options_;
+    std::atomic<int> threads_ = options_.threads;
     std::shared_ptr<BufferPool> buffers_;
     std::atomic<std::int64_t> unseededDraws_ = 0;
     mutable std::mutex mutex_;

@@ -84,6 +84,7 @@ Arrays Replay::watch(const Arrays& arguments)
 void Replay::bind(std::vector<Buffer> given, const Arrays& results)
 {
     slots_ = std::move(given);
+    argumentCount_ = slots_.size();
     for (const Array& x : results) {
         const Buffer buffer = bufferOf(x);
         outputs_.push_back({typeOf(x), placeAmong(slots_, buffer)});
@@ -115,6 +116,15 @@ Arrays Replay::repeat(const Arrays& arguments)
     for (const auto& [type, slot] : outputs_)
         results.push_back(opaque(engine_, type, slots_[slot]));
     return results;
+}
+
+void Replay::release()
+{
+    std::fill_n(slots_.begin(), argumentCount_, Buffer());
+    for (const Output& output : made_)
+        slots_[output.slot] = {};
+    for (const Binding& binding : bindings_)
+        launches_[binding.launch].arguments[binding.argument] = Buffer();
 }
 
 // Every buffer of the watched call is kept. Work on large arrays would

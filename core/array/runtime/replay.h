@@ -29,6 +29,9 @@ public:
     /// The results are evaluated.
     Arrays operator()(Arrays arguments);
 
+    /// Lets go of the last call's arguments and results.
+    void release();
+
     // An engine tells of its work on this thread.
     static void noteAllocation(const Buffer& buffer);
     static void noteLaunch(const Launch& launch);
@@ -61,7 +64,8 @@ private:
     std::vector<Binding> bindings_;
     std::vector<Output> outputs_;
     std::vector<Buffer> slots_; // the arguments, and then the results that are none of those
-    std::vector<Output> made_;  // those of the latter that each call makes anew
+    std::size_t argumentCount_ = 0;
+    std::vector<Output> made_; // those of the latter that each call makes anew
 };
 
 } // namespace tessera::array

@@ -240,7 +240,7 @@ Array taylorCompose(const Array& outer, const Array& inner)
 Array taylorInvert(const Array& c)
 {
     const Use use(engineOf(c));
-    const Array map = asMap(c, inexactType({asarray(c)}));
+    Array map = asMap(c, inexactType({asarray(c)}));
     const int order = orderOfSeries(map, map.length(-2), "taylor_invert",
                                     "A map that can be inverted has a row for each of its variables.");
     if (order == 0)

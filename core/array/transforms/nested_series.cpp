@@ -45,9 +45,9 @@ Terms jointly(const SeriesOf& inner, std::vector<TermArray> operands, TermWriter
     std::ranges::transform(results, sizes.begin(), [&](const Term& x) { return x.dependsOnU() ? joint : 1; });
     stage.outputs = each * static_cast<int>(results.size());
     stage.work = results.size() * joint * stage.order;
-    const auto deal = [sizes, each,
-                       columns = jointColumns(outerVariables, outerOrder, inner.variables(), inner.order)](
-                          const series::StageRows& rows) {
+    auto deal = [sizes, each,
+                 columns = jointColumns(outerVariables, outerOrder, inner.variables(), inner.order)](
+                    const series::StageRows& rows) {
         const std::size_t width = columns.size() / each;
         const double* first = rows.inputs;
         for (std::size_t k = 0; k < rows.outputs.size(); ++k) {

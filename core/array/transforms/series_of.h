@@ -4,6 +4,8 @@
 
 namespace tessera::array {
 
+class KeptPlan;
+
 /// The primitive behind taylor(). Its operands are the point and what else the function uses, all of them
 /// real. The function's one result is real too.
 struct SeriesOf {
@@ -16,9 +18,14 @@ struct SeriesOf {
     DType type;
     lang::Origin origin{};
     Members members{};
-    bool summed = false; // over that batch, which then has length 1 in the result
+    bool summed = false;          // over that batch, which then has length 1 in the result
+    std::vector<bool> changing{}; // these two are as in SeriesTask
+    std::shared_ptr<KeptPlan> kept{};
 
-    auto attributes() const { return std::tie(function, order, derivatives, members, summed); }
+    auto attributes() const
+    {
+        return std::tie(function, order, derivatives, members, summed, changing, kept);
+    }
     Array operator()(const Arrays& operands) const;
 
     Array run(const Arrays& operands) const;

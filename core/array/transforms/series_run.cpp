@@ -11,66 +11,91 @@
 namespace tessera::array {
 namespace {
 
-// The problem, and the numbers that its rows point to.
+// The numbers of a batch's rows, and the problem that they pose.
 class SeriesBatch {
 public:
     SeriesBatch(const SeriesTask& task, const Members& members, const Arrays& operands)
-        : writer_(task.variables, task.order)
+        : task_(task), members_(members), operands_(operands)
     {
         rows.count = members.count(operands);
-        problem->variables = task.variables;
-        problem->order = task.order;
-        problem->derivatives = task.derivatives;
-        problem->precision = partOf(task.type);
-
-        // The largest operand is read where it lies.
-        std::optional<std::size_t> largest;
         for (std::size_t k = 0; k < operands.size(); ++k)
-            if (members.isMapped(k) && (!largest || operands[k].size() > operands[*largest].size()))
-                largest = k;
-        writer_.graph.locate(task.origin);
-        std::vector<TermArray> inputs;
-        inputs.reserve(operands.size());
-        for (std::size_t k = 0; k < operands.size(); ++k)
-            inputs.push_back(members.isMapped(k) ? ofEachRow(operands[k], k == largest)
-                                                 : termsOf(operands[k], writer_, false));
-        writer_.finish(*problem, task.results(std::move(inputs), writer_));
-        problem->columns = static_cast<int>(rows.columns.size());
+            if (members.isMapped(k) && (!largest_ || operands[k].size() > operands[*largest_].size()))
+                largest_ = k;
+        for (std::size_t k = 0; k < operands.size(); ++k) {
+            if (!isRead(k))
+                continue;
+            const double* numbers = held_.emplace_back(doublesOf(operands[k])).elements<double>().data();
+            const auto width = static_cast<std::size_t>(elementCount(members.shapeOf(operands, k)));
+            if (k == largest_)
+                rows.coordinates = numbers;
+            for (std::size_t column = 0; column < width && k != largest_; ++column)
+                rows.columns.push_back({numbers + column, members.isMapped(k) ? width : 0});
+        }
     }
 
-    std::shared_ptr<series::Problem> problem = std::make_shared<series::Problem>();
+    std::shared_ptr<series::Problem> problem() const
+    {
+        using Kind = series::Node::Kind;
+        const auto made = std::make_shared<series::Problem>();
+        made->variables = task_.variables;
+        made->order = task_.order;
+        made->derivatives = task_.derivatives;
+        made->precision = partOf(task_.type);
+        TermWriter writer(task_.variables, task_.order);
+        writer.graph.locate(task_.origin);
+        std::vector<TermArray> inputs;
+        int columns = 0;
+        for (std::size_t k = 0; k < operands_.size(); ++k) {
+            if (!isRead(k)) {
+                inputs.push_back(termsOf(operands_[k], writer, false));
+                continue;
+            }
+            TermArray& terms = inputs.emplace_back(TermArray{members_.shapeOf(operands_, k), {}});
+            writer.charge(terms.shape);
+            const auto width = static_cast<int>(elementCount(terms.shape));
+            if (k == largest_)
+                made->shape = {1, width};
+            for (int j = 0; j < width; ++j)
+                terms.elements.push_back(writer.of(k == largest_
+                                                       ? writer.graph.combine(Kind::Coordinate, {}, j)
+                                                       : writer.graph.combine(Kind::Column, {}, columns++)));
+        }
+        writer.finish(*made, task_.results(std::move(inputs), writer));
+        made->columns = columns;
+        return made;
+    }
+
+    // The values that are written into the problem.
+    std::string key() const
+    {
+        std::string bytes;
+        for (std::size_t k = 0; k < operands_.size(); ++k)
+            if (!isRead(k)) {
+                const HostArray values = operands_[k].toHost();
+                bytes.append(static_cast<const char*>(values.memory().get()), values.bytes());
+            }
+        return bytes;
+    }
+
     series::Rows rows;
 
 private:
-    TermArray ofEachRow(const Array& x, bool inPlace)
+    bool isRead(std::size_t k) const
     {
-        using Kind = series::Node::Kind;
-        TermArray terms{{x.shape().begin() + 1, x.shape().end()}, {}};
-        writer_.charge(terms.shape);
-        const auto width = static_cast<int>(elementCount(terms.shape));
-        const double* numbers = held_.emplace_back(doublesOf(x)).elements<double>().data();
-        if (inPlace) {
-            problem->shape = {1, width};
-            rows.coordinates = numbers;
-        }
-        for (int k = 0; k < width; ++k) {
-            const int index = inPlace ? k : static_cast<int>(rows.columns.size());
-            terms.elements.push_back(
-                writer_.of(writer_.graph.combine(inPlace ? Kind::Coordinate : Kind::Column, {}, index)));
-            if (!inPlace)
-                rows.columns.push_back({numbers + k, static_cast<std::size_t>(width)});
-        }
-        return terms;
+        return members_.isMapped(k) || (k < task_.changing.size() && task_.changing[k]);
     }
 
-    TermWriter writer_;
+    const SeriesTask& task_;
+    const Members& members_;
+    const Arrays& operands_;
+    std::optional<std::size_t> largest_; // this operand is read where it lies
     std::vector<HostArray> held_;
 };
 
 void tellOfFailed(const std::vector<std::size_t>& failed, std::size_t count, const series::Hazard& first,
                   const series::Problem& problem)
 {
-    if (failed.size() == count)
+    if (failed.size() == count && !seriesManner().partOfBatch)
         first.raise(problem);
     constexpr std::size_t mostNamed = 10;
     const std::span others = std::span(failed).subspan(1, std::min(failed.size(), mostNamed) - 1);
@@ -108,7 +133,8 @@ Array computed(Step step, const std::shared_ptr<const series::Problem>& problem,
     std::size_t work = prepared ? prepared->plan.work : 0;
     for (const auto& stage : problem->stages)
         work += stage->work;
-    engine->announce(static_cast<double>(work) * static_cast<double>(rows.count));
+    const double operations = static_cast<double>(work) * static_cast<double>(rows.count);
+    engine->announce(operations);
 
     const DType type = dtypeOf(problem->precision);
     const int width =
@@ -117,7 +143,11 @@ Array computed(Step step, const std::shared_ptr<const series::Problem>& problem,
     const HostArray result = engine->device().info().sharesHostMemory
                                  ? HostArray(type, shape, engine->allocate(type, shape).memory)
                                  : HostArray(type, shape);
-    const series::Workplace place{engine->device().shared_from_this(), engine->threads(), engine->progress()};
+    constexpr double repaysWakingThreads = 2e6;
+    const bool brief = prepared && !prepared->plan.doubtsEveryRow && operations < repaysWakingThreads &&
+                       seriesManner().lasting;
+    const series::Workplace place{engine->device().shared_from_this(), brief ? 1 : engine->threads(),
+                                  engine->progress(), seriesManner().lasting};
     void* whole = summed ? nullptr : result.memory().get();
     const auto runner = prepared ? kernelRunner(prepared, rows, place, rows.count, whole)
                                  : stagedRunner(problem, rows, place, rows.count, whole);
@@ -127,7 +157,8 @@ Array computed(Step step, const std::shared_ptr<const series::Problem>& problem,
     withRealType(problem->precision, [&]<class Real>(Real) {
         const Timings spent =
             runner->run(0, rows.count, [&](const series::Chunk& chunk, const series::Repairs& repairs) {
-                engine->progress().check();
+                engine->progress().report(static_cast<double>(chunk.first + chunk.count) /
+                                          static_cast<double>(rows.count));
                 all.add(repairs);
                 if (summed)
                     total.add(static_cast<const Real*>(chunk.rows), chunk.count);
@@ -150,6 +181,25 @@ Array computed(Step step, const std::shared_ptr<const series::Problem>& problem,
 
 } // namespace
 
+SeriesManner& seriesManner()
+{
+    thread_local SeriesManner own;
+    return own;
+}
+
+std::shared_ptr<const series::Prepared>
+KeptPlan::get(const std::string& key, const std::shared_ptr<Device>& device,
+              const std::function<std::shared_ptr<const series::Prepared>()>& make)
+{
+    const std::scoped_lock lock(mutex_);
+    if (!prepared_ || key != key_ || device != device_) {
+        prepared_ = make();
+        key_ = key;
+        device_ = device;
+    }
+    return prepared_;
+}
+
 Array seriesOfMembers(const SeriesTask& task, const Members& members, const Arrays& operands)
 {
     const std::shared_ptr<Engine> engine = Engine::current();
@@ -158,12 +208,19 @@ Array seriesOfMembers(const SeriesTask& task, const Members& members, const Arra
     Array result;
     atOrigin(task.origin, [&] {
         const SeriesBatch batch(task, members, operands);
-        std::shared_ptr<const series::Prepared> prepared;
-        if (Device& device = engine->device(); batch.problem->stages.empty())
-            prepared = std::make_shared<series::Prepared>(
-                makePlan(batch.problem, batch.rows, device.info().budget, engine->progress()), device);
-        result = computed({.name = task.name, .compile = watch.seconds()}, batch.problem, prepared,
-                          batch.rows, task.summed);
+        Device& device = engine->device();
+        std::shared_ptr<const series::Problem> problem;
+        const auto prepare = [&]() -> std::shared_ptr<const series::Prepared> {
+            problem = batch.problem();
+            if (!problem->stages.empty())
+                return nullptr;
+            return std::make_shared<series::Prepared>(
+                makePlan(problem, batch.rows, device.info().budget, engine->progress()), device);
+        };
+        const auto prepared =
+            task.kept ? task.kept->get(batch.key(), device.shared_from_this(), prepare) : prepare();
+        result = computed({.name = task.name, .compile = watch.seconds()},
+                          prepared ? prepared->plan.problem : problem, prepared, batch.rows, task.summed);
     });
     return result;
 }
@@ -186,7 +243,8 @@ void tellOfFailures(const std::map<std::size_t, series::Hazard>& failed, std::si
 
 HostArray doublesOf(const Array& x)
 {
-    return astype(x.toHost(), DType::F64).toHost();
+    const HostArray values = x.toHost();
+    return values.dtype() == DType::F64 ? values : astype(values, DType::F64).toHost();
 }
 
 } // namespace tessera::array

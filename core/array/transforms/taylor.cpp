@@ -102,8 +102,9 @@ Array SeriesOf::run(const Arrays& operands) const
             x = writer.of(writer.graph.combine(series::Node::Kind::Variable, {x.real.value}, k++));
         return termsOf(*function, std::move(inputs), writer)[0].elements;
     };
-    return seriesOfMembers({"taylor", variables(), order, type, origin, results, derivatives, summed},
-                           members, operands);
+    return seriesOfMembers(
+        {"taylor", variables(), order, type, origin, results, derivatives, summed, changing, kept.get()},
+        members, operands);
 }
 
 Array SeriesOf::batched(const Batch& batch) const

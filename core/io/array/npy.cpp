@@ -292,42 +292,48 @@ DenseArray parseNpy(const std::filesystem::path& path, std::string_view bytes)
     return array;
 }
 
-std::optional<DenseArray> readLargeNpy(const std::filesystem::path& path, const Progress& progress)
+std::optional<LargeNpy> openLargeNpy(const std::filesystem::path& path)
 {
     constexpr std::size_t pieceBytes = 1 << 17;
     std::error_code irregular;
     const std::size_t size = std::filesystem::file_size(path, irregular);
     if (irregular || size < 8 * pieceBytes)
         return std::nullopt;
-    std::ifstream file(path, std::ios::binary);
-    std::string piece(pieceBytes, 0);
+    const auto file = std::make_shared<std::ifstream>();
+    file->rdbuf()->pubsetbuf(nullptr, 0);
+    file->open(path, std::ios::binary);
+    std::string head(pieceBytes, 0);
     constexpr char shortHeaderVersion = 1;
-    if (!file.read(piece.data(), pieceBytes) || !looksLikeNpy(piece) || piece[6] != shortHeaderVersion)
+    if (!file->read(head.data(), pieceBytes) || !looksLikeNpy(head) || head[6] != shortHeaderVersion)
         return std::nullopt;
-    const Contents contents = parseContents(path, piece, true, size - pieceBytes);
+    const Contents contents = parseContents(path, head, true, size - pieceBytes);
     if (contents.columnMajor)
         return std::nullopt;
     const std::size_t start = pieceBytes - contents.data.size();
-    const std::size_t each = contents.element->size;
-    const std::size_t count = (size - start) / each;
-    requireHostMemory(DType::F64, {static_cast<std::int64_t>(count)});
-
-    DenseArray array{contents.shape, {}};
-    array.values.reserve(count);
-    preferHugePages(array.values.data(), count * sizeof(double));
-    file.seekg(static_cast<std::streamoff>(start));
-    for (std::size_t done = 0; done < count; done = array.values.size()) {
-        progress.check();
-        const std::size_t step = std::min(count - done, pieceBytes / each);
-        if (!file.read(piece.data(), static_cast<std::streamsize>(step * each)))
-            throw FileError(path, "cannot read to the end", "Check that nothing else is writing it.");
-        array.values.resize(done + step);
-        if (contents.element->code == "f8" && !contents.swapped)
-            std::memcpy(&array.values[done], piece.data(), step * each);
-        else
-            contents.element->toDouble(piece.data(), each, contents.swapped, &array.values[done], step);
-    }
-    return array;
+    const auto read = [=, element = contents.element, swapped = contents.swapped](
+                          std::size_t first, std::size_t count, const Progress& progress) {
+        const std::size_t each = element->size;
+        std::string piece(std::min(pieceBytes, count * each), 0);
+        if (piece.size() == pieceBytes)
+            requireHostMemory(DType::F64, {static_cast<std::int64_t>(count)});
+        std::vector<double> values;
+        values.reserve(count);
+        preferHugePages(values.data(), count * sizeof(double));
+        file->seekg(static_cast<std::streamoff>(start + first * each));
+        for (std::size_t done = 0; done < count; done = values.size()) {
+            progress.check();
+            const std::size_t step = std::min(count - done, pieceBytes / each);
+            if (!file->read(piece.data(), static_cast<std::streamsize>(step * each)))
+                throw FileError(path, "cannot read to the end", "Check that nothing else is writing it.");
+            values.resize(done + step);
+            if (element->code == "f8" && !swapped)
+                std::memcpy(&values[done], piece.data(), step * each);
+            else
+                element->toDouble(piece.data(), each, swapped, &values[done], step);
+        }
+        return values;
+    };
+    return LargeNpy{contents.shape, (size - start) / contents.element->size, read};
 }
 
 HostArray parseTypedNpy(const std::filesystem::path& path, std::string_view bytes,

@@ -198,8 +198,9 @@ public:
         height_ = a.rows();
         width_ = a.columns();
         cholmod_sparse m = sparseView(height_, starts, rows, as<T>(values));
-        const Index rank = SuiteSparseQR<T>(SPQR_ORDERING_DEFAULT, tolerance, 0, &m, &r_, &columnOrder_,
-                                            &reflectors_, &rowOrder_, &coefficients_, &common_.state);
+        const Index rank =
+            SuiteSparseQR<T>(SPQR_ORDERING_DEFAULT, tolerance, Index{0}, &m, &r_, &columnOrder_, &reflectors_,
+                             &rowOrder_, &coefficients_, &common_.state);
         common_.require(rank >= 0);
         dropped = common_.state.SPQR_norm_E_fro;
 
