@@ -12,7 +12,7 @@ PAGES = [SOURCE / "README.md", SOURCE / "CHANGELOG.md", *sorted((SOURCE / "docs"
 
 # Commands that are not run here.
 LEFT_OUT = [
-    r"\./run( +#| test| build| lint| package| pictures|$)|sudo apt ",  # fresh_root_test, package_test and .ci/run
+    r"\./run( +#| test| build| lint| package| pictures|$)|sudo apt ",  # the slow tests and .ci/run
     r"cmake |example-build/",  # install_test
     r"tar ",  # package_test
     r"(\S+=\S+ )*ctest ",  # would run this test again
@@ -117,7 +117,9 @@ class DocsTest(Case):
 
     def test_links_lead_somewhere(self):
         for page in PAGES:
-            for file, anchor in re.findall(r"\]\((?!http)([^)# ]*)#?([^) ]*)\)", prose_of(page)):
+            for file, anchor in re.findall(
+                r"\]\((?!http)([^)# ]*)#?([^) ]*)\)", re.sub("`[^`\n]*`", "", prose_of(page))
+            ):
                 with self.subTest(page=page.name, file=file, anchor=anchor):
                     target = page.parent / file if file else page
                     self.assertTrue(target.exists())
@@ -125,7 +127,7 @@ class DocsTest(Case):
                         self.assertIn(anchor, anchors_of(target))
 
     def test_named_sources_exist(self):
-        tops = "app|cmake|core|examples|gpu|include|resources|tests|ui"
+        tops = "app|bindings|cmake|core|examples|gpu|include|resources|tests|ui"
         for page in PAGES:
             for path in re.findall(rf"`((?:{tops})/[a-z0-9_/.]+)`", prose_of(page)):
                 self.assertTrue((SOURCE / path).exists(), f"{page.name} names {path}")
