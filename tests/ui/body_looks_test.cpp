@@ -150,6 +150,47 @@ private slots:
         QCOMPARE(find<QTableView>("moments")->model()->headerData(5, Qt::Vertical).toString(),
                  "m_1_1_0 (xy)");
     }
+
+    // Two triangles, with 0, 3 and 6 at the vertices of one, and 3, 12 and 6 at those of the other.
+    void aSimplexHasTheMeanOfItsPoints()
+    {
+        const auto piece = [](const std::string& points, const std::string& values) {
+            const auto array = [](const std::string& attributes, const std::string& numbers) {
+                return "<DataArray type='Int32' format='ascii' " + attributes + ">" + numbers +
+                       "</DataArray>";
+            };
+            return "<Piece NumberOfPoints='3' NumberOfPolys='1'><PointData>" + array("Name='T'", values) +
+                   "</PointData><Points>" + array("NumberOfComponents='3'", points) + "</Points><Polys>" +
+                   array("Name='connectivity'", "0 1 2") + array("Name='offsets'", "3") + "</Polys></Piece>";
+        };
+        const std::string legacy =
+            "# vtk DataFile Version 3.0\nplate\nASCII\nDATASET POLYDATA\nPOINTS 4 double\n"
+            "0 0 0 1 0 0 0 1 0 1 1 0\nPOLYGONS 2 8\n3 0 1 2\n3 1 3 2\n";
+        const std::string atCells = "CELL_DATA 2\nSCALARS T double\nLOOKUP_TABLE default\n20 70\n";
+        const std::string atPoints = "POINT_DATA 4\nSCALARS T double\nLOOKUP_TABLE default\n0 3 6 12\n";
+        const std::pair<std::string, std::string> files[] = {
+            {"first.vtk", legacy + atPoints + atCells},
+            {"last.vtk", legacy + atCells + atPoints},
+            {"pieces.vtp", "<VTKFile type='PolyData'><PolyData>" + piece("0 0 0 1 0 0 0 1 0", "0 3 6") +
+                               piece("1 0 0 1 1 0 0 1 0", "3 12 6") + "</PolyData></VTKFile>"},
+            {"tags.msh",
+             "$MeshFormat\n2.2 0 8\n$EndMeshFormat\n$Nodes\n4\n9 0 0 0\n7 1 0 0\n5 0 1 0\n2 1 1 0\n"
+             "$EndNodes\n$Elements\n2\n1 2 0 9 7 5\n2 2 0 7 2 5\n$EndElements\n"
+             "$NodeData\n1\n\"T\"\n1\n0\n3\n0\n1\n4\n2 12\n5 6\n7 3\n9 0\n$EndNodeData\n"},
+            {"scan.ply", "ply\nformat ascii 1.0\nelement vertex 4\nproperty float x\nproperty float y\n"
+                         "property float z\nproperty float nx\nproperty float T\nelement face 2\n"
+                         "property list uchar int vertex_indices\nend_header\n"
+                         "0 0 0 -1.#IND 0\n1 0 0 0 3\n0 1 0 0 6\n1 1 0 0 12\n3 0 1 2\n3 1 3 2\n"}};
+        QVERIFY(openWindow("body"));
+        for (const auto& [name, text] : files) {
+            QVERIFY2(openPlainly(name, text), name.c_str());
+            const auto* chooser = find<QComboBox>("coefficient");
+            for (int row = 0; row < chooser->count() && chooser->currentText() != "T (at points)"; ++row)
+                QVERIFY(press("coefficient", Qt::Key_Down));
+            QVERIFY2(chooser->currentText() == "T (at points)", name.c_str());
+            QCOMPARE(page().model().result()->colours->values, (std::vector<double>{3, 7}));
+        }
+    }
 };
 
 const tessera::test::Registered<BodyLooksTest> registered("body_looks");

@@ -85,6 +85,13 @@ std::uint32_t Builder::pointLabelled(std::int64_t tag) const
     return found->second - 1;
 }
 
+std::size_t Builder::nextRecord()
+{
+    const std::uint32_t next = record_ ? *record_ + 1 : 0;
+    record_ = next;
+    return next;
+}
+
 // Counts a cell, and says whether none so far has a higher dimension.
 bool Builder::admit(int dimension)
 {
@@ -180,6 +187,9 @@ LoadedMesh Builder::finish()
     checkCells();
     LoadedMesh loaded{{{cellDimension_ + 1, dimension_}, std::move(points_)}, std::move(notes_)};
     loaded.cellData = columns_.take();
+    CellData atPoints = pointColumns_.take();
+    loaded.pointData = std::move(atPoints.columns);
+    loaded.notes.insert(loaded.notes.end(), atPoints.notes.begin(), atPoints.notes.end());
     splitCells(std::move(cells_), loaded, in_->progress());
     const mesh::Mesh& mesh = loaded.mesh;
     if (mesh.cells.empty())

@@ -40,8 +40,10 @@ public:
     /// cells calls this before the first.
     void setRecord(std::size_t record) { record_ = static_cast<std::uint32_t>(record); }
     /// The same for a record that is new, which it returns.
-    std::size_t nextRecord() { return *(record_ = record_ ? *record_ + 1 : 0); }
+    std::size_t nextRecord();
     CellColumns& columns() { return columns_; }
+    /// Those whose records are the points, or null if they are not wanted.
+    CellColumns* pointColumns() { return in_->wantsPointData() ? &pointColumns_ : nullptr; }
 
     void add(CellKind kind, Corners nodes);
     void add(Cell cell, Corners corners) { add(CellKind{cell}, corners); }
@@ -86,6 +88,7 @@ private:
     CellList cells_;
     std::optional<std::uint32_t> record_;
     CellColumns columns_;
+    CellColumns pointColumns_;
     std::string unsupported_;
     std::size_t unsupportedOffset_ = 0;
     std::vector<std::string> notes_;

@@ -34,7 +34,7 @@ void CellColumns::set(std::size_t column, std::size_t record, double value)
         const std::size_t room = std::max(record + 1, 2 * values.capacity());
         held_ += room - values.capacity();
         if (!columnsFit(static_cast<double>(held_)))
-            throw LimitError("the data of the cells is too large for memory",
+            throw LimitError("the data of the mesh is too large for memory",
                              "Export the mesh with fewer arrays.");
         values.reserve(room);
     }

@@ -72,7 +72,7 @@ void fitDimension(const std::filesystem::path& path, mesh::Mesh& mesh, int dimen
 } // namespace
 
 std::optional<LoadedMesh> parse(const std::filesystem::path& path, std::string_view bytes, int dimension,
-                                const Progress& progress)
+                                const Progress& progress, PointData pointData)
 {
     const Format* format = formatOfHead(bytes.substr(0, meshHeadBytes), bytes.size());
     if (!format)
@@ -85,6 +85,7 @@ std::optional<LoadedMesh> parse(const std::filesystem::path& path, std::string_v
     if ((bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF")) && !hasStlSize(bytes, bytes.size()))
         bytes = decodeText(path, bytes, decoded);
     Scanner in(path, bytes, progress);
+    in.wantPointData(pointData == PointData::Keep);
     LoadedMesh loaded = format->read(in);
     fitDimension(path, loaded.mesh, dimension);
     return loaded;
@@ -146,10 +147,11 @@ bool looksLikeMeshFile(const std::filesystem::path& path)
 }
 
 LoadedMesh readMesh(const std::filesystem::path& path, int dimension, const Progress& progress,
-                    const TableOptions& options)
+                    const TableOptions& options, PointData pointData)
 {
     const PlainFile file = readPlainFile(path, {}, progress);
-    if (std::optional<LoadedMesh> loaded = meshfile::parse(file.path, file.bytes, dimension, progress)) {
+    if (std::optional<LoadedMesh> loaded =
+            meshfile::parse(file.path, file.bytes, dimension, progress, pointData)) {
         loaded->notes.insert(loaded->notes.end(), file.notes.begin(), file.notes.end());
         return std::move(*loaded);
     }

@@ -12,7 +12,7 @@ namespace tessera::io::meshfile {
 /// other file is read from the disk. `dimension` is 0 or the mesh's; 2 also drops a z that is zero
 /// throughout.
 std::optional<LoadedMesh> parse(const std::filesystem::path& path, std::string_view bytes, int dimension,
-                                const Progress& progress);
+                                const Progress& progress, PointData pointData = PointData::Skip);
 
 /// The simplices of a mesh, each with its own coordinates. Throws ParseError if they cannot stand for its
 /// cells.

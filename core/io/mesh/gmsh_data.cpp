@@ -35,6 +35,9 @@ void GmshData::readSection(std::string_view section, Scanner in, Scalar sizeType
             readEntities(in, sizeType, version40, !isKeyword(section, "$Entities"));
         else if (isKeyword(section, "$ElementData"))
             readElementData(in);
+        else if (isKeyword(section, "$NodeData") && builder_.pointColumns())
+            readValues(in, *builder_.pointColumns(),
+                       [this](std::int64_t tag) { return builder_.pointLabelled(tag); });
     } catch (const ParseError& error) {
         builder_.columns().leaveOut("the rest of " + quote(section), error);
     }
@@ -75,8 +78,19 @@ void GmshData::readEntities(Scanner& in, Scalar sizeType, bool version40, bool p
         }
 }
 
-// Of several time steps, the last one stays.
 void GmshData::readElementData(Scanner& in)
+{
+    for (std::size_t record = recordOfTag_.size(); record < elements_.size(); ++record)
+        recordOfTag_.emplace(elements_[record].tag, record);
+    readValues(in, builder_.columns(), [this](std::int64_t tag) {
+        const auto found = recordOfTag_.find(tag);
+        return found == recordOfTag_.end() ? std::nullopt : std::optional(found->second);
+    });
+}
+
+// Of several time steps, the last one stays.
+void GmshData::readValues(Scanner& in, CellColumns& into,
+                          const std::function<std::optional<std::size_t>(std::int64_t tag)>& recordOf)
 {
     std::string name = "data";
     const std::size_t strings = in.fitting(in.integer("a number of strings"), "strings", 1, 1);
@@ -89,23 +103,21 @@ void GmshData::readElementData(Scanner& in)
     std::vector<std::int64_t> numbers(in.fitting(in.integer("a number of integers"), "integers", 1, 1));
     for (std::int64_t& number : numbers)
         number = in.integer("an integer");
-    numbers.resize(3); // the time step, the components and the elements
+    numbers.resize(3); // the time step, the components and the rows
     in.line();
 
     const std::size_t components = in.fitting(numbers[1], "components", 1, 8);
     std::vector<std::size_t> columns;
     columns.reserve(components);
     for (std::size_t k = 0; k < components; ++k)
-        columns.push_back(
-            builder_.columns().numbers(components == 1 ? name : name + "_" + std::to_string(k)));
-    for (std::size_t record = recordOfTag_.size(); record < elements_.size(); ++record)
-        recordOfTag_.emplace(elements_[record].tag, record);
+        columns.push_back(into.numbers(components == 1 ? name : name + "_" + std::to_string(k)));
     for (std::size_t left = in.fitting(numbers[2], "values", 1 + components, 4 + 8 * components); left > 0;
          --left) {
-        const auto found = recordOfTag_.find(in.integer(Scalar::I32, "an element's number"));
+        const std::optional<std::size_t> record =
+            recordOf(in.integer(Scalar::I32, "the number of an element or node"));
         for (const std::size_t column : columns)
-            if (const double value = in.real(Scalar::F64, "a value"); found != recordOfTag_.end())
-                builder_.columns().set(column, found->second, value);
+            if (const double value = in.real(Scalar::F64, "a value"); record)
+                into.set(column, *record, value);
     }
 }
 

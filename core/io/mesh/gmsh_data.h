@@ -35,6 +35,9 @@ private:
     void readNames(Scanner& in);
     void readEntities(Scanner& in, Scalar sizeType, bool version40, bool partitioned);
     void readElementData(Scanner& in);
+    /// Values for elements or nodes. A tag that `recordOf` does not know is passed over.
+    static void readValues(Scanner& in, CellColumns& into,
+                           const std::function<std::optional<std::size_t>(std::int64_t tag)>& recordOf);
     std::string labelOf(int dimension, const std::vector<std::int64_t>& groups) const;
 
     Builder& builder_;

@@ -35,7 +35,11 @@ struct LoadedMesh {
     std::vector<std::string> notes{}; // what was assumed or left out
     Fit fit = Fit::SameBody;
     CellData cellData{};
+    std::vector<CellColumn> pointData{}; // whose records are the mesh's points
 };
+
+/// Data at points can be most of a file, and only a picture has a use for it.
+enum class PointData { Skip, Keep };
 
 /// The extensions of the mesh formats, each with its dot.
 std::vector<std::string> meshExtensions();
@@ -50,6 +54,6 @@ std::vector<std::filesystem::path> companionsOf(const std::filesystem::path& pat
 /// readSimplices() takes, to which `dimension` and `options` are passed. There is a simplex or more, every
 /// coordinate is finite, and nothing is welded. Throws FileError or ParseError.
 LoadedMesh readMesh(const std::filesystem::path& path, int dimension = 0, const Progress& progress = {},
-                    const TableOptions& options = {});
+                    const TableOptions& options = {}, PointData pointData = PointData::Skip);
 
 } // namespace tessera::io

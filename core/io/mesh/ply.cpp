@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 namespace tessera::io::meshfile {
@@ -114,6 +115,15 @@ bool skipSpareColour(Scanner& in, const PlyElement& element)
     return element.name == "face" && (spare == 3 || spare == 4 || afterColour);
 }
 
+// A normal that is no number, such as -1.#IND, does not cost the mesh.
+double readPlyValue(Scanner& in, Scalar type)
+{
+    if (in.binary())
+        return in.real(type, "a property");
+    in.skip(type, 1, "a property");
+    return parseNumber(in.bytes().substr(in.mark(), in.offset() - in.mark())).value_or(NAN);
+}
+
 void readPlyElement(Scanner& in, Builder& builder, const PlyElement& element)
 {
     const std::string& name = element.name;
@@ -139,6 +149,7 @@ void readPlyElement(Scanner& in, Builder& builder, const PlyElement& element)
         builder.reservePoints(count);
     }
 
+    CellColumns* pointColumns = vertices ? builder.pointColumns() : nullptr;
     std::vector<std::uint32_t> corners;
     for (std::size_t k = 0; k < count && leastBytes != 0; ++k) {
         in.beginRecord(vertices ? "a vertex" : cells ? "a face" : "an element");
@@ -154,6 +165,9 @@ void readPlyElement(Scanner& in, Builder& builder, const PlyElement& element)
                 point[static_cast<int>(role)] = in.coordinate(type);
             else if (role == PlyRole::Other && cells && !lengthType)
                 builder.columns().set(builder.columns().numbers(column), record, in.real(type, "a property"));
+            else if (role == PlyRole::Other && pointColumns && !lengthType)
+                pointColumns->set(pointColumns->numbers(column), builder.pointCount(),
+                                  readPlyValue(in, type));
             else if (role == PlyRole::Other || !cells)
                 in.skip(type, length, "a property");
             else

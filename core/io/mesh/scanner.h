@@ -45,6 +45,10 @@ public:
     void setBinary(bool bigEndian);
     bool binary() const { return binary_; }
 
+    /// Whether the file's reader is asked for the data at points.
+    void wantPointData(bool wanted) { wantsPointData_ = wanted; }
+    bool wantsPointData() const { return wantsPointData_; }
+
     /// The next word, on this line or a later one. It is empty at the end of the file.
     std::string_view word();
     std::string_view wordOnLine();
@@ -117,6 +121,7 @@ private:
     bool binary_ = false;
     bool swapped_ = false;
     bool inRecord_ = false;
+    bool wantsPointData_ = false;
 };
 
 } // namespace tessera::io::meshfile

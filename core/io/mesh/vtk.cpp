@@ -27,7 +27,9 @@ public:
             const std::string_view word = in_.word();
             if (isKeyword(word, "POINT_DATA") || isKeyword(word, "CELL_DATA")) {
                 in_.seek(in_.mark());
-                readVtkAttributes(in_, builder_.columns());
+                readVtkAttributes(in_, "CELL_DATA", builder_.columns());
+                if (CellColumns* columns = builder_.pointColumns())
+                    readVtkAttributes(in_, "POINT_DATA", *columns);
                 break;
             }
             if (isKeyword(word, "FIELD"))

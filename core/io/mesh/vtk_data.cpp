@@ -163,20 +163,20 @@ void readVtkField(Scanner& in, CellColumns* columns)
     }
 }
 
-void readVtkAttributes(Scanner& in, CellColumns& columns)
+void readVtkAttributes(Scanner in, const std::string& section, CellColumns& columns)
 {
-    if (in.rest().find("CELL_DATA") == std::string_view::npos &&
-        in.rest().find("cell_data") == std::string_view::npos)
+    if (in.rest().find(section) == std::string_view::npos &&
+        in.rest().find(lowerCase(section)) == std::string_view::npos)
         return;
     try {
         CellColumns* kept = nullptr;
         for (std::size_t tuples = 0; !in.atEnd();) {
             const std::string_view word = in.word();
-            if (isKeyword(word, "POINT_DATA") && kept)
-                return;
             if (isKeyword(word, "POINT_DATA") || isKeyword(word, "CELL_DATA")) {
+                if (kept && !isKeyword(word, section))
+                    return;
                 tuples = in.fitting(in.integer("a number of tuples"), "tuples", 0, 0);
-                kept = isKeyword(word, "CELL_DATA") ? &columns : nullptr;
+                kept = isKeyword(word, section) ? &columns : nullptr;
             } else if (isKeyword(word, "FIELD")) {
                 readVtkField(in, kept);
             } else {

@@ -16,7 +16,7 @@ void skipVtkMetadata(Scanner& in, std::size_t components);
 /// Reads what follows the word FIELD, into columns unless those are null.
 void readVtkField(Scanner& in, CellColumns* columns);
 
-/// Reads the sections CELL_DATA and POINT_DATA to the end of the file, and keeps the arrays of the first.
-void readVtkAttributes(Scanner& in, CellColumns& columns);
+/// Reads the sections CELL_DATA and POINT_DATA to the end of the file, and keeps the arrays of one.
+void readVtkAttributes(Scanner in, const std::string& section, CellColumns& columns);
 
 } // namespace tessera::io::meshfile

@@ -89,18 +89,28 @@ private:
         return array ? document_.values(array, count) : std::vector<double>();
     }
 
-    void readCellData(pugi::xml_node piece, std::size_t count)
+    // The piece's points are the builder's last.
+    void readData(pugi::xml_node piece, std::size_t cells, std::size_t points)
     {
-        for (const pugi::xml_node array : piece.child("CellData").children("DataArray")) {
+        readArrays(piece.child("CellData"), "the cell data ", builder_.columns(), cells_.firstRecord(),
+                   cells);
+        if (CellColumns* columns = builder_.pointColumns())
+            readArrays(piece.child("PointData"), "the point data ", *columns, builder_.pointCount() - points,
+                       points);
+    }
+
+    void readArrays(pugi::xml_node list, const char* what, CellColumns& columns, std::size_t first,
+                    std::size_t count)
+    {
+        for (const pugi::xml_node array : list.children("DataArray")) {
             const std::string name = array.attribute("Name").as_string("data");
             const std::size_t components = array.attribute("NumberOfComponents").as_uint(1);
             if (name == "vtkGhostType")
                 continue;
             try {
-                builder_.columns().setArray(name, cells_.firstRecord(),
-                                            document_.values(array, count * components), components);
+                columns.setArray(name, first, document_.values(array, count * components), components);
             } catch (const ParseError& error) {
-                builder_.columns().leaveOut("the cell data " + quote(name), error);
+                columns.leaveOut(what + quote(name), error);
             }
         }
     }
@@ -163,7 +173,7 @@ private:
         if (count == 0)
             return;
         cells_.beginPiece(ghostsIn(piece.child("CellData"), count), {});
-        readCellData(piece, count);
+        readData(piece, count, points);
         if (!polygonal)
             return readTypedCells(child(piece, "Cells"), count, points);
         for (const std::pair<const char*, Cell>& list : lists)
@@ -209,7 +219,7 @@ private:
             count *= std::max<std::size_t>(points - 1, 1);
         std::vector<double> cellGhosts = ghostsIn(piece.child("CellData"), count);
         cells_.beginPiece(std::move(cellGhosts), ghostsIn(piece.child("PointData"), pointsIn(size)));
-        readCellData(piece, count);
+        readData(piece, count, pointsIn(size));
         cells_.addGrid(size);
     }
 

@@ -96,16 +96,48 @@ void dropUnusedCategories(BodyColours& colours)
         category = all.at(category.toInt());
 }
 
-// Where numbers and texts share a name, the texts count, as for the groups of `tessera taylor`.
-std::shared_ptr<const BodyColours> coloursOfField(const io::CellData& data, const QString& name)
+// It is empty for a column that has no colours.
+QString nameAtPoints(const io::CellColumn& column)
 {
+    const bool numbers = !column.values.empty() && column.texts.empty();
+    return numbers ? QString::fromStdString(column.name + " (at points)") : QString();
+}
+
+// A simplex has the mean of those of its vertices that have a value: a point that splitting has added has
+// none.
+std::shared_ptr<const BodyColours> coloursOfPoints(const io::LoadedMesh& input, const QString& name)
+{
+    const auto field = std::ranges::find(input.pointData, name, nameAtPoints);
+    if (field == input.pointData.end())
+        return nullptr;
+    const std::size_t vertices = input.mesh.shape.vertices;
+    auto colours = std::make_shared<BodyColours>(BodyColours{.name = name});
+    colours->values.reserve(input.mesh.size());
+    for (std::size_t simplex = 0; simplex < input.mesh.size(); ++simplex) {
+        double sum = 0;
+        int count = 0;
+        for (const std::uint32_t point : std::span(input.mesh.cells).subspan(simplex * vertices, vertices))
+            if (point < field->values.size() && !std::isnan(field->values[point])) {
+                sum += field->values[point];
+                ++count;
+            }
+        colours->values.push_back(count > 0 ? sum / count : NAN);
+    }
+    colours->scale = scaleOver(colours->values, Type::F64);
+    return colours;
+}
+
+// Where numbers and texts share a name, the texts count, as for the groups of `tessera taylor`.
+std::shared_ptr<const BodyColours> coloursOfField(const io::LoadedMesh& input, const QString& name)
+{
+    const io::CellData& data = input.cellData;
     const io::CellColumn* field = nullptr;
     for (const io::CellColumn& column : data.columns)
         if (QString::fromStdString(column.name) == name && !column.values.empty() &&
             (!field || field->texts.empty()))
             field = &column;
     if (!field)
-        return nullptr;
+        return coloursOfPoints(input, name);
     auto colours =
         std::make_shared<BodyColours>(BodyColours{.name = name, .categories = toStringList(field->texts)});
     colours->values.reserve(data.records.size());
@@ -127,6 +159,9 @@ QStringList LoadedBody::fields() const
     for (const io::CellColumn& column : input->cellData.columns)
         if (!column.values.empty() && !column.name.empty() && input->cellData.records.size() == mesh().size())
             names.append(QString::fromStdString(column.name));
+    for (const io::CellColumn& column : input->pointData)
+        if (!nameAtPoints(column).isEmpty() && input->mesh.size() == mesh().size())
+            names.append(nameAtPoints(column));
     names.removeDuplicates();
     return names;
 }
@@ -152,8 +187,9 @@ std::shared_ptr<const LoadedBody> loadBody(const BodySource& source, const Loade
     else if (example)
         input = std::make_shared<io::LoadedMesh>(io::LoadedMesh{example->make()});
     else
-        input = std::make_shared<io::LoadedMesh>(
-            io::readMesh(source.file.toStdString(), source.dimension, progress, source.reading.options()));
+        input = std::make_shared<io::LoadedMesh>(io::readMesh(source.file.toStdString(), source.dimension,
+                                                              progress, source.reading.options(),
+                                                              io::PointData::Keep));
     Timings timings{.read = watch.lap()};
     mesh::Body body =
         makeBody(input->mesh, source.treatment, source.file.toStdString(), progress, source.overlaps);
@@ -186,7 +222,7 @@ SharedBody computeBody(std::shared_ptr<const LoadedBody> loaded, const BodySetti
         before.field == settings.field)
         result->colours = earlier->colours;
     else if (coefficient < 0 && result->loaded->fields().contains(settings.field))
-        result->colours = coloursOfField(result->loaded->input->cellData, settings.field);
+        result->colours = coloursOfField(*result->loaded->input, settings.field);
     else if (coefficient >= 0)
         result->colours = coloursOf(mesh, result->settings, devices, progress);
     return result;
