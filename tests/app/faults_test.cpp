@@ -282,6 +282,7 @@ private slots:
         const test::Folder broken;
         fs::create_symlink(library, broken.path(library.filename()));
         fs::create_directory(broken.path("tessera"));
+        fs::create_symlink(library.parent_path() / "tessera/lapack.so", broken.path("tessera/lapack.so"));
         const bool sparse = rowIs("solve") || rowIs("factors");
         const std::string module = sparse ? "tessera/suitesparse.so" : "tessera/cpu.so";
         const std::string good = readFile(library.parent_path() / module);
