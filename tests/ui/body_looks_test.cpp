@@ -43,13 +43,6 @@ class BodyLooksTest : public QObject, test::Driver<BodyPage> {
         return settle();
     }
 
-    static void addRenderers()
-    {
-        QTest::addColumn<bool>("openGl");
-        QTest::newRow("OpenGL") << true;
-        QTest::newRow("QPainter") << false;
-    }
-
 private slots:
     void cleanup() { window_.reset(); }
 
@@ -66,7 +59,7 @@ private slots:
         QCOMPARE(folded(0, true), (std::vector<std::uint8_t>{6, 3}));
     }
 
-    void creasesShowAndDiagonalsDoNot_data() { addRenderers(); }
+    void creasesShowAndDiagonalsDoNot_data() { test::addRenderers(); }
     void creasesShowAndDiagonalsDoNot()
     {
         QFETCH(bool, openGl);
@@ -81,7 +74,7 @@ private slots:
         QCOMPARE(darkestNear({2, 2, 0}), hidden);
     }
 
-    void theShadowLiesUnderTheBody_data() { addRenderers(); }
+    void theShadowLiesUnderTheBody_data() { test::addRenderers(); }
     void theShadowLiesUnderTheBody()
     {
         QFETCH(bool, openGl);
@@ -95,7 +88,7 @@ private slots:
     }
 
     // The semi-axes are sqrt(5 / 12) of the sides, so the glass covers the middle of a face and not a corner.
-    void theEllipsoidTintsWhatIsBehindIt_data() { addRenderers(); }
+    void theEllipsoidTintsWhatIsBehindIt_data() { test::addRenderers(); }
     void theEllipsoidTintsWhatIsBehindIt()
     {
         QFETCH(bool, openGl);

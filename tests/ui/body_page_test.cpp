@@ -73,17 +73,10 @@ class BodyPageTest : public QObject, test::Driver<BodyPage> {
         return std::abs(qRed(a) - qRed(b)) + std::abs(qGreen(a) - qGreen(b)) + std::abs(qBlue(a) - qBlue(b));
     }
 
-    static void addRenderers()
-    {
-        QTest::addColumn<bool>("openGl");
-        QTest::newRow("OpenGL") << true;
-        QTest::newRow("QPainter") << false;
-    }
-
 private slots:
     void cleanup() { window_.reset(); }
 
-    void aCutShowsTheSectionAndTheCavity_data() { addRenderers(); }
+    void aCutShowsTheSectionAndTheCavity_data() { test::addRenderers(); }
     void aCutShowsTheSectionAndTheCavity()
     {
         QFETCH(bool, openGl);

@@ -15,6 +15,14 @@
 
 namespace tessera::test {
 
+/// The rows of a test that runs with each way to draw in 3-D.
+inline void addRenderers()
+{
+    QTest::addColumn<bool>("openGl");
+    QTest::newRow("OpenGL") << true;
+    QTest::newRow("QPainter") << false;
+}
+
 inline void scroll(QWidget* widget, QPointF position, int notches)
 {
     QWheelEvent wheel(position, widget->mapToGlobal(position), {}, {0, 120 * notches}, {}, {},
