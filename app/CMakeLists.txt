@@ -7,6 +7,8 @@ add_executable(tessera
     devices_command.cpp
     eval_command.cpp
     moments_command.cpp
+    report_command.cpp
+    sanitizer.cpp
     solve_command.cpp
     taylor_command.cpp
     terminal_main.cpp)
@@ -26,7 +28,7 @@ add_custom_command(OUTPUT ${PROJECT_BINARY_DIR}/tessera-bundle.tar.gz
         -DSYSTEM=/usr/lib/${CMAKE_LIBRARY_ARCHITECTURE} -P ${CMAKE_CURRENT_SOURCE_DIR}/bundle.cmake
     DEPENDS bundle.cmake tessera tessera_core tessera_cpu tessera_suitesparse ${lapack_library}
         $<TARGET_NAME_IF_EXISTS:tessera_cuda> $<TARGET_NAME_IF_EXISTS:tessera_cuda_thrust>
-        $<TARGET_NAME_IF_EXISTS:tessera_thrust>
+        $<TARGET_NAME_IF_EXISTS:tessera_thrust> $<TARGET_NAME_IF_EXISTS:tessera_opencl>
     COMMENT "Packing tessera-bundle")
 add_custom_target(bundle DEPENDS ${PROJECT_BINARY_DIR}/tessera-bundle.tar.gz)
 

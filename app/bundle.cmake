@@ -1,11 +1,11 @@
-# Packs the terminal program, its modules but for opencl and matlab, and the libraries that they need, for a
+# Packs the terminal program, its modules but for matlab, and the libraries that they need, for a
 # server that has nothing but the C and C++ runtimes and perhaps CUDA. Takes BUILD, the build tree, LIBRARY, its
 # libtessera, the programs CC and STRIP, and SYSTEM, the folder of the system's libraries.
 
 cmake_minimum_required(VERSION 3.25)
 set(bundle ${BUILD}/tessera-bundle)
 file(GLOB modules ${BUILD}/lib/tessera/*.so)
-list(FILTER modules EXCLUDE REGEX "/(opencl|matlab)\\.so$") # matio brings in HDF5, curl and GnuTLS
+list(FILTER modules EXCLUDE REGEX "/matlab\\.so$") # matio brings in HDF5, curl and GnuTLS
 file(GLOB own_libraries ${LIBRARY} ${BUILD}/lib/libtessera_cuda_thrust.so)
 
 file(REMOVE_RECURSE ${bundle})

@@ -1,10 +1,14 @@
 #include "app/commands.h"
 
-#include "core/bench/self_check.h"
-
 #include <fmt/format.h>
 
 namespace tessera::app {
+
+std::string lineFor(const bench::Verdict& verdict)
+{
+    return fmt::format("{:<4}  {:<15} {:<26} {}", verdict.passed() ? "ok" : "FAIL", verdict.contestant,
+                       verdict.name, detailsOf(verdict));
+}
 
 int runCheck(const Common& common, Console& console)
 {
@@ -20,11 +24,7 @@ int runCheck(const Common& common, Console& console)
     int failed = 0;
     const auto show = [&](const bench::Verdict& verdict) {
         ++(verdict.passed() ? passed : failed);
-        line(fmt::format("{:<4}  {:<15} {:<24} {}", verdict.passed() ? "ok" : "FAIL", verdict.contestant,
-                         verdict.name,
-                         verdict.failure.empty()
-                             ? fmt::format("error {:.1e}, tolerance {:.0e}", verdict.error, verdict.tolerance)
-                             : verdict.failure));
+        line(lineFor(verdict));
     };
     bench::runSelfCheck({common.device, common.threads, common.precision}, devices, show,
                         console.progress(true));

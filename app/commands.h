@@ -1,6 +1,7 @@
 #pragma once
 
 #include "app/console.h"
+#include "core/bench/self_check.h"
 #include "core/io/table/table_options.h"
 #include "core/taylor/job.h"
 
@@ -27,7 +28,6 @@ struct TaylorOptions {
     std::string formulaFile;
     int dimension = 0;
     std::string emit;
-    std::vector<std::string> columns; // all if empty
 };
 
 struct MomentsOptions {
@@ -69,5 +69,9 @@ int runSolve(const Common& common, const SolveOptions& options, Console& console
 int runDevices(const Common& common, bool bandwidth, Console& console);
 int runCheck(const Common& common, Console& console);
 int runBench(const Common& common, const BenchOptions& options, Console& console);
+int runReport(const Common& common, int seconds, Console& console);
+
+/// What `check` prints for one case.
+std::string lineFor(const bench::Verdict& verdict);
 
 } // namespace tessera::app

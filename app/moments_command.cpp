@@ -31,6 +31,8 @@ int runMoments(const Common& common, const MomentsOptions& options, Console& con
         body,
         {options.order, common.device, common.threads, common.precision.value_or(Type::F64), common.repeat},
         devices, progress);
+    for (const std::string& note : moments.report.notes)
+        console.say("note: " + note);
     for (const std::string& warning : moments.report.warnings)
         console.say("warning: " + warning);
     timings += moments.report.timings;

@@ -121,7 +121,8 @@ public:
             throw InputError("only a square matrix has LU factors", "Leave out --factors.", options_.matrix);
         if (!options_.emit.empty()) {
             const kernel::Kernel kernel = sparse::BatchSolver(a_, devices_, {}, progress_)
-                                              .kernelFor(readNumbers(options_.values, false), b_);
+                                              .kernelFor(readNumbers(options_.values, false), b_,
+                                                         options_.emit == "llvm" ? 0 : usualWarp);
             console_.deliver(common_.output, devices_.source(kernel, options_.emit));
             return 0;
         }
@@ -244,6 +245,7 @@ private:
         }
         if (!common_.json && batch.failures.size() < batch.members.size())
             tell("note", {summary(solved.solutions[0], worst) + " at most"}, options_.values);
+        tell("note", batch.notes);
         tell("warning", batch.warnings, options_.values);
         return solved;
     }

@@ -3,7 +3,6 @@
 #include "core/base/limits.h"
 #include "core/io/row_file.h"
 #include "core/io/simplices.h"
-#include "core/io/table/column_choice.h"
 #include "core/io/table/csv_writer.h"
 #include "core/taylor/formula.h"
 #include "core/taylor/shard.h"
@@ -49,7 +48,10 @@ int runTaylor(const Common& common, const TaylorOptions& options, Console& conso
     DeviceRegistry devices;
     if (!options.emit.empty()) {
         const std::string source = devices.source(
-            taylor::makePlan(job.expansion, input.simplices, {}, progress).kernel, options.emit);
+            taylor::makePlan(job.expansion, input.simplices,
+                             options.emit == "llvm" ? CodeBudget{} : gpuBudget(usualWarp), progress)
+                .kernel,
+            options.emit);
         timings.compile = watch.lap();
         console.deliver(common.output, source);
         timings.write = watch.lap();
@@ -64,8 +66,7 @@ int runTaylor(const Common& common, const TaylorOptions& options, Console& conso
         common.output.empty()
             ? standardOutput.emplace(console.out(), common.threads)
             : file.emplace(common.output, input.simplices, first, common.threads, progress).sink();
-    io::ColumnChoice chosen(sink, options.columns);
-    const taylor::Report report = taylor::run(job, input.simplices, devices, chosen, progress);
+    const taylor::Report report = taylor::run(job, input.simplices, devices, sink, progress);
     progress.check();
     if (file)
         file->commit();

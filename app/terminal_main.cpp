@@ -77,6 +77,9 @@ public:
         devices_->add_flag("--bandwidth", bandwidth_, "Measure the speed of memory and of transfers");
         addCommon(*check_, "Write the verdicts to this file");
         addBench();
+        addOption(*report_, "--seconds", "N", "End within about this time (default: 600)",
+                  [&](const std::string& text) { reportSeconds_ = wholeNumber(text, 10); });
+        addCommon(*report_, "Write the report to this file (default: tessera-report.json)");
     }
 
     /// An exit status, if there is nothing more to do.
@@ -107,6 +110,8 @@ public:
                 extensionOf(common_.output) != ".json")
                 throw InputError("the extension names no output format", "End the name with .json or .csv.",
                                  common_.output);
+            if (*report_ && !common_.output.empty() && extensionOf(common_.output) != ".json")
+                throw InputError("a report is a JSON file", "End the name with .json.", common_.output);
             return std::nullopt;
         } catch (const CLI::Success& request) {
             return program_.exit(request);
@@ -129,9 +134,10 @@ public:
                            : *solve_   ? runSolve(common_, solveOptions_, console, timings)
                            : *devices_ ? runDevices(common_, bandwidth_, console)
                            : *check_   ? runCheck(common_, console)
+                           : *report_  ? runReport(common_, reportSeconds_, console)
                                        : runBench(common_, benchOptions_, console);
         if (common_.timings) {
-            (*devices_ || *check_ || *bench_ ? timings.compute : timings.write) +=
+            (*devices_ || *check_ || *bench_ || *report_ ? timings.compute : timings.write) +=
                 std::max(0.0, watch.seconds() - timings.total());
             console.say(timings);
         }
@@ -299,7 +305,7 @@ private:
             ->type_name("COLUMN")
             ->excludes(sum);
         addOption(command, "--columns", "NAME,...", "Write only these coefficients, such as c_0_0,c_1_0",
-                  [&](const std::string& text) { taylor::parseColumns(text, options.columns); })
+                  [&](const std::string& text) { taylor::parseColumns(text, options.job.columns); })
             ->take_all();
         addOption(command, "--dim", "D", "Dimension of a table without a header",
                   [&](const std::string& text) { options.dimension = wholeNumber(text, 1); });
@@ -425,6 +431,8 @@ private:
         program_.add_subcommand("devices", "Describe the devices, and why any is not usable");
     CLI::App* check_ = program_.add_subcommand("check", "Compare each device with the interpreter");
     CLI::App* bench_ = program_.add_subcommand("bench", "Time each device beside a plain baseline");
+    CLI::App* report_ =
+        program_.add_subcommand("report", "Check, sanitize and time the devices, into one file to send");
     std::string deviceHelp_ = deviceChoices() + " (default: auto)";
     Common common_;
     TaylorOptions taylorOptions_;
@@ -433,6 +441,7 @@ private:
     SolveOptions solveOptions_;
     BenchOptions benchOptions_;
     bool bandwidth_ = false;
+    int reportSeconds_ = 600;
 };
 
 } // namespace

@@ -72,7 +72,7 @@ find_package(OpenCL)
 find_path(BOOST_COMPUTE_INCLUDE_DIR boost/compute/core.hpp)
 if(OpenCL_FOUND AND BOOST_COMPUTE_INCLUDE_DIR)
     tessera_add_backend(opencl opencl/boost_compute.cpp opencl/facts.cpp opencl/handles.cpp
-        opencl/opencl_device.cpp opencl/routines.cpp opencl/signature.cpp)
+        opencl/opencl_device.cpp opencl/pocl_cache.cpp opencl/routines.cpp opencl/signature.cpp)
     set_source_files_properties(opencl/boost_compute.cpp PROPERTIES COMPILE_OPTIONS -O1) # it only queues work
     target_include_directories(tessera_opencl SYSTEM PRIVATE ${BOOST_COMPUTE_INCLUDE_DIR})
     target_link_libraries(tessera_opencl PRIVATE OpenCL::OpenCL)
@@ -88,7 +88,7 @@ if(CUDA_FOUND)
     target_link_libraries(tessera_toolkit PUBLIC tessera_core)
 
     tessera_add_backend(cuda cuda/cuda_device.cpp cuda/dense.cpp cuda/driver.cpp cuda/facts.cpp cuda/fourier.cpp
-        cuda/matrix_kernels.cpp cuda/routines.cpp cuda/session.cpp cuda/signature.cpp
+        cuda/graphs.cpp cuda/matrix_kernels.cpp cuda/queue.cpp cuda/routines.cpp cuda/session.cpp cuda/signature.cpp
         $<IF:$<BOOL:${CUSOLVER_SPARSE_FOUND}>,cuda/sparse.cpp,cuda/sparse_absent.cpp>)
     target_link_libraries(tessera_cuda PRIVATE tessera_toolkit)
     add_subdirectory(thrust)

@@ -208,7 +208,10 @@ nb::object sharedOnCuda(const Handle& x)
     embed::engineIn(x.value);
     Interoperable& cuda = cudaOf(*x.engine);
     Buffer buffer;
-    runWatched(x.engine, [&] { buffer = bufferOf(array); });
+    runWatched(x.engine, [&] {
+        buffer = bufferOf(array);
+        x.engine->wait();
+    });
     // The other library may let go while its kernels still read, and the buffer would then serve new results.
     const auto release = [&cuda, kept = buffer.memory](void*) {
         try {
@@ -231,6 +234,7 @@ Handle copiedFromCuda(const Foreign& foreign)
         const Buffer theirs = Buffer::borrow(layout.first, layout.span * sizeOf(layout.type));
         const Array lent = layout.arranged(storedOn(copy.engine, layout.type, layout.spanShape(), {theirs}));
         copy.value = storedOn(copy.engine, layout.type, layout.shape, {array::copyOf(lent)});
+        copy.engine->wait(); // the other library may then change its array
     });
     return copy;
 }

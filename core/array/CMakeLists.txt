@@ -46,6 +46,7 @@ target_sources(tessera_array PRIVATE
     ops/reductions.cpp
     ops/refined_solutions.cpp
     ops/regions.cpp
+    ops/replayed_loop.cpp
     ops/scatter.cpp
     ops/sets.cpp
     ops/signal.cpp
@@ -59,10 +60,11 @@ target_sources(tessera_array PRIVATE
     ops/view_primitives.cpp
     ops/views.cpp
     ops/warps.cpp
-    runtime/buffer_pool.cpp
+    runtime/backlog.cpp
     runtime/emitter.cpp
     runtime/engine.cpp
     runtime/fusion.cpp
+    runtime/kernel_errand.cpp
     runtime/library.cpp
     runtime/own_kernels.cpp
     runtime/replay.cpp

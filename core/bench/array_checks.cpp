@@ -3,6 +3,8 @@
 #include "core/bench/compare.h"
 #include "core/script/script.h"
 
+#include <fmt/format.h>
+
 namespace tessera::bench {
 namespace {
 
@@ -13,7 +15,7 @@ struct ArrayCase {
     Type precision = Type::F64;
 };
 
-// Between them, the cases use every operation that array kernels have, and every library routine.
+// Between them, the cases use every primitive and transform, and every library routine alone and in a batch.
 constexpr ArrayCase arrayCases[] = {
     {"element-wise functions", 1e-13,
      "x = rand([203], seed=1)\n"
@@ -43,6 +45,38 @@ constexpr ArrayCase arrayCases[] = {
      "a = randn([2, 14, 10], seed=8) + 1j * randn([14, 10], seed=9)\ng = conj(swapaxes(a, 1, 2)) @ a\n"
      "q, r = qr(a)\nu, s, vh = svd(a, full_matrices=False)\nw, v = eigh(g)\n"
      "(q @ r + (u * s[:, None]) @ vh) @ (cholesky(g) + abs(v) * w[:, None])"},
+    {"single matrices", 1e-10,
+     "a = randn([70, 70], seed=16) + 20 * eye(70)\ng = transpose(a) @ a\nq, r = qr(a)\nw, v = eigh(g)\n"
+     "u, s, vh = svd(a)\np, low, up = lu(a)\n"
+     "solve(a, q @ r) + cholesky(g) + (v * w) @ transpose(v) / 20 + (u * s) @ vh + p @ low @ up + "
+     "slogdet(a)[1]"},
+    {"batches past order 32", 1e-10,
+     "a = randn([6, 40, 40], seed=17) + 15 * eye(40)\ng = swapaxes(a, 1, 2) @ a\nq, r = qr(a)\nw, v = "
+     "eigh(g)\n"
+     "solve(a, q @ r) + cholesky(g) + (v * w[:, None]) @ swapaxes(v, 1, 2) / 15 + svdvals(a)[:, None]"},
+    {"least squares", 1e-10,
+     "a = randn([30, 12], seed=18)\nb = randn([30], seed=19)\npinv(a) @ b + lstsq(a, b)[0]"},
+    {"gathers and scatters", 1e-13,
+     "x = rand([3001], seed=20)\nk = randint(0, 40, [3001], seed=21)\ny = x * 1\ny[argsort(x)[:500]] = 2\n"
+     "concatenate([segment_sum(x, k, 40), y[k], histogram(x, 9)[0], searchsorted(sort(x), x[:7]), unique(k),"
+     " cumprod(1 + x[:99] / 9), [logsumexp(x), median(x), prod(1 + x / 999), "
+     "max(x)]])"},
+    {"regions", 0, "label(rand([23, 31], seed=22) > 0.6)[0]"},
+    {"a replayed loop", 1e-12,
+     "def step(x):\n    for i in range(400):\n        x = x + 0.1 * (roll(x, 1) - x) - 0.01 * mean(x * x)\n  "
+     "  return x\n"
+     "vmap(step)(rand([2, 301], seed=23))"},
+    {"vmap and grad", 1e-12,
+     "w = randn([12, 12], seed=24)\ndef loss(x):\n    for i in range(5):\n        x = tanh(w @ x)\n"
+     "    return sum(sort(x)[:4] * cumsum(x)[-4:])\nvmap(grad(loss))(randn([19, 12], seed=25))"},
+    {"taylor in a script", 1e-10,
+     "def row(v): return taylor(lambda u: simplex_volume(v) * mgf(u, v), zeros(2), 6)\n"
+     "def far(a): return radius(taylor(lambda x: 1 / (a - x), 0, 30))\n"
+     "concatenate([ravel(vmap(row)(rand([19, 3, 2], seed=26))), vmap(far)(2 + rand([5], seed=27))])"},
+    {"long maps of flows", 1e-9,
+     "def pull(s, t): return concatenate([s[2:], -s[:2] * sum(s[:2]**2)**-1.5])\n"
+     "vmap(lambda p: taylor(lambda s: odeint(pull, s, [0, 0.3])[-1], [p, 0, 0, 1], 3))(1 + rand([2], "
+     "seed=28) / 9)"},
     {"filters", 1e-12,
      "a = rand([23, 31], seed=10)\nlfilter([1, 2], [3, 1, 0.5], median_filter(gaussian_filter(a, 1), 3))"},
     {"special functions", 1e-13,
@@ -61,6 +95,24 @@ constexpr ArrayCase arrayCases[] = {
      Type::F32},
 };
 
+// CUDA has a library for every routine, so one that the host has done for it was not tested.
+void accountForRoutines(const std::vector<array::Step>& steps, const DeviceInfo& device, Verdict& verdict)
+{
+    std::vector<std::string> all;
+    std::vector<std::string> handed;
+    for (const array::Step& step : steps) {
+        if (!step.method.empty())
+            all.push_back(
+                fmt::format("{} by {}{}", step.name, step.method, step.handedToHost ? " on the host" : ""));
+        if (step.handedToHost)
+            handed.push_back(step.name);
+    }
+    verdict.ranBy = fmt::to_string(fmt::join(all, ", "));
+    if (!handed.empty() && device.dialect == kernel::Dialect::Cuda)
+        verdict.failure = fmt::format("the host did {}: a CUDA library is missing, or its answer was refused",
+                                      fmt::join(handed, ", "));
+}
+
 } // namespace
 
 void checkArrays(const std::vector<std::string>& ids, const CheckOptions& options, DeviceRegistry& devices,
@@ -69,14 +121,18 @@ void checkArrays(const std::vector<std::string>& ids, const CheckOptions& option
     for (const ArrayCase& c : arrayCases) {
         if (options.precision && c.precision != *options.precision)
             continue;
-        const auto valueOn = [&](const std::string& id) {
+        const auto outcomeOn = [&](const std::string& id) {
             const array::Script script{
                 .source = {c.script}, .device = id, .threads = options.threads, .precision = c.precision};
-            return array::run(script, devices, progress).value;
+            return array::run(script, devices, progress);
         };
-        const HostArray expected = valueOn("reference");
+        const HostArray expected = outcomeOn("reference").value;
         judge({c.name, {}, 0, c.tolerance}, c.precision, ids, devices, deliver,
-              [&](const std::string& id) { return arrayError(valueOn(id), expected); });
+              [&](const DeviceInfo& device, Verdict& verdict) {
+                  const array::Outcome outcome = outcomeOn(device.id);
+                  verdict.error = arrayError(outcome.value, expected);
+                  accountForRoutines(outcome.steps, device, verdict);
+              });
     }
 }
 

@@ -93,15 +93,23 @@ std::string runAsJson(const Run& run)
                         {"compile", r.compile},
                         {"upload", r.upload},
                         {"download", r.download}});
-    return dump({{"version", run.version},
-                 {"hardware",
-                  {{"cpu", run.cpu},
-                   {"cores", run.cores},
-                   {"host_thrust", orNull(run.hostThrust)},
-                   {"devices", devices}}},
-                 {"threads", run.threads},
-                 {"precision", run.precision},
-                 {"results", list}});
+    Json all{{"version", run.version},
+             {"hardware",
+              {{"cpu", run.cpu},
+               {"cores", run.cores},
+               {"host_thrust", orNull(run.hostThrust)},
+               {"devices", devices}}},
+             {"threads", run.threads},
+             {"precision", run.precision},
+             {"results", list}};
+    if (!run.findings.empty())
+        all.update({{"findings", run.findings}, {"checks", Json::array()}, {"sanitizer", run.logs}});
+    for (const Verdict& verdict : run.checks)
+        all["checks"].push_back({{"name", verdict.name},
+                                 {"device", verdict.contestant},
+                                 {"passed", verdict.passed()},
+                                 {"details", detailsOf(verdict)}});
+    return dump(all);
 }
 
 std::string resultsAsCsv(std::span<const Result> results)

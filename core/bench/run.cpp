@@ -48,6 +48,10 @@ public:
                                         .reason = words(device, "reason"),
                                         .gpu = words(device, "kind") == "GPU",
                                         .supportsF64 = member(device, "f64") != false}});
+        constexpr std::size_t mostFindings = 12;
+        for (const Node& finding : member(root, "findings"))
+            if (run.findings.size() < mostFindings && !lineOf(finding).empty())
+                run.findings.push_back(lineOf(finding));
         std::set<std::string> names;
         std::set<std::string> contestants;
         for (const Node& result : results) {
@@ -108,11 +112,12 @@ private:
         return object.contains(key) ? object[key] : absent;
     }
 
-    // One line of bounded length; empty if the member is no text.
-    static std::string words(const Node& object, const char* key)
+    static std::string words(const Node& object, const char* key) { return lineOf(member(object, key)); }
+
+    // Of bounded length; empty if the value is no text.
+    static std::string lineOf(const Node& value)
     {
         constexpr std::size_t longest = 300;
-        const Node& value = member(object, key);
         std::string text = value.is_string() ? std::string(trim(value.get<std::string>())) : std::string();
         std::size_t length = std::min(text.size(), longest);
         while ((text[length] & 0xC0) == 0x80)

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/bench/benchmark.h"
+#include "core/bench/self_check.h"
 #include "core/device/facts.h"
 
 namespace tessera::bench {
@@ -15,6 +16,11 @@ struct Run {
     std::string precision{};
     std::optional<bool> hostThrust{}; // whether that was built
     std::vector<Result> results{};
+
+    // Of `tessera report`. Only the findings are read back.
+    std::vector<std::string> findings{}; // a line each on the check, the sanitizer and the benchmarks
+    std::vector<Verdict> checks{};
+    std::vector<std::string> logs{}; // of the sanitizer
 };
 
 /// A run on this machine, without results yet.

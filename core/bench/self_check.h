@@ -12,7 +12,8 @@ struct Verdict {
     std::string contestant;
     double error = 0; // relative
     double tolerance = 0;
-    std::string failure{}; // why the device gave no answer
+    std::string failure{}; // why the device gave no answer, or left its work to the host
+    std::string ranBy{};   // which routines ran where
 
     bool passed() const { return failure.empty() && error <= tolerance; }
 };
@@ -27,9 +28,12 @@ struct CheckOptions {
 void runSelfCheck(const CheckOptions& options, DeviceRegistry& devices,
                   const std::function<void(const Verdict&)>& deliver, const Progress& progress = {});
 
-/// Fills in the verdict on one case for each device that has the precision.
+/// Such as "error 2.0e-16, tolerance 1e-12; sort by Thrust", or the failure.
+std::string detailsOf(const Verdict& verdict);
+
+/// Has `test` fill in the verdict on one case, for each device that has the precision.
 void judge(const Verdict& blank, Type precision, const std::vector<std::string>& ids, DeviceRegistry& devices,
            const std::function<void(const Verdict&)>& deliver,
-           const std::function<double(const std::string& id)>& errorOn);
+           const std::function<void(const DeviceInfo& device, Verdict& verdict)>& test);
 
 } // namespace tessera::bench

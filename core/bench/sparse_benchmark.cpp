@@ -1,6 +1,7 @@
 #include "core/bench/sparse_benchmark.h"
 
 #include "core/io/matrix/matrices.h"
+#include "core/sparse/accelerator.h"
 #include "core/sparse/batch.h"
 #include "core/sparse/examples.h"
 #include "core/sparse/factorization.h"
@@ -11,6 +12,8 @@
 
 namespace tessera::bench {
 namespace {
+
+constexpr double uncheckedLimit = 1e-6;
 
 // KLU at its fastest: the values are by columns already, and nothing is scaled or checked.
 class KluLoop {
@@ -80,6 +83,43 @@ void verifySolutions(const sparse::Matrix& a, const HostArray& values, const std
     }
 }
 
+// A card's own refactoriser, unchecked like KLU's loop. It takes one matrix at a time, so a few are timed.
+void raceRefactorer(Device& device, const sparse::Matrix& a, const HostArray& values, DeviceRegistry& devices,
+                    const std::function<void(const Result&)>& deliver, const Progress& progress)
+{
+    constexpr std::int64_t mostTimed = 16;
+    auto* accelerator = dynamic_cast<sparse::Accelerator*>(&device);
+    if (!accelerator)
+        return;
+    sparse::Solver host(devices, {.method = sparse::Method::Lu, .estimateCondition = false}, progress);
+    host.factor(a);
+    const std::unique_ptr<sparse::DeviceSolver> solver = accelerator->createRefactorer(a, host.factors());
+    if (!solver)
+        return;
+    const std::int64_t size = values.shape()[0];
+    const HostArray few(DType::F64, {std::min(size, mostTimed), a.entries()}, values.memory());
+    std::vector<sparse::Vector> solutions(few.shape()[0]);
+    const double scale = static_cast<double>(size) / static_cast<double>(solutions.size());
+    Result result{"refactor", static_cast<std::size_t>(size),
+                  "cusolverRf:" + device.info().id.substr(device.info().id.find(':') + 1)};
+    measure(result, [&] {
+        const Stopwatch watch;
+        for (std::int64_t k = 0; sparse::Vector & x : solutions) {
+            progress.check();
+            x.assign(a.rows(), 1);
+            if (!solver->load(sparse::realsOf(sparse::memberOf(few, k++))) || !solver->solve(x))
+                throw InputError("cusolverRf cannot refactor this matrix", "Choose another `matrix`.");
+        }
+        const Timings copies = solver->takeTransfers();
+        return Timings{.upload = scale * copies.upload,
+                       .compute = scale * std::max(0.0, watch.seconds() - copies.total()),
+                       .download = scale * copies.download};
+    });
+    verifySolutions(
+        a, few, result.contestant, uncheckedLimit, [&](std::int64_t k) { return solutions[k]; }, progress);
+    deliver(result);
+}
+
 } // namespace
 
 void benchmarkRefactor(const Options& options, DeviceRegistry& devices,
@@ -87,7 +127,6 @@ void benchmarkRefactor(const Options& options, DeviceRegistry& devices,
 {
     constexpr int nodes = 2000;
     constexpr double spread = 0.01;
-    constexpr double uncheckedLimit = 1e-6;
     const sparse::Matrix a = options.matrix.empty() ? sparse::resistorNetwork(nodes)
                                                     : io::readMatrix(options.matrix, progress).matrix;
     if (!a.isSquare() || a.isComplex())
@@ -125,6 +164,7 @@ void benchmarkRefactor(const Options& options, DeviceRegistry& devices,
                           .compile = first.timings.compile};
             measure(result, [&] { return solver.solve(values, b).timings; });
             deliver(result);
+            raceRefactorer(*devices.open(id), a, values, devices, deliver, progress);
         }
     }
 }

@@ -3,6 +3,7 @@
 #include "core/base/host.h"
 #include "core/bench/compare.h"
 #include "core/bench/plain_series.h"
+#include "core/series/monomials.h"
 #include "core/taylor/job.h"
 
 #include <fmt/format.h>
@@ -83,14 +84,17 @@ struct TaylorRace {
                              "Choose other `sizes`.");
         const std::vector<std::string> ids = contestants(devices, options.device);
         const SimplexSet simplices = randomSimplices(shape, size);
-        const std::size_t stride = size / 200 + 1;
+        // The baseline would take minutes over a large batch of long rows, so it is timed on every so many.
+        constexpr std::size_t mostCoefficients = 4'000'000;
+        const std::size_t step = size * series::seriesSize(dimension, order) / mostCoefficients + 1;
+        const std::size_t stride = (size / step / 200 + 1) * step;
 
         std::vector<Series> expected((size + stride - 1) / stride);
         const PlainSeries plain(dimension, order);
         Result baseline{name, size, "baseline"};
         measure(baseline, [&] {
             const Stopwatch watch;
-            for (std::size_t k = 0; k < size; ++k) {
+            for (std::size_t k = 0; k < size; k += step) {
                 progress.check();
                 Series row = workload.plain(
                     plain,
@@ -99,7 +103,9 @@ struct TaylorRace {
                 if (k % stride == 0)
                     expected[k / stride] = std::move(row);
             }
-            return Timings{.compute = watch.seconds()};
+            const std::size_t timed = (size - 1) / step + 1;
+            return Timings{.compute =
+                               watch.seconds() * static_cast<double>(size) / static_cast<double>(timed)};
         });
         deliver(baseline);
 

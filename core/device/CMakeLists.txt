@@ -1,4 +1,5 @@
 target_sources(tessera_core PRIVATE
+    buffer_pool.cpp
     device.cpp
     disk_cache.cpp
     facts.cpp
@@ -7,5 +8,8 @@ target_sources(tessera_core PRIVATE
     host_routines.cpp
     monitor.cpp
     nvml.cpp
+    offload.cpp
+    pace.cpp
     registry.cpp
+    relay.cpp
     shared_library.cpp)

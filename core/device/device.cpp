@@ -3,6 +3,7 @@
 #include "core/base/error.h"
 #include "core/base/files.h"
 #include "core/base/host.h"
+#include "core/device/buffer_pool.h"
 #include "core/device/disk_cache.h"
 #include "core/kernel/source_emitter.h"
 
@@ -10,12 +11,22 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <cstring>
 #include <stdexcept>
 
 namespace tessera {
 namespace {
 
 using kernel::Parameter;
+
+// All its bytes are set, so that words can be compared.
+template <class T>
+kernel::Word narrowWord(T value)
+{
+    kernel::Word word{.i64 = 0};
+    std::memcpy(&word, &value, sizeof value);
+    return word;
+}
 
 kernel::Word pack(const Parameter& parameter, const Argument& argument, std::int64_t items)
 {
@@ -26,9 +37,9 @@ kernel::Word pack(const Parameter& parameter, const Argument& argument, std::int
     }
     switch (parameter.type) {
     case Type::F64: return {.f64 = std::get<double>(argument)};
-    case Type::F32: return {.f32 = static_cast<float>(std::get<double>(argument))};
+    case Type::F32: return narrowWord(static_cast<float>(std::get<double>(argument)));
     case Type::I64: return {.i64 = std::get<std::int64_t>(argument)};
-    default: return {.i32 = static_cast<std::int32_t>(std::get<std::int64_t>(argument))};
+    default: return narrowWord(static_cast<std::int32_t>(std::get<std::int64_t>(argument)));
     }
 }
 
@@ -77,6 +88,32 @@ Timings Queue::finish()
     return std::exchange(spent_, {});
 }
 
+void Queue::charge(const Timings& spent, std::size_t label)
+{
+    spent_ += spent;
+    if (label != noLabel)
+        labelled_[label] += spent.compute;
+}
+
+void Queue::timeAsOne(const std::function<void()>& work)
+{
+    const Timings before = finish();
+    const std::size_t own = std::exchange(label_, noLabel);
+    const Stopwatch watch;
+    std::exception_ptr failure;
+    try {
+        work();
+    } catch (...) {
+        failure = std::current_exception();
+    }
+    label_ = own;
+    wait();
+    spent_ = before;
+    charge({.compute = watch.seconds()});
+    if (failure)
+        std::rethrow_exception(failure);
+}
+
 void Queue::upload(const Buffer& to, const void* from, std::size_t bytes)
 {
     to.requireRoom(bytes);
@@ -84,20 +121,18 @@ void Queue::upload(const Buffer& to, const void* from, std::size_t bytes)
         copyIn(to, from, bytes);
 }
 
-void Queue::download(void* to, const Buffer& from, std::size_t bytes)
+void Queue::download(void* to, const Buffer& from, std::size_t bytes, std::size_t offset)
 {
-    from.requireRoom(bytes);
+    from.requireRoom(offset + bytes);
     if (bytes > 0)
-        copyOut(to, from, bytes);
+        copyOut(to, from, bytes, offset);
 }
 
-void Queue::launch(const CompiledKernel& kernel, std::int64_t begin, std::int64_t end,
-                   std::span<const Argument> arguments)
+std::vector<kernel::Word> Queue::wordsOf(const CompiledKernel& kernel, std::int64_t end,
+                                         std::span<const Argument> arguments)
 {
     if (arguments.size() + kernel.tables.size() != kernel.parameters.size())
         throw std::logic_error("a kernel is launched with the wrong number of arguments");
-    if (kernel.handwrittenGroup > 0 && begin != 0)
-        throw std::logic_error("a handwritten kernel is launched from an item other than 0");
     std::vector<kernel::Word> words;
     words.reserve(kernel.parameters.size());
     auto table = kernel.tables.begin();
@@ -105,8 +140,56 @@ void Queue::launch(const CompiledKernel& kernel, std::int64_t begin, std::int64_
     for (const Parameter& parameter : kernel.parameters)
         words.push_back(
             pack(parameter, parameter.kind == Parameter::Kind::Table ? *table++ : *argument++, end));
+    return words;
+}
+
+void Queue::launch(const CompiledKernel& kernel, std::int64_t begin, std::int64_t end,
+                   std::span<const Argument> arguments)
+{
+    if (kernel.handwrittenGroup > 0 && begin != 0)
+        throw std::logic_error("a handwritten kernel is launched from an item other than 0");
+    const std::vector<kernel::Word> words = wordsOf(kernel, end, arguments);
     if (begin < end)
         run(kernel, begin, end, words);
+}
+
+void Queue::launchAll(std::span<const KernelCall> calls)
+{
+    for (const KernelCall& call : calls)
+        launch(call.kernel, call.items, call.arguments);
+}
+
+Device::Device(DeviceInfo info)
+    : info_(std::move(info)), buffers_(std::make_shared<BufferPool>(
+                                  [this](std::size_t bytes) { return allocate(bytes); }, info_.memory / 8)),
+      staging_(std::make_shared<BufferPool>(
+          [this](std::size_t bytes) {
+              return Buffer{allocateStaging(bytes), bytes};
+          },
+          512 << 20))
+{
+}
+
+void Device::start()
+{
+    allocate(1);
+    started_ = true;
+}
+
+Buffer Device::lend(std::size_t bytes)
+{
+    return info_.sharesHostMemory ? allocate(bytes) : buffers_->take(bytes);
+}
+
+std::shared_ptr<void> Device::lendStaging(std::size_t bytes)
+{
+    return info_.gpu ? staging_->take(bytes).memory : allocateStaging(bytes);
+}
+
+void Device::releaseSpare()
+{
+    buffers_->release();
+    staging_->release();
 }
 
 std::shared_ptr<void> Device::allocateStaging(std::size_t bytes)
@@ -132,7 +215,9 @@ CompiledKernel Device::compile(const kernel::Kernel& kernel)
             key, [&] { return translate(kernel); },
             [&](const std::string& code) { return load(kernel, code); }, result);
     }
-    result.scratchBytes = kernel.scratchSize * sizeOf(kernel.scratchType);
+    result.scratchBytes = (kernel.scratchSize + kernel.farScratchSize) * sizeOf(kernel.scratchType);
+    result.team = kernel.team;
+    result.precision = info_.gpu && !kernel.uses(Type::F64) ? Type::F32 : Type::F64;
     uploadTables(kernel, result);
     return result;
 }

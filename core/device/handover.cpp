@@ -1,153 +1,65 @@
 #include "core/device/handover.h"
 
 #include "core/base/error.h"
-#include "core/device/routine_types.h"
+
+#include <cstring>
 
 namespace tessera {
 
-// The host's copies of the buffers of one call. No copy is left in flight when a method returns.
-class Handover::Trip {
-public:
-    explicit Trip(Handover& owner) : queue_(owner.queue_)
-    {
-        if (!owner.host_)
-            owner.host_.emplace(queue_, owner.workers_.emplace(owner.threads_));
-    }
-
-    template <class Contents>
-    Buffer read(const Buffer& buffer, Contents contents)
-    {
-        Buffer copy = allocate(bytesOf(contents));
-        queue_.download(copy.memory.get(), buffer, copy.bytes);
-        queue_.wait();
-        return copy;
-    }
-
-    template <class Contents>
-    Buffer write(const Buffer& buffer, Contents contents)
-    {
-        return results_.emplace_back(buffer, allocate(bytesOf(contents))).second;
-    }
-
-    template <class Contents>
-    Buffer update(const Buffer& buffer, Contents contents)
-    {
-        return results_.emplace_back(buffer, read(buffer, contents)).second;
-    }
-
-    Method handBack(Method method)
-    {
-        for (const auto& [buffer, copy] : results_) {
-            queue_.upload(buffer, copy.memory.get(), copy.bytes);
-            queue_.wait();
-        }
-        method.handedToHost = true;
-        return method;
-    }
-
-private:
-    static Buffer allocate(std::size_t bytes)
-    {
-        if (bytes > (64 << 20) && bytes > availableMemory())
-            throw DeviceError("the host has too little memory for a routine that the device hands to it",
-                              "Use smaller arrays.");
-        return {allocateHostMemory(bytes), bytes};
-    }
-
-    Queue& queue_;
-    std::vector<std::pair<Buffer, Buffer>> results_;
-};
-
 Method Handover::onDevice(const char* library, const std::function<void()>& work)
 {
-    Timings spent = queue_.finish();
-    const Stopwatch watch;
-    std::exception_ptr failure;
-    try {
-        work();
-    } catch (...) {
-        failure = std::current_exception();
-    }
-    queue_.finish();
-    spent.compute += watch.seconds();
-    queue_.charge(spent);
-    if (failure)
-        std::rethrow_exception(failure);
+    queue_.timeAsOne(work);
     return {library};
 }
 
-Method Handover::sort(Lines lines, const Buffer& values)
+Routines& Handover::routinesThere()
 {
-    Trip trip(*this);
-    return trip.handBack(host_->sort(lines, trip.update(values, lines)));
+    return host_ ? *host_ : host_.emplace(queue_, workers_.emplace(threads_));
 }
 
-Method Handover::argsort(Lines lines, const Buffer& values, const Buffer& positions)
+Buffer Handover::allocateThere(std::size_t bytes)
 {
-    Trip trip(*this);
-    return trip.handBack(
-        host_->argsort(lines, trip.read(values, lines), trip.write(positions, positionsOf(lines))));
+    if (bytes > (64 << 20) && bytes > availableMemory())
+        throw DeviceError("the host has too little memory for a routine that the device hands to it",
+                          "Use smaller arrays.");
+    return {allocateHostMemory(bytes), bytes};
 }
 
-Method Handover::scan(Scan scan, Lines lines, const Buffer& values)
+void Handover::send(const Buffer& here, const Buffer& there)
 {
-    Trip trip(*this);
-    return trip.handBack(host_->scan(scan, lines, trip.update(values, lines)));
+    queue_.download(there.memory.get(), here, there.bytes);
+    queue_.wait();
 }
 
-Method Handover::fft(Lines lines, bool inverse, const Buffer& values)
+void Handover::fetch(std::span<const std::pair<Buffer, Buffer>> results, Method& method)
 {
-    Trip trip(*this);
-    return trip.handBack(host_->fft(lines, inverse, trip.update(values, lines)));
+    for (const auto& [buffer, copy] : results) {
+        queue_.upload(buffer, copy.memory.get(), copy.bytes);
+        queue_.wait();
+    }
+    method.handedToHost = true;
 }
 
-Method Handover::multiply(Product product, const Buffer& a, const Buffer& b, const Buffer& c)
+void Errand::send(const Buffer& here, const Buffer& there)
 {
-    Trip trip(*this);
-    return trip.handBack(host_->multiply(product, trip.read(a, leftOf(product)),
-                                         trip.read(b, rightOf(product)), trip.write(c, product.result)));
+    queue_->upload(there, here.memory.get(), there.bytes);
+    queue_->wait();
 }
 
-Method Handover::lu(Matrices a, const Buffer& values, const Buffer& swaps)
+void Errand::fetch(std::span<const std::pair<Buffer, Buffer>> results, Method&)
 {
-    Trip trip(*this);
-    return trip.handBack(host_->lu(a, trip.update(values, a), trip.write(swaps, swapsOf(a))));
+    fetchAll(*queue_, results);
 }
 
-Method Handover::solveLu(Matrices b, const Buffer& factors, const Buffer& swaps, const Buffer& values)
+void fetchAll(Queue& queue, std::span<const std::pair<Buffer, Buffer>> results)
 {
-    Trip trip(*this);
-    return trip.handBack(host_->solveLu(b, trip.read(factors, factorsOf(b)), trip.read(swaps, swapsOf(b)),
-                                        trip.update(values, b)));
-}
-
-Method Handover::qr(Matrices a, const Buffer& values, const Buffer& q)
-{
-    Trip trip(*this);
-    return trip.handBack(host_->qr(a, trip.update(values, a), trip.write(q, qOf(a))));
-}
-
-Method Handover::cholesky(Matrices a, const Buffer& values, const Buffer& failed)
-{
-    Trip trip(*this);
-    return trip.handBack(host_->cholesky(a, trip.update(values, a), trip.write(failed, flagsOf(a))));
-}
-
-Method Handover::svd(Matrices a, const Buffer& values, const Buffer& singular,
-                     const std::optional<SingularVectors>& vectors)
-{
-    Trip trip(*this);
-    std::optional<SingularVectors> copies;
-    if (vectors)
-        copies = {trip.write(vectors->u, a), trip.write(vectors->vAdjoint, vAdjointOf(a))};
-    return trip.handBack(host_->svd(a, trip.read(values, a), trip.write(singular, spectraOf(a)), copies));
-}
-
-Method Handover::eigh(Matrices a, const Buffer& values, const Buffer& eigenvalues, bool vectors)
-{
-    Trip trip(*this);
-    const Buffer matrices = vectors ? trip.update(values, a) : trip.read(values, a);
-    return trip.handBack(host_->eigh(a, matrices, trip.write(eigenvalues, spectraOf(a)), vectors));
+    std::vector<std::shared_ptr<void>> arrived;
+    for (const auto& [own, copy] : results) {
+        queue.download(arrived.emplace_back(allocateHostMemory(copy.bytes)).get(), copy, copy.bytes);
+        queue.wait();
+    }
+    for (std::size_t k = 0; k < results.size(); ++k)
+        std::memcpy(results[k].first.memory.get(), arrived[k].get(), results[k].second.bytes);
 }
 
 } // namespace tessera

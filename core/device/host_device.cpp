@@ -17,7 +17,7 @@ public:
     Routines& routines() override { return routines_; }
 
 private:
-    Timings drain() override { return {}; }
+    void drain() override {}
 
     void copyIn(const Buffer& to, const void* from, std::size_t bytes) override
     {
@@ -26,10 +26,10 @@ private:
         charge({.upload = watch.seconds()});
     }
 
-    void copyOut(void* to, const Buffer& from, std::size_t bytes) override
+    void copyOut(void* to, const Buffer& from, std::size_t bytes, std::size_t offset) override
     {
         const Stopwatch watch;
-        std::memcpy(to, from.memory.get(), bytes);
+        std::memcpy(to, static_cast<const char*>(from.memory.get()) + offset, bytes);
         charge({.download = watch.seconds()});
     }
 

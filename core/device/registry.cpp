@@ -128,25 +128,45 @@ void DeviceRegistry::checkName(std::string_view name)
     parseName(name);
 }
 
-std::shared_ptr<Device> DeviceRegistry::choose(Demand demand)
+std::shared_ptr<Device> DeviceRegistry::gpu(std::size_t index)
 {
     for (const BackendKind& kind : backendKinds) {
-        if (!kind.accelerator || !demand.repaysTransfer)
+        if (!kind.accelerator)
             continue;
-        for (const auto& device : family(std::string(kind.name)).devices) {
-            const DeviceInfo& info = device->info();
-            if (info.usable && info.gpu && (info.supportsF64 || demand.precision != Type::F64))
+        for (const auto& device : family(std::string(kind.name)).devices)
+            if (device->info().usable && device->info().gpu && index-- == 0)
                 return device;
+    }
+    return nullptr;
+}
+
+bool DeviceRegistry::hasStartedGpu()
+{
+    const std::scoped_lock lock(mutex_);
+    return std::ranges::any_of(families_, [](const auto& entry) {
+        return std::ranges::any_of(entry.second.devices, &Device::hasStarted);
+    });
+}
+
+std::shared_ptr<Device> DeviceRegistry::choose()
+{
+    for (std::size_t index = 0; std::shared_ptr<Device> device = gpu(index); ++index) {
+        if (!device->info().supportsF64)
+            continue;
+        try {
+            device->start();
+            return device;
+        } catch (const DeviceError&) { // it is busy or full, and the next may not be
         }
     }
     return open("cpu");
 }
 
-std::shared_ptr<Device> DeviceRegistry::open(std::string_view name, Demand demand)
+std::shared_ptr<Device> DeviceRegistry::open(std::string_view name)
 {
     const DeviceName parsed = parseName(name);
     if (parsed.family == "auto")
-        return choose(demand);
+        return choose();
 
     const Family& found = family(parsed.family);
     const std::size_t index = parsed.index.value_or(0);

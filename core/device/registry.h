@@ -12,12 +12,6 @@ struct Backend;
 class DiskCache;
 class LineRoutines;
 
-/// What `auto` needs to know about a job.
-struct Demand {
-    Type precision = Type::F64;
-    bool repaysTransfer = true;
-};
-
 /// The machine's devices. A back end is loaded when it is first needed. Safe to use from several threads.
 class DeviceRegistry {
 public:
@@ -31,8 +25,19 @@ public:
     /// Every device, and for each back end without one, the reason.
     std::vector<DeviceInfo> list();
 
-    /// Takes auto, cpu, cuda[:N], opencl[:N] or reference. Throws DeviceError if that device is absent.
-    std::shared_ptr<Device> open(std::string_view name, Demand demand = {});
+    /// Takes cpu, cuda[:N], opencl[:N] or reference, and throws DeviceError if that device is absent. `auto`
+    /// gives the first GPU with f64 that starts, or else cpu. A job on `auto` uses an Offload instead.
+    std::shared_ptr<Device> open(std::string_view name);
+
+    /// The usable GPUs in the order in which `auto` tries them, and null past the last.
+    std::shared_ptr<Device> gpu(std::size_t index);
+
+    /// Whether one of them has started. This loads no back end.
+    bool hasStartedGpu();
+
+    /// Makes `auto` move to a GPU at the first chance and stay there, whatever that costs. It is for tests.
+    void setEager(bool eager) { eager_ = eager; }
+    bool isEager() const { return eager_; }
 
     /// Throws InputError unless open() understands the name.
     static void checkName(std::string_view name);
@@ -57,10 +62,11 @@ private:
 
     const Family& family(const std::string& name);
     Family load(const std::string& name) const;
-    std::shared_ptr<Device> choose(Demand demand);
+    std::shared_ptr<Device> choose();
 
     std::shared_ptr<const DiskCache> cache_;
     std::filesystem::path moduleFolder_;
+    std::atomic<bool> eager_ = false;
     std::mutex mutex_;
     std::map<std::string, Family> families_;
 };

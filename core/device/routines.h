@@ -64,8 +64,8 @@ public:
     virtual Method scan(Scan scan, Lines lines, const Buffer& values) = 0;
 };
 
-/// The work that kernels cannot do, because its items wait for each other. Each call is over when it
-/// returns, and throws DeviceError if it fails. No size is 0, and no two buffers of a call are the same.
+/// The work that kernels cannot do, because its items wait for each other. It takes its turn in the queue,
+/// and throws DeviceError if it fails. No size is 0, and no two buffers of a call are the same.
 class Routines : public LineRoutines {
 public:
     /// Complex, of any length, in place, and unscaled in both directions.

@@ -97,8 +97,10 @@ void configure(const Settings& wanted)
     const std::scoped_lock lock(shared().mutex);
     shared().settings = wanted;
     shared().usual.reset();
-    for (const auto& entry : shared().engines)
+    for (const auto& entry : shared().engines) {
         entry.second->setThreads(wanted.threads);
+        entry.second->setOffloading(wanted.device == "auto" && !shared().lostDrivers);
+    }
 }
 
 DeviceRegistry& devices()
@@ -121,12 +123,17 @@ std::string usableDevice(const std::string& name)
 
 std::shared_ptr<Engine> engineNamed(const std::string& name)
 {
-    const std::shared_ptr<Device> device = devices().open(usableDevice(name));
+    const std::string usable = usableDevice(name);
+    const std::shared_ptr<Device> device = devices().open(usable == "auto" ? "cpu" : usable);
     const std::scoped_lock lock(shared().mutex);
     std::shared_ptr<Engine>& engine = shared().engines[device.get()];
-    if (!engine)
-        engine = Engine::create(
-            device, {.threads = shared().settings.threads, .progress = forwardedProgress(device->info())});
+    if (!engine) {
+        // `auto` and `cpu` share an engine, so that their arrays mix.
+        engine = Engine::create(device, {.threads = shared().settings.threads,
+                                         .progress = forwardedProgress(device->info()),
+                                         .gpus = device->info().id == "cpu" ? &devices() : nullptr});
+        engine->setOffloading(shared().settings.device == "auto" && !shared().lostDrivers);
+    }
     if (name.empty())
         shared().usual = engine;
     return engine;

@@ -6,7 +6,6 @@
 #include "core/embed/functions.h"
 #include "core/io/data_formats.h"
 #include "core/io/mesh/meshes.h"
-#include "core/io/table/column_choice.h"
 #include "core/moments/moments_text.h"
 #include "core/taylor/settings_text.h"
 
@@ -191,13 +190,11 @@ Value expanded(const Flags& flags)
             job.expansion.variables.push_back({name, 0, withColumn(input, name, value)});
     if (const Value& group = flags["group"]; !group.isNone())
         job.group = group.as<std::string>() ? group.text() : withColumn(input, "_group", group);
-    std::vector<std::string> columns;
     if (!flags["columns"].isNone())
-        taylor::parseColumns(flags.text("columns"), columns);
+        taylor::parseColumns(flags.text("columns"), job.columns);
 
     const auto rows = std::make_shared<ArraySink>();
-    io::ColumnChoice chosen(*rows, columns);
-    const taylor::Report report = taylor::run(job, input, devices(), chosen, jobProgress());
+    const taylor::Report report = taylor::run(job, input, devices(), *rows, jobProgress());
     tell(report.notes, report.warnings);
     return Array(HostArray(dtypeOf(rows->type()), rows->shape, {rows, const_cast<void*>(rows->data())}));
 }

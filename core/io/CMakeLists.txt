@@ -27,7 +27,6 @@ target_sources(tessera_core PRIVATE
     row_file.cpp
     simplices.cpp
     table/array_table.cpp
-    table/column_choice.cpp
     table/csv_writer.cpp
     table/row_splitter.cpp
     table/simplex_table.cpp

@@ -6,6 +6,9 @@ target_sources(tessera_core PRIVATE
     number.cpp
     pair_functions.cpp
     pairs.cpp
+    rounds.cpp
+    row_order.cpp
     simplify.cpp
     source_emitter.cpp
+    source_text.cpp
     widen.cpp)

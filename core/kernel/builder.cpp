@@ -274,6 +274,11 @@ std::int64_t Builder::allocateScratch(std::int64_t count)
     return std::exchange(kernel_.scratchSize, kernel_.scratchSize + count);
 }
 
+std::int64_t Builder::allocateFarScratch(std::int64_t count)
+{
+    return kernel_.team == 1 ? allocateScratch(count) : -(kernel_.farScratchSize += count);
+}
+
 Value Builder::loadScratch(Value index, std::int64_t offset)
 {
     require(kernel_[index].uniform && typeOf(index) == Type::I32, "scratch is read at a uniform i32 index");
@@ -397,6 +402,29 @@ std::vector<Value> Builder::loop(Value count, const std::vector<Value>& initial,
 void Builder::repeat(Value count, const std::function<void(Value)>& body)
 {
     loop(count, {}, [&](Value index, const std::vector<Value>&) {
+        body(index);
+        return Iteration{};
+    });
+}
+
+std::vector<Value> Builder::share(Value count, const std::vector<Value>& initial,
+                                  const std::vector<Folding>& foldings, const LoopBody& body)
+{
+    require(!std::exchange(sharing_, true), "a shared loop holds no other");
+    require(foldings.size() == initial.size(), "each value of a shared loop has a folding");
+    std::vector<Value> state = loop(count, initial, body);
+    sharing_ = false;
+    if (kernel_.team > 1) {
+        kernel_.instructions.back().offset = 1;
+        for (std::size_t k = 0; k < state.size(); ++k)
+            kernel_.instructions[state[k].id].offset = static_cast<std::int64_t>(foldings[k]);
+    }
+    return state;
+}
+
+void Builder::share(Value count, const std::function<void(Value)>& body)
+{
+    share(count, {}, {}, [&](Value index, const std::vector<Value>&) {
         body(index);
         return Iteration{};
     });

@@ -21,6 +21,10 @@ class Builder {
 public:
     explicit Builder(Type scratchType = Type::F64);
 
+    /// Sets Kernel::team, a power of two, before any loop is shared. Such a kernel is for a GPU.
+    void formTeam(int threads) { kernel_.team = threads; }
+    int team() const { return kernel_.team; }
+
     // Arguments are passed in the order of these calls; tables take none.
     BufferId input(std::string name, Type type, int rowWidth = 0);
     BufferId output(std::string name, Type type, int rowWidth = 0);
@@ -62,6 +66,9 @@ public:
     /// Reserves scratch elements for each work item and returns the offset of the first.
     std::int64_t allocateScratch(std::int64_t count);
 
+    /// The same for what is large and seldom used. Each access must have its `offset` within the area.
+    std::int64_t allocateFarScratch(std::int64_t count);
+
     /// The index must be uniform. Scratch accesses stay where they are put, so a caller can plan registers.
     Value loadScratch(Value index, std::int64_t offset = 0);
     void storeScratch(Value index, std::int64_t offset, Value value);
@@ -88,6 +95,13 @@ public:
 
     /// A loop without state.
     void repeat(Value count, const std::function<void(Value index)>& body);
+
+    /// A loop whose rounds a team may divide. No round reads or writes what another writes, and none holds
+    /// another such loop. Each value of the state takes in terms by its Folding, and starts neutral or, for a
+    /// minimum or a maximum, at any value.
+    std::vector<Value> share(Value count, const std::vector<Value>& initial,
+                             const std::vector<Folding>& foldings, const LoopBody& body);
+    void share(Value count, const std::function<void(Value index)>& body);
 
     /// The selector must be a uniform i32 below `cases`.
     void switchOn(Value selector, int cases, const std::function<void(int)>& body);
@@ -164,6 +178,7 @@ private:
     std::size_t labels_ = 0;
     int regionCount_ = 0;
     int controlDepth_ = 0;
+    bool sharing_ = false;
     std::unordered_map<Key, Known, KeyHash> known_;
 };
 

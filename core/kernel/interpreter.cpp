@@ -19,11 +19,14 @@ public:
     void runItem(std::int64_t item)
     {
         item_ = item;
-        scratch_.assign(kernel_.scratchSize, {.real = std::numeric_limits<double>::quiet_NaN()});
+        scratch_.assign(kernel_.farScratchSize + kernel_.scratchSize,
+                        {.real = std::numeric_limits<double>::quiet_NaN()});
         run(kernel_.body);
     }
 
 private:
+    Cell& slot(std::int64_t offset) { return scratch_.at(kernel_.farScratchSize + offset); }
+
     void run(const Region& region)
     {
         for (auto value = region.begin(); value != region.end() && leaving_ == 0; ++value)
@@ -56,10 +59,10 @@ private:
         case Op::StoreScratchRow:
             for (int k = 0; k < width(); ++k)
                 writeCell(i.type, buffer(), item_ * width() + k,
-                          i.op == Op::StoreRow ? operand(k) : scratch_.at(i.offset + k));
+                          i.op == Op::StoreRow ? operand(k) : slot(i.offset + k));
             break;
-        case Op::ScratchLoad: result = scratch_.at(operand(0).integer + i.offset); break;
-        case Op::ScratchStore: scratch_.at(operand(0).integer + i.offset) = operand(1); break;
+        case Op::ScratchLoad: result = slot(operand(0).integer + i.offset); break;
+        case Op::ScratchStore: slot(operand(0).integer + i.offset) = operand(1); break;
         case Op::Variable: result = operand(0); break;
         case Op::Loop: loop(i); break;
         case Op::Switch: run(i.regions.at(operand(0).integer)); break;

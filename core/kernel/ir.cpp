@@ -32,7 +32,8 @@ std::string Kernel::serialize() const
         for (const Value value : values)
             put(value.id);
     };
-    put(serial, widthParameter, scratchType, scratchSize, parameters.size(), instructions.size());
+    put(serial, widthParameter, scratchType, scratchSize, team, farScratchSize, parameters.size(),
+        instructions.size());
     for (const Parameter& p : parameters)
         put(p.kind, p.type, p.rowWidth);
     for (const Instruction& i : instructions) {

@@ -37,7 +37,7 @@ enum class Op : std::uint8_t {
 
     Variable, // carried by the Loop that follows; starts as operand 0, and afterwards holds its last value
     Index,    // counts a Loop from 0; first in its region
-    Loop,     // operands: count, keep going, then each Variable and its next value
+    Loop,     // operands: count, keep going, then each Variable and its next value. See isShared()
     Switch,   // runs the region that operand 0 picks
     Scope,    // runs its one region
 
@@ -167,6 +167,13 @@ struct Instruction {
     std::vector<Region> regions{};
 };
 
+/// Whether the threads of a team divide this Loop's rounds between them. Each thread then carries its own
+/// Variables, which are joined at the end by the Folding in their offsets.
+inline bool isShared(const Instruction& i)
+{
+    return i.op == Op::Loop && i.offset != 0;
+}
+
 struct Parameter {
     enum class Kind : std::uint8_t {
         Input,
@@ -195,6 +202,11 @@ struct Kernel {
     bool serial = false;
     Type scratchType = Type::F64;
     std::int64_t scratchSize = 0; // elements for each work item
+
+    /// The threads of a GPU that run one item together. They share its scratch and its shared loops, and each
+    /// does all the rest. One thread alone gives the same result, but for the order of a Folding.
+    int team = 1;
+    std::int64_t farScratchSize = 0; // at negative offsets, which a team keeps out of shared memory
 
     const Instruction& operator[](Value value) const { return instructions[value.id]; }
 

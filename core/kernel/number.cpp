@@ -7,20 +7,37 @@ void Numbers::repeat(Number count, const std::function<void(Number)>& body) cons
     b_.repeat(count, [&](Value k) { body(of(k)); });
 }
 
+Numbers::List Numbers::listOf(const std::vector<Value>& values) const
+{
+    List list;
+    for (const Value value : values)
+        list.push_back(of(value));
+    return list;
+}
+
+Builder::LoopBody Numbers::roundOf(const std::function<List(Number, const List&)>& body) const
+{
+    return [this, &body](Value k, const std::vector<Value>& state) {
+        const List next = body(of(k), listOf(state));
+        return Builder::Iteration{{next.begin(), next.end()}};
+    };
+}
+
 Numbers::List Numbers::fold(Number count, const List& initial,
                             const std::function<List(Number, const List&)>& body) const
 {
-    const auto listOf = [&](const std::vector<Value>& values) {
-        List list;
-        for (const Value value : values)
-            list.push_back(of(value));
-        return list;
-    };
-    return listOf(
-        b_.loop(count, {initial.begin(), initial.end()}, [&](Value k, const std::vector<Value>& state) {
-            const List next = body(of(k), listOf(state));
-            return Builder::Iteration{{next.begin(), next.end()}};
-        }));
+    return listOf(b_.loop(count, {initial.begin(), initial.end()}, roundOf(body)));
+}
+
+void Numbers::share(Number count, const std::function<void(Number)>& body) const
+{
+    b_.share(count, [&](Value k) { body(of(k)); });
+}
+
+Numbers::List Numbers::share(Number count, const List& initial, const std::vector<Folding>& foldings,
+                             const std::function<List(Number, const List&)>& body) const
+{
+    return listOf(b_.share(count, {initial.begin(), initial.end()}, foldings, roundOf(body)));
 }
 
 void Numbers::ifAny(Number condition, const std::function<void()>& body) const
@@ -30,6 +47,8 @@ void Numbers::ifAny(Number condition, const std::function<void()>& body) const
 
 void Numbers::each(std::int64_t size, const std::function<void(Number, std::int64_t)>& body) const
 {
+    if (b_.team() > 1)
+        return share(index(size), [&](Number at) { body(at, 0); });
     constexpr std::int64_t together = 4;
     const std::int64_t rounds = size > 2 * together ? size / together : 0;
     if (rounds > 0)

@@ -69,11 +69,19 @@ public:
     /// Runs the body if the condition holds, and perhaps if it holds only for another work item.
     void ifAny(Number condition, const std::function<void()>& body) const;
 
-    /// Calls body(at, more) so that at + more takes each value below `size`. A few share each round of a
-    /// loop.
+    /// As Builder::share().
+    void share(Number count, const std::function<void(Number index)>& body) const;
+    List share(Number count, const List& initial, const std::vector<Folding>& foldings,
+               const std::function<List(Number index, const List&)>& body) const;
+
+    /// Calls body(at, more) so that at + more takes each value below `size`, in any order. A team divides
+    /// them, and a lone thread takes a few in each round of a loop.
     void each(std::int64_t size, const std::function<void(Number at, std::int64_t more)>& body) const;
 
 private:
+    List listOf(const std::vector<Value>& values) const;
+    Builder::LoopBody roundOf(const std::function<List(Number, const List&)>& body) const;
+
     Builder& b_;
     Type real_;
 };

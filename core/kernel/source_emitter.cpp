@@ -1,199 +1,116 @@
 #include "core/kernel/source_emitter.h"
 
-#include <fmt/format.h>
+#include "core/kernel/row_order.h"
+#include "core/kernel/source_text.h"
 
 #include <algorithm>
-#include <array>
-#include <cmath>
 #include <limits>
+#include <set>
 
 namespace tessera::kernel {
 namespace {
 
-// Everything in which the two dialects differ.
-struct Spelling {
-    std::string_view preamble;
-    std::string_view enableF64;
-    std::string_view entry; // {} is the group size
-    std::string_view global;
-    std::string_view shared;
-    std::string_view table;
-    std::string_view noAlias;
-    std::string_view i64;
-    std::string_view u64;
-    std::string_view lane;
-    std::string_view group;
-    std::string_view barrier;
-    std::array<std::string_view, 4> reinterpretAs; // i32, i64, f32, f64
-};
-
-constexpr Spelling cuda{
-    .preamble = "// CUDA C++. Compile with --fmad=false: every fused multiply-add is written out.\n",
-    .enableF64 = "",
-    .entry = "extern \"C\" __global__ void __launch_bounds__({})",
-    .global = "",
-    .shared = "__shared__",
-    .table = "__device__ const",
-    .noAlias = "__restrict__",
-    .i64 = "long long",
-    .u64 = "unsigned long long",
-    .lane = "threadIdx.x",
-    .group = "blockIdx.x",
-    .barrier = "__syncthreads();",
-    .reinterpretAs = {"__float_as_int", "__double_as_longlong", "__int_as_float", "__longlong_as_double"},
-};
-
-constexpr Spelling openCl{
-    .preamble = "// OpenCL C.\n#pragma OPENCL FP_CONTRACT OFF\n",
-    .enableF64 = "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n",
-    .entry = "__kernel __attribute__((reqd_work_group_size({}, 1, 1))) void",
-    .global = "__global ",
-    .shared = "__local",
-    .table = "__constant",
-    .noAlias = "restrict",
-    .i64 = "long",
-    .u64 = "ulong",
-    .lane = "get_local_id(0)",
-    .group = "get_group_id(0)",
-    .barrier = "barrier(CLK_LOCAL_MEM_FENCE);",
-    .reinterpretAs = {"as_int", "as_long", "as_float", "as_double"},
-};
-
-const Spelling& spellingOf(Dialect dialect)
+// The types of the values that a team joins, each of which needs an array in shared memory.
+std::set<Type> foldedTypes(const Kernel& kernel)
 {
-    return dialect == Dialect::Cuda ? cuda : openCl;
+    std::set<Type> types;
+    for (const Instruction& i : kernel.instructions)
+        for (std::size_t k = 2; isShared(i) && k < i.operands.size(); k += 2)
+            types.insert(kernel[i.operands[k]].type);
+    return types;
 }
 
-std::string_view typeName(Type type, const Spelling& spelling)
-{
-    const std::string_view names[] = {"bool", "int", spelling.i64, "float", "double"};
-    return names[static_cast<int>(type)];
-}
-
-std::string realLiteral(Type type, double x)
-{
-    const char* suffix = type == Type::F32 ? "f" : "";
-    if (!std::isfinite(x))
-        return fmt::format("({1}.0{0} / 0.0{0})", suffix, std::isnan(x) ? 0 : x > 0 ? 1 : -1);
-    std::string text = type == Type::F32 ? fmt::format("{}", static_cast<float>(x)) : fmt::format("{}", x);
-    if (text.find_first_of(".e") == std::string::npos)
-        text += ".0";
-    return text + suffix;
-}
-
-// A parameter's name is the caller's text, so only harmless characters of it reach the source.
-std::string parameterName(const Kernel& kernel, int index)
-{
-    std::string name = kernel.parameters[index].name.substr(0, 32);
-    std::erase_if(name, [](char c) { return !((c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z')); });
-    return fmt::format("p{}_{}", index, name);
-}
-
-class Emitter {
+class Emitter : SourceText {
 public:
     Emitter(const Kernel& kernel, Dialect dialect, Grouping grouping)
-        : kernel_(kernel), spelling_(spellingOf(dialect)), groupSize_(grouping.size),
-          stageRows_(grouping.stageRows)
+        : SourceText(kernel, dialect), kernel_(kernel), footprint_(kernel, grouping),
+          groupSize_(footprint_.threads), isTeam_(kernel.team > 1), stageRows_(grouping.stageRows && !isTeam_)
     {
     }
 
-    std::string run(const std::string& name)
+    std::string run(const std::string& entry)
     {
-        text_ = spelling_.preamble;
+        append(spelling().preamble);
         if (kernel_.uses(Type::F64))
-            text_ += spelling_.enableF64;
-        line("// Runs items first to end, one for each thread, in groups of {}.", groupSize_);
-        line("// Scratch holds {} elements for each thread launched.", kernel_.scratchSize);
-        signature(name);
+            append(spelling().enableF64);
+        line("// Runs items first to end, one for each {}, in groups of {} threads.",
+             isTeam_ ? "group" : "thread", groupSize_);
+        line("// Scratch holds {} bytes for each group launched.", footprint_.scratchBytes);
+        signature(entry);
         open("");
-        prologue();
-        emit(kernel_.body);
+        line("const int lane = (int){};", spelling().lane);
+        line("const {0} group = ({0}){1};", spelling().i64, spelling().group);
+        isTeam_ ? beginTeam() : beginItem();
+        if (const Value row = stageRows_ ? longRowOf(kernel_, tileColumns) : Value())
+            streamRow(row);
+        else
+            emit(kernel_.body);
         close();
-        return std::move(text_);
+        return take();
     }
 
 private:
     // Columns staged at a time. A tile's rows are one longer, so that lanes use different banks.
     static constexpr int tileColumns = 32;
 
-    template <class... Arguments>
-    void line(fmt::format_string<Arguments...> format, Arguments&&... arguments)
-    {
-        text_.append(4 * indent_, ' ');
-        text_ += fmt::format(format, std::forward<Arguments>(arguments)...) + "\n";
-    }
-
-    void open(const std::string& head)
-    {
-        line("{}{{", head.empty() ? "" : head + " ");
-        ++indent_;
-    }
-
-    void close()
-    {
-        --indent_;
-        line("}}");
-    }
-
-    std::string_view type(Type t) const { return typeName(t, spelling_); }
-
-    std::string name(Value value) const
-    {
-        const Instruction& i = kernel_[value];
-        if (i.op != Op::Constant)
-            return fmt::format("v{}", value.id);
-        if (i.type == Type::Bool)
-            return i.constant.integer ? "true" : "false";
-        if (i.type == Type::I64)
-            return fmt::format("({})0x{:x}", spelling_.i64, static_cast<std::uint64_t>(i.constant.integer));
-        const std::string text =
-            isReal(i.type) ? realLiteral(i.type, i.constant.real) : std::to_string(i.constant.integer);
-        return text.front() == '-' ? "(" + text + ")" : text;
-    }
-
     bool isStaged(const Parameter& p) const { return stageRows_ && p.rowWidth > 1; }
 
-    void signature(const std::string& name)
+    void signature(const std::string& entry)
     {
-        line("{} {}(", fmt::format(fmt::runtime(spelling_.entry), groupSize_), name);
-        text_ += fmt::format("    const {0} first,\n    const {0} end,\n    {1}{2}* {3} scratch",
-                             spelling_.i64, spelling_.global,
-                             type(kernel_.scratchSize ? kernel_.scratchType : Type::F32), spelling_.noAlias);
+        // The threads of a team wait for each other often, and other teams fill those gaps.
+        const int resident = isTeam_ ? std::clamp(512 / groupSize_, 2, 16) : 1;
+        line("{} {}(", fmt::format(fmt::runtime(spelling().entry), groupSize_, resident), entry);
+        append(fmt::format("    const {0} first,\n    const {0} end,\n    {1}{2}* {3} scratch",
+                           spelling().i64, spelling().global,
+                           type(footprint_.scratchBytes ? kernel_.scratchType : Type::F32),
+                           isTeam_ ? "" : spelling().noAlias));
         for (int k = 0; k < std::ssize(kernel_.parameters); ++k) {
             const Parameter& p = kernel_.parameters[k];
             if (p.kind == Parameter::Kind::Scalar)
-                text_ += fmt::format(",\n    const {} {}", type(p.type), parameterName(kernel_, k));
+                append(fmt::format(",\n    const {} {}", type(p.type), parameter(k)));
             else
-                text_ += fmt::format(",\n    {}{}{}* {} {}", spelling_.global,
-                                     p.kind == Parameter::Kind::Output ? "" : "const ",
-                                     p.type == Type::Bool ? "unsigned char" : type(p.type), spelling_.noAlias,
-                                     parameterName(kernel_, k));
+                append(fmt::format(",\n    {}{}{}* {} {}", spelling().global,
+                                   p.kind == Parameter::Kind::Output ? "" : "const ",
+                                   p.type == Type::Bool ? "unsigned char" : type(p.type), spelling().noAlias,
+                                   parameter(k)));
         }
-        text_ += ")\n";
+        append(")\n");
     }
 
-    void prologue()
+    void beginItem()
     {
         for (const Type t : {Type::I32, Type::I64, Type::F32, Type::F64}) {
             const auto staged = [&](const Parameter& p) {
                 return p.kind == Parameter::Kind::Output && p.type == t && isStaged(p);
             };
             if (std::any_of(kernel_.parameters.begin(), kernel_.parameters.end(), staged))
-                line("{} {} tile_{}[{}];", spelling_.shared, type(t), nameOf(t),
+                line("{} {} tile_{}[{}];", spelling().shared, type(t), nameOf(t),
                      groupSize_ * (tileColumns + 1));
         }
-        line("const int lane = (int){};", spelling_.lane);
-        line("const {0} group = ({0}){1};", spelling_.i64, spelling_.group);
-        line("const {} base = first + group * {};", spelling_.i64, groupSize_);
+        line("const {} base = first + group * {};", spelling().i64, groupSize_);
         line("if (base >= end) return;");
         if (kernel_.serial)
             line("if (lane > 0) return;");
         line("const int rows = end - base < {0} ? (int)(end - base) : {0};", groupSize_);
         line("// Spare threads repeat the last item, so that all reach each barrier.");
-        line("const {} item = base + (lane < rows ? lane : rows - 1);", spelling_.i64);
+        line("const {} item = base + (lane < rows ? lane : rows - 1);", spelling().i64);
         if (kernel_.scratchSize)
-            line("{}{}* const slots = scratch + group * {} + lane;", spelling_.global,
+            line("{}{}* const slots = scratch + group * {} + lane;", spelling().global,
                  type(kernel_.scratchType), kernel_.scratchSize * groupSize_);
+    }
+
+    void beginTeam()
+    {
+        const std::string_view real = type(kernel_.scratchType);
+        for (const Type t : foldedTypes(kernel_))
+            line("{} {} fold_{}[{}];", spelling().shared, type(t), nameOf(t), groupSize_);
+        if (footprint_.sharedBytes > 0)
+            line("{}", fmt::format(fmt::runtime(spelling().largeShared), real, kernel_.scratchSize));
+        line("const {} item = first + group;", spelling().i64);
+        line("if (item >= end) return;");
+        if (footprint_.scratchBytes > 0)
+            line("{}{}* const far = scratch + group * {} + {};", spelling().global, real,
+                 footprint_.scratchBytes / sizeOf(kernel_.scratchType), kernel_.farScratchSize);
     }
 
     void emit(const Region& region)
@@ -202,23 +119,23 @@ private:
             emit(value, kernel_[value]);
     }
 
-    std::string index(const Instruction& i) const
-    {
-        return name(i.operands[0]) + (i.offset ? fmt::format(" + {}", i.offset) : "");
-    }
-
     // The offset stands apart so that it becomes part of the address mode.
-    std::string slot(const Instruction& i) const
+    std::string slot(const std::string& at, std::int64_t offset) const
     {
-        return fmt::format("(slots + {} * {})[{}]", name(i.operands[0]), stride(), i.offset * groupSize_);
+        if (isTeam_)
+            return fmt::format("({} + {})[{}]", offset < 0 || footprint_.sharedBytes == 0 ? "far" : "slots",
+                               at, offset);
+        // From one of an item's slots to the next is an int, which costs a GPU less, unless that could
+        // overflow.
+        const bool wide = kernel_.scratchSize * groupSize_ > std::numeric_limits<int>::max();
+        return fmt::format("(slots + {} * {}{})[{}]", at, wide ? fmt::format("({})", spelling().i64) : "",
+                           groupSize_, offset * groupSize_);
     }
 
-    // From one of an item's slots to the next. It is an int, which costs a GPU less, unless that could
-    // overflow.
-    std::string stride() const
+    // Which threads store a value that is not part of a shared loop.
+    std::string_view owner() const
     {
-        const bool wide = kernel_.scratchSize * groupSize_ > std::numeric_limits<int>::max();
-        return wide ? fmt::format("({}){}", spelling_.i64, groupSize_) : std::to_string(groupSize_);
+        return !isTeam_ ? "if (lane < rows) " : sharing_ ? "" : "if (lane == 0) ";
     }
 
     void emit(Value value, const Instruction& i)
@@ -226,22 +143,30 @@ private:
         switch (i.op) {
         case Op::Index: return;
         case Op::Store:
-            return line("if (lane < rows) {}[{}] = {};", parameterName(kernel_, i.parameter), index(i),
-                        name(i.operands[1]));
+            return line("{}{}[{}] = {};", owner(), parameter(i.parameter), index(i), name(i.operands[1]));
         case Op::StoreRow:
         case Op::StoreScratchRow:
             return isStaged(kernel_.parameters[i.parameter]) ? stageRow(i) : storeRow(i);
         case Op::StoreParts:
             for (const int part : {0, 1})
-                line("if (lane < rows) {}[2 * {} + {}] = {};", parameterName(kernel_, i.parameter), index(i),
-                     part, name(i.operands[1 + part]));
+                line("{}{}[2 * {} + {}] = {};", owner(), parameter(i.parameter), index(i), part,
+                     name(i.operands[1 + part]));
             return;
-        case Op::ScratchStore: return line("{} = {};", slot(i), name(i.operands[1]));
+        case Op::ScratchLoad:
+            beforeReading();
+            return line("const {} {} = {};", type(i.type), name(value), slot(name(i.operands[0]), i.offset));
+        case Op::ScratchStore:
+            beforeWriting();
+            return line("{}{} = {};", isTeam_ ? owner() : "", slot(name(i.operands[0]), i.offset),
+                        name(i.operands[1]));
         case Op::Variable: return line("{} {} = {};", type(i.type), name(value), name(i.operands[0]));
-        case Op::Loop: return loop(value, i);
+        case Op::Loop: return isShared(i) ? sharedLoop(i) : loop(value, i);
         case Op::Local: return line("{} {} = 0;", type(i.type), name(value));
         case Op::Set: return line("{} = {};", name(i.operands[0]), name(i.operands[1]));
-        case Op::Fold: return line("{} = {};", name(i.operands[0]), folding(i));
+        case Op::Fold:
+            return line(
+                "{} = {};", name(i.operands[0]),
+                folded(static_cast<Folding>(i.offset), i.type, name(i.operands[0]), name(i.operands[1])));
         case Op::Write: return line("{} = {};", place(i), name(i.operands[2]));
         case Op::Leave:
             return line("if ({}) goto after{};", name(i.operands[0]), labels_.rbegin()[i.offset].id);
@@ -255,178 +180,246 @@ private:
             return line("after{}:;", value.id);
         case Op::Each:
         case Op::Spread:
-            open(fmt::format("for ({0} {1} = 0; {1} < {2}; ++{1})", spelling_.i64, name(i.regions[0].front()),
-                             name(i.operands[0])));
+            open(fmt::format("for ({0} {1} = 0; {1} < {2}; ++{1})", spelling().i64,
+                             name(i.regions[0].front()), name(i.operands[0])));
             emit(i.regions[0]);
             return close();
         case Op::Scope: return emit(i.regions[0]);
-        case Op::Switch:
-            open("switch (" + name(i.operands[0]) + ")");
-            for (std::size_t k = 0; k < i.regions.size(); ++k) {
-                open(fmt::format("case {}:", k));
-                emit(i.regions[k]);
-                line("break;");
-                close();
-            }
-            return close();
+        case Op::Switch: return branch(i);
         default: return line("const {} {} = {};", type(i.type), name(value), expression(i));
         }
     }
 
-    // Signed overflow is undefined in C, and wraps around in the IR.
-    std::string wrapping(const Instruction& i, const std::string& a, std::string_view sign,
-                         const std::string& b) const
+    void branch(const Instruction& i)
     {
-        if (isReal(i.type))
-            return fmt::format("{} {} {}", a, sign, b);
-        return fmt::format("({0})(({1}){2} {3} ({1}){4})", type(i.type),
-                           i.type == Type::I32 ? "unsigned" : spelling_.u64, a, sign, b);
-    }
-
-    std::string expression(const Instruction& i) const
-    {
-        std::vector<std::string> x;
-        x.reserve(i.operands.size());
-        for (const Value operand : i.operands)
-            x.push_back(name(operand));
-        switch (i.op) {
-        case Op::Item: return "item";
-        case Op::Row: return fmt::format("item < {0} ? 0 : item / {0}", x[0]);
-        case Op::Column: return fmt::format("item - {} * {}", x[1], x[0]);
-        case Op::Scalar: return parameterName(kernel_, i.parameter);
-        case Op::Load: return fmt::format("{}[{}]", parameterName(kernel_, i.parameter), index(i));
-        case Op::LoadRow:
-            return fmt::format("{}[item * {} + {}]", parameterName(kernel_, i.parameter),
-                               kernel_.parameters[i.parameter].rowWidth, x[0]);
-        case Op::LoadPart: return fmt::format("{}[2 * {}]", parameterName(kernel_, i.parameter), index(i));
-        case Op::Get: return x[0];
-        case Op::Read: return place(i);
-        case Op::Poll: return "false";
-        case Op::ScratchLoad: return slot(i);
-        case Op::Add: return wrapping(i, x[0], "+", x[1]);
-        case Op::Sub: return wrapping(i, x[0], "-", x[1]);
-        case Op::Mul: return wrapping(i, x[0], "*", x[1]);
-        case Op::Quotient:
-        case Op::Div: return x[0] + " / " + x[1];
-        case Op::Neg: return isReal(i.type) ? "-" + x[0] : wrapping(i, "0", "-", x[0]);
-        case Op::Less: return x[0] + " < " + x[1];
-        case Op::LessEqual: return x[0] + " <= " + x[1];
-        case Op::Equal: return x[0] + " == " + x[1];
-        case Op::And: return x[0] + " & " + x[1];
-        case Op::Or: return x[0] + " | " + x[1];
-        case Op::Xor: return x[0] + " ^ " + x[1];
-        case Op::Not: return (i.type == Type::Bool ? "!" : "~") + x[0];
-        case Op::ShiftLeft: return wrapping(i, x[0], "<<", x[1]);
-        case Op::ShiftRight: return wrapping(i, x[0], ">>", x[1]);
-        case Op::Any: return x[0];
-        case Op::Reinterpret:
-            return fmt::format("{}({})", spelling_.reinterpretAs.at(static_cast<int>(i.type) - 1), x[0]);
-        case Op::Select: return x[0] + " ? " + x[1] + " : " + x[2];
-        case Op::Convert: return fmt::format("({}){}", type(i.type), x[0]);
-        default:
-            return fmt::format("{}({})", i.op == Op::Fma ? "fma" : functionName(i.op), fmt::join(x, ", "));
+        const bool writes = beforeControl(i);
+        open("switch (" + name(i.operands[0]) + ")");
+        for (std::size_t k = 0; k < i.regions.size(); ++k) {
+            open(fmt::format("case {}:", k));
+            emit(i.regions[k]);
+            if (writes)
+                settle();
+            line("break;");
+            close();
         }
+        close();
     }
 
-    std::string place(const Instruction& i) const
+    void advance(const Instruction& loop)
     {
-        return fmt::format("{}[{} + {} * {}]", parameterName(kernel_, i.parameter), name(i.operands[0]),
-                           name(i.operands[1]), i.offset);
-    }
-
-    std::string folding(const Instruction& i) const
-    {
-        const std::string sofar = name(i.operands[0]);
-        const std::string x = name(i.operands[1]);
-        const auto kind = static_cast<Folding>(i.offset);
-        if (kind == Folding::Sum || kind == Folding::Product)
-            return wrapping(i, sofar, kind == Folding::Sum ? "+" : "*", x);
-        return fmt::format("{0} {2} {1} || {0} != {0} ? {0} : {1}", x, sofar,
-                           kind == Folding::Minimum ? '<' : '>');
+        for (std::size_t k = 2; k < loop.operands.size(); k += 2)
+            line("const {} next_{} = {};", type(kernel_[loop.operands[k]].type), name(loop.operands[k]),
+                 name(loop.operands[k + 1]));
+        for (std::size_t k = 2; k < loop.operands.size(); k += 2)
+            line("{0} = next_{0};", name(loop.operands[k]));
     }
 
     void loop(Value value, const Instruction& i)
     {
+        const bool writes = beforeControl(i);
         open(fmt::format("for (int {0} = 0; {0} < {1}; ++{0})", name(i.regions[0].front()),
                          name(i.operands[0])));
         emit(i.regions[0]);
+        if (writes)
+            settle();
         const bool conditional = name(i.operands[1]) != "true";
         if (conditional)
             line("const bool going{} = {};", value.id, name(i.operands[1]));
-        for (std::size_t k = 2; k < i.operands.size(); k += 2)
-            line("const {} next_{} = {};", type(kernel_[i.operands[k]].type), name(i.operands[k]),
-                 name(i.operands[k + 1]));
-        for (std::size_t k = 2; k < i.operands.size(); k += 2)
-            line("{0} = next_{0};", name(i.operands[k]));
+        advance(i);
         if (conditional)
             line("if (!going{}) break;", value.id);
         close();
     }
 
+    void sharedLoop(const Instruction& i)
+    {
+        settle();
+        open(fmt::format("for (int {0} = lane; {0} < {1}; {0} += {2})", name(i.regions[0].front()),
+                         name(i.operands[0]), groupSize_));
+        sharing_ = true;
+        emit(i.regions[0]);
+        sharing_ = false;
+        advance(i);
+        close();
+        unsettled_ = {.read = true, .written = true};
+        for (std::size_t k = 2; k < i.operands.size(); k += 2)
+            join(i.operands[k]);
+    }
+
+    // By halves, so the order is fixed.
+    void join(Value variable)
+    {
+        const Instruction& i = kernel_[variable];
+        const std::string all = fmt::format("fold_{}", nameOf(i.type));
+        line("{}[lane] = {};", all, name(variable));
+        barrier();
+        open(fmt::format("for (int apart = {}; apart > 0; apart /= 2)", groupSize_ / 2));
+        line("if (lane < apart) {}[lane] = {};", all,
+             folded(static_cast<Folding>(i.offset), i.type, all + "[lane]", all + "[lane + apart]"));
+        barrier();
+        close();
+        line("{} = {}[0];", name(variable), all);
+        barrier();
+    }
+
+    // A team's barriers. Outside shared loops, all its threads read scratch and the first alone writes it.
+
+    void barrier()
+    {
+        line("{}", spelling().barrier);
+        unsettled_ = {};
+    }
+
+    void settle()
+    {
+        if (unsettled_.read || unsettled_.written)
+            barrier();
+    }
+
+    void beforeReading()
+    {
+        if (!isTeam_ || sharing_)
+            return;
+        if (unsettled_.written)
+            barrier();
+        unsettled_.read = true;
+    }
+
+    void beforeWriting()
+    {
+        if (!isTeam_ || sharing_)
+            return;
+        if (unsettled_.read)
+            barrier();
+        unsettled_.written = true;
+    }
+
+    bool writesScratch(const Instruction& i) const
+    {
+        const auto within = [&](const Region& region) {
+            return std::ranges::any_of(region, [&](Value value) { return writesScratch(kernel_[value]); });
+        };
+        return i.op == Op::ScratchStore || isShared(i) || std::ranges::any_of(i.regions, within);
+    }
+
+    // Gives whether each region of a loop or a switch must end settled, as it then begins.
+    bool beforeControl(const Instruction& i)
+    {
+        const bool writes = isTeam_ && !sharing_ && writesScratch(i);
+        writes ? settle() : beforeReading();
+        return writes;
+    }
+
     void storeRow(const Instruction& i)
     {
         const int width = kernel_.parameters[i.parameter].rowWidth;
-        const std::string row = fmt::format("{}[item * {} + ", parameterName(kernel_, i.parameter), width);
-        open("if (lane < rows)");
+        const std::string row = fmt::format("{}[item * {} + ", parameter(i.parameter), width);
         for (std::size_t k = 0; k < i.operands.size(); ++k)
-            line("{}{}] = {};", row, k, name(i.operands[k]));
-        if (i.op == Op::StoreScratchRow)
-            line("for (int k = 0; k < {}; ++k) {}k] = slots[({} + k) * {}];", width, row, i.offset, stride());
-        close();
+            line("{}{}{}] = {};", owner(), row, k, name(i.operands[k]));
+        if (i.op != Op::StoreScratchRow)
+            return;
+        beforeReading();
+        if (isTeam_)
+            line("for (int k = lane; k < {}; k += {}) {}k] = {};", width, groupSize_, row,
+                 slot("k", i.offset));
+        else
+            line("{}for (int k = 0; k < {}; ++k) {}k] = {};", owner(), width, row, slot("k", i.offset));
     }
 
     // Rows pass through shared memory, so that neighbouring threads write neighbouring addresses.
     void stageRow(const Instruction& i)
     {
         const int width = kernel_.parameters[i.parameter].rowWidth;
-        const std::string tile = fmt::format("tile_{}[lane * {} + ", nameOf(i.type), tileColumns + 1);
-        if (i.op == Op::StoreRow) {
-            for (int column = 0; column < width; column += tileColumns) {
-                const int columns = std::min(tileColumns, width - column);
-                for (int k = 0; k < columns; ++k)
-                    line("{}{}] = {};", tile, k, name(i.operands[column + k]));
-                flushTile(i, std::to_string(column), columns, "");
-            }
-        } else {
-            open(fmt::format("for (int column = 0; column < {}; column += {})", width, tileColumns));
-            line("for (int k = 0; k < {} && column + k < {}; ++k)", tileColumns, width);
-            line("    {}k] = slots[({} + column + k) * {}];", tile, i.offset, stride());
-            flushTile(i, "column", tileColumns,
-                      fmt::format("if (column + k % {} < {}) ", tileColumns, width));
-            close();
+        for (int column = 0; column < std::ssize(i.operands); ++column)
+            stageColumn(i, column);
+        if (i.op != Op::StoreScratchRow)
+            return;
+        open(fmt::format("for (int column = 0; column < {}; column += {})", width, tileColumns));
+        line("for (int k = 0; k < {} && column + k < {}; ++k)", tileColumns, width);
+        line("    tile_{}[lane * {} + k] = {};", nameOf(i.type), tileColumns + 1,
+             slot("(column + k)", i.offset));
+        flushTile(i, "column", tileColumns);
+        close();
+    }
+
+    void stageColumn(const Instruction& i, int column)
+    {
+        const int place = column % tileColumns;
+        line("tile_{}[lane * {} + {}] = {};", nameOf(i.type), tileColumns + 1, place,
+             name(i.operands[column]));
+        if (place + 1 == tileColumns || column + 1 == std::ssize(i.operands))
+            flushTile(i, std::to_string(column - place), place + 1);
+    }
+
+    // Each column leaves as soon as it is known, and so frees its registers.
+    void streamRow(Value store)
+    {
+        const Instruction& row = kernel_[store];
+        std::vector<bool> known(kernel_.instructions.size());
+        int column = 0;
+        for (const Value value : orderedByColumns(kernel_, store)) {
+            const auto isKnown = [&](Value x) { return known[x.id] || kernel_[x].op == Op::Constant; };
+            for (; column < std::ssize(row.operands) && isKnown(row.operands[column]); ++column)
+                stageColumn(row, column);
+            if (value != store)
+                emit(value, kernel_[value]);
+            known[value.id] = true;
         }
     }
 
-    void flushTile(const Instruction& i, const std::string& column, int columns, const std::string& guard)
+    void flushTile(const Instruction& i, const std::string& column, int columns)
     {
-        line("{}", spelling_.barrier);
-        line("for (int k = lane; k < rows * {}; k += {})", columns, groupSize_);
-        line("    {0}{1}[(base + k / {2}) * {3} + {4} + k % {2}] = tile_{5}[k / {2} * {6} + k % {2}];", guard,
-             parameterName(kernel_, i.parameter), columns, kernel_.parameters[i.parameter].rowWidth, column,
-             nameOf(i.type), tileColumns + 1);
-        line("{}", spelling_.barrier);
+        const int width = kernel_.parameters[i.parameter].rowWidth;
+        barrier();
+        // With a whole tile's width each thread keeps its column, and its addresses differ by constants.
+        const int across = 2 * columns > tileColumns && groupSize_ >= tileColumns ? tileColumns : columns;
+        const bool even = groupSize_ % across == 0;
+        const std::string place = fmt::format("{} % {}", even ? "lane" : "k", across);
+        const std::string row = even ? fmt::format("(lane / {} + k * {})", across, groupSize_ / across)
+                                     : fmt::format("(k / {})", across);
+        open(even ? fmt::format("for (int k = 0; k < {}; ++k)", across)
+                  : fmt::format("for (int k = lane; k < {}; k += {})", groupSize_ * across, groupSize_));
+        line("if ({0} < rows && {1} < {2} && {3} + {1} < {4})", row, place, columns, column, width);
+        line("    ({0} + base * {1} + {2})[{3} * {1} + {4}] = tile_{5}[{3} * {6} + {4}];",
+             parameter(i.parameter), width, column, row, place, nameOf(i.type), tileColumns + 1);
+        close();
+        barrier();
     }
 
     const Kernel& kernel_;
-    const Spelling& spelling_;
+    Footprint footprint_;
     int groupSize_;
+    bool isTeam_;
     bool stageRows_;
-    int indent_ = 0;
+    bool sharing_ = false; // within a shared loop
+    struct {
+        bool read = false;
+        bool written = false;
+    } unsettled_;               // a team's use of scratch since its last barrier
     std::vector<Value> labels_; // the open blocks
-    std::string text_;
 };
 
 std::string element(Type type, const std::byte* bytes)
 {
     switch (type) {
-    case Type::F64: return realLiteral(type, *reinterpret_cast<const double*>(bytes));
-    case Type::F32: return realLiteral(type, *reinterpret_cast<const float*>(bytes));
+    case Type::F64: return SourceText::realLiteral(type, *reinterpret_cast<const double*>(bytes));
+    case Type::F32: return SourceText::realLiteral(type, *reinterpret_cast<const float*>(bytes));
     case Type::I64: return std::to_string(*reinterpret_cast<const std::int64_t*>(bytes));
     default: return std::to_string(*reinterpret_cast<const std::int32_t*>(bytes));
     }
 }
 
 } // namespace
+
+Footprint::Footprint(const Kernel& kernel, Grouping grouping)
+    : threads(kernel.team > 1 ? kernel.team : grouping.size), items(kernel.team > 1 ? 1 : grouping.size)
+{
+    const std::size_t size = sizeOf(kernel.scratchType);
+    const std::size_t folds = foldedTypes(kernel).size() * threads * sizeof(double);
+    if (kernel.team > 1 && kernel.scratchSize * size + folds <= grouping.sharedBytes)
+        sharedBytes = kernel.scratchSize * size;
+    scratchBytes = (kernel.farScratchSize + kernel.scratchSize) * size * items - sharedBytes;
+}
 
 std::string entryPoint(std::size_t position)
 {
@@ -440,14 +433,14 @@ std::string emitSource(const Kernel& kernel, Dialect dialect, Grouping grouping,
 
 std::string emitTables(const Kernel& kernel, Dialect dialect)
 {
+    const SourceText words(kernel, dialect);
     std::string text;
     for (const Table& table : kernel.tables) {
         if (table.bytes.empty())
             continue;
         const Type type = kernel.parameters[table.parameter].type;
         text += fmt::format("\n// The argument to pass as {2}.\n{0} {1} contents_{2}[] = {{",
-                            spellingOf(dialect).table, typeName(type, spellingOf(dialect)),
-                            parameterName(kernel, table.parameter));
+                            words.spelling().table, words.type(type), words.parameter(table.parameter));
         for (std::size_t k = 0; k < table.bytes.size() / sizeOf(type); ++k)
             text += (k % 4 ? " " : "\n    ") + element(type, &table.bytes[k * sizeOf(type)]) + ",";
         text += "\n};\n";

@@ -11,16 +11,28 @@ constexpr const char* entryPointName = "tessera_kernel";
 /// For a kernel's position in a file of several: entryPointName for the first, then that with _2, and so on.
 std::string entryPoint(std::size_t position);
 
-/// How work items form a CUDA block or an OpenCL work group. The defaults suit a GPU.
+/// How work items form a CUDA block or an OpenCL work group. The defaults suit any GPU.
 struct Grouping {
     int size = 64;
     bool stageRows = true; // through shared memory, which takes barriers; else each item writes its own
+    std::size_t sharedBytes = 32 << 10; // that a group may have
+};
+
+/// What a launch of emitSource()'s kernel takes.
+struct Footprint {
+    Footprint() = default;
+    Footprint(const Kernel& kernel, Grouping grouping);
+
+    int threads = 1;              // in a group
+    int items = 1;                // likewise
+    std::size_t scratchBytes = 0; // of the device's memory, for a group
+    std::size_t sharedBytes = 0;  // that hold a team's scratch, if it fits
 };
 
 /// The kernel as a CUDA C++ or OpenCL C source file.
 ///
-/// The entry point takes (i64 first, i64 end, scratch, parameters...) and runs items `first` to `end`,
-/// one for each thread, in whole groups. Scratch holds Kernel::scratchSize elements for each thread.
+/// The entry point takes (i64 first, i64 end, scratch, parameters...) and runs items `first` to `end`, in
+/// whole groups as the Footprint has them.
 std::string emitSource(const Kernel& kernel, Dialect dialect, Grouping grouping = {},
                        std::size_t position = 0);
 

@@ -27,6 +27,7 @@ public:
                 b_.output(p.name, p.type, p.rowWidth);
         for (const Table& table : kernel_.tables)
             lowParts_[table.parameter] = static_cast<std::int64_t>(table.bytes.size() / sizeof(double) / 2);
+        b_.formTeam(kernel_.team);
         b_.allocateScratch(2 * kernel_.scratchSize); // the high parts keep their places
         translate(kernel_.body);
         Kernel result = std::move(b_).finish();
@@ -134,7 +135,7 @@ private:
     void loop(const Instruction& i)
     {
         const Value count = pairOf(i.operands[0]).high;
-        b_.loop(count, flatten(i, 2), [&](Value index, const std::vector<Value>& state) {
+        const auto body = [&](Value index, const std::vector<Value>& state) {
             values_[i.regions[0].front().id] = {index};
             auto next = state.begin();
             for (std::size_t k = 2; k < i.operands.size(); k += 2) {
@@ -144,7 +145,11 @@ private:
             }
             translate(i.regions[0]);
             return Builder::Iteration{flatten(i, 3), pairOf(i.operands[1]).high};
-        });
+        };
+        if (isShared(i))
+            b_.share(count, flatten(i, 2), {}, body); // which refuses a state, since pairs do not fold
+        else
+            b_.loop(count, flatten(i, 2), body);
     }
 
     const Kernel& kernel_;

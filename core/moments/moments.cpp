@@ -167,8 +167,11 @@ private:
         RowTable sum;
         const Report report = run(job_, batch_, devices_, sum, {progress_.cancelled, advanced});
         report_.timings += report.timings;
-        report_.device = report.device;
-        job_.device = report.device.id; // or `auto` might choose another for the last batch
+        if (!report_.device.gpu)
+            report_.device = report.device;
+        for (const std::string& note : report.deviceNotes)
+            if (std::ranges::count(report_.deviceNotes, note) == 0)
+                report_.deviceNotes.push_back(note);
         sums.resize(sum.columns().size());
         for (std::size_t k = 0; k < sums.size(); ++k)
             sums[k] += static_cast<long double>(sum.at(0, k)) * unit_;
@@ -295,6 +298,7 @@ Moments momentsOf(const mesh::Body& body, const MomentsJob& job, DeviceRegistry&
     describeShape(covariance, measure, moments);
     narrow({measure * std::ranges::max(covariance)}, d, 0);
 
+    moments.report.notes = moments.report.deviceNotes;
     std::vector<std::string>& warnings = moments.report.warnings;
     if (narrow.overflowed)
         warnings.emplace_back("some results overflow f64, and are inf. Use a larger unit of length.");

@@ -1,6 +1,7 @@
 #include "core/script/script.h"
 
 #include "core/array/ops/elementwise.h"
+#include "core/device/offload.h"
 #include "core/script/builtins.h"
 #include "core/script/script_environment.h"
 
@@ -8,11 +9,6 @@
 
 namespace tessera::array {
 namespace {
-
-// A script has no effect but its result, so one that outgrows the CPU can start again on a GPU.
-struct Outgrown {
-    std::shared_ptr<Device> better;
-};
 
 void collectParts(const Value& value, std::vector<int>& place, std::vector<ArrayPart>& parts)
 {
@@ -66,8 +62,10 @@ Outcome run(const Script& script, const std::shared_ptr<Engine>& engine)
         outcome.panels = environment.panels();
         outcome.unusedParameters = environment.unusedParameters();
     }
-    const double seconds = watch.seconds();
     Statistics statistics = engine->statistics();
+    const double seconds = watch.seconds();
+    if (const std::shared_ptr<Device> gpu = engine->offload() ? engine->offload()->lastUsed() : nullptr)
+        outcome.device = gpu->info();
     outcome.steps = std::move(statistics.steps);
     Messages messages = engine->takeMessages();
     outcome.notes = std::move(messages.notes);
@@ -81,26 +79,10 @@ Outcome run(const Script& script, const std::shared_ptr<Engine>& engine)
 Outcome run(const Script& script, DeviceRegistry& devices, const Progress& progress)
 {
     const Stopwatch watch;
-    EngineOptions options{script.threads, script.precision, progress};
-    if (script.device == "auto")
-        options.becameLarge = [&] {
-            if (std::shared_ptr<Device> better = devices.open("auto", {script.precision}); better->info().gpu)
-                throw Outgrown{std::move(better)};
-        };
-    Outcome outcome;
-    try {
-        outcome =
-            run(script, Engine::create(devices.open(script.device, {script.precision, false}), options));
-    } catch (const Outgrown& outgrown) {
-        options.becameLarge = {};
-        try {
-            outcome = run(script, Engine::create(outgrown.better, options));
-        } catch (const DeviceError&) {
-            if (outgrown.better->info().supportsF64) // else a script in f32 may have asked for some f64
-                throw;
-            outcome = run(script, Engine::create(devices.open("cpu"), options));
-        }
-    }
+    const bool automatic = script.device == "auto";
+    Outcome outcome = run(
+        script, Engine::create(devices.open(automatic ? "cpu" : script.device),
+                               {script.threads, script.precision, progress, automatic ? &devices : nullptr}));
     outcome.timings.compile += std::max(0.0, watch.seconds() - outcome.timings.total()); // opening the device
     return outcome;
 }

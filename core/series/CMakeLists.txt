@@ -5,7 +5,9 @@ find_library(GMP_LIBRARY gmp REQUIRED)
 
 target_sources(tessera_core PRIVATE
     bounds.cpp
+    card_pipeline.cpp
     complex_mgf.cpp
+    condenser.cpp
     estimates.cpp
     exact/ball.cpp
     exact/ball_maps.cpp
@@ -38,12 +40,14 @@ target_sources(tessera_core PRIVATE
     routines.cpp
     row_sum.cpp
     runner.cpp
+    row_staging.cpp
     scalars.cpp
     schedule.cpp
     series.cpp
     special_coefficients.cpp
     staged_runner.cpp
     tape.cpp
+    tape_rounds.cpp
     verdict.cpp)
 target_include_directories(tessera_core SYSTEM PRIVATE ${ARB_INCLUDE_DIR})
 target_link_libraries(tessera_core PRIVATE ${ARB_LIBRARY} ${FLINT_LIBRARY} ${GMP_LIBRARY})

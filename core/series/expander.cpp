@@ -250,7 +250,7 @@ Series Expander::selectedByEntry(const Scalar& taken, const Series& a, const Ser
     parts_.store(algebra_.spread(a), degree, first);
     parts_.store(algebra_.spread(b), degree, second);
     const kernel::Value condition = plain_.condition(taken);
-    builder_.repeat(builder_.i32(size), [&](kernel::Value k) {
+    builder_.share(builder_.i32(size), [&](kernel::Value k) {
         const kernel::Value own = builder_.loadScratch(k, first);
         builder_.storeScratch(k, first, builder_.select(condition, own, builder_.loadScratch(k, second)));
     });

@@ -2,6 +2,7 @@
 
 #include "core/base/host.h"
 #include "core/base/text.h"
+#include "core/device/pace.h"
 #include "core/series/flow_kernel.h"
 #include "core/series/monomials.h"
 
@@ -63,9 +64,9 @@ private:
         const std::size_t bytes = count * width_ * sizeof(double);
         if (before_.bytes >= bytes)
             return;
-        before_ = device_.allocate(bytes);
-        after_ = device_.allocate(bytes);
-        host_ = device_.info().sharesHostMemory ? before_.memory : device_.allocateStaging(bytes);
+        before_ = device_.lend(bytes);
+        after_ = device_.lend(bytes);
+        host_ = device_.info().sharesHostMemory ? before_.memory : device_.lendStaging(bytes);
     }
 
     void begin(std::size_t row)
@@ -132,20 +133,35 @@ private:
         state[FlowKernel::Steps] = 0;
     }
 
+    std::int64_t stepsInALaunch(std::size_t count) const
+    {
+        const DeviceInfo& info = device_.info();
+        const auto work = static_cast<double>(written_.work);
+        if (info.gpu) {
+            const double ofAStep =
+                std::max(secondsOnGpu(info.capacity, Type::F64, work * static_cast<double>(count)),
+                         secondsForAnItem(kernel_, work));
+            return static_cast<std::int64_t>(secondsInALaunch(info.capacity) / ofAStep) + 1;
+        }
+        const double operations = (info.interpreted ? 2e6 : 5e8) * threadCount(place_.threads);
+        const std::size_t abreast = info.interpreted ? 1 : 8; // so many take as long as one
+        return static_cast<std::int64_t>(
+            std::max(4.0, operations / (work * static_cast<double>(std::max(count, abreast)))));
+    }
+
     Timings launch(std::size_t count)
     {
         place_.progress.check();
         const DeviceInfo& info = device_.info();
-        const double operations =
-            info.gpu ? 2e10 : (info.interpreted ? 2e6 : 5e8) * threadCount(place_.threads);
-        const std::size_t abreast = info.gpu ? 4096 : info.interpreted ? 1 : 8; // so many take as long as one
-        const double ofAStep = static_cast<double>(written_.work * std::max(count, abreast));
-        const auto steps = static_cast<std::int64_t>(std::max(4.0, operations / ofAStep));
-
+        const std::int64_t steps = stepsInALaunch(count);
+        const auto items = static_cast<std::int64_t>(count);
+        const std::int64_t piece =
+            info.gpu ? itemsInALaunch(info, kernel_, static_cast<double>(written_.work)) : items;
         const std::size_t bytes = info.sharesHostMemory ? 0 : count * width_ * sizeof(double);
         const Argument arguments[] = {before_, after_, steps};
         queue_->upload(before_, host_.get(), bytes);
-        queue_->launch(kernel_, static_cast<std::int64_t>(count), arguments);
+        for (std::int64_t first = 0; first < items; first += piece)
+            queue_->launch(kernel_, first, std::min(items, first + piece), arguments);
         queue_->download(host_.get(), after_, bytes);
         const Timings spent = queue_->finish();
         if (info.sharesHostMemory) {

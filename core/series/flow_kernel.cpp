@@ -44,14 +44,15 @@ Problem withBranches(const Flow& flow)
 
 class FlowWriter {
 public:
-    FlowWriter(const Flow& flow, const Problem& slopes, const CodeBudget& budget, bool unrollAll,
+    FlowWriter(const Flow& flow, const Problem& slopes, const CodeBudget& budget, Layout layout,
                const Progress& progress)
         : flow_(flow), slopes_(slopes), settings_{{.bounded = false}, budget},
-          expander_(slopes, settings_, b_, unrollAll, progress), n_(b_, Type::F64),
+          expander_(slopes, settings_, b_, layout.unrolled, progress), n_(b_, Type::F64),
           each_(seriesSize(slopes.variables, slopes.order)), size_(std::int64_t{each_} * flow.components()),
           aim_(extrapolation::aimedColumn(flow.tolerance)),
           branches_(std::ssize(slopes.results) > flow.components())
     {
+        b_.formTeam(layout.team);
         b_.allocateScratch(FlowKernel::Fields);
         for (const int degree : flow.degrees)
             result_.places.push_back(
@@ -59,13 +60,13 @@ public:
         y_ = b_.allocateScratch(size_);
         for (int k = 0; k < flow.components(); ++k)
             result_.places.push_back(static_cast<int>(y_) + k * each_);
-        firstSlope_ = b_.allocateScratch(size_);
-        result_.width = static_cast<int>(branches_ ? firstSlope_ + size_ : firstSlope_);
+        firstSlope_ = branches_ ? b_.allocateScratch(size_) : b_.allocateFarScratch(size_);
+        result_.width = static_cast<int>(y_ + (branches_ ? 2 : 1) * size_);
         point_ = b_.allocateScratch(size_);
         slope_ = b_.allocateScratch(size_ + 1); // and the branches
-        moves_ = b_.allocateScratch(2 * size_);
-        table_ = b_.allocateScratch((aim_ + 1) * size_);
-        if (std::cmp_greater(table_ + (aim_ + 1) * size_, limits::workingValues))
+        moves_ = b_.allocateFarScratch(2 * size_);
+        table_ = b_.allocateFarScratch((aim_ + 1) * size_);
+        if (std::cmp_greater(y_ + (aim_ + 7) * size_ + 1, limits::workingValues))
             throw LimitError("each flow would hold more than the limit of " +
                                  counted(limits::workingValues, "number"),
                              "Lower the order.");
@@ -77,7 +78,7 @@ public:
         const kernel::BufferId after = b_.output("after", Type::F64, result_.width);
         const kernel::Value steps = b_.scalar("steps", Type::I32);
         tabulate();
-        n_.repeat(n_.index(result_.width), [&](Number k) { n_.set(0, k, n_.of(b_.loadRow(before, k))); });
+        n_.share(n_.index(result_.width), [&](Number k) { n_.set(0, k, n_.of(b_.loadRow(before, k))); });
         const kernel::Value count = b_.select(isActive().apply(kernel::Op::Any), steps, b_.i32(0));
         b_.loop(count, {}, [&](kernel::Value, const std::vector<kernel::Value>&) {
             step();
@@ -303,20 +304,20 @@ private:
         using List = kernel::Numbers::List;
         const double absolute = std::max(flow_.tolerance.absolute, std::numeric_limits<double>::min());
         const Number zero = n_.real(0);
-        const List all =
-            n_.fold(n_.index(components), {zero, zero}, [&](Number component, const List& before) {
-                return n_.fold(n_.index(degrees), before, [&](Number degree, const List& soFar) {
-                    const Number start = n_.of(b_.load(starts_, degree));
-                    const Number count = n_.of(b_.load(starts_, degree, 1)) - start;
-                    const List part = n_.fold(count, {zero, zero, soFar[1]}, [&](Number k, const List& own) {
-                        const Number at = component * each_ + start + k;
-                        const Number d = difference(at);
-                        return List{larger(own[0], abs(d)), larger(own[1], size(at)), fma(d, zero, own[2])};
-                    });
-                    return List{larger(soFar[0], part[0] / (part[1] * relative + absolute)),
-                                fma(part[1], zero, part[2])};
-                });
+        const auto ofAPart = [&](Number which, const List& soFar) {
+            const Number degree = which / n_.index(components);
+            const Number start = n_.of(b_.load(starts_, degree));
+            const Number count = n_.of(b_.load(starts_, degree, 1)) - start;
+            const Number first = (which - degree * components) * each_ + start;
+            const List part = n_.fold(count, {zero, zero, soFar[1]}, [&](Number k, const List& own) {
+                const Number d = difference(first + k);
+                return List{larger(own[0], abs(d)), larger(own[1], size(first + k)), fma(d, zero, own[2])};
             });
+            return List{larger(soFar[0], part[0] / (part[1] * relative + absolute)),
+                        fma(part[1], zero, part[2])};
+        };
+        const List all = n_.share(n_.index(std::int64_t{components} * degrees), {zero, zero},
+                                  {kernel::Folding::Maximum, kernel::Folding::Sum}, ofAPart);
         return all[0] + all[1];
     }
 
@@ -356,11 +357,10 @@ private:
 FlowKernel buildFlowKernel(const Flow& flow, const CodeBudget& budget, const Progress& progress)
 {
     const Problem slopes = withBranches(flow);
-    try {
-        return FlowWriter(flow, slopes, budget, true, progress).run();
-    } catch (const TooLongToUnroll&) {
-        return FlowWriter(flow, slopes, budget, false, progress).run();
-    }
+    FlowKernel written;
+    inBestLayout(slopes, budget, flow.components(), true,
+                 [&](Layout layout) { written = FlowWriter(flow, slopes, budget, layout, progress).run(); });
+    return written;
 }
 
 } // namespace tessera::series

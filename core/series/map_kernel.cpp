@@ -19,7 +19,8 @@ using kernel::Number;
 
 class MapWriter {
 public:
-    MapWriter(const Problem& problem, const PlannerSettings& settings, const Progress& progress)
+    MapWriter(const Problem& problem, const PlannerSettings& settings, Layout layout,
+              const Progress& progress)
         : problem_(problem), inverts_(problem.graph[0].kind == Node::Kind::Inverse),
           inputs_(problem.graph[0].index), outputs_(problem.graph[0].degree), order_(problem.order),
           degrees_(order_ + 1), outerSize_(seriesSize(inputs_, order_)),
@@ -27,6 +28,7 @@ public:
           s_(b_, settings.arithmetic), n_(b_, s_.real()),
           parts_(s_, problem.variables, settings.budget, false, progress), tree_(hornerTree(inputs_, order_))
     {
+        b_.formTeam(layout.team);
     }
 
     Plan run() &&
@@ -42,7 +44,7 @@ public:
         results_ = b_.allocateScratch(plan.width);
         inner_ = inverts_ ? results_ : std::int64_t{outputs_} * outerSize_;
         vouched_ = n_.of(s_.condition(s_.arithmetic().wide ? hasFusedMultiplyAdd(s_) : 1));
-        n_.repeat(n_.index(plan.columns), [&](Number k) { n_.set(0, k, n_.of(b_.loadRow(columns, k))); });
+        n_.share(n_.index(plan.columns), [&](Number k) { n_.set(0, k, n_.of(b_.loadRow(columns, k))); });
 
         const std::int64_t errors = inverts_ ? invert() : compose();
         if (outputs_ > 1 && !s_.arithmetic().wide)
@@ -158,7 +160,7 @@ private:
     std::int64_t cleared(int size)
     {
         const std::int64_t offset = b_.allocateScratch(size);
-        n_.repeat(n_.index(size), [&](Number k) { n_.set(offset, k, n_.real(0)); });
+        n_.share(n_.index(size), [&](Number k) { n_.set(offset, k, n_.real(0)); });
         return offset;
     }
 
@@ -401,9 +403,10 @@ bool isMapProblem(const Problem& problem)
     return first == Node::Kind::Composed || first == Node::Kind::Inverse;
 }
 
-Plan planMapKernel(const Problem& problem, const PlannerSettings& settings, const Progress& progress)
+Plan planMapKernel(const Problem& problem, const PlannerSettings& settings, Layout layout,
+                   const Progress& progress)
 {
-    return MapWriter(problem, settings, progress).run();
+    return MapWriter(problem, settings, layout, progress).run();
 }
 
 } // namespace tessera::series

@@ -20,6 +20,7 @@ inline double singularSensitivity(Type precision)
 }
 
 bool isMapProblem(const Problem& problem);
-Plan planMapKernel(const Problem& problem, const PlannerSettings& settings, const Progress& progress);
+Plan planMapKernel(const Problem& problem, const PlannerSettings& settings, Layout layout,
+                   const Progress& progress);
 
 } // namespace tessera::series

@@ -5,17 +5,19 @@
 #include "core/series/verdict.h"
 
 #include <algorithm>
+#include <bit>
 
 namespace tessera::series {
 namespace {
 
 class Planner {
 public:
-    Planner(const Problem& problem, const PlannerSettings& settings, bool unrollAll, const Progress& progress)
+    Planner(const Problem& problem, const PlannerSettings& settings, Layout layout, const Progress& progress)
         : problem_(problem), settings_(settings), givens_(problem), builder_(settings.arithmetic.real),
-          expander_(problem, settings, builder_, unrollAll, progress), plain_(expander_.numbers().scalars()),
-          parts_(expander_.algebra().parts())
+          expander_(problem, settings, builder_, layout.unrolled, progress),
+          plain_(expander_.numbers().scalars()), parts_(expander_.algebra().parts())
     {
+        builder_.formTeam(layout.team);
         if (const auto width = static_cast<int>(vertexRowWidth(problem.shape, plain_.real())); width > 0)
             vertices_ = builder_.input("vertices", plain_.real(), width);
         if (givens_.end > 0)
@@ -63,7 +65,7 @@ private:
                 expander_.numbers(), node.kind == Node::Kind::Coordinate ? vertices_ : columns_, column));
         const int size = seriesSize(problem_.variables, degree);
         const std::int64_t offset = builder_.allocateScratch(size);
-        builder_.repeat(builder_.i32(size), [&](kernel::Value k) {
+        builder_.share(builder_.i32(size), [&](kernel::Value k) {
             builder_.storeScratch(k, offset,
                                   builder_.loadRow(columns_, builder_.add(k, builder_.i32(column))));
         });
@@ -86,7 +88,7 @@ private:
         const std::int64_t joined = builder_.allocateScratch(plan_.width);
         for (std::int64_t place = joined; const BoundedRow& result : rows) {
             if (isInScratch(result))
-                builder_.repeat(builder_.i32(each), [&](kernel::Value k) {
+                builder_.share(builder_.i32(each), [&](kernel::Value k) {
                     builder_.storeScratch(k, place, builder_.loadScratch(k, result.row.offset));
                 });
             else
@@ -102,7 +104,8 @@ private:
     {
         kernel::Value most;
         for (const BoundedRow& row : rows) {
-            const kernel::Value own = doubtfulDegrees(plain_, row, problem_.variables, problem_.order);
+            const kernel::Value own =
+                doubtfulDegrees(plain_, row, problem_.variables, problem_.order, settings_.budget.warp > 0);
             most = most ? builder_.select(builder_.less(most, own), own, most) : own;
             expander_.requireShortCode();
         }
@@ -123,15 +126,39 @@ private:
 
 } // namespace
 
+void inBestLayout(const Problem& problem, const CodeBudget& budget, int abreast, bool mayUnroll,
+                  const std::function<void(Layout)>& write)
+{
+    try {
+        if (mayUnroll)
+            return write({.unrolled = true});
+    } catch (const TooLongToUnroll&) { // so it goes on the tape
+    }
+    // A level has about as many sums as a part has entries. With few, most of a team would stand idle.
+    constexpr int fewestSums = 20;
+    const int widest = partSize(problem.variables, problem.order);
+    try {
+        if (budget.warp > 0 && widest >= fewestSums) {
+            const auto warps = static_cast<unsigned>(
+                std::min<std::int64_t>(std::int64_t{widest} * abreast / usualWarp, mostWarpsInATeam));
+            return write({.team = budget.warp * static_cast<int>(std::bit_floor(std::max(warps, 1U)))});
+        }
+    } catch (const TooLongForATeam&) { // so each row takes one thread
+    } catch (const LimitError&) {      // likewise, since a team holds more parts at once
+    }
+    write({});
+}
+
 Planned planKernel(const Problem& problem, const PlannerSettings& settings, const Progress& progress)
 {
-    if (isMapProblem(problem))
-        return {planMapKernel(problem, settings, progress)};
-    try {
-        return Planner(problem, settings, true, progress).run();
-    } catch (const TooLongToUnroll&) {
-        return Planner(problem, settings, false, progress).run();
-    }
+    const bool isMap = isMapProblem(problem);
+    Planned planned;
+    inBestLayout(problem, settings.budget, static_cast<int>(problem.results.size()), !isMap,
+                 [&](Layout layout) {
+                     planned = isMap ? Planned{planMapKernel(problem, settings, layout, progress)}
+                                     : Planner(problem, settings, layout, progress).run();
+                 });
+    return planned;
 }
 
 } // namespace tessera::series

@@ -18,6 +18,17 @@ struct Planned {
     bool wantsSpareDegrees = false;
 };
 
+/// How a kernel holds its series.
+struct Layout {
+    bool unrolled = false; // all in registers
+    int team = 1;          // threads for each row
+};
+
+/// Calls `write` with one layout after another, the fastest first, until it does not throw that the kernel is
+/// too long for that. `abreast` series are worked on at a time.
+void inBestLayout(const Problem& problem, const CodeBudget& budget, int abreast, bool mayUnroll,
+                  const std::function<void(Layout)>& write);
+
 /// The kernel that reads a row, expands the problem's results, checks them and writes them.
 Planned planKernel(const Problem& problem, const PlannerSettings& settings, const Progress& progress);
 

@@ -27,14 +27,15 @@ void Repairs::add(const Repairs& later)
         firstHazard = later.firstHazard;
     failed.insert(failed.end(), later.failed.begin(), later.failed.end());
     notFinite.insert(notFinite.end(), later.notFinite.begin(), later.notFinite.end());
+    onHost += later.onHost;
 }
 
 struct Reruns::Rung {
     bool wide = false;
     bool tried = false;
     std::shared_ptr<const Prepared> prepared{};
-    PickedRows batch{};                 // the rows in doubt
-    std::optional<Pipeline> pipeline{}; // absent if the kernel would be past a limit
+    PickedRows batch{};                   // the rows in doubt
+    std::unique_ptr<Pipeline> pipeline{}; // null if the kernel would be past a limit
 };
 
 Prepared::Prepared(Plan planned, Device& device)
@@ -80,8 +81,8 @@ bool Reruns::areWorthKernels() const
     PickedRows sample;
     sample.pickFromWhole(problem_, rows_, picked);
     std::ptrdiff_t doubtful = 0;
-    Pipeline(*device_, plan_, prepared_.kernel, sample.rows(), picked.size(), threads_)
-        .run(0, picked.size(), [&](const Chunk& done) {
+    makePipeline(*device_, plan_, prepared_.kernel, sample.rows(), picked.size(), threads_)
+        ->run(0, picked.size(), [&](const Chunk& done) {
             progress_.check();
             doubtful +=
                 std::count_if(done.status, done.status + done.count, [](int degrees) { return degrees > 0; });
@@ -128,8 +129,8 @@ void Reruns::prepare(Rung& rung)
     device_ = deviceWithF64(device_);
     rung.prepared = prepared_.rerun(rung.wide, *device_, progress_);
     if (rung.prepared)
-        rung.pipeline.emplace(*device_, rung.prepared->plan, rung.prepared->kernel, rung.batch.rows(),
-                              rows_.count, threads_);
+        rung.pipeline = makePipeline(*device_, rung.prepared->plan, rung.prepared->kernel, rung.batch.rows(),
+                                     rows_.count, threads_);
 }
 
 void Reruns::runOnDevice(Rung& rung, const Chunk& chunk, std::vector<Doubt>& doubts, Repairs& repairs)
@@ -160,6 +161,7 @@ void Reruns::runOnDevice(Rung& rung, const Chunk& chunk, std::vector<Doubt>& dou
 void Reruns::runOnHost(const Chunk& chunk, const std::vector<Doubt>& doubts, Repairs& repairs)
 {
     const bool same = isSameForAll(problem_);
+    repairs.onHost += doubts.size();
     if (!workers_) {
         workers_.emplace(same || rows_.count == 1 ? 1 : threads_);
         for (int k = 0; k < workers_->count(); ++k)
@@ -209,7 +211,8 @@ bool Reruns::store(const Chunk& chunk, std::size_t row, std::span<const double> 
     return withRealType(plan_.real, [&]<class Real>(Real) {
         bool finite = true;
         for (std::size_t k = 0; k < results; ++k) {
-            Real* target = static_cast<Real*>(chunk.rows) + (row * results + k) * (plan_.width / results);
+            Real* target =
+                static_cast<Real*>(chunk.rows) + (chunk.placeOf(row) * results + k) * (plan_.width / results);
             std::ranges::copy(coefficients.subspan(k * given, given), target);
             finite &= allFinite(std::span<const Real>(target, given));
         }

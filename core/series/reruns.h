@@ -14,6 +14,7 @@ struct Repairs {
     std::vector<std::size_t> failed{}; // rows that have no series, and whose rows are now NaN
     std::optional<Hazard> firstHazard{};
     std::vector<std::size_t> notFinite{}; // rows whose input or true result is beyond the output's type
+    std::size_t onHost = 0;               // rows that no kernel could settle
 
     /// Takes in those of a later chunk.
     void add(const Repairs& later);

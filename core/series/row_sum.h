@@ -1,7 +1,6 @@
 #pragma once
 
-#include <cstddef>
-#include <vector>
+#include "core/series/pipeline.h"
 
 namespace tessera::series {
 
@@ -13,6 +12,7 @@ public:
     void add(const double* rows, std::size_t count);
     void add(const float* rows, std::size_t count);
 
+    std::size_t width() const { return sums_.size(); }
     double operator[](std::size_t column) const;
 
 private:
@@ -22,5 +22,8 @@ private:
     std::vector<double> sums_;
     std::vector<double> roundings_; // what the sums have lost
 };
+
+/// Adds each row of a chunk to the sum of its group, whether or not the device has condensed them.
+void addChunk(std::span<RowSum> sums, const Chunk& chunk, Type real, const Wanted& wanted);
 
 } // namespace tessera::series

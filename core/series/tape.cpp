@@ -96,12 +96,18 @@ void Tape::markNeeded()
 
 void Tape::findLifetimes()
 {
-    for (int time = 0; time < std::ssize(steps_); ++time) {
+    const bool byLevels = scalars_.builder().team() > 1;
+    for (int time = 0, together = 0; time < std::ssize(steps_); ++time) {
+        // The last step that may run at the same time.
+        together = std::max(together, time);
+        while (byLevels && together + 1 < std::ssize(steps_) &&
+               steps_[together + 1].level == steps_[time].level)
+            ++together;
         if (!blocks_[steps_[time].block].needed)
             continue;
         const auto use = [&](int id) {
             Block& block = blocks_[id];
-            block.dies = std::max(block.dies, time);
+            block.dies = std::max(block.dies, together);
             for (const auto& [begin, end] : loops_)
                 if (block.born < begin && begin <= time && time < end)
                     block.dies = std::max(block.dies, end);
@@ -217,8 +223,8 @@ void Tape::emitSpill(const Spill& spill)
     const bool cleared = std::count_if(spill.values.begin(), spill.values.end(),
                                        [](const Scalar& x) { return x.is(0); }) > worthALoop;
     if (cleared)
-        b.repeat(b.i32(std::ssize(spill.values)),
-                 [&](Value k) { b.storeScratch(k, offset, scalars_.value(0)); });
+        b.share(b.i32(std::ssize(spill.values)),
+                [&](Value k) { b.storeScratch(k, offset, scalars_.value(0)); });
     for (int k = 0; k < std::ssize(spill.values); ++k)
         if (!cleared || !spill.values[k].is(0))
             b.storeScratch(b.i32(0), offset + k, scalars_.value(spill.values[k]));
@@ -252,31 +258,41 @@ void Tape::emitCalls(const Segment& segment, std::size_t limit, kernel::BufferId
     });
 }
 
+void Tape::writeSegments(const std::function<void(const Segment&)>& writeSteps)
+{
+    for (const Segment& segment : segments_)
+        scalars_.builder().fill(segment.place, [&] {
+            for (const Spill& spill : segment.spills)
+                if (blocks_[spill.block].needed)
+                    emitSpill(spill);
+            writeSteps(segment);
+        });
+}
+
 void Tape::finish(const CodeBudget& budget)
 {
     flush();
     segments_.pop_back();
     if (segments_.empty())
         return;
+    kernel::Builder& b = scalars_.builder();
     markNeeded();
+    if (b.team() > 1)
+        sortByLevels();
     findLifetimes();
-    reuseInPlace();
+    if (b.team() == 1)
+        reuseInPlace();
     place();
     const auto largest = std::max_element(blocks_.begin(), blocks_.end(),
-                                          [](const Block& a, const Block& b) { return a.degree < b.degree; });
+                                          [](const Block& x, const Block& y) { return x.degree < y.degree; });
     zeros_ = scalars_.tabulate(std::vector<DoubleDouble>(partSize(variables_, largest->degree)));
 
-    kernel::Builder& b = scalars_.builder();
+    if (b.team() > 1)
+        return writeForTeam();
     const std::size_t limit = chooseLimit(budget);
     const kernel::BufferId table = b.table("calls", Type::I32);
     std::vector<std::int32_t> rows;
-    for (const Segment& segment : segments_)
-        b.fill(segment.place, [&] {
-            for (const Spill& spill : segment.spills)
-                if (blocks_[spill.block].needed)
-                    emitSpill(spill);
-            emitCalls(segment, limit, table, rows);
-        });
+    writeSegments([&](const Segment& segment) { emitCalls(segment, limit, table, rows); });
     b.fillTable<std::int32_t>(table, rows);
 }
 

@@ -1,15 +1,20 @@
 #pragma once
 
 #include "core/device/device.h"
+#include "core/kernel/rounds.h"
 #include "core/series/routines.h"
 
 #include <memory>
 
 namespace tessera::series {
 
+/// Thrown when a team's tables would be too long, so that each row must take one thread.
+struct TooLongForATeam : std::exception {};
+
 /// Arithmetic on parts that are too long to unroll. They live in blocks of scratch, and the kernel works
 /// through a table of calls, switching on each to one of a few routines. The code therefore stays
-/// small however long the series and the formula are.
+/// small however long the series and the formula are. A team instead takes the steps by levels, in which none
+/// depends on another, with a thread for each coefficient.
 class Tape {
 public:
     /// A part in scratch, or else in the table of numbers.
@@ -33,6 +38,7 @@ public:
         int initial = -1; // in the table; zero if absent
         std::vector<Product> products{};
         std::optional<Routine::Kind> entrywise{};
+        int level = 0; // for a team
     };
 
     Tape(Scalars& scalars, int variables) : scalars_(scalars), variables_(variables) {}
@@ -88,6 +94,13 @@ private:
     void emitSpill(const Spill& spill);
     void emitCalls(const Segment& segment, std::size_t limit, kernel::BufferId table,
                    std::vector<std::int32_t>& rows);
+    void writeSegments(const std::function<void(const Segment&)>& writeSteps);
+
+    // In tape_rounds.cpp
+    void sortByLevels();
+    void addToRounds(const Step& step, kernel::Rounds& rounds);
+    void addMeasure(const Step& step, kernel::Rounds& rounds);
+    void writeForTeam();
 
     Scalars& scalars_;
     int variables_;

@@ -20,8 +20,10 @@ public:
 
     // Finding the largest coefficients would take as long as a short formula. So a few stand in for them, and
     // only a row that fails against those is looked at in full.
-    Value run()
+    Value run(bool asTheyCome)
     {
+        if (asTheyCome && row_.offset < 0)
+            return inFull();
         Scalar passes = 1;
         for (int degree = 0; degree <= order_; ++degree)
             passes = s_.apply(Op::And, passes, isWithin(degree, largestOf(degree, samplesOf(degree))));
@@ -130,9 +132,9 @@ private:
 
 } // namespace
 
-Value doubtfulDegrees(Scalars& scalars, const BoundedRow& result, int variables, int order)
+Value doubtfulDegrees(Scalars& scalars, const BoundedRow& result, int variables, int order, bool asTheyCome)
 {
-    return Verdict(scalars, result, variables, order).run();
+    return Verdict(scalars, result, variables, order).run(asTheyCome);
 }
 
 // Without it, (1 + 2^-30)^2 loses its last term.

@@ -15,7 +15,9 @@ inline double toleranceOf(Arithmetic arithmetic)
 /// Code that sets each degree's error bound against that degree's scale: its largest coefficient, or the
 /// geometric mean of its two neighbours' if that is more. Gives an i32: how many degrees from 0 on hold all
 /// those up to `order` that are not shown to be right. The row may go one degree past `order`.
-kernel::Value doubtfulDegrees(Scalars& scalars, const BoundedRow& result, int variables, int order);
+/// With `asTheyCome`, a row of values is looked at once, in order, so that a GPU need not keep them.
+kernel::Value doubtfulDegrees(Scalars& scalars, const BoundedRow& result, int variables, int order,
+                              bool asTheyCome = false);
 
 /// Double-double rests on it, so a wide kernel vouches for no row without it.
 Scalar hasFusedMultiplyAdd(Scalars& scalars);

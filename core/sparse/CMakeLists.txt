@@ -4,6 +4,8 @@ find_library(KLU_LIBRARY klu REQUIRED)
 target_sources(tessera_core PRIVATE
     batch.cpp
     batch_kernel.cpp
+    batch_launcher.cpp
+    batch_levels.cpp
     batch_plan.cpp
     dense_rows.cpp
     elimination.cpp

@@ -2,8 +2,8 @@
 
 #include "core/base/host.h"
 #include "core/base/text.h"
-#include "core/device/registry.h"
-#include "core/sparse/batch_kernel.h"
+#include "core/device/offload.h"
+#include "core/sparse/batch_launcher.h"
 #include "core/sparse/host_factors.h"
 #include "core/sparse/regularity.h"
 #include "core/sparse/right_hand_side.h"
@@ -14,12 +14,6 @@
 
 namespace tessera::sparse {
 namespace {
-
-// A GPU thread takes as long over its matrix as a CPU takes over hundreds.
-constexpr std::int64_t membersWorthAGpu = 2048;
-constexpr std::int64_t membersInACpuStep = 16;
-constexpr std::int64_t membersInAGpuGroup = 128;
-constexpr std::size_t reportBytes = 2 * sizeof(double);
 
 std::byte* rowAt(const HostArray& array, std::int64_t row)
 {
@@ -90,7 +84,7 @@ public:
     {
         options_.estimateCondition = false;
         if (options_.device != "auto")
-            device_ = devices_.open(options_.device);
+            devices_.open(options_.device); // an absent one is refused at once
     }
 
     BatchSolution solve(const HostArray& values, const HostArray& b)
@@ -121,11 +115,11 @@ public:
         return result;
     }
 
-    kernel::Kernel kernelFor(const HostArray& values, const HostArray& b)
+    kernel::Kernel kernelFor(const HostArray& values, const HostArray& b, int warp)
     {
         const Batch batch(a_, values, b);
         plan(batch);
-        return buildBatchKernel(*plan_, batch.form);
+        return buildBatchKernel(*plan_, batch.form, warp);
     }
 
 private:
@@ -165,90 +159,51 @@ private:
         } catch (const InputError&) {
             return false; // one by one, QR may serve where LU does not, and else each is named
         }
-        const auto device = devices_.open(options_.device, {Type::F64, batch.size >= membersWorthAGpu});
-        if (!queue_ || device != device_ || batch.form != form_) {
-            queue_.reset();
-            compiled_ = device->compile(buildBatchKernel(*plan_, batch.form));
-            form_ = batch.form;
-            device_ = device;
-            const DeviceInfo& info = device->info();
-            const std::size_t room = (info.memory > 0 ? info.memory : availableMemory()) / 2;
-            const std::size_t needed =
-                compiled_.scratchBytes * (info.gpu ? membersInAGpuGroup : membersInACpuStep);
-            if (needed > room)
-                return false;
-            threads_ = static_cast<int>(std::min<std::size_t>(threadCount(options_.threads), room / needed));
-            queue_ = device->createQueue(threads_);
-        }
-        return true;
+        device_ = devices_.open(options_.device == "auto" ? "cpu" : options_.device);
+        return makeReady(launcher_, device_, batch.form);
     }
 
-    // Enough to fill the device, and few enough to keep its memory bounded and to answer a cancellation.
-    std::int64_t membersInALaunch(std::size_t memberBytes) const
+    bool makeReady(std::optional<BatchLauncher>& launcher, const std::shared_ptr<Device>& device,
+                   BatchForm form) const
     {
-        constexpr double multiplyAddsInALaunch = 1e8;
-        constexpr std::size_t bytesInALaunch = 256 << 20;
-        const DeviceInfo& info = device_->info();
-        const std::size_t room =
-            info.memory > 0 ? std::min(info.memory / 8, 8 * bytesInALaunch) : bytesInALaunch;
-        const auto affordable = static_cast<std::int64_t>(std::max<std::size_t>(1, room / memberBytes));
-        if (info.gpu)
-            return affordable;
-        const auto steps = static_cast<std::int64_t>(multiplyAddsInALaunch / (info.interpreted ? 100 : 1) /
-                                                     (plan_->multiplyAdds * membersInACpuStep));
-        const std::int64_t timely = (steps + 1) * membersInACpuStep * threads_;
-        return info.sharesHostMemory ? timely : std::min(timely, affordable);
+        if (!launcher || !launcher->fits() || !launcher->isFor(*device, form))
+            launcher.emplace(device, *plan_, form, options_.threads);
+        return launcher->fits();
     }
 
     void runKernel(const Batch& batch, BatchSolution& result)
     {
         const HostArray reports(DType::F64, {batch.size, 2});
-        const bool shared = device_->info().sharesHostMemory;
-        const bool ownB = batch.form.ownRightHandSides;
-        const std::int64_t launch =
-            std::min(batch.size, membersInALaunch((batch.values.bytes() + 2 * result.x.bytes()) / batch.size +
-                                                  reportBytes));
-        // Each of the kernel's arguments, and whether it has a row for each member.
-        const std::pair<const HostArray&, bool> arrays[] = {
-            {batch.values, true}, {batch.b, ownB}, {result.x, true}, {reports, true}};
-        constexpr std::size_t inputs = 2;
-        const auto bytesOf = [&](std::size_t k, std::int64_t members) {
-            return arrays[k].second ? arrays[k].first.bytes() / batch.size * members
-                                    : arrays[k].first.bytes();
-        };
-        std::vector<Argument> buffers(std::size(arrays));
-        for (std::size_t k = 0; k < buffers.size() && !shared; ++k)
-            buffers[k] = device_->allocate(bytesOf(k, launch));
-
-        for (std::int64_t first = 0; first < batch.size; first += launch) {
-            const std::int64_t count = std::min(launch, batch.size - first);
-            const auto start = [&](std::size_t k) {
-                return rowAt(arrays[k].first, arrays[k].second ? first : 0);
+        const BatchLauncher::Arguments arguments{batch.values, batch.b, result.x, reports};
+        const auto count = static_cast<std::size_t>(batch.size);
+        const auto workOf = [&](BatchLauncher& launcher) -> Offload::Work {
+            return [&](std::size_t& next, std::size_t end) {
+                launcher.run(arguments, next, end, result.timings, progress_);
             };
-            try {
-                for (std::size_t k = 0; k < buffers.size(); ++k) {
-                    if (shared)
-                        buffers[k] = Buffer::borrow(start(k), bytesOf(k, count));
-                    else if (k < inputs && (arrays[k].second || first == 0))
-                        queue_->upload(std::get<Buffer>(buffers[k]), start(k), bytesOf(k, count));
-                }
-                queue_->launch(compiled_, count, buffers);
-                for (std::size_t k = inputs; k < buffers.size() && !shared; ++k)
-                    queue_->download(start(k), std::get<Buffer>(buffers[k]), bytesOf(k, count));
-                const Timings spent = queue_->finish();
-                result.timings += {.upload = spent.upload, .download = spent.download};
-            } catch (...) {
-                queue_.reset(); // which waits for the work that still uses these buffers
-                throw;
-            }
-            progress_.report(static_cast<double>(first + count) / static_cast<double>(batch.size));
+        };
+        const auto prepareGpu = [&](const std::shared_ptr<Device>& gpu, const Progress&) {
+            if (!makeReady(onGpu_, gpu, batch.form))
+                throw DeviceError("the factors do not fit its memory");
+            return workOf(*onGpu_);
+        };
+        Offload offload(devices_, [&](const std::string& note) { result.notes.push_back(note); });
+        if (std::size_t next = 0; options_.device != "auto") {
+            workOf (*launcher_)(next, count);
+        } else {
+            constexpr double operationsForAMultiplyAdd = 10;
+            const Demand demand{.operations = operationsForAMultiplyAdd * plan_->multiplyAdds *
+                                              static_cast<double>(count),
+                                .bytes = static_cast<double>(batch.values.bytes() + 2 * result.x.bytes()),
+                                .compiling = onGpu_ ? 0 : 0.5 + 1e-7 * plan_->multiplyAdds};
+            offload.run({count, demand, workOf(*launcher_), prepareGpu,
+                         std::size_t{16} * threadCount(options_.threads)});
         }
         for (std::int64_t k = 0; k < batch.size; ++k) {
             const double error = realsOf(reports)[2 * k];
             result.members[k] = {error, static_cast<int>(realsOf(reports)[2 * k + 1]), !std::isfinite(error)};
         }
         result.method = "lu (batch kernel)";
-        result.device = device_->info().id;
+        result.device = (offload.lastUsed() ? offload.lastUsed() : device_)->info().id;
     }
 
     // Gives nothing for a member that cannot be solved, and lists it among the failures.
@@ -305,10 +260,8 @@ private:
     Progress progress_;
     std::optional<BatchPlan> plan_;
     std::shared_ptr<Device> device_;
-    BatchForm form_;
-    CompiledKernel compiled_;
-    int threads_ = 1;
-    std::unique_ptr<Queue> queue_; // kept, since the pages of its scratch cost as much as a small batch
+    std::optional<BatchLauncher> launcher_;
+    std::optional<BatchLauncher> onGpu_; // for `auto`
 };
 
 BatchSolver::BatchSolver(const Matrix& a, DeviceRegistry& devices, Options options, Progress progress)
@@ -323,9 +276,9 @@ BatchSolution BatchSolver::solve(const HostArray& values, const HostArray& b)
     return state_->solve(values, b);
 }
 
-kernel::Kernel BatchSolver::kernelFor(const HostArray& values, const HostArray& b)
+kernel::Kernel BatchSolver::kernelFor(const HostArray& values, const HostArray& b, int warp)
 {
-    return state_->kernelFor(values, b);
+    return state_->kernelFor(values, b, warp);
 }
 
 } // namespace tessera::sparse

@@ -20,9 +20,10 @@ struct BatchSolution {
     std::vector<std::string> warnings{};
     Timings timings{};                    // analysis and the first factorisation count as `compile`
     std::vector<BatchFailure> failures{}; // in the order of the members
+    std::vector<std::string> notes{};     // why `auto` passed a card over
 };
 
-/// Solves many matrices with the pattern and the pivots of one, a matrix in each SIMD lane or GPU thread.
+/// Solves many matrices with the pattern and the pivots of one, a matrix in each SIMD lane or GPU block.
 /// One thread uses it at a time.
 class BatchSolver {
 public:
@@ -35,8 +36,8 @@ public:
     /// fail is factored afresh, alone. One that cannot be solved is listed in `failures`.
     BatchSolution solve(const HostArray& values, const HostArray& b);
 
-    /// The kernel that solve() runs for such arguments.
-    kernel::Kernel kernelFor(const HostArray& values, const HostArray& b);
+    /// The kernel that solve() runs for such arguments, on a GPU if `warp` has its threads in a warp.
+    kernel::Kernel kernelFor(const HostArray& values, const HostArray& b, int warp = 0);
 
 private:
     class State;

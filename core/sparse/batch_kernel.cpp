@@ -1,9 +1,12 @@
 #include "core/sparse/batch_kernel.h"
 
-#include "core/kernel/builder.h"
+#include "core/sparse/batch_levels.h"
 #include "core/sparse/regularity.h"
 #include "core/sparse/residual.h"
 #include "core/sparse/solver.h"
+
+#include <algorithm>
+#include <bit>
 
 namespace tessera::sparse {
 namespace {
@@ -12,6 +15,7 @@ using kernel::BufferId;
 using kernel::Op;
 using kernel::Value;
 using Values = std::vector<Value>;
+using enum kernel::Folding;
 
 // One real, or the two parts of a complex number.
 using Number = Values;
@@ -33,22 +37,32 @@ constexpr double leastNudge = 1e-21;
 
 class BatchKernel {
 public:
-    BatchKernel(const BatchPlan& plan, BatchForm form)
+    BatchKernel(const BatchPlan& plan, BatchForm form, int team)
         : plan_(plan), form_(form), parts_(form.complex ? 2 : 1), n_(plan.pattern.rows),
           width_(n_ * form.rightHandSides * parts_),
           values_(b_.input("values", Type::F64, plan.pattern.entries() * parts_)),
           given_(b_.input("b", Type::F64, form.ownRightHandSides ? width_ : 0)),
-          solutions_(b_.output("x", Type::F64, width_)), report_(b_.output("report", Type::F64, 2)),
-          slots_(b_.allocateScratch((plan.oneSlot + 1L) * parts_)),
-          work_(b_.allocateScratch(std::int64_t{n_} * parts_)), x_(b_.allocateScratch(width_))
+          solutions_(b_.output("x", Type::F64, width_)), report_(b_.output("report", Type::F64, 2))
     {
+        // Shared memory is kept for the vectors, unless all is so small that several teams still fit.
+        constexpr std::int64_t mostNear = 6000;
+        const std::int64_t numbers = (plan.oneSlot + 1L) * parts_;
+        const std::int64_t vector = std::int64_t{n_} * parts_;
+        b_.formTeam(team);
+        slots_ = numbers + vector + width_ <= mostNear ? b_.allocateScratch(numbers)
+                                                       : b_.allocateFarScratch(numbers);
+        work_ = b_.allocateScratch(vector);
+        x_ = vector + width_ <= mostNear ? b_.allocateScratch(width_) : b_.allocateFarScratch(width_);
+        if (team > 1)
+            levels_.emplace(plan).rounds.tabulate(b_);
     }
 
     kernel::Kernel build() &&
     {
-        b_.repeat(b_.i32(std::int64_t{plan_.pattern.entries()} * parts_),
-                  [&](Value k) { b_.storeScratch(k, slots_, b_.loadRow(values_, k)); });
-        const Values worst = fold(b_.i32(0), b_.i32(form_.rightHandSides), {refactor(), real(0)},
+        b_.share(b_.i32(std::int64_t{plan_.pattern.entries()} * parts_),
+                 [&](Value k) { b_.storeScratch(k, slots_, b_.loadRow(values_, k)); });
+        const Values worst = fold(b_.i32(0), b_.i32(form_.rightHandSides),
+                                  {levels_ ? refactorByLevels() : refactor(), real(0)},
                                   [&](Value column, const Values& before) -> Values {
                                       const Values now = solveAndRefine(column);
                                       return {most(before[0], now[0]), most(before[1], now[1])};
@@ -74,6 +88,14 @@ private:
         return b_.loop(b_.sub(end, first), initial, [&](Value k, const Values& state) {
             return kernel::Builder::Iteration{body(b_.add(first, k), state)};
         });
+    }
+
+    // Over the rows, in any order. Each value of the state is the largest of some numbers, or else their sum.
+    Values foldRows(const std::vector<kernel::Folding>& foldings, const Fold& body)
+    {
+        return b_.share(
+            b_.i32(n_), Values(foldings.size(), real(0)), foldings,
+            [&](Value i, const Values& state) { return kernel::Builder::Iteration{body(i, state)}; });
     }
 
     Values foldList(BufferId starts, Value list, const Values& initial, const Fold& body)
@@ -197,6 +219,56 @@ private:
         })[0];
     }
 
+    // Runs rounds whose results and right factors lie in that area.
+    void runLevels(int first, int end, std::int64_t area)
+    {
+        levels_->rounds.run(first, end, [&](const kernel::Rounds::Sum& sum) {
+            using List = kernel::Numbers::List;
+            const auto listOf = [&](const Number& x) {
+                return x.size() == 1 ? List{{&b_, x[0]}} : List{{&b_, x[0]}, {&b_, x[1]}};
+            };
+            const List rest = sum.fold(sum.split, sum.count, listOf(get(area, sum.out)),
+                                       [&](Value left, Value right, const List& sofar) {
+                                           return listOf(lessProduct({sofar.begin(), sofar.end()},
+                                                                     get(slots_, left), get(area, right)));
+                                       });
+            const Value isPivot = sum.extra < 0;
+            Number result = times({rest.begin(), rest.end()},
+                                  get(slots_, b_.select(isPivot, b_.i32(plan_.oneSlot), sum.extra)));
+            if (area == slots_)
+                result = fold(b_.i32(0), b_.convert(Type::I32, isPivot), result,
+                              [&](Value, const Number& x) { return reciprocal(x); });
+            put(area, sum.out, result);
+        });
+    }
+
+    // As refactor(), for a team.
+    Value refactorByLevels()
+    {
+        const BufferId sources = table("sources", levels_->sources);
+        const BufferId rowStarts = table("row_starts", plan_.rows.starts);
+        const BufferId rowSlots = table("row_slots", plan_.rows.slots);
+        const BufferId floors = table("pivot_floors", plan_.pivotFloors);
+
+        put(area(plan_.oneSlot), b_.i32(0), constant(1));
+        b_.share(b_.i32(std::ssize(levels_->sources)), [&](Value k) {
+            const Value source = b_.load(sources, k);
+            const Value isFill = b_.less(source, b_.i32(0));
+            const Number entry = get(slots_, b_.select(isFill, b_.i32(0), source));
+            put(area(plan_.lowerSlot), k,
+                eachPart([&](int part) { return b_.select(isFill, real(0), entry[part]); }));
+        });
+        runLevels(0, levels_->firstOfSolve, slots_);
+        return foldRows({Maximum}, [&](Value i, const Values& verdict) -> Values {
+            const Value norm = foldList(rowStarts, i, {real(0)}, [&](Value k, const Values& sum) -> Values {
+                return {b_.add(sum[0], size(get(slots_, b_.load(rowSlots, k))))};
+            })[0];
+            const Number pivot = reciprocal(get(area(plan_.pivotSlot), i));
+            return {b_.select(b_.less(b_.mul(b_.load(floors, i), norm), size(pivot)), verdict[0],
+                              real(INFINITY))};
+        })[0];
+    }
+
     // The place of a row's element in b and x.
     Value placeInColumn(Value row, Value column)
     {
@@ -218,11 +290,13 @@ private:
     Values solveAndRefine(Value column)
     {
         const BufferId homes = table("homes", plan_.homes);
-        const StepTables steps{table("step_starts", plan_.steps.starts),
-                               table("step_slots", plan_.steps.slots),
-                               table("step_columns", plan_.steps.columns),
-                               table("step_targets", plan_.targets), table("step_factors", plan_.factors)};
-        b_.repeat(b_.i32(n_), [&](Value i) {
+        const StepTables steps =
+            levels_
+                ? StepTables{}
+                : StepTables{table("step_starts", plan_.steps.starts), table("step_slots", plan_.steps.slots),
+                             table("step_columns", plan_.steps.columns), table("step_targets", plan_.targets),
+                             table("step_factors", plan_.factors)};
+        b_.share(b_.i32(n_), [&](Value i) {
             put(work_, b_.load(homes, i), rightHandSide(i, column));
             put(x_, placeInColumn(i, column), constant(0));
         });
@@ -265,6 +339,8 @@ private:
     // Solves for the right-hand side in the work area.
     void substitute(const StepTables& steps)
     {
+        if (levels_)
+            return runLevels(levels_->firstOfSolve, levels_->end, work_);
         b_.repeat(b_.i32(std::ssize(plan_.targets)), [&](Value step) {
             const Value target = b_.load(steps.targets, step);
             const Number rest =
@@ -279,18 +355,17 @@ private:
     // NaN if an element is not finite.
     Value largestOfWork()
     {
-        const Values found =
-            fold(b_.i32(0), b_.i32(n_), {real(0), real(0)}, [&](Value j, const Values& before) -> Values {
-                const Value next = size(get(work_, j));
-                return {most(before[0], next), b_.fma(next, real(0), before[1])};
-            });
+        const Values found = foldRows({Maximum, Sum}, [&](Value j, const Values& before) -> Values {
+            const Value next = size(get(work_, j));
+            return {most(before[0], next), b_.fma(next, real(0), before[1])};
+        });
         return b_.add(found[0], found[1]);
     }
 
     // Adds the solve's result to x, and gives the largest element.
     Value correct(Value column, Value open)
     {
-        return fold(b_.i32(0), b_.i32(n_), {real(0)}, [&](Value j, const Values& largest) -> Values {
+        return foldRows({Maximum}, [&](Value j, const Values& largest) -> Values {
             const Number before = get(x_, placeInColumn(j, column));
             const Number change = get(work_, j);
             const Number after = eachPart(
@@ -365,20 +440,19 @@ private:
             b_.mul(b_.select(b_.less(rounding, real(0)), real(-leastNudge), real(leastNudge)), largestX);
         // A residual that underflows is rounded too.
         const Value underflow = b_.select(b_.less(real(0), largestX), real(0x1p-1000), real(0));
-        const Values found =
-            fold(b_.i32(0), b_.i32(n_), Values(4, real(0)), [&](Value i, const Values& before) -> Values {
-                const Number given = rightHandSide(i, column);
-                Row row = residualOfRow(i, column, given, starts, columns);
-                const Value error = size(row.residual);
-                const Value scale = b_.fma(floor, row.norm, row.scale);
-                const Value push =
-                    b_.fma(real(nudge), b_.fma(rounding, scale, error), b_.fma(least, row.norm, underflow));
-                row.residual[0] = b_.fma(b_.load(directions, i), push, row.residual[0]);
-                put(work_, b_.load(homes, i), row.residual);
-                const Value sound = atMost(error, b_.mul(real(batchRowErrorLimit), scale));
-                return {most(before[0], error), most(before[1], row.norm), most(before[2], size(given)),
-                        b_.select(sound, before[3], real(INFINITY))};
-            });
+        const Values found = foldRows(std::vector(4, Maximum), [&](Value i, const Values& before) -> Values {
+            const Number given = rightHandSide(i, column);
+            Row row = residualOfRow(i, column, given, starts, columns);
+            const Value error = size(row.residual);
+            const Value scale = b_.fma(floor, row.norm, row.scale);
+            const Value push =
+                b_.fma(real(nudge), b_.fma(rounding, scale, error), b_.fma(least, row.norm, underflow));
+            row.residual[0] = b_.fma(b_.load(directions, i), push, row.residual[0]);
+            put(work_, b_.load(homes, i), row.residual);
+            const Value sound = atMost(error, b_.mul(real(batchRowErrorLimit), scale));
+            return {most(before[0], error), most(before[1], row.norm), most(before[2], size(given)),
+                    b_.select(sound, before[3], real(INFINITY))};
+        });
         // Sizes of complex numbers overstate the scale by up to 2.
         const Value scale = b_.fma(found[1], largestX, found[2]);
         const Value error = b_.div(found[0], most(scale, real(std::numeric_limits<double>::min())));
@@ -399,13 +473,17 @@ private:
     std::int64_t slots_;
     std::int64_t work_;
     std::int64_t x_;
+    std::optional<BatchLevels> levels_; // of a team
 };
 
 } // namespace
 
-kernel::Kernel buildBatchKernel(const BatchPlan& plan, BatchForm form)
+kernel::Kernel buildBatchKernel(const BatchPlan& plan, BatchForm form, int warp)
 {
-    return BatchKernel(plan, form).build();
+    constexpr unsigned rowsForAWarp = 250;
+    const auto warps = static_cast<int>(std::bit_floor(std::clamp(plan.pattern.rows / rowsForAWarp, 1U, 8U)));
+    const bool takesTeams = warp > 0 && plan.multiplyAdds <= kernel::Rounds::mostTerms;
+    return BatchKernel(plan, form, takesTeams ? warp * warps : 1).build();
 }
 
 } // namespace tessera::sparse

@@ -150,8 +150,13 @@ Array solveBatch(const Matrix& a, const Array& values, const Array& b)
     const std::shared_ptr<array::Engine> engine = array::engineOf({values, b});
     const array::Use use(engine);
     DeviceRegistry devices;
+    Options options = optionsOf(*engine);
+    if (engine->offload())
+        options.device = "auto";
     const BatchSolution solution =
-        BatchSolver(a, devices, optionsOf(*engine), engine->progress()).solve(values.toHost(), b.toHost());
+        BatchSolver(a, devices, options, engine->progress()).solve(values.toHost(), b.toHost());
+    for (const std::string& note : solution.notes)
+        engine->note(note);
     if (!solution.failures.empty())
         engine->warn(fmt::format("{} of {} systems failed, and gave nan. The first is member {}: {}.",
                                  solution.failures.size(), solution.members.size(),

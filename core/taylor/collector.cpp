@@ -24,6 +24,10 @@ Collector::Collector(const Job& job, const Formula& formula, const SimplexSet& s
         groups_ = {"sum"};
     else if (!job.group.empty())
         findGroups();
+    chooseColumns();
+    wanted_.groups = groups_.size();
+    if (!groupOf_.empty())
+        wanted_.groupOf = [this](std::size_t row) { return groupOf_[row - first_]; };
     const bool added = job.sum || !job.group.empty();
     layout_.rows = (added ? groups_.size() : count) * problem_.results.size();
     layout_.components = formula.components;
@@ -31,6 +35,22 @@ Collector::Collector(const Job& job, const Formula& formula, const SimplexSet& s
         row /= problem_.results.size();
         return added ? groups_[row] : simplices_.label(first_ + row);
     };
+}
+
+void Collector::chooseColumns()
+{
+    const std::vector<std::string>& all = layout_.columns;
+    for (std::size_t start = 0; start < width_; start += all.size())
+        for (const std::string& name : job_.columns) {
+            const auto found = std::ranges::find(all, name);
+            if (found == all.end())
+                throw InputError("there is no column " + quote(name),
+                                 fmt::format("At this order and dimension they go from {} to {}.",
+                                             all.front(), all.back()));
+            wanted_.columns.push_back(static_cast<std::int32_t>(start + (found - all.begin())));
+        }
+    if (!job_.columns.empty())
+        layout_.columns = job_.columns;
 }
 
 // Every shard has all the groups, in rising order, so that the shards' results can be added.
@@ -78,13 +98,8 @@ void Collector::take(const series::Chunk& chunk, const series::Repairs& repairs,
     Stopwatch watch;
     if (chunk.first == first_)
         sums_.assign(groups_.size(), series::RowSum(width_));
-    withRealType(layout_.type, [&]<class Real>(Real) {
-        const auto* rows = static_cast<const Real*>(chunk.rows);
-        if (job_.sum)
-            sums_[0].add(rows, chunk.count);
-        for (std::size_t row = 0; row < chunk.count && !groupOf_.empty(); ++row)
-            sums_[groupOf_[chunk.first + row - first_]].add(rows + row * width_, 1);
-    });
+    if (!sums_.empty())
+        addChunk(sums_, chunk, layout_.type, wanted_);
     report_.timings.compute += watch.lap();
     if (lastPass)
         repairs_.add(repairs);
@@ -109,10 +124,41 @@ void Collector::write(const series::Chunk& chunk)
         withRealType(layout_.type, [&]<class Real>(Real) {
             const std::vector<Real> failed(width_, std::numeric_limits<Real>::quiet_NaN());
             for (std::size_t row = first_; row < chunk.first; ++row)
-                sink_.write(failed.data(), problem_.results.size());
+                writeRows(failed.data(), 1);
         });
     }
-    sink_.write(chunk.rows, chunk.count * problem_.results.size());
+    chunk.condensed ? writeCondensed(chunk) : writeRows(chunk.rows, chunk.count);
+}
+
+// Takes whole rows.
+void Collector::writeRows(const void* rows, std::size_t count)
+{
+    if (wanted_.columns.empty())
+        return sink_.write(rows, count * problem_.results.size());
+    withRealType(layout_.type, [&]<class Real>(Real) {
+        std::vector<Real> kept;
+        kept.reserve(count * wanted_.columns.size());
+        for (std::size_t row = 0; row < count; ++row)
+            for (const std::size_t column : wanted_.columns)
+                kept.push_back(static_cast<const Real*>(rows)[row * width_ + column]);
+        sink_.write(kept.data(), count * problem_.results.size());
+    });
+}
+
+// The device has picked the columns, also of the rows that have been mended since.
+void Collector::writeCondensed(const series::Chunk& chunk)
+{
+    const series::Condensed& condensed = *chunk.condensed;
+    withRealType(layout_.type, [&]<class Real>(Real) {
+        const auto* mended = static_cast<const Real*>(chunk.rows);
+        for (const std::size_t row : condensed.doubtful) {
+            std::ranges::transform(wanted_.columns,
+                                   static_cast<Real*>(condensed.columns) + row * wanted_.columns.size(),
+                                   [&](std::size_t column) { return mended[column]; });
+            mended += width_;
+        }
+    });
+    sink_.write(condensed.columns, chunk.count * problem_.results.size());
 }
 
 void Collector::writeSums()
@@ -125,7 +171,7 @@ void Collector::writeSums()
             for (std::size_t k = 0; k < width_; ++k)
                 row[k] = static_cast<Real>(sum[k]);
             finite &= allFinite(row);
-            sink_.write(row.data(), problem_.results.size());
+            writeRows(row.data(), 1);
         }
         if (!finite && repairs_.failed.empty() && repairs_.notFinite.empty())
             report_.warnings.push_back(fmt::format("the sum overflows {}.", nameOf(layout_.type)));
@@ -146,6 +192,7 @@ void Collector::warn()
     const std::vector<std::size_t>& failed = repairs_.failed;
     report_.failed = failed.size();
     report_.redone = repairs_.redone.size();
+    report_.redoneOnHost = repairs_.onHost;
     if (!failed.empty())
         report_.warnings.push_back(fmt::format("{} failed, so {} nan. The first is {}, where {}.",
                                                among(failed.size()),

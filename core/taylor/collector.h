@@ -11,9 +11,12 @@ namespace tessera::taylor {
 /// redone.
 class Collector {
 public:
-    /// Throws InputError if the job's group is no column of the input.
+    /// Throws InputError if the job's group is no column of the input, or one of its columns none of the
+    /// output.
     Collector(const Job& job, const Formula& formula, const SimplexSet& simplices, std::size_t first,
               std::size_t count, RowSink& sink, Report& report);
+
+    const series::Wanted& wanted() const { return wanted_; }
 
     /// Only the last pass of a repeated job counts.
     void take(const series::Chunk& chunk, const series::Repairs& repairs, bool lastPass);
@@ -21,6 +24,9 @@ public:
 
 private:
     void findGroups();
+    void chooseColumns();
+    void writeRows(const void* rows, std::size_t count);
+    void writeCondensed(const series::Chunk& chunk);
     bool allFailed(std::size_t seen) const;
     void write(const series::Chunk& chunk);
     void writeSums();
@@ -37,6 +43,7 @@ private:
     std::size_t width_; // of a simplex's rows together
     bool begun_ = false;
     series::Repairs repairs_;
+    series::Wanted wanted_;
 
     std::vector<std::string> groups_;    // their labels; none unless rows are added
     std::vector<std::uint32_t> groupOf_; // for each simplex, unless there is one sum

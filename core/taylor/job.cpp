@@ -12,9 +12,6 @@
 namespace tessera::taylor {
 namespace {
 
-// About what a CPU does in the time that a GPU takes to start and to compile.
-constexpr double operationsWorthAGpu = 5e9;
-
 // The simplices of warped cells add up to their volume, and to no other integral over them.
 void refuseSumOverShape(const lang::Source& formula)
 {
@@ -60,26 +57,23 @@ Report run(const Job& job, const SimplexSet& simplices, DeviceRegistry& devices,
     const Expansion& expansion = job.expansion;
     const Formula formula = readFormula(expansion, simplices, progress);
     const series::Rows rows = formula.rowsOf(simplices);
-    series::Plan plan = makePlan(formula.problem, rows, {}, progress);
-    const double operations = static_cast<double>(plan.work) * static_cast<double>(count) * job.repeat;
-    const auto device = devices.open(job.device, {expansion.precision, operations >= operationsWorthAGpu});
-    if (device->info().budget != CodeBudget{})
-        plan = makePlan(formula.problem, rows, device->info().budget, progress);
-    progress.check();
+    const bool automatic = job.device == "auto";
+    const auto device = devices.open(automatic ? "cpu" : job.device);
     Report report{.device = device->info(), .warnings = formula.warnings};
-    const series::Workplace place{device, job.threads, progress};
-    std::unique_ptr<series::Runner> runner;
-    if (formula.problem->stages.empty()) {
-        const auto prepared = std::make_shared<series::Prepared>(std::move(plan), *device);
-        report.kernelOrigin = prepared->kernel.origin;
-        runner = kernelRunner(prepared, rows, place, count);
-        report.timings.compile = watch.lap();
-    } else {
-        report.timings.compile = watch.lap(); // the stages tell of their own
-        runner = stagedRunner(formula.problem, rows, place, count);
-    }
-    progress.report(0);
     Collector collector(job, formula, simplices, first, count, sink, report);
+    series::Plan plan = makePlan(formula.problem, rows, device->info().budget, progress);
+    progress.check();
+    std::shared_ptr<const series::Prepared> prepared;
+    if (formula.problem->stages.empty()) {
+        prepared = std::make_shared<series::Prepared>(std::move(plan), *device);
+        report.kernelOrigin = prepared->kernel.origin;
+    }
+    report.timings.compile = watch.lap();
+    Offload offload(devices, [&](const std::string& note) { report.deviceNotes.push_back(note); });
+    const auto runner = makeRunner(formula.problem, prepared, rows, {device, job.threads, progress}, count,
+                                   collector.wanted(), automatic ? &offload : nullptr);
+    report.timings.compile += prepared ? watch.lap() : 0; // stages tell of their own
+    progress.report(0);
 
     for (int pass = 0; pass < job.repeat; ++pass) {
         const Timings spent =
@@ -90,6 +84,9 @@ Report run(const Job& job, const SimplexSet& simplices, DeviceRegistry& devices,
             });
         report.timings += spent;
     }
+    if (const std::shared_ptr<Device> gpu = offload.lastUsed())
+        report.device = gpu->info();
+    report.notes = report.deviceNotes;
     collector.finish();
     return report;
 }

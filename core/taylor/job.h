@@ -21,12 +21,13 @@ struct Job {
     int threads = 0;  // 0 for all cores
     bool sum = false; // add the rows into one
     Shard shard{};
-    int repeat = 1;      // compute this often, and write once
-    std::string group{}; // add the rows into one for each value of this column
+    int repeat = 1;                     // compute this often, and write once
+    std::string group{};                // add the rows into one for each value of this column
+    std::vector<std::string> columns{}; // the only coefficients that are written, if any are named
 };
 
 struct Report {
-    DeviceInfo device;
+    DeviceInfo device; // on `auto`, the GPU if one did some of the work
     Timings timings{};
     CompiledKernel::Origin kernelOrigin = CompiledKernel::Origin::Compiler;
     std::size_t failed = 0; // simplices whose rows are NaN because the formula has no series for them
@@ -38,6 +39,8 @@ struct Report {
     std::vector<std::int64_t> components{};     // the shape of the formula's value; empty for a scalar
     std::vector<std::string> groups{};          // the label of each sum, if rows are added
     std::vector<std::uint32_t> groupOf{};       // for each simplex of the shard, if they are added by group
+    std::size_t redoneOnHost = 0;               // rows in doubt that no kernel could settle
+    std::vector<std::string> deviceNotes{};     // why `auto` passed a card over; `notes` has them too
 };
 
 /// Computes a row of coefficients for each simplex, or for each component of a vector, and hands the rows to

@@ -205,10 +205,11 @@ std::string emitLlvm(std::span<const kernel::Kernel* const> kernels)
     llvm::Module module("tessera", context);
     module.setTargetTriple(triple);
     lowerInto(module, kernels, VectorUnit::of(triple, features));
-    for (std::size_t k = 0; k < kernels.size(); ++k) {
-        module.getFunction(kernel::entryPoint(k))->addFnAttr("target-features", features);
-        defineTables(*kernels[k], module);
-    }
+    for (llvm::Function& function : module)
+        if (!function.isDeclaration())
+            function.addFnAttr("target-features", features);
+    for (const kernel::Kernel* kernel : kernels)
+        defineTables(*kernel, module);
     std::string text;
     llvm::raw_string_ostream stream(text);
     module.print(stream, nullptr);

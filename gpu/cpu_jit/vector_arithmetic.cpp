@@ -26,14 +26,49 @@ llvm::Value* slice(llvm::IRBuilder<>& b, llvm::Value* vector, int first, int cou
     return b.CreateShuffleVector(vector, mask);
 }
 
+// SLEEF's pow overflows early, for results within a millionth of the largest number. This calls it, and takes
+// the square of half the power wherever it gives infinity.
+llvm::FunctionCallee powUpToLargest(llvm::Module& module, llvm::FunctionCallee plain)
+{
+    const std::string name = plain.getCallee()->getName().str() + "_to_largest";
+    if (llvm::Function* known = module.getFunction(name))
+        return known;
+    auto* function =
+        llvm::Function::Create(plain.getFunctionType(), llvm::Function::InternalLinkage, name, module);
+    const auto block = [&] { return llvm::BasicBlock::Create(module.getContext(), "", function); };
+    llvm::IRBuilder<> b(block());
+    llvm::Value* x = function->getArg(0);
+    llvm::Value* y = function->getArg(1);
+    llvm::Value* power = b.CreateCall(plain, {x, y});
+    const auto size = [&](llvm::Value* z) { return b.CreateUnaryIntrinsic(llvm::Intrinsic::fabs, z); };
+    llvm::Value* overflows = b.CreateFCmpOEQ(size(power), llvm::ConstantFP::getInfinity(x->getType()));
+    llvm::BasicBlock* done = block();
+    llvm::BasicBlock* again = block();
+    b.CreateCondBr(b.CreateOrReduce(overflows), again, done);
+    b.SetInsertPoint(done);
+    b.CreateRet(power);
+    b.SetInsertPoint(again);
+    llvm::Value* root =
+        b.CreateCall(plain, {size(x), b.CreateFMul(y, llvm::ConstantFP::get(y->getType(), 0.5))});
+    llvm::Value* square = b.CreateBinaryIntrinsic(llvm::Intrinsic::copysign, b.CreateFMul(root, root), power);
+    b.CreateRet(b.CreateSelect(overflows, square, power));
+    return function;
+}
+
 llvm::Value* callSleef(llvm::IRBuilder<>& b, const VectorUnit& unit, const kernel::Instruction& i,
                        std::span<llvm::Value* const> operands)
 {
     const int full = unit.bytes / static_cast<int>(sizeOf(i.type));
     llvm::Type* type = llvm::FixedVectorType::get(operands[0]->getType()->getScalarType(), full);
     auto* signature = llvm::FunctionType::get(type, std::vector(operands.size(), type), false);
-    const llvm::FunctionCallee function =
-        b.GetInsertBlock()->getModule()->getOrInsertFunction(unit.functionName(i.op, i.type), signature);
+    llvm::Module& module = *b.GetInsertBlock()->getModule();
+    llvm::FunctionCallee function = module.getOrInsertFunction(unit.functionName(i.op, i.type), signature);
+    if (i.op == kernel::Op::Pow) {
+        function = powUpToLargest(module, function);
+        llvm::cast<llvm::Function>(function.getCallee())
+            ->addFnAttrs(llvm::AttrBuilder(b.getContext(),
+                                           b.GetInsertBlock()->getParent()->getAttributes().getFnAttrs()));
+    }
 
     const bool single = !operands[0]->getType()->isVectorTy();
     const int lanes = single ? 1 : lanesOf(operands[0]);

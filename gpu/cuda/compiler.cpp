@@ -3,7 +3,6 @@
 #include "core/base/error.h"
 #include "gpu/cuda/toolkit.h"
 
-#include <cuda.h>
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -25,7 +24,7 @@ void preloadBuiltins(const std::filesystem::path& folder, int major, int minor)
 
 Compiler::Compiler()
 {
-    const SharedLibrary library = loadToolkitLibrary("nvrtc", CUDA_VERSION / 1000);
+    const SharedLibrary library = loadToolkitLibrary("nvrtc");
     library.bind(errorString_, "nvrtcGetErrorString");
     library.bind(create_, "nvrtcCreateProgram");
     library.bind(destroy_, "nvrtcDestroyProgram");

@@ -1,5 +1,6 @@
 #include "gpu/cuda/dense.h"
 
+#include "core/device/pace.h"
 #include "core/device/routine_types.h"
 #include "gpu/cuda/matrix_kernels.h"
 
@@ -56,6 +57,8 @@ template <class T>
 struct Work {
     T* atLeast(Session& session, int needed)
     {
+        if (needed < 0)
+            throw Refusal("cuSOLVER cannot count its working memory");
         if (!memory || needed > size) {
             memory = session.temporaryOf<T>(needed);
             size = needed;
@@ -96,11 +99,21 @@ void Dense::multiply(Product product, const Buffer& a, const Buffer& b, const Bu
         const Batch<T> left{memoryOf<T>(a, leftOf(product)), product.oneA ? 0 : product.inner * m};
         const Batch<T> right{memoryOf<T>(b, rightOf(product)), product.oneB ? 0 : product.inner * n};
         const auto result = batchOf<T>(c, product.result);
-        inParts(product.result.count, [&](std::int64_t first, int count) {
-            session_.call(installed<Blas>()->gemmBatched.of<T>(), session_.blas(), CUBLAS_OP_N, CUBLAS_OP_N,
-                          m, n, k, &one, left[first], m, left.stride, right[first], k, right.stride, &zero,
-                          result[first], m, result.stride, count);
-        });
+        // The library makes one launch of a call, which a watchdog must not end.
+        const Capacity& card = session_.info().capacity;
+        const double ofAColumn =
+            (std::is_same_v<T, Real> ? 1.0 : 4.0) * m * k / (sizeof(Real) == 8 ? card.f64Rate : card.f32Rate);
+        const auto timely =
+            card.watchdog ? static_cast<std::int64_t>(secondsInALaunch(card) / ofAColumn) + 1 : INT64_MAX;
+        const std::int64_t columns = std::min<std::int64_t>(n, timely);
+        const std::int64_t together = std::min(timely / columns, mostInCall);
+        for (std::int64_t first = 0; first < product.result.count; first += together)
+            for (std::int64_t column = 0; column < n; column += columns)
+                session_.call(installed<Blas>()->gemmBatched.of<T>(), session_.blas(), CUBLAS_OP_N,
+                              CUBLAS_OP_N, m, static_cast<int>(std::min(columns, n - column)), k, &one,
+                              left[first], m, left.stride, right[first] + column * k, k, right.stride, &zero,
+                              result[first] + column * m, m, result.stride,
+                              static_cast<int>(std::min(together, product.result.count - first)));
     });
 }
 
@@ -110,7 +123,7 @@ void Dense::lu(Matrices a, const Buffer& values, const Buffer& swaps, int* info)
     const auto pivots = batchOf<int>(swaps, swapsOf(a));
     withTypes(a.type, [&]<class T>(T, auto) {
         const auto matrices = batchOf<T>(values, a);
-        if (batchesLu(a)) {
+        if (batches(a)) {
             T** list = session_.addresses(matrices.first, matrices.stride, a.count);
             return inParts(a.count, [&](std::int64_t first, int count) {
                 session_.call(installed<Blas>()->getrfBatched.of<T>(), session_.blas(), n, list + first, n,
@@ -120,7 +133,7 @@ void Dense::lu(Matrices a, const Buffer& values, const Buffer& swaps, int* info)
         const Solver& solver = *installed<Solver>();
         int size = 0;
         session_.call(solver.getrfSize.of<T>(), session_.solver(), n, n, matrices.first, n, &size);
-        T* work = session_.temporaryOf<T>(size);
+        T* work = Work<T>().atLeast(session_, size);
         for (std::int64_t k = 0; k < a.count; ++k)
             session_.call(solver.getrf.of<T>(), session_.solver(), n, n, matrices[k], n, work, pivots[k],
                           info + k);
@@ -162,7 +175,7 @@ void Dense::qr(Matrices a, const Buffer& values, const Buffer& q)
     withTypes(a.type, [&]<class T>(T, auto) {
         const auto matrices = batchOf<T>(values, a);
         const auto bases = batchOf<T>(q, qOf(a));
-        if (batches(a)) {
+        if (batchesQr(a)) {
             T* tau = session_.temporaryOf<T>(a.count * rank);
             T** matrixList = session_.addresses(matrices.first, matrices.stride, a.count);
             T** tauList = session_.addresses(tau, rank, a.count);
@@ -206,7 +219,7 @@ void Dense::cholesky(Matrices a, const Buffer& values, int* info)
         }
         int size = 0;
         session_.call(solver.potrfSize.of<T>(), session_.solver(), lower, n, matrices.first, n, &size);
-        T* work = session_.temporaryOf<T>(size);
+        T* work = Work<T>().atLeast(session_, size);
         for (std::int64_t k = 0; k < a.count; ++k)
             session_.call(solver.potrf.of<T>(), session_.solver(), lower, n, matrices[k], n, work, size,
                           info + k);
@@ -225,7 +238,7 @@ void Dense::svd(Matrices a, const Buffer& values, const Buffer& singular,
         const auto spectra = batchOf<Real>(singular, spectraOf(a));
         const auto u = vectors ? batchOf<T>(vectors->u, a) : Batch<T>();
         const auto vAdjoint = vectors ? batchOf<T>(vectors->vAdjoint, vAdjointOf(a)) : Batch<T>();
-        if (batches(a)) {
+        if (batchesSvd(a)) {
             // Jacobi's method may write U and V even when they are not asked for.
             const auto squareU = temporaryBatch<T>(session_, a.count, m * m);
             const auto v = temporaryBatch<T>(session_, a.count, n * n);
@@ -246,7 +259,7 @@ void Dense::svd(Matrices a, const Buffer& values, const Buffer& singular,
         const signed char job = vectors ? 'S' : 'N';
         int size = 0;
         session_.call(solver.gesvdSize.of<T>(), session_.solver(), m, n, &size);
-        T* work = session_.temporaryOf<T>(size);
+        T* work = Work<T>().atLeast(session_, size);
         Real* unconverged = session_.temporaryOf<Real>(5 * a.columns);
         for (std::int64_t k = 0; k < a.count; ++k)
             session_.call(solver.gesvd.of<T>(), session_.solver(), job, job, m, n, matrices[k], m, spectra[k],
@@ -262,7 +275,7 @@ void Dense::eigh(Matrices a, const Buffer& values, const Buffer& eigenvalues, bo
     withTypes(a.type, [&]<class T, class Real>(T, Real) {
         const auto matrices = batchOf<T>(values, a);
         const auto spectra = batchOf<Real>(eigenvalues, spectraOf(a));
-        if (batches(a)) {
+        if (batchesEigh(a)) {
             Work<T> work;
             return inParts(a.count, [&](std::int64_t k, int count) {
                 int size = 0;
@@ -276,7 +289,7 @@ void Dense::eigh(Matrices a, const Buffer& values, const Buffer& eigenvalues, bo
         int size = 0;
         session_.call(solver.syevdSize.of<T>(), session_.solver(), job, lower, n, matrices.first, n,
                       spectra.first, &size);
-        T* work = session_.temporaryOf<T>(size);
+        T* work = Work<T>().atLeast(session_, size);
         for (std::int64_t k = 0; k < a.count; ++k)
             session_.call(solver.syevd.of<T>(), session_.solver(), job, lower, n, matrices[k], n, spectra[k],
                           work, size, info + k);

@@ -2,6 +2,7 @@
 
 #include "core/device/routines.h"
 #include "gpu/cuda/session.h"
+#include <algorithm>
 
 namespace tessera::cuda {
 
@@ -19,10 +20,20 @@ public:
     /// values without a word from 19,000 columns on, where 6 n^2 overflows.
     static bool fitsSvd(Matrices a) { return a.rows <= 32'768 && a.columns <= 18'000; }
 
-    /// Whether one call takes many matrices at once, which pays if they are small.
-    static bool batchesLu(Matrices a) { return a.count > 1 && a.rows <= 128; }
-    static bool batchesSolve(Matrices b) { return batchesLu(b) && b.columns <= mostInCall; }
-    static bool batches(Matrices a) { return a.count > 1 && a.rows <= 32 && a.columns <= 32; }
+    /// Whether one call takes many matrices at once. It gives each a block, so it pays if they are small or
+    /// many. Jacobi's SVD ends at 32, and his eigenvalues take too many sweeps far past that.
+    static bool batches(Matrices a)
+    {
+        const std::int64_t order = std::max(a.rows, a.columns);
+        return a.count > 1 && order <= 1024 && order <= 32 * a.count;
+    }
+    static bool batchesSolve(Matrices b)
+    {
+        return batches({b.type, b.count, b.rows, b.rows}) && b.columns <= mostInCall;
+    }
+    static bool batchesQr(Matrices a) { return batches(a) && a.rows * a.columns <= 512 * a.count + 1024; }
+    static bool batchesSvd(Matrices a) { return a.count > 1 && a.rows <= 32; }
+    static bool batchesEigh(Matrices a) { return batches(a) && a.rows <= 256; }
 
     void multiply(Product product, const Buffer& a, const Buffer& b, const Buffer& c);
     void lu(Matrices a, const Buffer& values, const Buffer& swaps, int* info);

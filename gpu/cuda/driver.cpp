@@ -2,6 +2,7 @@
 
 #include "core/base/error.h"
 #include "core/device/shared_library.h"
+#include "gpu/cuda/toolkit.h"
 
 #include <fmt/format.h>
 
@@ -16,6 +17,8 @@ const char* remedyFor(CUresult status)
 {
     switch (status) {
     case CUDA_ERROR_OUT_OF_MEMORY: return "Free some GPU memory, make the job smaller, or use `device=cpu`.";
+    case CUDA_ERROR_DEVICE_UNAVAILABLE:
+        return "Another process holds the GPU. Wait for it, or use `device=auto`.";
     // After these, says cuda.h, all further calls fail until the process ends.
     case CUDA_ERROR_LAUNCH_TIMEOUT:
         return "A GPU that drives a display limits a kernel's time. It is lost until Tessera is started "
@@ -40,11 +43,18 @@ const char* remedyFor(CUresult status)
 
 Driver::Driver()
 {
-    const SharedLibrary library(
-        {"libcuda.so.1"}, fmt::format("Install an NVIDIA driver for CUDA {} or later.", CUDA_VERSION / 1000));
+    const char* remedy = "Install an NVIDIA driver for CUDA 12 or later.";
+    const SharedLibrary library({"libcuda.so.1"}, remedy);
     library.bind(init, TESSERA_SYMBOL(cuInit));
     library.bind(errorString, TESSERA_SYMBOL(cuGetErrorString));
     library.bind(version, TESSERA_SYMBOL(cuDriverGetVersion));
+    check(init(0), "starting");
+    int number = 0;
+    check(version(&number), "starting");
+    if (number < 12'000)
+        throw DeviceError(fmt::format("the NVIDIA driver is for CUDA {}", number / 1000), remedy);
+    useToolkitOf(number / 1000);
+
     library.bind(deviceCount, TESSERA_SYMBOL(cuDeviceGetCount));
     library.bind(device, TESSERA_SYMBOL(cuDeviceGet));
     library.bind(deviceName, TESSERA_SYMBOL(cuDeviceGetName));
@@ -70,14 +80,22 @@ Driver::Driver()
     library.bind(createEvent, TESSERA_SYMBOL(cuEventCreate));
     library.bind(destroyEvent, TESSERA_SYMBOL(cuEventDestroy));
     library.bind(recordEvent, TESSERA_SYMBOL(cuEventRecord));
-    library.bind(elapsedTime, TESSERA_SYMBOL(cuEventElapsedTime));
+    // CUDA 12.8 renamed it, and kept its parameters.
+    const char* renamed = "cuEventElapsedTime_v2";
+    library.bind(elapsedTime, library.find(renamed) ? renamed : "cuEventElapsedTime");
     library.bind(loadModule, TESSERA_SYMBOL(cuModuleLoadData));
     library.bind(unloadModule, TESSERA_SYMBOL(cuModuleUnload));
     library.bind(function, TESSERA_SYMBOL(cuModuleGetFunction));
     library.bind(functionAttribute, TESSERA_SYMBOL(cuFuncGetAttribute));
     library.bind(launch, TESSERA_SYMBOL(cuLaunchKernel));
+    library.bind(setFunctionAttribute, TESSERA_SYMBOL(cuFuncSetAttribute));
+    library.bind(createGraph, TESSERA_SYMBOL(cuGraphCreate));
+    library.bind(destroyGraph, TESSERA_SYMBOL(cuGraphDestroy));
+    library.bind(addKernelNode, TESSERA_SYMBOL(cuGraphAddKernelNode));
+    library.bind(instantiateGraph, TESSERA_SYMBOL(cuGraphInstantiateWithFlags));
+    library.bind(destroyInstance, TESSERA_SYMBOL(cuGraphExecDestroy));
+    library.bind(launchGraph, TESSERA_SYMBOL(cuGraphLaunch));
     parameterInfo = reinterpret_cast<decltype(parameterInfo)>(library.find("cuFuncGetParamInfo"));
-    check(init(0), "starting");
 }
 
 void Driver::check(CUresult status, const char* doing) const

@@ -9,7 +9,7 @@ namespace tessera::cuda {
 
 /// Every call that the module makes into the CUDA driver, which is loaded at run time.
 struct Driver {
-    /// Throws DeviceError if there is no working driver.
+    /// Throws DeviceError if there is no working driver for CUDA 12.0 or later.
     Driver();
 
     /// Throws DeviceError unless the call succeeded.
@@ -48,7 +48,14 @@ struct Driver {
     decltype(&cuModuleUnload) unloadModule;
     decltype(&cuModuleGetFunction) function;
     decltype(&cuFuncGetAttribute) functionAttribute;
+    decltype(&cuFuncSetAttribute) setFunctionAttribute;
     decltype(&cuLaunchKernel) launch;
+    decltype(&cuGraphCreate) createGraph;
+    decltype(&cuGraphDestroy) destroyGraph;
+    decltype(&cuGraphAddKernelNode) addKernelNode;
+    decltype(&cuGraphInstantiateWithFlags) instantiateGraph;
+    decltype(&cuGraphExecDestroy) destroyInstance;
+    decltype(&cuGraphLaunch) launchGraph;
 
     /// cuFuncGetParamInfo, or null in a driver older than CUDA 12.4.
     CUresult (*parameterInfo)(CUfunction, std::size_t index, std::size_t* offset, std::size_t* size);
@@ -104,6 +111,13 @@ private:
 };
 
 using SharedContext = std::shared_ptr<const Context>;
+
+/// A handle that `destroy` ends, and that keeps its context until then.
+template <class T, class Destroy>
+std::shared_ptr<T> own(const SharedContext& context, T* handle, Destroy Driver::*destroy)
+{
+    return {handle, [context, destroy](T* ending) { context->tryCall(destroy, ending); }};
+}
 
 inline CUdeviceptr addressOf(const void* memory)
 {

@@ -12,8 +12,11 @@ const Fourier::Plan* Fourier::planFor(Lines lines)
             return &plan;
 
     constexpr std::size_t capacity = 8;
-    if (plans_.size() == capacity)
+    if (plans_.size() == capacity) {
+        session_.context().call("running", &Driver::synchronize,
+                                session_.stream()); // the oldest may be in use
         plans_.pop_back();
+    }
     const Fft& library = *installed<Fft>();
     cufftHandle handle = 0;
     session_.call(library.create, &handle);

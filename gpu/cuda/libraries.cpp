@@ -18,8 +18,11 @@ void bindFamily(const SharedLibrary& library, Family& family, const char* prefix
     library.bind(z, fmt::format("{}Z{}", prefix, complex ? complex : real).c_str());
 }
 
-[[noreturn]] void fail(const char* library, int status, bool outOfMemory)
+[[noreturn]] void fail(const char* library, int status, bool outOfMemory, bool refuses = false)
 {
+    if (refuses)
+        throw Refusal(fmt::format("{} refuses these sizes, with status {}", library, status),
+                      "Use `device=cpu`.");
     if (outOfMemory)
         throw DeviceError(fmt::format("{} is out of memory", library),
                           "Free some GPU memory, or use `device=cpu`.");
@@ -31,7 +34,7 @@ void bindFamily(const SharedLibrary& library, Family& family, const char* prefix
 
 Blas::Blas()
 {
-    const SharedLibrary library = loadToolkitLibrary("cublas", CUBLAS_VER_MAJOR);
+    const SharedLibrary library = loadToolkitLibrary("cublas");
     library.bind(create, "cublasCreate_v2");
     library.bind(destroy, "cublasDestroy_v2");
     library.bind(setStream, "cublasSetStream_v2");
@@ -43,7 +46,7 @@ Blas::Blas()
 
 Fft::Fft()
 {
-    const SharedLibrary library = loadToolkitLibrary("cufft", CUFFT_VER_MAJOR);
+    const SharedLibrary library = loadToolkitLibrary("cufft");
     library.bind(create, "cufftCreate");
     library.bind(destroy, "cufftDestroy");
     library.bind(setStream, "cufftSetStream");
@@ -56,7 +59,7 @@ Fft::Fft()
 
 Solver::Solver()
 {
-    const SharedLibrary library = loadToolkitLibrary("cusolver", CUSOLVER_VER_MAJOR);
+    const SharedLibrary library = loadToolkitLibrary("cusolver");
     library.bind(create, "cusolverDnCreate");
     library.bind(destroy, "cusolverDnDestroy");
     library.bind(setStream, "cusolverDnSetStream");
@@ -97,7 +100,7 @@ Thrust::Thrust() : ThrustAlgorithms{}
 void check(cublasStatus_t status)
 {
     if (status != CUBLAS_STATUS_SUCCESS)
-        fail("cuBLAS", status, status == CUBLAS_STATUS_ALLOC_FAILED);
+        fail("cuBLAS", status, status == CUBLAS_STATUS_ALLOC_FAILED, status == CUBLAS_STATUS_NOT_SUPPORTED);
 }
 
 void check(cufftResult status)
@@ -109,7 +112,8 @@ void check(cufftResult status)
 void check(cusolverStatus_t status)
 {
     if (status != CUSOLVER_STATUS_SUCCESS)
-        fail("cuSOLVER", status, status == CUSOLVER_STATUS_ALLOC_FAILED);
+        fail("cuSOLVER", status, status == CUSOLVER_STATUS_ALLOC_FAILED,
+             status == CUSOLVER_STATUS_INVALID_VALUE || status == CUSOLVER_STATUS_NOT_SUPPORTED);
 }
 
 } // namespace tessera::cuda

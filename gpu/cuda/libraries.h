@@ -106,7 +106,13 @@ const Library* installed()
     return library ? &*library : nullptr;
 }
 
-/// These throw DeviceError unless the call succeeded.
+/// A library will not take a call's sizes. Nothing is wrong with the device.
+class Refusal : public DeviceError {
+public:
+    using DeviceError::DeviceError;
+};
+
+/// These throw DeviceError, or a Refusal, unless the call succeeded.
 void check(cublasStatus_t status);
 void check(cufftResult status);
 void check(cusolverStatus_t status);

@@ -35,28 +35,35 @@ struct Operand {
     std::optional<Type> type{}; // unless it is Real
 };
 
-// Runs `body` for each `item`. It sees the matrices' shape as m by n.
-void forEach(Session& session, Matrices a, std::int64_t items, const std::string& body,
-             const std::vector<Operand>& operands)
+SourceKernel sourceOf(DType type, const char* body, const std::vector<Operand>& operands)
 {
-    const Type real = partOf(a.type);
+    const Type real = partOf(type);
     SourceKernel source{kernel::Dialect::Cuda, "", "each", {}};
     source.text = fmt::format("typedef {} Real;\nconstexpr int parts = {};{}extern \"C\" __global__ void "
-                              "each(long long items, long long m, long long n",
-                              real == Type::F32 ? "float" : "double", isComplex(a.type) ? 2 : 1, prelude);
-    for (const char* name : {"items", "m", "n"})
+                              "each(long long items, long long m, long long n, long long option",
+                              real == Type::F32 ? "float" : "double", isComplex(type) ? 2 : 1, prelude);
+    for (const char* name : {"items", "m", "n", "option"})
         source.parameters.push_back({name, Parameter::Kind::Scalar, Type::I64});
-    std::vector<Argument> arguments{items, a.rows, a.columns};
-    for (const auto& [name, address, type] : operands) {
-        source.text += fmt::format(", {}* {}", !type ? "Real" : type == Type::I32 ? "int" : "double", name);
-        source.parameters.push_back({name, Parameter::Kind::Output, type.value_or(real)});
-        arguments.emplace_back(Buffer::borrow(address, 0));
+    for (const auto& [name, address, own] : operands) {
+        source.text += fmt::format(", {}* {}", !own ? "Real" : own == Type::I32 ? "int" : "double", name);
+        source.parameters.push_back({name, Parameter::Kind::Output, own.value_or(real)});
     }
     source.text +=
         fmt::format(")\n{{\n    const long long item = (long long)blockIdx.x * blockDim.x + threadIdx.x;\n"
                     "    if (item >= items)\n        return;{}\n}}\n",
                     body);
-    session.launch(source, items, arguments);
+    return source;
+}
+
+// Runs `body`, a literal, for each `item`. It sees the matrices' shape as m by n, and the `option`.
+void forEach(Session& session, Matrices a, std::int64_t items, const char* body,
+             const std::vector<Operand>& operands, std::int64_t option = 0)
+{
+    std::vector<Argument> arguments{items, a.rows, a.columns, option};
+    for (const Operand& operand : operands)
+        arguments.emplace_back(Buffer::borrow(operand.address, 0));
+    session.queue().launch(session.kernel({body, a.type}, [&] { return sourceOf(a.type, body, operands); }),
+                           items, arguments);
 }
 
 } // namespace
@@ -84,24 +91,20 @@ const double* normsOf(Session& session, Matrices a, Entries entries, const void*
 {
     constexpr std::int64_t share = 256;
     const std::int64_t shares = (a.rows * a.columns + share - 1) / share;
-    const char* size = entries == Entries::All ? "modulus"
-                       : entries == Entries::Upper
-                           ? "at % m <= at / m ? modulus : 0.0"
-                           : "at % m < at / m ? 0.0 : at % m == at / m ? (double)z.re "
-                             ": sqrt(2.0) * modulus";
+    static_assert(static_cast<int>(Entries::All) == 0 && static_cast<int>(Entries::Upper) == 1);
     auto* norms = session.temporaryOf<double>(a.count * shares);
-    forEach(session, a, a.count * shares,
-            fmt::format(R"(
-    const long long shares = (m * n - 1) / {} + 1;
+    forEach(session, a, a.count * shares, R"(
+    const long long shares = (m * n - 1) / 256 + 1;
     double norm = 0;
-    for (long long at = item % shares; at < m * n; at += shares) {{
+    for (long long at = item % shares; at < m * n; at += shares) {
         const Number z = get(values, item / shares * m * n + at);
         const double modulus = hypot((double)z.re, (double)z.im);
-        norm = hypot(norm, {});
-    }}
+        const long long below = option == 0 ? 0 : at % m - at / m;
+        if (option < 2 ? below <= 0 : below >= 0)
+            norm = hypot(norm, option < 2 ? modulus : below == 0 ? (double)z.re : sqrt(2.0) * modulus);
+    }
     norms[item] = norm;)",
-                        share, size),
-            {{"values", values}, {"norms", norms, Type::F64}});
+            {{"values", values}, {"norms", norms, Type::F64}}, static_cast<int>(entries));
     return shares == 1 ? norms : normsOf(session, {DType::F64, a.count, shares, 1}, Entries::All, norms);
 }
 

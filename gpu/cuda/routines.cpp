@@ -13,9 +13,9 @@ namespace {
 
 class CudaRoutines : public Handover {
 public:
-    CudaRoutines(std::shared_ptr<Device> device, SharedContext context, Queue& owner, CUstream stream,
-                 std::size_t budget, int threads)
-        : Handover(owner, threads), session_(std::move(device), std::move(context), owner, stream, budget)
+    CudaRoutines(std::shared_ptr<Device> device, SharedContext context, CudaQueue& owner, std::size_t budget,
+                 int threads)
+        : Handover(owner, threads), session_(std::move(device), std::move(context), owner, budget)
     {
     }
 
@@ -51,7 +51,7 @@ public:
         if (!installed<Fft>())
             return Handover::fft(lines, inverse, values);
         bool done = false;
-        const Method method = run("cuFFT", [&] { done = fourier_.transform(lines, inverse, values); });
+        const Method method = queued("cuFFT", [&] { done = fourier_.transform(lines, inverse, values); });
         return done ? method : Handover::fft(lines, inverse, values);
     }
 
@@ -60,13 +60,13 @@ public:
         if (!installed<Blas>() || !Dense::fits(leftOf(product)) || !Dense::fits(rightOf(product)) ||
             !Dense::fits(product.result))
             return Handover::multiply(product, a, b, c);
-        return run("cuBLAS", [&] { dense_.multiply(product, a, b, c); });
+        return queued("cuBLAS", [&] { dense_.multiply(product, a, b, c); });
     }
 
     // The libraries can turn a singular matrix or a subnormal pivot into NaN, and a NaN into finite factors.
     Method lu(Matrices a, const Buffer& values, const Buffer& swaps) override
     {
-        const auto method = attempt(Dense::batchesLu(a) ? "cuBLAS" : "cuSOLVER", a, values, [&](int* info) {
+        const auto method = attempt(Dense::batches(a) ? "cuBLAS" : "cuSOLVER", a, values, [&](int* info) {
             flagNonFinite(session_, a, values.memory.get(), info);
             if (session_.anySet(info, a.count))
                 return;
@@ -88,7 +88,7 @@ public:
     // success with wrong numbers, and do not promise to scale a matrix whose squares are out of range.
     Method qr(Matrices a, const Buffer& values, const Buffer& q) override
     {
-        const auto method = attempt(Dense::batches(a) ? "cuBLAS" : "cuSOLVER", a, values, [&](int* info) {
+        const auto method = attempt(Dense::batchesQr(a) ? "cuBLAS" : "cuSOLVER", a, values, [&](int* info) {
             const double* before = normsOf(session_, a, Entries::All, values.memory.get());
             dense_.qr(a, values, q);
             flagByNorms(session_, a, before, normsOf(session_, a, Entries::Upper, values.memory.get()), info);
@@ -99,9 +99,10 @@ public:
 
     Method cholesky(Matrices a, const Buffer& values, const Buffer& failed) override
     {
-        if (!takes(a))
-            return Handover::cholesky(a, values, failed);
-        return run("cuSOLVER", [&] { dense_.cholesky(a, values, memoryOf<int>(failed, flagsOf(a))); });
+        const auto method = attempt("cuSOLVER", a, values, [&](int*) {
+            dense_.cholesky(a, values, memoryOf<int>(failed, flagsOf(a)));
+        });
+        return method ? *method : Handover::cholesky(a, values, failed);
     }
 
     Method svd(Matrices a, const Buffer& values, const Buffer& singular,
@@ -136,8 +137,8 @@ private:
                        spectra.memory.get());
     }
 
-    // gpu/thrust has machine code for 7.5 and 9.0. For a later card the driver compiles its PTX, unless that
-    // is newer than the driver, and for an earlier one there is nothing.
+    // gpu/thrust has machine code from 7.5 to 9.0, and a runtime that needs a driver of its own major
+    // version. For a later card the driver compiles its PTX, unless that is newer than the driver.
     bool hasThrust() const
     {
         const Context& context = session_.context();
@@ -154,8 +155,8 @@ private:
             doing);
         driver.check(driver.version(&version), doing);
         const int architecture = 10 * major + minor;
-        return (architecture == 75 || major == 9 || (architecture > 75 && version >= CUDA_VERSION)) &&
-               installed<Thrust>();
+        return architecture >= 75 && version / 1000 >= CUDA_VERSION / 1000 &&
+               (major <= 9 || version >= CUDA_VERSION) && installed<Thrust>();
     }
 
     Method run(const char* library, const std::function<void()>& work)
@@ -165,10 +166,19 @@ private:
         return onDevice(library, work);
     }
 
+    // The same for work whose results the host need not see, so that nothing waits for it.
+    Method queued(const char* library, const std::function<void()>& work)
+    {
+        const std::unique_ptr<Session, decltype([](Session* session) { session->endRoutine(); })> ending(
+            &session_);
+        session_.queue().timed(&Timings::compute, work);
+        return {library};
+    }
+
     Method byThrust(Lines lines, const std::function<void(const ThrustCall&)>& work)
     {
         const auto allocate = [&](std::size_t bytes) { return session_.temporary(bytes).memory.get(); };
-        return run("Thrust", [&] {
+        return queued("Thrust", [&] {
             const Context::Scope scope(session_.context());
             try {
                 work({partOf(lines.type), lines.count, lines.length, session_.stream(), allocate});
@@ -181,8 +191,8 @@ private:
         });
     }
 
-    // Runs a factorisation. If it reports trouble with any matrix, all are put back as they were, for the
-    // host.
+    // Runs a factorisation. If it refuses, or reports trouble with any matrix, all are put back as they were,
+    // for the host.
     std::optional<Method> attempt(const char* library, Matrices a, const Buffer& values,
                                   const std::function<void(int* info)>& work)
     {
@@ -195,8 +205,12 @@ private:
             session_.copy(original.memory.get(), memoryOf(values, a), bytesOf(a));
             session_.context().call("clearing memory", &Driver::fill, addressOf(info), 0, a.count,
                                     session_.stream());
-            work(info);
-            trouble = session_.anySet(info, a.count);
+            try {
+                work(info);
+                trouble = session_.anySet(info, a.count);
+            } catch (const Refusal&) {
+                trouble = true;
+            }
             if (trouble)
                 session_.copy(values.memory.get(), original.memory.get(), bytesOf(a));
         });
@@ -210,11 +224,10 @@ private:
 
 } // namespace
 
-std::unique_ptr<Routines> createRoutines(std::shared_ptr<Device> device, SharedContext context, Queue& queue,
-                                         CUstream stream, std::size_t budget, int threads)
+std::unique_ptr<Routines> createRoutines(std::shared_ptr<Device> device, SharedContext context,
+                                         CudaQueue& queue, std::size_t budget, int threads)
 {
-    return std::make_unique<CudaRoutines>(std::move(device), std::move(context), queue, stream, budget,
-                                          threads);
+    return std::make_unique<CudaRoutines>(std::move(device), std::move(context), queue, budget, threads);
 }
 
 } // namespace tessera::cuda

@@ -1,13 +1,13 @@
 #pragma once
 
 #include "core/device/routines.h"
-#include "gpu/cuda/driver.h"
+#include "gpu/cuda/queue.h"
 
 namespace tessera::cuda {
 
 /// The routines through Thrust, cuFFT, cuBLAS and cuSOLVER, and on the host where one of those is absent.
-/// `stream` is what `queue` runs on. Up to `budget` bytes of temporary memory are kept between calls.
-std::unique_ptr<Routines> createRoutines(std::shared_ptr<Device> device, SharedContext context, Queue& queue,
-                                         CUstream stream, std::size_t budget, int threads);
+/// Up to `budget` bytes of temporary memory are kept between calls.
+std::unique_ptr<Routines> createRoutines(std::shared_ptr<Device> device, SharedContext context,
+                                         CudaQueue& queue, std::size_t budget, int threads);
 
 } // namespace tessera::cuda

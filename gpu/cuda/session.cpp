@@ -32,10 +32,8 @@ Settings settingsFor(const Session& session, std::shared_ptr<const Settings>& ke
 
 } // namespace
 
-Session::Session(std::shared_ptr<Device> device, SharedContext context, Queue& queue, CUstream stream,
-                 std::size_t budget)
-    : device_(std::move(device)), context_(std::move(context)), queue_(queue), stream_(stream),
-      budget_(budget)
+Session::Session(std::shared_ptr<Device> device, SharedContext context, CudaQueue& queue, std::size_t budget)
+    : device_(std::move(device)), context_(std::move(context)), queue_(queue), budget_(budget)
 {
 }
 
@@ -61,14 +59,22 @@ syevjInfo_t Session::syevjSettings()
     return settingsFor(*this, syevjSettings_, library.createSyevjInfo, library.destroySyevjInfo);
 }
 
+// An earlier routine may still be using it. A failure shows at the next wait.
+void Session::discard(Buffer& buffer) const
+{
+    if (buffer.memory)
+        context_->tryCall(&Driver::synchronize, stream());
+    buffer = {};
+}
+
 Buffer Session::temporary(std::size_t bytes)
 {
     if (taken_ == temporaries_.size())
         temporaries_.emplace_back();
     Buffer& kept = temporaries_[taken_++];
     if (!kept.memory || kept.bytes < bytes) {
-        kept = {};
-        kept = device_->allocate(bytes);
+        discard(kept);
+        kept = device_->lend(bytes);
     }
     return kept;
 }
@@ -87,7 +93,7 @@ void* Session::listAddresses(const void* first, std::size_t stride, std::int64_t
 
 void Session::copy(void* to, const void* from, std::size_t bytes)
 {
-    context_->call("copying", &Driver::copy, addressOf(to), addressOf(from), bytes, stream_);
+    context_->call("copying", &Driver::copy, addressOf(to), addressOf(from), bytes, stream());
 }
 
 bool Session::anySet(const int* flags, std::int64_t count)
@@ -99,19 +105,19 @@ bool Session::anySet(const int* flags, std::int64_t count)
     return std::ranges::any_of(copies, [](int flag) { return flag != 0; });
 }
 
-void Session::launch(const SourceKernel& source, std::int64_t items, std::span<const Argument> arguments)
+const CompiledKernel& Session::kernel(KernelKey key, const std::function<SourceKernel()>& write)
 {
-    queue_.launch(running_.emplace_back(device_->compile(source)), items, arguments);
+    const auto found = kernels_.find(key);
+    return found != kernels_.end() ? found->second : kernels_[key] = device_->compile(write());
 }
 
 void Session::endRoutine()
 {
-    running_.clear();
     taken_ = 0;
     std::size_t kept = 0;
     for (Buffer& buffer : temporaries_) {
         if (kept + buffer.bytes > budget_)
-            buffer = {};
+            discard(buffer);
         kept += buffer.bytes;
     }
 }

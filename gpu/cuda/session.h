@@ -3,6 +3,7 @@
 #include "core/device/device.h"
 #include "gpu/cuda/driver.h"
 #include "gpu/cuda/libraries.h"
+#include "gpu/cuda/queue.h"
 
 namespace tessera::cuda {
 
@@ -10,11 +11,12 @@ namespace tessera::cuda {
 class Session {
 public:
     /// Up to `budget` bytes of temporary memory are kept between routines.
-    Session(std::shared_ptr<Device> device, SharedContext context, Queue& queue, CUstream stream,
-            std::size_t budget);
+    Session(std::shared_ptr<Device> device, SharedContext context, CudaQueue& queue, std::size_t budget);
 
     const Context& context() const { return *context_; }
-    CUstream stream() const { return stream_; }
+    CUstream stream() const { return queue_.stream(); }
+    CudaQueue& queue() const { return queue_; }
+    const DeviceInfo& info() const { return device_->info(); }
 
     /// Made at first use. The library must be installed().
     cublasHandle_t blas();
@@ -66,19 +68,20 @@ public:
     /// Waits, and tells whether any of the numbers on the device is not 0.
     bool anySet(const int* flags, std::int64_t count);
 
-    /// Launches a kernel that is handwritten in CUDA C++.
-    void launch(const SourceKernel& source, std::int64_t items, std::span<const Argument> arguments);
+    /// A kernel that is handwritten in CUDA C++. `write` is called only the first time for each key.
+    using KernelKey = std::pair<const void*, DType>;
+    const CompiledKernel& kernel(KernelKey key, const std::function<SourceKernel()>& write);
 
-    /// Call it when the stream is idle.
+    /// The next routine may reuse the temporary memory, since the stream keeps their order.
     void endRoutine();
 
 private:
+    void discard(Buffer& buffer) const;
     void* listAddresses(const void* first, std::size_t stride, std::int64_t count);
 
     std::shared_ptr<Device> device_;
     SharedContext context_;
-    Queue& queue_;
-    CUstream stream_;
+    CudaQueue& queue_;
     std::size_t budget_;
     std::shared_ptr<const cublasHandle_t> blas_;
     std::shared_ptr<const cusolverDnHandle_t> solver_;
@@ -86,7 +89,7 @@ private:
     std::shared_ptr<const syevjInfo_t> syevjSettings_;
     std::vector<Buffer> temporaries_; // in the order that a routine asks for them
     std::size_t taken_ = 0;
-    std::vector<CompiledKernel> running_;
+    std::map<KernelKey, CompiledKernel> kernels_;
 };
 
 } // namespace tessera::cuda

@@ -19,7 +19,7 @@ namespace {
 struct RfLibrary {
     RfLibrary()
     {
-        const SharedLibrary library = loadToolkitLibrary("cusolver", CUSOLVER_VER_MAJOR);
+        const SharedLibrary library = loadToolkitLibrary("cusolver");
         library.bind(create, "cusolverRfCreate");
         library.bind(destroy, "cusolverRfDestroy");
         library.bind(setFormat, "cusolverRfSetMatrixFormat");
@@ -49,11 +49,11 @@ struct RfLibrary {
 struct SpLibrary {
     SpLibrary()
     {
-        const SharedLibrary solver = loadToolkitLibrary("cusolver", CUSOLVER_VER_MAJOR);
+        const SharedLibrary solver = loadToolkitLibrary("cusolver");
         solver.bind(create, "cusolverSpCreate");
         solver.bind(destroy, "cusolverSpDestroy");
         solver.bind(solveByQr, "cusolverSpDcsrlsvqr");
-        const SharedLibrary matrices = loadToolkitLibrary("cusparse", CUSPARSE_VER_MAJOR);
+        const SharedLibrary matrices = loadToolkitLibrary("cusparse");
         matrices.bind(createDescriptor, "cusparseCreateMatDescr");
         matrices.bind(destroyDescriptor, "cusparseDestroyMatDescr");
     }

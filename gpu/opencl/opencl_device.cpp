@@ -7,6 +7,7 @@
 #include "core/kernel/source_emitter.h"
 #include "gpu/opencl/facts.h"
 #include "gpu/opencl/handles.h"
+#include "gpu/opencl/pocl_cache.h"
 #include "gpu/opencl/routines.h"
 #include "gpu/opencl/signature.h"
 
@@ -20,14 +21,15 @@ namespace {
 
 struct OpenClProgram : Program {
     KernelHandle kernel;
-    std::mutex mutex; // a kernel holds its arguments until it is enqueued
+    kernel::Footprint footprint; // of a kernel in IR
+    std::mutex mutex;            // a kernel holds its arguments until it is enqueued
 };
 
 class OpenClQueue : public Queue {
 public:
-    OpenClQueue(std::shared_ptr<Device> owner, cl_context context, cl_device_id device, int groupSize,
+    OpenClQueue(std::shared_ptr<Device> owner, cl_context context, cl_device_id device,
                 std::size_t scratchBudget, int threads)
-        : context_(context), groupSize_(groupSize), scratchBudget_(scratchBudget),
+        : context_(context), scratchBudget_(scratchBudget),
           queue_(create("clCreateCommandQueue", clCreateCommandQueue, context, device,
                         CL_QUEUE_PROFILING_ENABLE)),
           routines_(createRoutines(std::move(owner), *this, queue_.get(), threads))
@@ -49,21 +51,21 @@ public:
     }
 
 private:
-    Timings drain() override
+    void drain() override
     {
         const auto events = std::exchange(events_, {}); // so that a failure is reported once
         check(clFinish(queue_.get()), "clFinish");
-        Timings spent;
-        for (const auto& [event, phase] : events) {
+        for (const auto& [event, phase, itsLabel] : events) {
             cl_int status = CL_COMPLETE;
             check(clGetEventInfo(event.get(), CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status,
                                  nullptr),
                   "clGetEventInfo");
             check(status, "a queued command");
-            spent.*phase += 1e-9 * static_cast<double>(timeOf(event, CL_PROFILING_COMMAND_END) -
-                                                       timeOf(event, CL_PROFILING_COMMAND_START));
+            Timings spent;
+            spent.*phase = 1e-9 * static_cast<double>(timeOf(event, CL_PROFILING_COMMAND_END) -
+                                                      timeOf(event, CL_PROFILING_COMMAND_START));
+            charge(spent, itsLabel);
         }
-        return spent;
     }
 
     static cl_long timeOf(const Event& event, cl_profiling_info moment)
@@ -79,7 +81,7 @@ private:
     {
         cl_event event = nullptr;
         check(function(queue_.get(), arguments..., 0, nullptr, &event), call);
-        events_.emplace_back(event, phase);
+        events_.emplace_back(event, phase, label());
         if (const cl_int status = clFlush(queue_.get()); status != CL_SUCCESS) {
             clFinish(queue_.get()); // the caller will free what the command uses
             check(status, "clFlush");
@@ -92,10 +94,10 @@ private:
                 bytes, from);
     }
 
-    void copyOut(void* to, const Buffer& from, std::size_t bytes) override
+    void copyOut(void* to, const Buffer& from, std::size_t bytes, std::size_t offset) override
     {
-        enqueue(&Timings::download, "clEnqueueReadBuffer", clEnqueueReadBuffer, handleOf(from), CL_FALSE, 0,
-                bytes, to);
+        enqueue(&Timings::download, "clEnqueueReadBuffer", clEnqueueReadBuffer, handleOf(from), CL_FALSE,
+                offset, bytes, to);
     }
 
     void run(const CompiledKernel& compiled, std::int64_t firstItem, std::int64_t endItem,
@@ -108,7 +110,7 @@ private:
             return launchGroups(program, (endItem + size - 1) / size, size);
         }
 
-        const Grid grid(compiled, firstItem, endItem, groupSize_, scratchBudget_);
+        const Grid grid(program.footprint, firstItem, endItem, scratchBudget_);
         if (!scratch_.memory || scratch_.bytes < grid.scratchBytes)
             scratch_ = createBuffer(context_, CL_MEM_READ_WRITE, grid.scratchBytes);
         bind(program, compiled.parameters, words);
@@ -146,7 +148,7 @@ private:
     {
         set(program, 0, sizeof first, &first);
         set(program, 1, sizeof end, &end);
-        launchGroups(program, groups, groupSize_);
+        launchGroups(program, groups, program.footprint.threads);
     }
 
     void launchGroups(const OpenClProgram& program, std::size_t groups, std::size_t local)
@@ -157,11 +159,10 @@ private:
     }
 
     cl_context context_;
-    int groupSize_;
     std::size_t scratchBudget_;
     CommandQueue queue_;
     Buffer scratch_;
-    std::vector<std::pair<Event, double Timings::*>> events_;
+    std::vector<std::tuple<Event, double Timings::*, std::size_t>> events_;
     std::unique_ptr<Routines> routines_;
 };
 
@@ -179,12 +180,23 @@ std::string whyUnusable(cl_device_id device)
     return {};
 }
 
+// OpenCL tells neither a unit's lanes, nor its rate in f64, nor whether there is a display. These guesses
+// suit a desktop's card.
+void describeGpu(cl_device_id device, DeviceInfo& info)
+{
+    const auto units = static_cast<int>(query<cl_uint>(device, CL_DEVICE_MAX_COMPUTE_UNITS));
+    const double rate =
+        64e6 * units * std::max<cl_uint>(query<cl_uint>(device, CL_DEVICE_MAX_CLOCK_FREQUENCY), 500);
+    info.capacity = {units, rate, rate / 16, true};
+    const auto largest = std::bit_floor(query<std::size_t>(device, CL_DEVICE_MAX_WORK_GROUP_SIZE));
+    info.budget = gpuBudget(static_cast<int>(std::min<std::size_t>(largest / mostWarpsInATeam, 16)));
+}
+
 DeviceInfo describe(cl_device_id device, std::size_t index)
 {
     DeviceInfo info{fmt::format("opencl:{}", index),
                     std::string(trim(queryText(clGetDeviceInfo, device, CL_DEVICE_NAME)))};
-    info.gpu = (query<cl_device_type>(device, CL_DEVICE_TYPE) &
-                (CL_DEVICE_TYPE_GPU | CL_DEVICE_TYPE_ACCELERATOR)) != 0;
+    info.gpu = (query<cl_device_type>(device, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_GPU) != 0;
     info.supportsF64 =
         queryText(clGetDeviceInfo, device, CL_DEVICE_EXTENSIONS).find("cl_khr_fp64") != std::string::npos;
     info.dialect = kernel::Dialect::OpenCl;
@@ -193,6 +205,8 @@ DeviceInfo describe(cl_device_id device, std::size_t index)
     info.usable = info.reason.empty();
     if (!info.gpu)
         info.budget = {.unrolled = 1200, .block = 100, .blocks = 1200}; // PoCL's compile time grows steeply
+    else
+        describeGpu(device, info);
     return info;
 }
 
@@ -207,6 +221,9 @@ public:
             grouping_ = {.size = 8, .stageRows = false};
         const auto largest = std::bit_floor(query<std::size_t>(device, CL_DEVICE_MAX_WORK_GROUP_SIZE));
         grouping_.size = static_cast<int>(std::min<std::size_t>(grouping_.size, largest));
+        constexpr std::size_t driversOwn = 1024;
+        grouping_.sharedBytes =
+            std::max<cl_ulong>(query<cl_ulong>(device, CL_DEVICE_LOCAL_MEM_SIZE), driversOwn) - driversOwn;
         scratchBudget_ =
             info().gpu
                 ? std::min<cl_ulong>(query<cl_ulong>(device, CL_DEVICE_MAX_MEM_ALLOC_SIZE) / 4, 1 << 30)
@@ -239,8 +256,7 @@ public:
 
     std::unique_ptr<Queue> createQueue(int threads) override
     {
-        return std::make_unique<OpenClQueue>(shared_from_this(), context(), device_, grouping_.size,
-                                             scratchBudget_, threads);
+        return std::make_unique<OpenClQueue>(shared_from_this(), context(), device_, scratchBudget_, threads);
     }
 
 private:
@@ -327,8 +343,9 @@ private:
     std::shared_ptr<Program> load(const kernel::Kernel& kernel, const std::string& code) override
     {
         auto loaded = loadBinary(code, kernel::entryPointName);
+        loaded->footprint = {kernel, grouping_};
         // Drivers finish compiling at the first launch, which should not count as computing.
-        OpenClQueue(shared_from_this(), context(), device_, grouping_.size, scratchBudget_, 1)
+        OpenClQueue(shared_from_this(), context(), device_, scratchBudget_, 1)
             .launchEmpty(*loaded, kernel.parameters);
         return loaded;
     }
@@ -355,6 +372,7 @@ std::vector<Handle> listOf(Function function, Arguments... arguments)
 
 std::vector<std::shared_ptr<Device>> findDevices()
 {
+    keepPoclCacheApart();
     // GPUs come first, so that "opencl" means one where there is one.
     std::vector<std::shared_ptr<Device>> devices;
     std::exception_ptr failure; // of one driver, which leaves the others usable

@@ -16,11 +16,18 @@ if(NOT NVCC_COMMAND)
     return()
 endif()
 
-# The driver finishes the PTX for any other GPU.
+# The driver finishes the PTX for a later GPU. Code for 8.0 also runs on 8.6 and 8.9, if a little slower.
+set(cards -gencode=arch=compute_75,code=sm_75 -gencode=arch=compute_80,code=sm_80
+    -gencode=arch=compute_90,code=[sm_90,compute_90])
+if(CMAKE_BUILD_TYPE STREQUAL Release)
+    list(APPEND cards -gencode=arch=compute_80,code=[sm_86,sm_89])
+endif()
+if(CUDA_VERSION GREATER_EQUAL 12080)
+    list(APPEND cards --compress-mode=size)
+endif()
 add_custom_command(OUTPUT algorithms.o
     COMMAND ${NVCC_COMMAND} -O2 -Xcompiler=-fPIC -I${PROJECT_SOURCE_DIR} -MD -MF algorithms.d
-        -gencode=arch=compute_75,code=[sm_75,compute_75] -gencode=arch=compute_90,code=[sm_90,compute_90]
-        -c ${CMAKE_CURRENT_SOURCE_DIR}/algorithms.cu -o algorithms.o
+        ${cards} -c ${CMAKE_CURRENT_SOURCE_DIR}/algorithms.cu -o algorithms.o
     DEPENDS algorithms.cu
     DEPFILE algorithms.d
     COMMENT "Building Thrust's algorithms with nvcc"

@@ -37,7 +37,7 @@ struct Allocator {
 
 auto policyOf(const ThrustCall& call)
 {
-    return thrust::cuda::par(Allocator{&call}).on(static_cast<cudaStream_t>(call.stream));
+    return thrust::cuda::par_nosync(Allocator{&call}).on(static_cast<cudaStream_t>(call.stream));
 }
 #else
 auto policyOf(const ThrustCall&)

@@ -17,18 +17,21 @@ private slots:
             0);
         // The archive is what goes to a server.
         VERIFY_AT_MOST(QFile(TESSERA_BUILD_DIR "/tessera-bundle.tar.gz").size(), 64 << 20);
-        for (const char* file :
-             {"lib/tessera/lapack.so", "lib/tessera/thrust.so", "lib/libtessera_cuda_thrust.so"})
+        for (const char* file : {"lib/tessera/lapack.so", "lib/tessera/opencl.so", "lib/tessera/thrust.so",
+                                 "lib/libtessera_cuda_thrust.so"})
             QCOMPARE(QFile::exists(folder.path("tessera-bundle/").c_str() + QString(file)),
                      QFile::exists(TESSERA_BUILD_DIR "/" + QString(file)));
 
         // The loader names each library that it starts.
         const test::Outcome outcome =
-            test::runProgram(folder.path("tessera-bundle/bin/tessera"), {"check"}, {"LD_DEBUG=files"});
+            test::runProgram(folder.path("tessera-bundle/bin/tessera"), {"check"},
+                             {"LD_DEBUG=files", "OCL_ICD_VENDORS=" + folder.path("no-drivers")});
         QCOMPARE(outcome.status, 0);
         VERIFY_CONTAINS(outcome.out, "ok    cpu ");
         const QStringList loaded = QString::fromStdString(outcome.err).split('\n').filter("calling init:");
         QCOMPARE(loaded.filter("/cpu.so").size(), 1);
+        QCOMPARE(loaded.filter("/opencl.so").size(),
+                 QFile::exists(TESSERA_BUILD_DIR "/lib/tessera/opencl.so") ? 1 : 0);
         QCOMPARE(loaded.filter("/cuda.so").size(),
                  QFile::exists(TESSERA_BUILD_DIR "/lib/tessera/cuda.so") ? 1 : 0);
         const QRegularExpression onAnyServer(

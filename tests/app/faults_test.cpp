@@ -310,6 +310,8 @@ private slots:
         VERIFY_CLEAN_FAILURE(playing("embedded", job), "no 64-bit integers");
         VERIFY_CLEAN_FAILURE(playing("lost", job + " -o results/out.csv"), "or was lost");
         QCOMPARE(playing("twin", job).out, "[0.0,0.5,1.0]\n");
+        VERIFY_CONTAINS(playing("fpga", "devices --device opencl --json").out, R"("kind": "CPU")");
+        VERIFY_CONTAINS(playing("f32", "devices --device opencl --json").out, R"("kind": "GPU")");
 
         QCOMPARE(playing("f32", job).out, "[0.0,0.5,1.0]\n");
         VERIFY_CLEAN_FAILURE(playing("f32", "taylor in.csv --order 1 --device opencl"), "has no f64");

@@ -23,6 +23,15 @@ class ArrayScriptTest : public QObject {
     }
 
 private slots:
+    void powersReachTheLargestNumber()
+    {
+        const HostArray found =
+            runScript("y = 1024 - arange(4) * 1e-9\n(2 + 0 * y)**y / 2.0**1000", "cpu").value;
+        QVERIFY(std::isinf(found.at(0).real()));
+        for (int k = 1; k < 4; ++k)
+            VERIFY_AT_MOST(std::fabs(found.at(k).real() / std::exp2(1024 - k * 1e-9 - 1000) - 1), 1e-15);
+    }
+
     void mandelbrotLoopsAreOneKernel_data() { test::addDeviceRows(); }
     void mandelbrotLoopsAreOneKernel()
     {

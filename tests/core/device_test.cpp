@@ -3,6 +3,8 @@
 #include "core/base/files.h"
 #include "core/device/disk_cache.h"
 
+#include <QDir>
+
 namespace device_test {
 
 using namespace tessera;
@@ -122,9 +124,26 @@ private slots:
             VERIFY_CONTAINS(test::errorOf([&] { test::devices().open(name); }), "unknown device");
     }
 
+    void processesKeepApartInPoclsCache()
+    {
+        const test::Folder folder;
+        const auto listDevices = [&](const std::string& holder) {
+            return test::runProgram("flock", {folder.path(holder), TESSERA_PROGRAM, "devices"},
+                                    {"POCL_CACHE_DIR=" + folder.path()})
+                .out;
+        };
+        if (listDevices("other").find("opencl:0") == std::string::npos)
+            QSKIP("there is no OpenCL device");
+        const auto folders = [&] {
+            return QDir(folder.path().c_str()).entryList(QDir::Dirs | QDir::NoDotAndDotDot);
+        };
+        QCOMPARE(folders(), QStringList{"tessera-process-0"});
+        listDevices("tessera-process-0/lock");
+        QCOMPARE(folders(), QStringList({"tessera-process-0", "tessera-process-1"}));
+    }
+
     void autoTakesOnlyAGpuInPlaceOfTheCpu()
     {
-        QCOMPARE(test::devices().open("auto", {.repaysTransfer = false})->info().id, "cpu");
         const DeviceInfo chosen = test::devices().open("auto")->info();
         QVERIFY(chosen.gpu || chosen.id == "cpu");
     }

@@ -2,9 +2,10 @@
 
 #include "tests/support/support.h"
 
+#include "core/base/files.h"
 #include "core/bench/bandwidth.h"
+#include "core/bench/run.h"
 #include "core/device/monitor.h"
-#include "core/script/script.h"
 #include "tests/gpu/stand_in_fixture.h"
 
 namespace cuda_module_test {
@@ -98,27 +99,16 @@ private slots:
                         "other bytes");
     }
 
-    void aScriptMovesToTheGpuOnceItIsLarge()
-    {
-        DeviceRegistry registry("");
-        const array::Script small{
-            {"x = arange(8192)\nfor i in range(steps):\n    x = x // 2\nsum(x + 1)"}, {}, {{"steps", 20}}};
-        QCOMPARE(array::run(small, registry).device.id, "cpu");
-        const array::Outcome large = array::run({small.source, {}, {{"steps", 30'000}}}, registry);
-        QCOMPARE(large.device.id, "cuda:0");
-        QCOMPARE(large.value.at(0).real(), 8192.0);
-    }
-
     void chunksOverlapOnStreamsWithPinnedMemory()
     {
         DeviceRegistry registry("");
         const SimplexSet simplices = randomSimplices({1, 2}, 60'000);
-        const taylor::Expansion expansion{{"v[0, 0] + v[0, 1] * u[0]^30"}, 30}; // 4 kB a row, so four chunks
+        const taylor::Expansion expansion{{"v[0, 0] + v[0, 1] * u[0]^30"}, 30}; // 4 kB a row, so 15 launches
         QCOMPARE(
             test::difference(onCuda(registry, expansion, simplices), test::expand(expansion, simplices), 2),
             0.0);
-        QCOMPARE(driver_.launches, 4);
-        QCOMPARE(driver_.mostBusyStreams, 3);
+        QCOMPARE(driver_.launches, 15);
+        QVERIFY(driver_.mostBusyStreams >= 2);
         QCOMPARE(driver_.pinnedBytes,
                  simplices.size() * ((2 + 496) * sizeof(double) + sizeof(std::int32_t))); // and a status
 
@@ -131,13 +121,13 @@ private slots:
     void scratchIsBoundedBySplittingTheGrid()
     {
         DeviceRegistry registry("");
-        const SimplexSet simplices = randomSimplices({3, 2}, 3001);
-        const taylor::Expansion expansion{{"mgf(u)"}, 40};
+        const SimplexSet simplices =
+            randomSimplices({2, 1}, 12'001); // its rows take under 16 MiB, and its scratch more
+        const taylor::Expansion expansion{{"mgf(u) * mgf(2 * u)"}, 100};
         VERIFY_AT_MOST(
-            test::difference(onCuda(registry, expansion, simplices), test::expand(expansion, simplices), 2),
+            test::difference(onCuda(registry, expansion, simplices), test::expand(expansion, simplices), 1),
             1e-13);
         QVERIFY(driver_.launches > 1);
-        QCOMPARE(driver_.mostBusyStreams, 1);
     }
 
     void eachCallMayFail()
@@ -152,15 +142,64 @@ private slots:
             if (std::exchange(driver_.failAfter, -1) >= 0)
                 break;
             VERIFY_CONTAINS(error, "out of memory");
+            registry.open("cuda")->releaseSpare();
             QVERIFY(driver_.liveObjects <= 1); // the cached kernel
         }
         QVERIFY(failures > 30);
         VERIFY_AT_MOST(test::difference(onCuda(registry, expansion, test::triangle()), expected, 2), 1e-13);
     }
 
+    void aDriverForCuda12GetsItsOwnCompiler()
+    {
+        const auto on = [](const char* version) {
+            return test::runProgram(TESSERA_PROGRAM,
+                                    {"eval", "sort(sqrt(arange(3, 0, -1)**2))", "--device", "cuda"},
+                                    {"LD_LIBRARY_PATH=" TESSERA_BUILD_DIR "/tests/stand-ins/cuda12",
+                                     std::string("TESSERA_STAND_IN_VERSION=") + version});
+        };
+        QCOMPARE(on("12000").out, "[1.0,2.0,3.0]\n");
+        VERIFY_CONTAINS(on("11080").err, "Install an NVIDIA driver for CUDA 12 or later");
+    }
+
+    void checkFailsIfTheHostDoesALibrarysWork()
+    {
+        const test::Outcome check =
+            test::runProgram(TESSERA_PROGRAM, {"check", "--device", "cuda", "--precision", "f32"},
+                             {"LD_LIBRARY_PATH=" TESSERA_BUILD_DIR "/tests/stand-ins/empty:" TESSERA_BUILD_DIR
+                              "/tests/stand-ins"});
+        QCOMPARE(check.status, 1);
+        VERIFY_CONTAINS(check.out, "the host did svd, sort, matmul, fft");
+    }
+
+    // The sanitizer is a mock, which finds a race.
+    void aReportHoldsTheCheckTheSanitizerAndTheTimes()
+    {
+        const test::Folder folder;
+        const std::string mock =
+            folder.write("compute-sanitizer", "#!/bin/sh\necho \"ran $2\"\n[ \"$2\" = memcheck ]\n");
+        std::filesystem::permissions(mock, std::filesystem::perms::owner_all);
+        const std::string file = folder.path("report.json");
+        const test::Outcome outcome = test::runProgram(
+            TESSERA_PROGRAM,
+            {"report", "--device", "cuda", "--precision", "f32", "--seconds", "20", "-o", file},
+            {"PATH=" + folder.path() + ":" + std::getenv("PATH")});
+        QCOMPARE(outcome.status, 1);
+        const bench::Run run = bench::readRun(file);
+        QCOMPARE(run.findings.size(), 4U);
+        QVERIFY(run.findings[0].starts_with("Check: "));
+        QCOMPARE(run.findings[1], "Sanitizer, memcheck on cuda:0: no faults");
+        QCOMPARE(run.findings[2], "Sanitizer, racecheck on cuda:0: failed");
+        QCOMPARE(run.results.at(1).contestant, "cuda:0");
+        VERIFY_CONTAINS(readFile(file, 1 << 20), "ran racecheck");
+    }
+
     void checkAndBenchNoticeWrongAnswers()
     {
-        QCOMPARE(test::runProgram(TESSERA_PROGRAM, {"check", "--device", "cuda"}).status, 0);
+        const test::Outcome sound = test::runProgram(TESSERA_PROGRAM, {"check", "--device", "cuda"});
+        QVERIFY2(sound.status == 0, sound.out.c_str());
+        for (const char* told : {"lu by cuSOLVER", "lu by cuBLAS", "qr by cuSOLVER", "fft by cuFFT",
+                                 "4001 rows redone, 0 on the host"})
+            VERIFY_CONTAINS(sound.out, told);
         const test::Outcome check =
             test::runProgram(TESSERA_PROGRAM, {"check", "--device", "cuda", "--precision", "f32"},
                              {"TESSERA_STAND_IN_CORRUPT=1"});

@@ -93,21 +93,34 @@ private slots:
             "cuBLAS, cuBLAS, cuSOLVER, cuSOLVER, cuSOLVER, cuBLAS, cuBLAS, cuFFT, Thrust, Thrust, Thrust, ");
     }
 
+    void theHostTakesSizesThatCusolverRefuses()
+    {
+        DeviceRegistry registry("");
+        driver_.refuseSizes = true;
+        QCOMPARE(
+            runAll(registry, 1),
+            "cuBLAS, OpenBLAS on the host, OpenBLAS on the host, OpenBLAS on the host, OpenBLAS on the host, "
+            "OpenBLAS on the host, cuSOLVER, cuFFT, Thrust, Thrust, Thrust, ");
+    }
+
     void eachCallMayFail()
     {
         DeviceRegistry registry("");
         for (const int count : {1, 2}) {
             runAll(registry, count);
+            registry.open("cuda")->releaseSpare();
             const int kernels = driver_.liveObjects;
             int failures = 0;
-            for (;; ++failures) {
-                driver_.failAfter = failures;
+            for (int calls = 0;; ++calls) {
+                driver_.failAfter = calls;
                 const std::string error = test::errorOf([&] { runAll(registry, count); });
                 if (std::exchange(driver_.failAfter, -1) >= 0)
                     break;
-                QVERIFY2(error.find("out of memory") != std::string::npos ||
+                failures += error != "no error"; // a pool tries again, once it has freed what it holds
+                QVERIFY2(error == "no error" || error.find("out of memory") != std::string::npos ||
                              error.starts_with("Thrust failed"),
                          error.c_str());
+                registry.open("cuda")->releaseSpare();
                 QCOMPARE(driver_.liveObjects, kernels);
                 QCOMPARE(driver_.violations, 0);
             }
@@ -228,7 +241,7 @@ private slots:
     void thrustIsUsedOnlyWhereItHasCode()
     {
         for (const auto& [architecture, older, handed] :
-             {std::tuple{86, false, false}, {86, true, true}, {75, true, false}, {90, true, false}}) {
+             {std::tuple{75, false, false}, {86, false, false}, {120, false, false}, {90, true, true}}) {
             driver_.architecture = architecture;
             driver_.olderDriver = false;
             DeviceRegistry registry("");
@@ -247,6 +260,7 @@ private slots:
         for (int turn = 0; turn < 40; ++turn) {
             on->fft({DType::C128, 1, 2 + turn % 20}, false, on.a);
             on->argsort({DType::F64, 2, 32}, on.a, on.b);
+            on.queue->wait();
             live = turn == 10 ? driver_.liveObjects : live;
         }
         QCOMPARE(driver_.liveObjects, live);

@@ -3,6 +3,8 @@
 #include "tests/support/support.h"
 
 #include "core/bench/compare.h"
+#include "core/sparse/examples.h"
+#include "include/tessera/io.h"
 
 namespace oclgrind_test {
 
@@ -18,7 +20,8 @@ private slots:
         QTest::addColumn<int>("dimension");
         QTest::addColumn<int>("order");
         QTest::newRow("unrolled, in two tiles") << "volume * mgf(u)" << 2 << 7;
-        QTest::newRow("on the tape, with a status") << "log(mgf(u))" << 3 << 8;
+        QTest::newRow("in a team") << "log(mgf(u))" << 3 << 9;
+        QTest::newRow("on the tape") << "log(mgf(u)) / mgf(2 * u)" << 2 << 14;
         QTest::newRow("a loop whose count differs") << "mgf(u + [4, -3])" << 2 << 2;
         QTest::newRow("a matrix in scratch") << "volume" << 8 << 0;
     }
@@ -58,6 +61,42 @@ private slots:
         QCOMPARE(outcome.status, 0);
         QCOMPARE(outcome.out,
                  test::runProgram(TESSERA_PROGRAM, {"eval", script, "--device", "reference"}).out);
+    }
+
+    void teamsAreClean_data()
+    {
+        QTest::addColumn<QString>("script");
+        QTest::newRow("reductions")
+            << "a = randint(0, 99, [3, 1301], seed=1); sum(a, 1) + max(a, 1) + all(a > 0, 1)";
+        QTest::newRow("a flow")
+            << "def f(s, t): return [s[1], -sin(s[0]) * exp(s[2] * s[1]), s[0] * s[2]]\n"
+               "round(1e6 * taylor(lambda s: odeint(f, s, [0, 0.01], rtol=1e-4)[-1], [1, 0.5, 0.2], 7))";
+        QTest::newRow("a map") << "round(1e6 * taylor_invert(0.1 * randn([3, 56], seed=1) + eye(3, 56, 1)))";
+    }
+
+    void teamsAreClean()
+    {
+        QFETCH(QString, script);
+        const std::string text = script.toStdString() + " + 0"; // never -0
+        const test::Outcome outcome =
+            test::runProgram("oclgrind", {"--data-races", "--uniform-writes", TESSERA_PROGRAM, "eval", text,
+                                          "--device", "opencl"});
+        QCOMPARE(outcome.err, "");
+        QCOMPARE(outcome.out, test::runProgram(TESSERA_PROGRAM, {"eval", text, "--device", "cpu"}).out);
+    }
+
+    void aSparseBatchIsClean()
+    {
+        const test::Folder folder;
+        const std::string matrix = folder.path("a.mtx");
+        const sparse::Matrix a = sparse::resistorNetwork(60);
+        io::writeMatrix(matrix, a);
+        io::writeArray(folder.path("values.npy"), sparse::perturbedValues(a, 3, 0.01));
+        const test::Outcome outcome = test::runProgram(
+            "oclgrind", {"--data-races", "--uniform-writes", TESSERA_PROGRAM, "solve", matrix, "--values",
+                         folder.path("values.npy"), "--device", "opencl", "--json"});
+        QCOMPARE(outcome.err, ""); // which would also tell of members that the host had to mend
+        VERIFY_CONTAINS(outcome.out, "batch kernel");
     }
 
     void sortsAndScansAreClean()

@@ -6,12 +6,13 @@ if(CUDA_FOUND)
     set(stand_ins ${CMAKE_CURRENT_BINARY_DIR}/stand-ins)
     add_library(stand_in_kernels STATIC support/host_kernel.cpp)
     add_library(stand_in_driver SHARED support/stand_in_driver.cpp)
+    add_library(stand_in_driver_12 SHARED support/stand_in_driver.cpp)
     add_library(stand_in_nvrtc SHARED support/stand_in_nvrtc.cpp)
     add_library(stand_in_libraries SHARED support/stand_in_dense.cpp support/stand_in_fft.cpp support/stand_in_thrust.cpp)
     add_library(stand_in_empty SHARED support/stand_in_empty.cpp)
     set_target_properties(stand_in_driver PROPERTIES OUTPUT_NAME cuda SOVERSION 1)
     set_target_properties(stand_in_nvrtc PROPERTIES OUTPUT_NAME nvrtc SOVERSION ${CUDA_MAJOR_VERSION})
-    foreach(library stand_in_kernels stand_in_driver stand_in_nvrtc stand_in_libraries stand_in_empty)
+    foreach(library stand_in_kernels stand_in_driver stand_in_driver_12 stand_in_nvrtc stand_in_libraries stand_in_empty)
         set_target_properties(${library} PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${stand_ins})
         target_include_directories(${library} PRIVATE ${PROJECT_SOURCE_DIR})
         target_include_directories(${library} SYSTEM PRIVATE ${CUDA_INCLUDE_DIR})
@@ -21,7 +22,14 @@ if(CUDA_FOUND)
     target_link_libraries(stand_in_driver PRIVATE stand_in_kernels)
     target_link_libraries(stand_in_nvrtc PRIVATE stand_in_kernels)
     target_link_libraries(stand_in_libraries PRIVATE stand_in_driver tessera_thrust_on_host tessera_core)
-    add_custom_target(stand_ins DEPENDS stand_in_driver stand_in_nvrtc stand_in_libraries stand_in_empty)
+
+    # A driver for CUDA 12.0 has an older name for one function, and only that toolkit's compiler beside it.
+    target_compile_definitions(stand_in_driver_12 PRIVATE cuEventElapsedTime_v2=cuEventElapsedTime)
+    target_link_libraries(stand_in_driver_12 PRIVATE stand_in_kernels)
+    set_target_properties(stand_in_driver_12 PROPERTIES OUTPUT_NAME cuda SOVERSION 1 LIBRARY_OUTPUT_DIRECTORY ${stand_ins}/cuda12)
+    file(MAKE_DIRECTORY ${stand_ins}/cuda12)
+    file(CREATE_LINK ../libnvrtc.so ${stand_ins}/cuda12/libnvrtc.so.12 SYMBOLIC)
+    add_custom_target(stand_ins DEPENDS stand_in_driver stand_in_driver_12 stand_in_nvrtc stand_in_libraries stand_in_empty)
 
     add_library(stand_in_nvml SHARED support/stand_in_nvml.cpp)
     set_target_properties(stand_in_nvml PROPERTIES
@@ -35,8 +43,9 @@ if(CUDA_FOUND)
         file(CREATE_LINK ../libstand_in_empty.so ${stand_ins}/empty/lib${name} SYMBOLIC)
     endforeach()
 
-    tessera_add_tests(gpu/cuda_module gpu/cuda_routines)
-    set_property(TEST cuda_module cuda_routines APPEND PROPERTY ENVIRONMENT LD_LIBRARY_PATH=${stand_ins} TESSERA_CACHE_DIR=)
+    tessera_add_tests(gpu/cuda_module gpu/cuda_routines gpu/cuda_auto gpu/cuda_work)
+    set_property(TEST cuda_module cuda_routines cuda_auto cuda_work APPEND PROPERTY ENVIRONMENT
+        LD_LIBRARY_PATH=${stand_ins} TESSERA_CACHE_DIR=)
     foreach(name kernel reference series accuracy job routines handwritten array array_functions array_script own_kernels
             sparse)
         tessera_register_test(${name}_on_cuda_stand_in "core_tests;${name}"

@@ -124,6 +124,22 @@ std::set<std::string> entryPointsOf(const std::string& source)
     return names;
 }
 
+// The array gets the length that the emitter notes beside it, and tells the driver its size.
+std::string withSharedArraySized(const std::string& source)
+{
+    const std::size_t at = source.find("extern __shared__");
+    if (at == std::string::npos)
+        return source;
+    std::string type;
+    unsigned length = 0;
+    std::istringstream words(source.substr(at, source.find('\n', at) - at));
+    std::string skipped;
+    words >> skipped >> skipped >> type >> skipped >> skipped >> length;
+    const std::string count = std::to_string(length);
+    return "unsigned sharedBytes = " + count + " * sizeof(" + type + ");" + source.substr(0, at) + "static " +
+           type + " slots[" + count + "]; //" + source.substr(at);
+}
+
 struct Thread {
     static constexpr std::size_t stackSize = 1 << 20;
 
@@ -170,7 +186,7 @@ bool resume(Thread& thread)
 
 HostCompilation compileForHost(const std::string& source)
 {
-    std::string text = before + source + after;
+    std::string text = before + withSharedArraySized(source) + after;
     text += source.find("__syncthreads") == std::string::npos ? "" : "int hasBarriers;\n";
     for (const std::string& name : entryPointsOf(source))
         text += "ENTRY(" + name + ")\n";
@@ -214,6 +230,12 @@ std::optional<HostKernel> HostKernel::find(const std::shared_ptr<void>& library,
          *size != 0; ++size)
         kernel.parameters_.push_back({*size < 0 ? sizeof(void*) : *size, *size < 0});
     return kernel;
+}
+
+unsigned HostKernel::sharedBytes() const
+{
+    const void* bytes = dlsym(library_.get(), "sharedBytes");
+    return bytes ? *static_cast<const unsigned*>(bytes) : 0;
 }
 
 void HostKernel::launch(unsigned blocks, unsigned threadCount, void** arguments) const

@@ -32,6 +32,9 @@ public:
 
     const std::vector<Parameter>& parameters() const { return parameters_; }
 
+    /// The size of its `extern __shared__` array, as the emitter's comment gives it.
+    unsigned sharedBytes() const;
+
     /// One launch at a time, in the whole process.
     void launch(unsigned blocks, unsigned threads, void** arguments) const;
 

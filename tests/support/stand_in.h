@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 
 namespace tessera::test {
 
@@ -16,12 +17,25 @@ struct StandIn {
     int architecture = 90;    // of device 0
     bool olderDriver = false; // than the toolkit, once the devices have been found
     bool secondCardFails = false;
-    bool prohibited = false; // the compute mode
-    int violations = 0;      // of the driver's rules
-    int silentBreaches = 0;  // of rules that cusolverRf answers with success and wrong numbers
-    int liveObjects = 0;     // memory, streams, events, modules, handles and plans
-    int currentContexts = 0; // on all threads
-    int launches = 0;
+    bool prohibited = false;    // the compute mode
+    bool twoCards = false;      // the second is like the first, and not too old
+    bool firstCardBusy = false; // another process holds it
+    bool watchdog = false;
+    int clock = 1'700'000;            // kHz
+    bool refuseSizes = false;         // cuSOLVER's queries for working memory fail
+    std::size_t freeBytes = SIZE_MAX; // the largest allocation that succeeds
+    int violations = 0;               // of the driver's rules
+    int silentBreaches = 0;           // of rules that cusolverRf answers with success and wrong numbers
+    int liveObjects = 0;              // memory, streams, events, modules, handles and plans
+    int currentContexts = 0;          // on all threads
+    int launches = 0;                 // of single kernels
+    int graphLaunches = 0;
+    int waits = 0;            // for a stream
+    int allocations = 0;      // on the device, and of pinned memory
+    unsigned mostBlocks = 0;  // in a launch
+    unsigned mostThreads = 0; // in a block
+    unsigned mostSharedBytes = 0;
+    std::size_t downloadedBytes = 0;
     int refactorisations = 0;
     int zeroPivots = 0;
     int qrSolves = 0;

@@ -123,6 +123,8 @@ int workSize(Routine routine, int m, int n, int count = 1)
 
 cusolverStatus_t answer(cusolverDnHandle_t handle, int* size, int needed)
 {
+    if (tesseraStandIn.refuseSizes)
+        return CUSOLVER_STATUS_INVALID_VALUE;
     return statusFor(handle, call(Needs::Context, [&] {
                          streamOf(handle);
                          *size = needed;
@@ -447,8 +449,7 @@ cusolverStatus_t syevj(cusolverDnHandle_t handle, cusolverEigMode_t mode, cublas
                        int lda, Real* w, T* work, int size, int* info, syevjInfo_t settings, int count)
 {
     return submit(handle, count, [=](auto k) {
-        require(n <= 32 && eigenSettings->all.contains(settings),
-                "a size past 32, or settings that are not live");
+        require(eigenSettings->all.contains(settings), "settings that are not live");
         if (k == 0)
             useWork(work, size, workSize(Syevj, n, mode, count));
         factorEigen(mode, half, n, a + k * lda * n, lda, w + k * n, info + k);

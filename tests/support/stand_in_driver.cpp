@@ -40,6 +40,7 @@ using Event = std::optional<Clock::time_point>;
 
 constexpr std::size_t page = 4096;
 constexpr std::size_t deviceMemory = 256 << 20;
+constexpr int sharedMemory = 64 << 10;
 tessera::test::StandIn& state = tesseraStandIn;
 
 // One mapping: the unreadable addresses handed out, the real memory, and an unreadable page.
@@ -83,6 +84,8 @@ struct Machine {
     Stream defaultStream; // no other stream waits for it
     Objects<Event> events;
     Objects<Module> modules;
+    Objects<Stream> graphs;
+    std::map<CUfunction, unsigned> sharedBytes; // that each may have
 };
 
 // Never destroyed, because a program's static objects may call the driver as it exits.
@@ -96,6 +99,37 @@ const HostKernel& kernelOf(CUfunction function)
             if (&kernel == static_cast<void*>(function))
                 return kernel;
     throw std::runtime_error("a function that is not live");
+}
+
+std::function<void()> workOf(const CUDA_KERNEL_NODE_PARAMS& launch)
+{
+    require(launch.gridDimX > 0 && launch.gridDimX < 1U << 31 && launch.blockDimX > 0 &&
+                launch.blockDimX <= 1024,
+            "a grid or a block out of range");
+    require(launch.gridDimY * launch.gridDimZ * launch.blockDimY * launch.blockDimZ == 1 && !launch.extra,
+            "a kind of launch that the stand-in lacks");
+    require(launch.sharedMemBytes == kernelOf(launch.func).sharedBytes() &&
+                launch.sharedMemBytes <= machine.sharedBytes[launch.func],
+            "other shared memory than the kernel uses, or more than it may have");
+    state.mostBlocks = std::max(state.mostBlocks, launch.gridDimX);
+    state.mostThreads = std::max(state.mostThreads, launch.blockDimX);
+    state.mostSharedBytes = std::max(state.mostSharedBytes, launch.sharedMemBytes);
+    // The driver copies the arguments before it returns.
+    std::vector<CUdeviceptr> given;
+    for (void** next = launch.kernelParams;
+         const HostKernel::Parameter& parameter : kernelOf(launch.func).parameters())
+        std::memcpy(&given.emplace_back(), *next++, parameter.size);
+    return [launch, given] {
+        const HostKernel& kernel = kernelOf(launch.func);
+        std::vector<CUdeviceptr> values = given;
+        std::vector<void*> pointers(values.size());
+        for (std::size_t k = 0; k < values.size(); ++k) {
+            if (kernel.parameters()[k].pointer && values[k] != 0)
+                values[k] = reinterpret_cast<CUdeviceptr>(behind(values[k], 0));
+            pointers[k] = &values[k];
+        }
+        kernel.launch(launch.gridDimX, launch.blockDimX, pointers.data());
+    };
 }
 
 void enqueueCopy(CUstream stream, const void* host, std::size_t bytes, const std::function<void()>& copy)
@@ -169,18 +203,23 @@ CUresult cuInit(unsigned flags)
 
 CUresult cuGetErrorString(CUresult error, const char** text)
 {
-    *text = error == CUDA_ERROR_OUT_OF_MEMORY   ? "out of memory"
-            : error == CUDA_ERROR_LAUNCH_FAILED ? "unspecified launch failure"
-                                                : "invalid argument";
+    *text = error == CUDA_ERROR_OUT_OF_MEMORY        ? "out of memory"
+            : error == CUDA_ERROR_LAUNCH_FAILED      ? "unspecified launch failure"
+            : error == CUDA_ERROR_DEVICE_UNAVAILABLE ? "the device is busy"
+                                                     : "invalid argument";
     return CUDA_SUCCESS;
 }
 
 CUresult cuDriverGetVersion(int* version)
 {
-    return call(Needs::Init, [&] { *version = CUDA_VERSION - 10 * state.olderDriver; });
+    return call(Needs::Init, [&] {
+        *version = std::max(countIn("TESSERA_STAND_IN_VERSION"), 0);
+        if (*version == 0)
+            *version = CUDA_VERSION - 10 * state.olderDriver;
+    });
 }
 
-// Device 1 is too old to use.
+// Device 1 is too old to use, unless a test asks for two cards. They then share their memory.
 CUresult cuDeviceGetCount(int* count)
 {
     return call(Needs::Init, [&] { *count = 2; });
@@ -208,7 +247,7 @@ CUresult cuDeviceGetAttribute(int* value, CUdevice_attribute attribute, CUdevice
     return call(Needs::Init, [&] {
         switch (attribute) {
         case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR:
-            *value = device == 100 ? state.architecture / 10 : 6;
+            *value = device == 100 || state.twoCards ? state.architecture / 10 : 6;
             break;
         case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR:
             *value = device == 100 ? state.architecture % 10 : 0;
@@ -221,6 +260,13 @@ CUresult cuDeviceGetAttribute(int* value, CUdevice_attribute attribute, CUdevice
         case CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE: *value = 2'500'000; break;
         case CU_DEVICE_ATTRIBUTE_GLOBAL_MEMORY_BUS_WIDTH: *value = 5120; break;
         case CU_DEVICE_ATTRIBUTE_ECC_ENABLED: *value = 1; break;
+        case CU_DEVICE_ATTRIBUTE_WARP_SIZE: *value = 2; break; // threads take turns here, so teams are small
+        case CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN: *value = sharedMemory; break;
+        case CU_DEVICE_ATTRIBUTE_CLOCK_RATE: *value = state.clock; break;
+        case CU_DEVICE_ATTRIBUTE_SINGLE_TO_DOUBLE_PRECISION_PERF_RATIO:
+            *value = state.watchdog ? 64 : 2;
+            break;
+        case CU_DEVICE_ATTRIBUTE_KERNEL_EXEC_TIMEOUT: *value = state.watchdog; break;
         default: *value = 0;
         }
     });
@@ -236,8 +282,10 @@ CUresult cuDeviceCanAccessPeer(int* reachable, CUdevice device, CUdevice peer)
 
 CUresult cuDevicePrimaryCtxRetain(CUcontext* context, CUdevice device)
 {
+    if (device == 100 && state.firstCardBusy)
+        return CUDA_ERROR_DEVICE_UNAVAILABLE;
     return call(Needs::Init, [&] {
-        require(device == 100, "not the usable device");
+        require(device == 100 || state.twoCards, "not a usable device");
         ++machine.retained;
         *context = reinterpret_cast<CUcontext>(&machine);
     });
@@ -271,10 +319,11 @@ CUresult cuCtxPopCurrent(CUcontext*)
 
 CUresult cuMemAlloc(CUdeviceptr* address, std::size_t bytes)
 {
-    if (bytes > deviceMemory)
+    if (bytes > std::min(deviceMemory, state.freeBytes))
         return CUDA_ERROR_OUT_OF_MEMORY;
     return call(Needs::Context, [&] {
         require(bytes > 0, "an allocation of nothing");
+        ++state.allocations;
         auto allocation = std::make_unique<Allocation>(bytes);
         *address = allocation->address();
         machine.allocations.add(reinterpret_cast<const void*>(*address), std::move(allocation));
@@ -290,6 +339,7 @@ CUresult cuMemFree(CUdeviceptr address)
 CUresult cuMemHostAlloc(void** address, std::size_t bytes, unsigned)
 {
     return call(Needs::Context, [&] {
+        ++state.allocations;
         auto memory = std::make_unique<std::vector<char>>(bytes);
         *address = memory->data();
         machine.pinned.add(*address, std::move(memory));
@@ -311,6 +361,7 @@ CUresult cuMemcpyHtoDAsync(CUdeviceptr to, const void* from, std::size_t bytes, 
 CUresult cuMemcpyDtoHAsync(void* to, CUdeviceptr from, std::size_t bytes, CUstream stream)
 {
     return call(Needs::Context, [&] {
+        state.downloadedBytes += bytes;
         enqueueCopy(stream, to, bytes, [=] {
             std::memcpy(to, behind(from, bytes), bytes);
             if (state.corrupt && bytes > 1024)
@@ -352,6 +403,7 @@ CUresult cuStreamSynchronize(CUstream stream)
 {
     bool hadWork = false;
     const CUresult status = call(Needs::ContextAndCannotFail, [&] {
+        ++state.waits;
         for (const auto& work : std::exchange(machine.streams[stream], {})) {
             hadWork = true;
             work();
@@ -438,29 +490,66 @@ extern "C" CUresult cuFuncGetParamInfo(CUfunction function, std::size_t index, s
     return status == CUDA_SUCCESS && *size == 0 ? CUDA_ERROR_INVALID_VALUE : status;
 }
 
+CUresult cuFuncSetAttribute(CUfunction function, CUfunction_attribute attribute, int value)
+{
+    return call(Needs::Context, [&] {
+        require(attribute == CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES && value <= sharedMemory,
+                "an attribute that cannot be set");
+        kernelOf(function);
+        machine.sharedBytes[function] = value;
+    });
+}
+
 CUresult cuLaunchKernel(CUfunction function, unsigned gridX, unsigned gridY, unsigned gridZ, unsigned blockX,
                         unsigned blockY, unsigned blockZ, unsigned sharedBytes, CUstream stream,
                         void** arguments, void** extra)
 {
     return call(Needs::Context, [&] {
-        require(gridX > 0 && gridX < 1U << 31 && blockX > 0 && blockX <= 1024,
-                "a grid or a block out of range");
-        require(gridY * gridZ * blockY * blockZ == 1 && sharedBytes == 0 && !extra,
-                "a kind of launch that the stand-in lacks");
-        // The driver copies the arguments before it returns.
-        std::vector<CUdeviceptr> values;
-        for (const HostKernel::Parameter& parameter : kernelOf(function).parameters())
-            std::memcpy(&values.emplace_back(), *arguments++, parameter.size);
+        enqueue(stream, workOf({function, gridX, gridY, gridZ, blockX, blockY, blockZ, sharedBytes, arguments,
+                                extra, nullptr, nullptr}));
         ++state.launches;
-        enqueue(stream, [=]() mutable {
-            const HostKernel& kernel = kernelOf(function);
-            std::vector<void*> pointers(values.size());
-            for (std::size_t k = 0; k < values.size(); ++k) {
-                if (kernel.parameters()[k].pointer && values[k] != 0)
-                    values[k] = reinterpret_cast<CUdeviceptr>(behind(values[k], 0));
-                pointers[k] = &values[k];
-            }
-            kernel.launch(gridX, blockX, pointers.data());
-        });
+    });
+}
+
+CUresult cuGraphCreate(CUgraph* graph, unsigned)
+{
+    return call(Needs::Context, [&] { machine.graphs.create(graph); });
+}
+
+CUresult cuGraphDestroy(CUgraph graph)
+{
+    return call(Needs::ContextAndCannotFail, [&] { machine.graphs.destroy(graph); });
+}
+
+// A node is known by its number, from 1 on.
+CUresult cuGraphAddKernelNode(CUgraphNode* node, CUgraph graph, const CUgraphNode* before, std::size_t count,
+                              const CUDA_KERNEL_NODE_PARAMS* launch)
+{
+    return call(Needs::Context, [&] {
+        Stream& nodes = machine.graphs[graph];
+        require(nodes.empty() ? count == 0
+                              : count == 1 && reinterpret_cast<std::size_t>(*before) == nodes.size(),
+                "a node that does not follow the last");
+        nodes.push_back(workOf(*launch));
+        *node = reinterpret_cast<CUgraphNode>(nodes.size());
+    });
+}
+
+CUresult cuGraphInstantiateWithFlags(CUgraphExec* instance, CUgraph graph, unsigned long long)
+{
+    return call(Needs::Context, [&] { machine.graphs.create(instance, machine.graphs[graph]); });
+}
+
+CUresult cuGraphExecDestroy(CUgraphExec instance)
+{
+    return call(Needs::ContextAndCannotFail, [&] { machine.graphs.destroy(instance); });
+}
+
+CUresult cuGraphLaunch(CUgraphExec instance, CUstream stream)
+{
+    return call(Needs::Context, [&] {
+        for (const auto& work : machine.graphs[instance])
+            enqueue(stream, work);
+        ++state.graphLaunches;
     });
 }

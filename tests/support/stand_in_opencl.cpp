@@ -1,6 +1,7 @@
 // Preloaded, this makes the installed OpenCL driver pass for another. It is no GPU, whatever it claims.
 // $TESSERA_STAND_IN_OPENCL is one of:
 //   f32       a GPU without f64, whose division is exact only on request
+//   fpga      an accelerator
 //   old       a GPU with OpenCL 1.1
 //   embedded  a GPU without 64-bit integers
 //   twin      each platform also lists, first, a device that answers no query
@@ -65,6 +66,8 @@ cl_int clGetDeviceInfo(cl_device_id device, cl_device_info name, std::size_t roo
         if (name == CL_DEVICE_SINGLE_FP_CONFIG)
             return answer(cl_device_fp_config{CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT});
     }
+    if (plays("fpga") && name == CL_DEVICE_TYPE)
+        return answer(cl_device_type{CL_DEVICE_TYPE_ACCELERATOR});
     if (plays("old") && name == CL_DEVICE_VERSION)
         return answer("OpenCL 1.1 stand-in");
     if (plays("embedded") && name == CL_DEVICE_PROFILE)

@@ -311,14 +311,11 @@ void Nest::charge(Bounds work)
 {
     constexpr double longestOperation = 4e8; // which cannot be cancelled
     constexpr double workOfALaunch = 4000;
-    constexpr double fillsAGpu = 1e6;
     constexpr std::size_t longestKernel = 12000;
     if (!(work.high <= longestOperation) || builder().size() > longestKernel)
         throw Unsuited();
     unpolled_ += work.high;
     effort_ += repetitions_ * (1 + work.low / workOfALaunch);
-    if (work.low >= fillsAGpu)
-        spreadWork_ += repetitions_ * work.low;
 }
 
 void Nest::loop(double most, double likely, const std::function<void(Label)>& step)
@@ -370,9 +367,8 @@ bool Nest::readsTracedArrays() const
     });
 }
 
-Nest::Outcome Nest::run(std::int64_t first, std::int64_t last, double likely)
+Nest::Outcome Nest::run(std::int64_t first, std::int64_t last)
 {
-    engine_->announce(spreadWork_ * likely);
     buffers_.clear();
     for (const Slot& slot : slots_)
         buffers_.push_back(slot.source ? array::bufferOf(*slot.source)

@@ -122,8 +122,8 @@ public:
         bool faulted = false;
         std::int64_t counter = 0; // where it stopped
     };
-    /// Runs the steps from `first` up to `last`, of which there are likely to be `likely`.
-    Outcome run(std::int64_t first, std::int64_t last, double likely);
+    /// Runs the steps from `first` up to `last`.
+    Outcome run(std::int64_t first, std::int64_t last);
     /// A buffer after a run without a fault.
     Array contents(const Storage& storage, Shape shape) const;
 
@@ -150,7 +150,6 @@ private:
     double unpolled_ = 0;    // the most work so far in this step of the innermost loop
     double repetitions_ = 1; // of the present place, in one step of the outermost loop
     double effort_ = 0;
-    double spreadWork_ = 0; // likewise, of the operations that would suit a GPU
 };
 
 } // namespace tessera::nest

@@ -9,11 +9,11 @@
 #include "core/array/ops/reductions.h"
 #include "core/array/ops/scatter.h"
 #include "core/array/ops/view_primitives.h"
-#include "core/array/runtime/buffer_pool.h"
 #include "core/array/runtime/emitter.h"
 #include "core/array/runtime/fusion.h"
 #include "core/array/runtime/library.h"
 #include "core/base/text.h"
+#include "core/device/buffer_pool.h"
 #include "core/routines/passes.h"
 
 #include <fmt/format.h>

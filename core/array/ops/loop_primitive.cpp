@@ -6,7 +6,7 @@
 #include "core/array/ops/elementwise.h"
 #include "core/array/ops/fused_loop.h"
 #include "core/array/ops/reductions.h"
-#include "core/array/runtime/replay.h"
+#include "core/array/ops/replayed_loop.h"
 #include "core/array/transforms/walks.h"
 #include "core/base/limits.h"
 
@@ -25,20 +25,6 @@ Arrays chained(std::initializer_list<Arrays> lists)
     for (const Arrays& list : lists)
         all.insert(all.end(), list.begin(), list.end());
     return all;
-}
-
-// What a loop has kept. Another loop takes the rows as they are, so they are seldom copied into one array.
-struct KeptRows {
-    static constexpr std::string_view name = "stack";
-    static constexpr bool lazy = true;
-
-    static Array run(const Arrays& rows) { return stack(rows); }
-};
-
-Array rowOf(const Array& x, std::int64_t k)
-{
-    const auto definition = x.node().definition();
-    return definition->madeBy<KeptRows>() ? definition->operands[k].array : x.evaluate()[k];
 }
 
 // The operands are the variables, the scanned arrays and what the steps share. The body's inputs are the
@@ -65,62 +51,14 @@ struct Loop {
 
     std::size_t kept() const { return body->results.size() - variables; }
     bool isPlain() const { return scanned == 0 && kept() == 0; }
-    std::int64_t rowAt(std::int64_t done) const
-    {
-        return order.backwards ? order.steps.count - 1 - done : done;
-    }
-
-    // The indices in the order that they come.
-    lang::Range indices() const
-    {
-        return {order.steps[rowAt(0)], order.backwards ? -order.steps.step : order.steps.step,
-                order.steps.count};
-    }
+    std::int64_t rowAt(std::int64_t done) const { return order.rowAt(done); }
+    lang::Range indices() const { return order.indices(); }
 
     Arrays run(const Arrays& operands) const
     {
         if (isPlain() && !order.conditional && isWorthFusing(indices(), *body, operands))
             return fusedLoop(indices(), *body, operands);
-        const std::shared_ptr<Engine> engine = Engine::current();
-        Arrays state = between(operands, 0, variables);
-        std::vector<Arrays> history(kept());
-        // The inputs that change from step to step, and that a step reads.
-        const std::vector<bool> used = body->inputsUsed();
-        std::vector<std::size_t> changing;
-        for (std::size_t k = 0; k <= variables + scanned; ++k)
-            if (used[k])
-                changing.push_back(k);
-        Arrays fixed = chained({Arrays(1 + variables + scanned), between(operands, variables + scanned)});
-        Replay step(engine, [&](const Arrays& given) {
-            Arrays inputs = fixed;
-            for (std::size_t k = 0; k < changing.size(); ++k)
-                inputs[changing[k]] = given[k];
-            return (*body)(std::move(inputs));
-        });
-        for (std::int64_t done = 0; done < order.steps.count; ++done) {
-            engine->progress().check();
-            if (order.conditional && any(state[0]).item() == 0)
-                break;
-            Arrays given;
-            given.reserve(changing.size());
-            for (const std::size_t k : changing)
-                given.push_back(k == 0           ? Array(indices()[done])
-                                : k <= variables ? state[k - 1]
-                                                 : rowOf(operands[k - 1], rowAt(done)));
-            state.clear();
-            state = step(std::move(given));
-            for (std::size_t k = 0; k < history.size(); ++k)
-                history[k].push_back(state[variables + k]);
-            state.erase(state.begin() + static_cast<std::ptrdiff_t>(variables), state.end());
-        }
-        for (Arrays& rows : history) {
-            if (order.backwards)
-                std::ranges::reverse(rows);
-            Shape shape = rows[0].shape();
-            shape.insert(shape.begin(), order.steps.count);
-            state.push_back(routine(KeptRows(), {{rows[0].dtype(), shape}}, rows)[0]);
-        }
-        return state;
+        return replayedLoop(*body, order, variables, scanned, operands);
     }
 
     Arrays batched(const Batch& batch) const

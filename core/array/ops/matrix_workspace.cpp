@@ -89,10 +89,10 @@ Array MatrixWorkspace::read(const Buffer& buffer, std::int64_t rows, std::int64_
 void MatrixWorkspace::call(const char* name, const std::function<Method(Routines&)>& routine) const
 {
     if (like_.size() > 0)
-        engine_->call(name,
-                      static_cast<double>(like_.size()) *
-                          static_cast<double>(std::min(sizes.rows, sizes.columns)),
-                      routine);
+        engine_->call(
+            name,
+            static_cast<double>(like_.size()) * static_cast<double>(std::min(sizes.rows, sizes.columns)),
+            routine, RoutineDemand{partOf(sizes.type), 3.0 * static_cast<double>(values.bytes), sizes.count});
 }
 
 LuFactors::LuFactors(const Array& a) : space(a), swaps(space.vectors(DType::I32, a.length(-1)))

@@ -2,6 +2,7 @@
 
 #include "core/array/ops/elementwise.h"
 #include "core/array/runtime/emitter.h"
+#include "core/array/runtime/replay.h"
 
 #include <algorithm>
 
@@ -58,7 +59,7 @@ Array plainMeasure(Measure measure, const Array& x, const Over& over, double div
 }
 
 // A long reduction stores its partial sums anyway, so the host can look at the result, and start more
-// kernels only if it must.
+// kernels only if it must. A GPU's loop always runs them, and can then be replayed.
 Array mendedByHost(Measure measure, const Array& plain, const Array& x, const Over& over, double divisor)
 {
     const Rescaling by = rescalingFor(x.dtype());
@@ -66,7 +67,8 @@ Array mendedByHost(Measure measure, const Array& plain, const Array& x, const Ov
         return isRoot(measure) ? isfinite(r) & (r >= by.faint) : isfinite(r);
     };
     plain.evaluate();
-    if (all(isSound(plain.size() == 1 ? Array(reshape(plain, {}).toHost()) : plain)).item() != 0)
+    if (!Replay::isWatchingAGpu() &&
+        all(isSound(plain.size() == 1 ? Array(reshape(plain, {}).toHost()) : plain)).item() != 0)
         return plain;
 
     Shape kept = x.shape();

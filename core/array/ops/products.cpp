@@ -135,10 +135,15 @@ struct MatrixProduct {
             return routines.multiply(product, std::get<Buffer>(on[0]), std::get<Buffer>(on[1]),
                                      std::get<Buffer>(on[2]));
         };
+        std::optional<RoutineDemand> demand; // a GPU takes only whole matrices
+        if (!left.place && !right.place)
+            demand = {partOf(type),
+                      static_cast<double>(left.buffer.bytes + right.buffer.bytes + result.bytes), INT64_MAX};
         engine->perform({.name = "matmul",
                          .routine = multiply,
                          .cost = static_cast<double>(elementCount(shape)) * static_cast<double>(inner),
-                         .arguments = {left.buffer, right.buffer, result}});
+                         .arguments = {left.buffer, right.buffer, result},
+                         .demand = demand});
         return storedOn(engine, type, shape, {result});
     }
 

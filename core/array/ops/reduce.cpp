@@ -10,6 +10,8 @@
 
 #include <fmt/format.h>
 
+#include <bit>
+
 namespace tessera::array {
 namespace {
 
@@ -90,6 +92,52 @@ struct PartialReduce {
     }
 };
 
+// On a GPU, a team takes each stretch of `each` elements of the last axis. It must be the whole of its
+// kernel.
+struct TeamReduce {
+    static constexpr std::string_view name = "reduce";
+    Reduction reduction;
+    int axis;
+    int team;
+    std::int64_t each;
+
+    auto attributes() const { return std::tie(reduction, axis, team, each); }
+
+    Element gather(Site& site) const
+    {
+        const Array& x = site.operand(0);
+        Elements axes = site.axes();
+        const Element start = axes[axis] * site.fixed(each);
+        const Element count = minimum(site.fixed(each), site.integer(x.shape()[axis]) - start);
+        const Element neutral = neutralOf(site.emitter.builder(), reduction, x.dtype());
+        return site.emitter.foldInTeam(team, count, neutral, reduction, [&](Element k) {
+            axes[axis] = start + k;
+            return site.read(0, axes);
+        });
+    }
+};
+
+// Only a sum of complex numbers goes part by part.
+std::optional<Array> partialsByTeams(const Array& x, int axis, Reduction reduction)
+{
+    constexpr std::int64_t stepsOfAThread = 16;
+    constexpr std::int64_t elementsForAWarp = 256;
+    const int warp = engineOf(x)->device().info().budget.warp;
+    const bool adds = reduction == Reduction::Sum;
+    if (warp == 0 || (isComplex(x.dtype()) && !adds) ||
+        (x.dtype() == DType::Bool && (adds || reduction == Reduction::Product)))
+        return std::nullopt;
+    const std::int64_t n = x.shape()[axis];
+    const int team = warp * static_cast<int>(std::bit_floor(
+                                static_cast<unsigned>(std::clamp<std::int64_t>(n / elementsForAWarp, 1, 8))));
+    const std::int64_t each = team * stepsOfAThread;
+    Shape shape = x.shape();
+    shape[axis] = (n - 1) / each + 1;
+    const auto reads = static_cast<double>(n) / static_cast<double>(shape[axis]);
+    return gathered(TeamReduce{reduction, axis, team, each}, {x.dtype(), shape}, {{x, reads}},
+                    {10 + argumentWeight, 3 * reads});
+}
+
 // A kernel would go down the columns of long rows, where the host's memory is far faster along them.
 std::optional<Array> partialSumsOnHost(const Array& x, int axis, std::int64_t steps)
 {
@@ -129,9 +177,11 @@ Array shortened(const Array& x, int axis, Reduction reduction)
     constexpr int light = 60;
     constexpr std::int64_t many = 1 << 20; // elements, which repay a second copy of the code
     const bool inTwoLoops = width > 1 && x.size() >= many && x.node().weight <= light;
+    const std::optional<Array> byTeams = width > 1 ? partialsByTeams(x, axis, reduction) : std::nullopt;
     const Array partials =
-        gathered(PartialReduce{reduction, axis, width, steps, inTwoLoops}, {x.dtype(), shape},
-                 {{x, reads, 1 + inTwoLoops}}, {10 + 2 * argumentWeight, 3 * reads});
+        byTeams ? *byTeams
+                : gathered(PartialReduce{reduction, axis, width, steps, inTwoLoops}, {x.dtype(), shape},
+                           {{x, reads, 1 + inTwoLoops}}, {10 + 2 * argumentWeight, 3 * reads});
     try {
         partials.evaluate();
     } catch (const LimitError&) {
@@ -140,7 +190,7 @@ Array shortened(const Array& x, int axis, Reduction reduction)
                          "Work on a part at a time.");
     }
     shape = x.shape();
-    shape[axis] = blocks * width;
+    shape[axis] = byTeams ? partials.shape()[axis] : blocks * width;
     return reshape(partials, std::move(shape));
 }
 

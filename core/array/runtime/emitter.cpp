@@ -267,6 +267,22 @@ Elements Emitter::loop(Element count, const Elements& initial,
     return withParts(initial, builder_.loop(cast(count, DType::I32).real, partsOf(initial), step));
 }
 
+Element Emitter::foldInTeam(int team, Element count, Element neutral, kernel::Folding folding,
+                            const std::function<Element(Element)>& term)
+{
+    const auto step = [&](kernel::Value index, const std::vector<kernel::Value>& state) {
+        known_.emplace_back();
+        const Element next =
+            foldedIn(folding, withParts({neutral}, state)[0], term(cast({&builder_, index}, DType::I64)));
+        known_.pop_back();
+        return kernel::Builder::Iteration{partsOf({&next, 1})};
+    };
+    const std::vector<kernel::Value> start = partsOf({&neutral, 1});
+    builder_.formTeam(team);
+    return withParts({neutral}, builder_.share(cast(count, DType::I32).real, start,
+                                               std::vector(start.size(), folding), step))[0];
+}
+
 void Emitter::launch(Engine& engine, std::int64_t items, double cost) &&
 {
     engine.launch(std::move(builder_).finish(), items, arguments_, cost);

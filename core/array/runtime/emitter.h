@@ -59,6 +59,10 @@ public:
     Elements loop(Element count, const Elements& initial,
                   const std::function<Iteration(Element index, const Elements& state)>& body);
 
+    /// Gives each work item a team of so many threads, which divide the steps of a reduction between them.
+    Element foldInTeam(int team, Element count, Element neutral, kernel::Folding folding,
+                       const std::function<Element(Element index)>& term);
+
     /// Results that `make` gave for the same owner and inputs, or else its results now.
     Elements once(const void* owner, std::span<const Element> inputs, const std::function<Elements()>& make);
 

@@ -8,13 +8,16 @@
 #include <map>
 
 namespace tessera {
+class BufferPool;
+class DeviceRegistry;
+class Offload;
 class Routines;
 struct Method;
 } // namespace tessera
 
 namespace tessera::array {
 
-class BufferPool;
+class Backlog;
 struct Launch;
 
 /// A kernel or a library routine that ran, with the totals of all its runs.
@@ -43,17 +46,26 @@ struct Messages {
     std::vector<std::string> warnings;
 };
 
+/// Lets `auto` send a routine to a GPU.
+struct RoutineDemand {
+    Type precision;
+    double bytes;         // of all its buffers
+    std::int64_t threads; // the most that the host can use for it
+};
+
 struct EngineOptions {
     int threads = 0;
     Type precision = Type::F64; // of reals whose type nothing else decides
     Progress progress{};        // asked before each piece of work, on the thread that wants it
 
-    /// Called once, before the work that makes the job large enough to repay a GPU. It may throw.
-    std::function<void()> becameLarge{};
+    /// Makes an engine on the host that of `auto`: work that repays the copies goes to one of these GPUs, and
+    /// its results come back. The registry must outlive the engine.
+    DeviceRegistry* gpus = nullptr;
 };
 
-/// Where arrays live: a device, with a pool of buffers and a pool of queues. Safe to use from several
-/// threads, each of which borrows a queue for as long as its kernel, routine or copy runs.
+/// Where arrays live: a device, with a pool of buffers. Safe to use from several threads. On the host each of
+/// them borrows a queue while its kernel or routine runs; another device has one queue, which runs behind
+/// them.
 class Engine {
 public:
     /// An engine on a device, with empty pools.
@@ -71,7 +83,14 @@ public:
     /// For work that has not begun yet.
     void setThreads(int threads) { threads_ = threads; }
 
-    /// What it has run and copied so far.
+    /// What moves work to GPUs, or null if nothing does or it is turned off.
+    Offload* offload() const { return offloading_ ? offload_.get() : nullptr; }
+    void setOffloading(bool on) { offloading_ = on; }
+
+    /// Waits until the device has done all that is queued. Only another library needs this.
+    void wait() const;
+
+    /// What it has run and copied so far, after such a wait.
     Statistics statistics() const;
 
     /// Counts the random arrays made without a seed, each of which has a stream of its own.
@@ -90,16 +109,23 @@ public:
 
     /// Runs a kernel that is compiled, or a routine that names its buffers. Such work can be replayed.
     void perform(const Launch& launch);
+    void replay(std::span<const Launch> launches);
 
     /// Runs a library routine of about `work` operations.
-    void call(const char* name, double work, const std::function<Method(Routines&)>& routine);
+    void call(const char* name, double work, const std::function<Method(Routines&)>& routine,
+              const std::optional<RoutineDemand>& demand = {});
 
-    /// For work that uses the device directly: tells of its operations beforehand, and of its run afterwards.
-    void announce(double work);
+    /// For work that has used a device directly.
     void record(Step step, std::shared_ptr<Program> program);
 
     /// Counts time that was spent on writing a kernel.
     void chargeCompiling(double seconds);
+
+    /// Counts the uploads and downloads of work that has used a device directly.
+    void chargeCopies(const Timings& spent)
+    {
+        charge(Queue::noLabel, {.upload = spent.upload, .download = spent.download});
+    }
 
     /// What `make` gave for this key, if that was lately, and else what it gives now. It suits a kernel that
     /// takes long to write.
@@ -117,20 +143,28 @@ private:
     Engine(std::shared_ptr<Device> device, EngineOptions options);
 
     std::size_t placeOf(Step step, std::shared_ptr<Program> program);
-    Timings withQueue(double operations, const std::function<void(Queue&)>& work);
+    void submit(double operations, const std::function<std::size_t(Queue&)>& work, double secondsOnCard = 0);
+    void charge(std::size_t step, const Timings& spent) const;
+    void runItems(const Launch& launch, std::int64_t first, std::int64_t end);
+    void offloadKernel(const Launch& launch, const kernel::Kernel& kernel);
+    std::size_t runRoutine(const Launch& launch);
+    void countRun(const Launch& launch, std::size_t step);
 
     std::shared_ptr<Device> device_;
     EngineOptions options_;
     std::atomic<int> threads_ = options_.threads;
+    std::unique_ptr<Offload> offload_;
+    std::atomic<bool> offloading_ = true;
+    std::atomic<bool> usedGpuLibrary_ = false;
+    std::shared_ptr<Backlog> backlog_; // null on the host
     std::shared_ptr<BufferPool> buffers_;
     std::atomic<std::int64_t> unseededDraws_ = 0;
     mutable std::mutex mutex_;
-    std::map<int, std::vector<std::unique_ptr<Queue>>> idle_; // by their threads
-    Statistics statistics_;
+    std::map<int, std::vector<std::unique_ptr<Queue>>> idle_; // on the host, by their threads
+    mutable Statistics statistics_;
     Messages messages_;
     std::vector<std::shared_ptr<Program>> programs_;                              // of each step
     std::vector<std::pair<std::string, std::shared_ptr<const void>>> remembered_; // the latest last
-    double work_ = 0;
 };
 
 /// Makes an engine this thread's current one for as long as it lives.

@@ -109,8 +109,7 @@ Arrays Replay::repeat(const Arrays& arguments)
         slots_[slot] = engine_->allocate(type.dtype, type.shape);
     for (const auto& [launch, argument, slot] : bindings_)
         launches_[launch].arguments[argument] = slots_[slot];
-    for (const Launch& launch : launches_)
-        engine_->perform(launch);
+    engine_->replay(launches_);
     Arrays results;
     results.reserve(outputs_.size());
     for (const auto& [type, slot] : outputs_)
@@ -127,13 +126,14 @@ void Replay::release()
         launches_[binding.launch].arguments[binding.argument] = Buffer();
 }
 
-// Every buffer of the watched call is kept. Work on large arrays would
-// then take more memory, and has little to gain.
+// Every buffer of the watched call is kept. Work on arrays that are large for its device would then take more
+// memory, and has little to gain.
 void Replay::noteAllocation(const Buffer& buffer)
 {
-    constexpr std::size_t mostBytes = 32 << 20;
     if (!watching)
         return;
+    const DeviceInfo& device = watching->engine_->device().info();
+    const std::size_t mostBytes = std::max<std::size_t>(32 << 20, device.gpu ? device.memory / 32 : 0);
     watching->allocated_.push_back(buffer);
     watching->allocatedBytes_ += buffer.bytes;
     if (watching->allocatedBytes_ > mostBytes)
@@ -144,6 +144,11 @@ void Replay::noteLaunch(const Launch& launch)
 {
     if (watching)
         watching->launches_.push_back(launch);
+}
+
+bool Replay::isWatchingAGpu()
+{
+    return watching && watching->engine_->device().info().gpu;
 }
 
 void Replay::spoil()

@@ -14,6 +14,7 @@ struct Launch {
     double cost = 0; // operations of an item
     std::vector<Argument> arguments{};
     std::size_t step = SIZE_MAX; // among the engine's statistics, once it has run
+    std::optional<RoutineDemand> demand{};
 };
 
 /// Calls a function again and again, on arrays of the same types. It notes the launches of one call, and
@@ -37,6 +38,9 @@ public:
     static void noteLaunch(const Launch& launch);
     /// For work that cannot be repeated without the host.
     static void spoil();
+
+    /// Whether the launches are being noted for a GPU, which some more of them cost less than a wait.
+    static bool isWatchingAGpu();
 
 private:
     struct Binding { // of a launch's argument to one of the buffers that change

@@ -141,7 +141,6 @@ std::optional<Array> flowInAKernel(const FlowOf& flow, const Arrays& operands, F
     const std::shared_ptr<Engine> engine = Engine::current();
     const std::size_t count = flow.members.count(operands);
     const series::Stage stage = flowStage(written, std::vector(width, false));
-    engine->announce(static_cast<double>(stage.work) * static_cast<double>(count));
     const series::Stage::Work work = stage.prepare(
         {series::deviceWithF64(engine->device().shared_from_this()), engine->threads(), engine->progress()});
     Timings timings{.compile = watch.seconds()};

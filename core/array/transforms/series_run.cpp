@@ -130,11 +130,7 @@ Array computed(Step step, const std::shared_ptr<const series::Problem>& problem,
                const std::shared_ptr<const series::Prepared>& prepared, const series::Rows& rows, bool summed)
 {
     const std::shared_ptr<Engine> engine = Engine::current();
-    std::size_t work = prepared ? prepared->plan.work : 0;
-    for (const auto& stage : problem->stages)
-        work += stage->work;
-    const double operations = static_cast<double>(work) * static_cast<double>(rows.count);
-    engine->announce(operations);
+    const double operations = workOfARow(*problem, prepared.get()) * static_cast<double>(rows.count);
 
     const DType type = dtypeOf(problem->precision);
     const int width =
@@ -148,23 +144,25 @@ Array computed(Step step, const std::shared_ptr<const series::Problem>& problem,
                        seriesManner().lasting;
     const series::Workplace place{engine->device().shared_from_this(), brief ? 1 : engine->threads(),
                                   engine->progress(), seriesManner().lasting};
-    void* whole = summed ? nullptr : result.memory().get();
-    const auto runner = prepared ? kernelRunner(prepared, rows, place, rows.count, whole)
-                                 : stagedRunner(problem, rows, place, rows.count, whole);
+    const series::Wanted wanted{summed ? nullptr : result.memory().get(), summed};
+    const auto runner = makeRunner(problem, prepared, rows, place, rows.count, wanted,
+                                   place.lasting ? nullptr : engine->offload());
 
     series::RowSum total(summed ? width : 0);
     series::Repairs all;
+    const Timings spent =
+        runner->run(0, rows.count, [&](const series::Chunk& chunk, const series::Repairs& repairs) {
+            engine->progress().report(static_cast<double>(chunk.first + chunk.count) /
+                                      static_cast<double>(rows.count));
+            all.add(repairs);
+            if (summed)
+                addChunk({&total, 1}, chunk, problem->precision, wanted);
+        });
+    step.compile += spent.compile;
+    step.compute = spent.compute;
+    if (!engine->device().info().sharesHostMemory)
+        engine->chargeCopies(spent);
     withRealType(problem->precision, [&]<class Real>(Real) {
-        const Timings spent =
-            runner->run(0, rows.count, [&](const series::Chunk& chunk, const series::Repairs& repairs) {
-                engine->progress().report(static_cast<double>(chunk.first + chunk.count) /
-                                          static_cast<double>(rows.count));
-                all.add(repairs);
-                if (summed)
-                    total.add(static_cast<const Real*>(chunk.rows), chunk.count);
-            });
-        step.compile += spent.compile;
-        step.compute = spent.compute;
         for (int k = 0; k < width && summed; ++k)
             result.elements<Real>()[k] = static_cast<Real>(total[k]);
     });

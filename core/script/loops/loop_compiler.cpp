@@ -34,13 +34,12 @@ std::unique_ptr<loops::Translator> translated(const loops::Surroundings& around,
 
 // Gives the nest's counter, or nothing if it took no step. It works on copies, so after a fault it can run
 // again, up to the step that the evaluator must take.
-std::optional<std::int64_t> runAsFarAsItGoes(nest::Nest& nest, std::int64_t first, std::int64_t last,
-                                             double likely)
+std::optional<std::int64_t> runAsFarAsItGoes(nest::Nest& nest, std::int64_t first, std::int64_t last)
 try {
-    const nest::Nest::Outcome outcome = nest.run(first, last, likely);
+    const nest::Nest::Outcome outcome = nest.run(first, last);
     if (!outcome.faulted)
         return outcome.counter;
-    return outcome.counter > first ? runAsFarAsItGoes(nest, first, outcome.counter, 0) : std::nullopt;
+    return outcome.counter > first ? runAsFarAsItGoes(nest, first, outcome.counter) : std::nullopt;
 } catch (
     const LimitError&) { // each array has room for the most that it could hold, which the steps may not need
     return std::nullopt;
@@ -119,7 +118,7 @@ void LoopCompiler::attempt(const lang::Statement& loop, const Items* items, Scop
     record.kernels.insert(digest(nest.kernel().serialize()));
 
     const std::optional<std::int64_t> reached =
-        runAsFarAsItGoes(nest, turns.done, items ? items->count : INT64_MAX, stepsAhead(items, turns));
+        runAsFarAsItGoes(nest, turns.done, items ? items->count : INT64_MAX);
     if (!reached)
         return;
     translator->handOver();

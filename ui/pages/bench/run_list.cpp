@@ -31,6 +31,7 @@ QString hardwareOf(const bench::Run& run)
                                          run.threads > 0 ? counted(run.threads, "thread") : ""});
     settings.removeAll(QString());
     lines.append(settings.join(", "));
+    lines += toStringList(run.findings);
     lines.removeAll(QString());
     return lines.join(u'\n');
 }
@@ -41,6 +42,8 @@ QString whatIs(const std::string& contestant, const bench::Run& run, const QStri
         return benchmark == "refactor"          ? RunList::tr("A loop over KLU, on one thread.")
                : benchmark.startsWith("taylor") ? RunList::tr("Plain series arithmetic, on one thread.")
                                                 : RunList::tr("The C++ standard library, on one thread.");
+    if (contestant.starts_with("cusolverRf"))
+        return RunList::tr("A loop over NVIDIA's cusolverRf.");
     if (contestant == bench::hostThrustName)
         return RunList::tr("Thrust on the host's threads, through oneTBB.");
     for (const DeviceReport& device : run.devices)

@@ -1,13 +1,12 @@
-#include "core/array/runtime/buffer_pool.h"
+#include "core/device/buffer_pool.h"
 
 #include "core/base/error.h"
 
 #include <algorithm>
 
-namespace tessera::array {
+namespace tessera {
 namespace {
 
-constexpr std::size_t mostSpareBytes = 1 << 30;
 constexpr std::size_t slackBytes = 4 << 20;
 constexpr std::size_t mostSpareBuffers = 128;
 
@@ -28,6 +27,12 @@ Buffer BufferPool::take(std::size_t bytes)
 {
     const Buffer buffer = find(bytes);
     return {std::shared_ptr<void>(buffer.memory.get(), Loan{weak_from_this(), buffer}), bytes};
+}
+
+void BufferPool::release()
+{
+    const std::scoped_lock lock(mutex_);
+    trim(0);
 }
 
 bool BufferPool::isSoleLoan(const Buffer& buffer)
@@ -54,12 +59,12 @@ Buffer BufferPool::find(std::size_t bytes)
         const std::size_t needed = usedBytes_ + bytes;
         trim(std::max(peak_, needed) - needed + slackBytes);
         try {
-            buffer = device_->allocate(bytes);
+            buffer = allocate_(bytes);
         } catch (const DeviceError&) {
             if (spare_.empty())
                 throw;
             trim(0);
-            buffer = device_->allocate(bytes);
+            buffer = allocate_(bytes);
         }
     }
     usedBytes_ += buffer.bytes;
@@ -73,7 +78,7 @@ void BufferPool::giveBack(Buffer buffer)
     usedBytes_ -= buffer.bytes;
     spareBytes_ += buffer.bytes;
     spare_.push_front(std::move(buffer));
-    trim(mostSpareBytes);
+    trim(mostSpareBytes_);
 }
 
 void BufferPool::trim(std::size_t bytes)
@@ -88,4 +93,4 @@ std::size_t BufferPool::peak() const
     return peak_;
 }
 
-} // namespace tessera::array
+} // namespace tessera
