@@ -32,7 +32,7 @@ class Reporter {
 public:
     Reporter(const Common& common, int seconds, Console& console)
         : seconds_(seconds), console_(console), user_(console.progress(true)),
-          options_{{}, common.device, common.threads, common.precision.value_or(Type::F64)},
+          options_{{}, common.device, common.threads, common.precision.value_or(Type::F64), {}, true},
           precision_(common.precision), run_(bench::beginRun(options_, devices_))
     {
     }
@@ -46,7 +46,8 @@ public:
             console_.out().write(lineFor(run_.checks.emplace_back(verdict)) + "\n");
         };
         const bool whole = inTime(endOfCheck, [&](const Progress& progress) {
-            bench::runSelfCheck({options_.device, options_.threads, precision_}, devices_, show, progress);
+            bench::runSelfCheck({options_.device, options_.threads, precision_, true}, devices_, show,
+                                progress);
         });
         const auto good = std::ranges::count_if(run_.checks, &bench::Verdict::passed);
         find(whole && good == std::ssize(run_.checks),

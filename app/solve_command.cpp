@@ -122,7 +122,7 @@ public:
         if (!options_.emit.empty()) {
             const kernel::Kernel kernel = sparse::BatchSolver(a_, devices_, {}, progress_)
                                               .kernelFor(readNumbers(options_.values, false), b_,
-                                                         options_.emit == "llvm" ? 0 : usualWarp);
+                                                         DeviceRegistry::budgetOf(options_.emit).warp);
             console_.deliver(common_.output, devices_.source(kernel, options_.emit));
             return 0;
         }

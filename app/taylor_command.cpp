@@ -48,8 +48,7 @@ int runTaylor(const Common& common, const TaylorOptions& options, Console& conso
     DeviceRegistry devices;
     if (!options.emit.empty()) {
         const std::string source = devices.source(
-            taylor::makePlan(job.expansion, input.simplices,
-                             options.emit == "llvm" ? CodeBudget{} : gpuBudget(usualWarp), progress)
+            taylor::makePlan(job.expansion, input.simplices, DeviceRegistry::budgetOf(options.emit), progress)
                 .kernel,
             options.emit);
         timings.compile = watch.lap();

@@ -294,7 +294,7 @@ void benchmarkArrays(const std::string& name, const Options& options, DeviceRegi
 {
     const Workload& workload =
         *std::ranges::find(workloads(), name, [](const Workload& w) { return std::string(w.name); });
-    const std::vector<std::string> ids = contestants(devices, options.device);
+    const std::vector<std::string> ids = contestants(devices, options.device, options.cpuOnce);
     StandardLibrary standard;
     const auto thrust = options.device == "auto" ? devices.hostThrust(options.threads) : nullptr;
     for (const std::size_t size : options.sizes.empty() ? workload.sizes : options.sizes) {

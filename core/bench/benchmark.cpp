@@ -54,13 +54,13 @@ std::string contestantName(const DeviceInfo& device)
     return device.gpu || device.sharesHostMemory ? device.id : device.id + " (CPU)";
 }
 
-std::vector<std::string> contestants(DeviceRegistry& devices, const std::string& name)
+std::vector<std::string> contestants(DeviceRegistry& devices, const std::string& name, bool cpuOnce)
 {
     if (name != "auto")
         return {devices.open(name)->info().id};
     std::vector<std::string> ids;
     for (const DeviceInfo& device : devices.list())
-        if (device.usable && !device.interpreted)
+        if (device.usable && !device.interpreted && (!cpuOnce || device.gpu || device.sharesHostMemory))
             ids.push_back(device.id);
     return ids;
 }

@@ -26,6 +26,7 @@ struct Options {
     int threads = 0;
     Type precision = Type::F64;
     std::string matrix{}; // a file for `refactor`, which otherwise generates a resistor network
+    bool cpuOnce = false; // leaves out the OpenCL devices that are not GPUs
 };
 
 const std::vector<std::string>& benchmarkNames();
@@ -41,7 +42,7 @@ void runBenchmark(const std::string& name, const Options& options, DeviceRegistr
 std::string contestantName(const DeviceInfo& device);
 
 /// The named device, or for `auto` each usable one but the interpreter.
-std::vector<std::string> contestants(DeviceRegistry& devices, const std::string& name);
+std::vector<std::string> contestants(DeviceRegistry& devices, const std::string& name, bool cpuOnce = false);
 
 /// Fills in a result's times by repeating `run`, which returns its own timings.
 void measure(Result& result, const std::function<Timings()>& run);

@@ -293,7 +293,7 @@ void benchmarkMaps(const std::string& name, const Options& options, DeviceRegist
                    const std::function<void(const Result&)>& deliver, const Progress& progress)
 {
     const MapWorkload& workload = *std::ranges::find(mapWorkloads(), name, &MapWorkload::name);
-    const std::vector<std::string> ids = contestants(devices, options.device);
+    const std::vector<std::string> ids = contestants(devices, options.device, options.cpuOnce);
     for (const std::size_t size : options.sizes.empty() ? workload.sizes : options.sizes) {
         MapRace race(workload, size, options, progress);
         deliver(race.baseline());

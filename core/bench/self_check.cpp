@@ -133,7 +133,7 @@ void checkBodyMoments(const std::vector<std::string>& ids, const CheckOptions& o
 void runSelfCheck(const CheckOptions& options, DeviceRegistry& devices,
                   const std::function<void(const Verdict&)>& deliver, const Progress& progress)
 {
-    const std::vector<std::string> ids = contestants(devices, options.device);
+    const std::vector<std::string> ids = contestants(devices, options.device, options.cpuOnce);
     if (ids.empty())
         throw DeviceError("no device but the interpreter is usable", "'tessera devices' gives the reasons.");
     for (const Case& c : cases()) {

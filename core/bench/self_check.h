@@ -22,6 +22,7 @@ struct CheckOptions {
     std::string device = "auto"; // auto means every usable device
     int threads = 0;
     std::optional<Type> precision{}; // both if empty
+    bool cpuOnce = false;            // as in Options
 };
 
 /// Hands over each verdict as it is reached.

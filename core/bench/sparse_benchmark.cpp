@@ -146,7 +146,7 @@ void benchmarkRefactor(const Options& options, DeviceRegistry& devices,
             a, values, "KLU", uncheckedLimit, [&](std::int64_t k) { return loop.solution(k); }, progress);
         deliver(baseline);
 
-        for (const std::string& id : contestants(devices, options.device)) {
+        for (const std::string& id : contestants(devices, options.device, options.cpuOnce)) {
             const DeviceInfo device = devices.open(id)->info();
             if (options.device == "auto" && !device.supportsF64)
                 continue;

@@ -82,7 +82,7 @@ struct TaylorRace {
         if (size == 0 || size > availableMemory() / (2 * sizeof(double) * shape.coordinates()))
             throw LimitError(fmt::format("a batch of {} is empty or does not fit in memory", size),
                              "Choose other `sizes`.");
-        const std::vector<std::string> ids = contestants(devices, options.device);
+        const std::vector<std::string> ids = contestants(devices, options.device, options.cpuOnce);
         const SimplexSet simplices = randomSimplices(shape, size);
         // The baseline would take minutes over a large batch of long rows, so it is timed on every so many.
         constexpr std::size_t mostCoefficients = 4'000'000;

@@ -45,6 +45,12 @@ public:
     /// The kernel as a source file that compiles alone. The dialect is cuda, opencl or llvm.
     std::string source(const kernel::Kernel& kernel, std::string_view dialect);
 
+    /// The budget for kernels that are to be shown in that dialect.
+    static CodeBudget budgetOf(std::string_view dialect)
+    {
+        return dialect == "llvm" ? CodeBudget{} : gpuBudget(usualWarp);
+    }
+
     /// Several kernels in one file, under the names that kernel::entryPoint() gives. Only one may have
     /// tables.
     std::string source(std::span<const kernel::Kernel* const> kernels, std::string_view dialect);

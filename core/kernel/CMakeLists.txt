@@ -7,7 +7,7 @@ target_sources(tessera_core PRIVATE
     pair_functions.cpp
     pairs.cpp
     rounds.cpp
-    row_order.cpp
+    row_plan.cpp
     simplify.cpp
     source_emitter.cpp
     source_text.cpp

@@ -42,6 +42,8 @@ std::string Kernel::serialize() const
         std::for_each(i.regions.begin(), i.regions.end(), putAll);
     }
     putAll(body);
+    for (const std::int32_t column : columnOrder)
+        put(column);
     return bytes;
 }
 

@@ -208,6 +208,9 @@ struct Kernel {
     int team = 1;
     std::int64_t farScratchSize = 0; // at negative offsets, which a team keeps out of shared memory
 
+    /// An order of its long row's columns in which few values are needed at once, if one is known.
+    std::vector<std::int32_t> columnOrder;
+
     const Instruction& operator[](Value value) const { return instructions[value.id]; }
 
     bool uses(Type type) const;

@@ -1,6 +1,6 @@
 #include "core/kernel/source_emitter.h"
 
-#include "core/kernel/row_order.h"
+#include "core/kernel/row_plan.h"
 #include "core/kernel/source_text.h"
 
 #include <algorithm>
@@ -9,6 +9,18 @@
 
 namespace tessera::kernel {
 namespace {
+
+// Columns staged at a time. A tile's rows are one longer, so that lanes use different banks.
+constexpr int tileColumns = 32;
+
+// Slots take what three groups, with their tiles, leave of a multiprocessor's shared memory.
+std::optional<RowPlan> rowPlanFor(const Kernel& kernel, Grouping grouping)
+{
+    constexpr std::size_t tileBytes = (tileColumns + 1) * sizeof(double);
+    const std::size_t ofAThread = grouping.sharedBytes / 3 / grouping.size;
+    return grouping.stageRows ? planRow(kernel, tileColumns, std::max(ofAThread, tileBytes) - tileBytes)
+                              : std::nullopt;
+}
 
 // The types of the values that a team joins, each of which needs an array in shared memory.
 std::set<Type> foldedTypes(const Kernel& kernel)
@@ -24,7 +36,8 @@ class Emitter : SourceText {
 public:
     Emitter(const Kernel& kernel, Dialect dialect, Grouping grouping)
         : SourceText(kernel, dialect), kernel_(kernel), footprint_(kernel, grouping),
-          groupSize_(footprint_.threads), isTeam_(kernel.team > 1), stageRows_(grouping.stageRows && !isTeam_)
+          groupSize_(footprint_.threads), isTeam_(kernel.team > 1),
+          stageRows_(grouping.stageRows && !isTeam_), row_(rowPlanFor(kernel, grouping))
     {
     }
 
@@ -35,24 +48,23 @@ public:
             append(spelling().enableF64);
         line("// Runs items first to end, one for each {}, in groups of {} threads.",
              isTeam_ ? "group" : "thread", groupSize_);
-        line("// Scratch holds {} bytes for each group launched.", footprint_.scratchBytes);
+        line(
+            "// Each group takes {} bytes of scratch, and {} of shared memory that CUDA sizes at the launch.",
+            footprint_.scratchBytes, footprint_.sharedBytes);
+        if (row_ && !row_->order.empty())
+            line("{} int {}[] = {{{}}};", spelling().table, order_ = entry + "_order",
+                 fmt::join(row_->order, ", "));
         signature(entry);
         open("");
         line("const int lane = (int){};", spelling().lane);
         line("const {0} group = ({0}){1};", spelling().i64, spelling().group);
         isTeam_ ? beginTeam() : beginItem();
-        if (const Value row = stageRows_ ? longRowOf(kernel_, tileColumns) : Value())
-            streamRow(row);
-        else
-            emit(kernel_.body);
+        row_ ? streamRow(*row_) : emit(kernel_.body);
         close();
         return take();
     }
 
 private:
-    // Columns staged at a time. A tile's rows are one longer, so that lanes use different banks.
-    static constexpr int tileColumns = 32;
-
     bool isStaged(const Parameter& p) const { return stageRows_ && p.rowWidth > 1; }
 
     void signature(const std::string& entry)
@@ -331,7 +343,7 @@ private:
     {
         const int width = kernel_.parameters[i.parameter].rowWidth;
         for (int column = 0; column < std::ssize(i.operands); ++column)
-            stageColumn(i, column);
+            stageColumn(i, column, i.operands[column]);
         if (i.op != Op::StoreScratchRow)
             return;
         open(fmt::format("for (int column = 0; column < {}; column += {})", width, tileColumns));
@@ -342,28 +354,35 @@ private:
         close();
     }
 
-    void stageColumn(const Instruction& i, int column)
+    void stageColumn(const Instruction& i, int column, Value value)
     {
         const int place = column % tileColumns;
-        line("tile_{}[lane * {} + {}] = {};", nameOf(i.type), tileColumns + 1, place,
-             name(i.operands[column]));
+        line("tile_{}[lane * {} + {}] = {};", nameOf(i.type), tileColumns + 1, place, name(value));
         if (place + 1 == tileColumns || column + 1 == std::ssize(i.operands))
             flushTile(i, std::to_string(column - place), place + 1);
     }
 
-    // Each column leaves as soon as it is known, and so frees its registers.
-    void streamRow(Value store)
+    // The slots are volatile, or the compiler would keep their values in registers after all.
+    void streamRow(const RowPlan& plan)
     {
-        const Instruction& row = kernel_[store];
-        std::vector<bool> known(kernel_.instructions.size());
-        int column = 0;
-        for (const Value value : orderedByColumns(kernel_, store)) {
-            const auto isKnown = [&](Value x) { return known[x.id] || kernel_[x].op == Op::Constant; };
-            for (; column < std::ssize(row.operands) && isKnown(row.operands[column]); ++column)
-                stageColumn(row, column);
-            if (value != store)
+        using enum RowPlan::Step::Kind;
+        const Instruction& row = kernel_[plan.store];
+        if (plan.slots > 0) {
+            line("{}",
+                 fmt::format(fmt::runtime(spelling().largeShared), type(row.type), plan.slots * groupSize_));
+            line("volatile {}{}* const saved = slots + lane;", spelling().local, type(row.type));
+        }
+        for (const auto [kind, value, where] : plan.steps) {
+            if (kind == Stage)
+                stageColumn(row, where, value);
+            else if (kind == Save)
+                line("saved[{}] = {};", where * groupSize_, name(value));
+            else if (kind == Restore)
+                line("{} = saved[{}];", name(value), where * groupSize_);
+            else if (isStore(kernel_[value].op))
                 emit(value, kernel_[value]);
-            known[value.id] = true;
+            else
+                line("{} {} = {};", type(kernel_[value].type), name(value), expression(kernel_[value]));
         }
     }
 
@@ -377,11 +396,15 @@ private:
         const std::string place = fmt::format("{} % {}", even ? "lane" : "k", across);
         const std::string row = even ? fmt::format("(lane / {} + k * {})", across, groupSize_ / across)
                                      : fmt::format("(k / {})", across);
+        const bool reordered = !order_.empty() && &i == &kernel_[row_->store];
+        const std::string target =
+            fmt::format(fmt::runtime(reordered ? "{0}[{1} + {2}]" : "{1} + {2}"), order_, column, place);
+        line("#pragma unroll 8");
         open(even ? fmt::format("for (int k = 0; k < {}; ++k)", across)
                   : fmt::format("for (int k = lane; k < {}; k += {})", groupSize_ * across, groupSize_));
         line("if ({0} < rows && {1} < {2} && {3} + {1} < {4})", row, place, columns, column, width);
-        line("    ({0} + base * {1} + {2})[{3} * {1} + {4}] = tile_{5}[{3} * {6} + {4}];",
-             parameter(i.parameter), width, column, row, place, nameOf(i.type), tileColumns + 1);
+        line("    ({0} + base * {1} + {2})[{3} * {1}] = tile_{5}[{3} * {6} + {4}];", parameter(i.parameter),
+             width, target, row, place, nameOf(i.type), tileColumns + 1);
         close();
         barrier();
     }
@@ -391,6 +414,8 @@ private:
     int groupSize_;
     bool isTeam_;
     bool stageRows_;
+    std::optional<RowPlan> row_;
+    std::string order_;    // the name of the table of its columns, if it has one
     bool sharing_ = false; // within a shared loop
     struct {
         bool read = false;
@@ -419,6 +444,8 @@ Footprint::Footprint(const Kernel& kernel, Grouping grouping)
     if (kernel.team > 1 && kernel.scratchSize * size + folds <= grouping.sharedBytes)
         sharedBytes = kernel.scratchSize * size;
     scratchBytes = (kernel.farScratchSize + kernel.scratchSize) * size * items - sharedBytes;
+    if (const std::optional<RowPlan> row = rowPlanFor(kernel, grouping))
+        sharedBytes = sizeOf(kernel[row->store].type) * row->slots * threads;
 }
 
 std::string entryPoint(std::size_t position)

@@ -26,7 +26,7 @@ struct Footprint {
     int threads = 1;              // in a group
     int items = 1;                // likewise
     std::size_t scratchBytes = 0; // of the device's memory, for a group
-    std::size_t sharedBytes = 0;  // that hold a team's scratch, if it fits
+    std::size_t sharedBytes = 0;  // that hold a team's scratch if it fits, or the slots of a RowPlan
 };
 
 /// The kernel as a CUDA C++ or OpenCL C source file.

@@ -16,6 +16,7 @@ struct Spelling {
     std::string_view entry; // {0} is the group size, and {1} the groups that should fit a multiprocessor
     std::string_view global;
     std::string_view shared;
+    std::string_view local;       // in the type of a pointer to that
     std::string_view largeShared; // declares `slots`, of type {0} and length {1}
     std::string_view table;
     std::string_view noAlias;

@@ -6,9 +6,23 @@
 
 #include <algorithm>
 #include <bit>
+#include <numeric>
 
 namespace tessera::series {
 namespace {
+
+// The columns by their degree in all variables but the first. A recurrence by degree needs only the last such
+// layer, and at order 10 in three variables the largest has 30 monomials, where the last degree but one
+// has 55.
+std::vector<std::int32_t> byLaterVariables(int variables, int order)
+{
+    const std::vector<std::vector<int>> powers = exponents(variables, order);
+    std::vector<std::int32_t> columns(powers.size());
+    std::iota(columns.begin(), columns.end(), 0);
+    std::ranges::stable_sort(columns, {},
+                             [&](int k) { return std::reduce(powers[k].begin() + 1, powers[k].end()); });
+    return columns;
+}
 
 class Planner {
 public:
@@ -51,6 +65,8 @@ public:
         plan_.work = expander_.work() + unrolled + plan_.width;
         plan_.doubtsEveryRow = expander_.doubtsEveryRow();
         plan_.kernel = std::move(builder_).finish();
+        if (settings_.budget.warp > 0 && problem_.variables > 2 && problem_.results.size() == 1)
+            plan_.kernel.columnOrder = byLaterVariables(problem_.variables, problem_.order);
         return {std::move(plan_), expander_.wantsSpareDegrees()};
     }
 

@@ -40,16 +40,18 @@ llvm::FunctionCallee powUpToLargest(llvm::Module& module, llvm::FunctionCallee p
     llvm::Value* x = function->getArg(0);
     llvm::Value* y = function->getArg(1);
     llvm::Value* power = b.CreateCall(plain, {x, y});
+    llvm::Value* half = llvm::ConstantFP::get(y->getType(), 0.5);
     const auto size = [&](llvm::Value* z) { return b.CreateUnaryIntrinsic(llvm::Intrinsic::fabs, z); };
-    llvm::Value* overflows = b.CreateFCmpOEQ(size(power), llvm::ConstantFP::getInfinity(x->getType()));
+    llvm::Value* overflows =
+        b.CreateAnd(b.CreateFCmpOEQ(size(power), llvm::ConstantFP::getInfinity(x->getType())),
+                    b.CreateFCmpOGT(size(y), half)); // half of a tiny one could be 0
     llvm::BasicBlock* done = block();
     llvm::BasicBlock* again = block();
     b.CreateCondBr(b.CreateOrReduce(overflows), again, done);
     b.SetInsertPoint(done);
     b.CreateRet(power);
     b.SetInsertPoint(again);
-    llvm::Value* root =
-        b.CreateCall(plain, {size(x), b.CreateFMul(y, llvm::ConstantFP::get(y->getType(), 0.5))});
+    llvm::Value* root = b.CreateCall(plain, {size(x), b.CreateFMul(y, half)});
     llvm::Value* square = b.CreateBinaryIntrinsic(llvm::Intrinsic::copysign, b.CreateFMul(root, root), power);
     b.CreateRet(b.CreateSelect(overflows, square, power));
     return function;

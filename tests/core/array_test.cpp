@@ -193,15 +193,22 @@ private slots:
         QCOMPARE(totals, (std::vector<std::int64_t>{900, 1000, 1100, 1200}));
     }
 
-    void aSumDoesNotDependOnThreadsOrDevice_data() { test::addDeviceRows(); }
-    void aSumDoesNotDependOnThreadsOrDevice()
+    void aSumDoesNotDependOnThreads_data() { test::addDeviceRows(); }
+    void aSumDoesNotDependOnThreads()
     {
         const auto total = [](const std::shared_ptr<Engine>& engine) {
             const Use use(engine);
             return test::printed(sum(1 / arange(1, 100'004)).toHost());
         };
-        QCOMPARE(total(test::currentEngine({.threads = 2})),
-                 total(Engine::create(test::devices().open("cpu"), {.threads = 1})));
+        const auto engine = test::currentEngine({.threads = 2});
+        const std::string yardstick =
+            engine->device().info().gpu ? test::currentDevice() : "cpu"; // a GPU has its own order
+        QCOMPARE(total(engine), total(Engine::create(test::devices().open(yardstick), {.threads = 1})));
+        // The harmonic number, as log(n) + gamma + 1 / (2 n) - 1 / (12 n^2).
+        const double n = 100'003;
+        VERIFY_AT_MOST(std::fabs(std::stod(total(engine)) -
+                                 (std::log(n) + 0.5772156649015329 + 0.5 / n - 1 / (12 * n * n))),
+                       2e-14);
     }
 
     void randomExpressionsAgree_data() { test::addDeviceRows(); }

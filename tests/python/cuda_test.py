@@ -38,9 +38,11 @@ class CudaTest(Case):
         self.assertRaises(BufferError, np.from_dlpack, x, device="cpu", copy=False)
         self.assertRaises(BufferError, x.__dlpack__)
 
-    def test_auto_takes_the_card(self):
-        ts.configure(device="auto")
+    def test_a_compiled_function_runs_again_on_the_card(self):
         x = np.arange(20_000.0)
+        ts.configure(device="auto")
+        self.assertEqual(ts.sqrt(x).device, "cpu")
+        ts.configure(device="cuda")
         f = ts.jit(np.sqrt)
         for k in range(5):
             result = f(x + k)

@@ -16,7 +16,8 @@ LEFT_OUT = [
     r"cmake |example-build/",  # install_test
     r"tar ",  # package_test
     r"(\S+=\S+ )*ctest ",  # would run this test again
-    r"sbatch |compute-sanitizer |.* \"cuda:0 ",  # need a cluster or GPUs; tools_test runs the scripts
+    r"\S+ report$",  # takes minutes; cuda_module_test runs a short one
+    r"sbatch |.* \"cuda:0 ",  # need a cluster or GPUs; tools_test runs the scripts
     r"julia |Rscript ",  # tools_test
 ]
 

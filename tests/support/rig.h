@@ -26,7 +26,7 @@ public:
         Buffer buffer = device_->allocate(values.size() * sizeof(T));
         queue_->upload(buffer, values.data(), buffer.bytes);
         queue_->wait();
-        return buffer;
+        return kept_.emplace_back(buffer);
     }
 
     template <class T>
@@ -74,6 +74,7 @@ public:
 
 private:
     std::shared_ptr<Device> device_;
+    std::vector<Buffer> kept_; // for the routines that are still queued
     std::unique_ptr<Queue> queue_;
     std::unique_ptr<LineRoutines> thrust_;
 };

@@ -261,8 +261,10 @@ private slots:
     void theKernelInEachDialect()
     {
         QVERIFY(chooseView(TaylorView::Kernel));
-        const kernel::Kernel kernel = taylor::makePlan({{"volume * mgf(u)"}, 7}, test::triangle()).kernel;
         for (const char* dialect : {"cuda", "opencl", "llvm"}) {
+            const kernel::Kernel kernel = taylor::makePlan({{"volume * mgf(u)"}, 7}, test::triangle(),
+                                                           DeviceRegistry::budgetOf(dialect))
+                                              .kernel;
             const std::string expected = test::devices().source(kernel, dialect);
             QVERIFY(find<QPlainTextEdit>("kernelText")
                         ->toPlainText()

@@ -218,8 +218,10 @@ DirectionPlots alongDirection(const SharedResult& result, std::size_t row, const
 std::string kernelText(const TaylorResult& result, const std::string& dialect, DeviceRegistry& devices,
                        const Progress& progress)
 {
-    return devices.source(taylor::makePlan(result.job.expansion, *result.simplices, {}, progress).kernel,
-                          dialect);
+    return devices.source(
+        taylor::makePlan(result.job.expansion, *result.simplices, DeviceRegistry::budgetOf(dialect), progress)
+            .kernel,
+        dialect);
 }
 
 } // namespace tessera::ui
