@@ -65,6 +65,7 @@ target_sources(tessera_array PRIVATE
     runtime/engine.cpp
     runtime/fusion.cpp
     runtime/kernel_errand.cpp
+    runtime/launches.cpp
     runtime/library.cpp
     runtime/own_kernels.cpp
     runtime/replay.cpp

@@ -5,6 +5,7 @@
 
 #include <atomic>
 #include <cstdlib>
+#include <sstream>
 
 namespace tessera::cuda {
 namespace {
@@ -33,7 +34,9 @@ SharedLibrary loadToolkitLibrary(std::string_view name)
     for (int major = toolkit; major >= oldestToolkit; --major) {
         const std::string file = fmt::format("lib{}.so.{}", name, versionIn(major, name));
         candidates.push_back(file);
-        if (const char* folder = std::getenv("TESSERA_CUDA_LIBRARIES"); folder && *folder)
+        const char* listed = std::getenv("TESSERA_CUDA_LIBRARIES");
+        std::istringstream folders(listed ? listed : "");
+        for (std::string folder; std::getline(folders, folder, ':');)
             candidates.push_back(fmt::format("{}/{}", folder, file));
         for (const char* variable : {"CUDA_HOME", "CUDA_PATH"})
             if (const char* root = std::getenv(variable); root && *root)

@@ -37,7 +37,7 @@ template <class T>
 class Objects {
 public:
     template <class Handle, class... Arguments>
-    void create(Handle* handle, Arguments... arguments)
+    void create(Handle* handle, const Arguments&... arguments)
     {
         auto object = std::make_unique<T>(arguments...);
         *handle = reinterpret_cast<Handle>(object.get());

@@ -46,9 +46,10 @@ def devices() -> list[DeviceInfo]:
 def prepare_process() -> None:
     """Points the cuda back end to NVIDIA's wheels, if any are installed, and makes fork() safe."""
     nvidia = importlib.util.find_spec("nvidia")
-    for folder in (nvidia and nvidia.submodule_search_locations) or []:
-        for library in sorted(Path(folder).glob("cu[0-9]*/lib/libnvrtc.so.*"), reverse=True):
-            os.environ.setdefault("TESSERA_CUDA_LIBRARIES", str(library.parent))
+    roots = (nvidia and nvidia.submodule_search_locations) or []
+    # CUDA 13's wheels share one folder, and CUDA 12's have one each.
+    if folders := sorted(str(folder) for root in roots for folder in Path(root).glob("cu*/lib")):
+        os.environ.setdefault("TESSERA_CUDA_LIBRARIES", ":".join(folders))
     os.register_at_fork(
         before=_core.before_fork,
         after_in_parent=lambda: _core.after_fork(False),
