@@ -17,6 +17,11 @@ if(CMAKE_CXX_FLAGS MATCHES "-fsanitize=address" AND TESSERA_GUI)
     add_dependencies(tessera_models asan_bridge)
 endif()
 
+# A sanitizer calls dlopen in the library's place, so the program's own search path would come before the stand-ins.
+if(CMAKE_CXX_FLAGS MATCHES "-fsanitize=")
+    target_link_options(tessera PRIVATE LINKER:--enable-new-dtags)
+endif()
+
 # Thrust's headers bind references to null pointers, as tags that are never read.
 if(CMAKE_CXX_FLAGS MATCHES "-fsanitize=[a-z,]*undefined" AND TARGET tessera_thrust)
     target_compile_options(tessera_thrust PRIVATE -fno-sanitize=null)

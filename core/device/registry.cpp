@@ -196,9 +196,13 @@ std::string DeviceRegistry::source(std::span<const kernel::Kernel* const> kernel
     if (dialect != "cuda" && dialect != "opencl")
         throw InputError("unknown dialect " + quote(dialect), "Use cuda, opencl or llvm.");
     const auto chosen = dialect == "cuda" ? kernel::Dialect::Cuda : kernel::Dialect::OpenCl;
+    kernel::Grouping grouping;
+    if (chosen == kernel::Dialect::Cuda)
+        grouping.sharedBytes = 227 << 10; // as sm_90 has
     std::string text;
     for (std::size_t k = 0; k < kernels.size(); ++k)
-        text += (k ? "\n" : "") + emitSource(*kernels[k], chosen, {}, k) + emitTables(*kernels[k], chosen);
+        text +=
+            (k ? "\n" : "") + emitSource(*kernels[k], chosen, grouping, k) + emitTables(*kernels[k], chosen);
     return text;
 }
 
