@@ -51,9 +51,6 @@ public:
         line(
             "// Each group takes {} bytes of scratch, and {} of shared memory that CUDA sizes at the launch.",
             footprint_.scratchBytes, footprint_.sharedBytes);
-        if (row_ && !row_->order.empty())
-            line("{} int {}[] = {{{}}};", spelling().table, order_ = entry + "_order",
-                 fmt::join(row_->order, ", "));
         signature(entry);
         open("");
         line("const int lane = (int){};", spelling().lane);
@@ -367,6 +364,8 @@ private:
     {
         using enum RowPlan::Step::Kind;
         const Instruction& row = kernel_[plan.store];
+        if (!plan.order.empty())
+            line("{} int order[] = {{{}}};", spelling().ownTable, fmt::join(plan.order, ", "));
         if (plan.slots > 0) {
             line("{}",
                  fmt::format(fmt::runtime(spelling().largeShared), type(row.type), plan.slots * groupSize_));
@@ -396,9 +395,9 @@ private:
         const std::string place = fmt::format("{} % {}", even ? "lane" : "k", across);
         const std::string row = even ? fmt::format("(lane / {} + k * {})", across, groupSize_ / across)
                                      : fmt::format("(k / {})", across);
-        const bool reordered = !order_.empty() && &i == &kernel_[row_->store];
+        const bool reordered = row_ && !row_->order.empty() && &i == &kernel_[row_->store];
         const std::string target =
-            fmt::format(fmt::runtime(reordered ? "{0}[{1} + {2}]" : "{1} + {2}"), order_, column, place);
+            fmt::format(fmt::runtime(reordered ? "order[{} + {}]" : "{} + {}"), column, place);
         line("#pragma unroll 8");
         open(even ? fmt::format("for (int k = 0; k < {}; ++k)", across)
                   : fmt::format("for (int k = lane; k < {}; k += {})", groupSize_ * across, groupSize_));
@@ -415,7 +414,6 @@ private:
     bool isTeam_;
     bool stageRows_;
     std::optional<RowPlan> row_;
-    std::string order_;    // the name of the table of its columns, if it has one
     bool sharing_ = false; // within a shared loop
     struct {
         bool read = false;

@@ -19,6 +19,7 @@ struct Spelling {
     std::string_view local;       // in the type of a pointer to that
     std::string_view largeShared; // declares `slots`, of type {0} and length {1}
     std::string_view table;
+    std::string_view ownTable; // within a function
     std::string_view noAlias;
     std::string_view i64;
     std::string_view u64;

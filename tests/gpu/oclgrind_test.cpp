@@ -20,6 +20,7 @@ private slots:
         QTest::addColumn<int>("dimension");
         QTest::addColumn<int>("order");
         QTest::newRow("unrolled, in two tiles") << "volume * mgf(u)" << 2 << 7;
+        QTest::newRow("unrolled, in an order of its own") << "mgf(u)" << 3 << 8;
         QTest::newRow("in a team") << "log(mgf(u))" << 3 << 9;
         QTest::newRow("on the tape") << "log(mgf(u)) / mgf(2 * u)" << 2 << 14;
         QTest::newRow("a loop whose count differs") << "mgf(u + [4, -3])" << 2 << 2;

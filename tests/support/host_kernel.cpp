@@ -137,7 +137,7 @@ std::string withSharedArraySized(const std::string& source)
     words >> skipped >> skipped >> type >> skipped >> skipped >> length;
     const std::string count = std::to_string(length);
     return "unsigned sharedBytes = " + count + " * sizeof(" + type + ");" + source.substr(0, at) + "static " +
-           type + " slots[" + count + "]; //" + source.substr(at);
+           type + " shared_" + type + "[" + count + "]; //" + source.substr(at);
 }
 
 struct Thread {
