@@ -22,6 +22,12 @@ double secondsOf(const Demand& demand, double share, const Capacity& capacity)
                     demand.latency);
 }
 
+// That a started GPU would have saved on work that the host did.
+double secondsForgone(const Demand& demand, double hostSeconds)
+{
+    return std::max(0.0, hostSeconds - safety * secondsOf(demand, 1, {}));
+}
+
 // Runs work, and gives the cause if it is the card that fails.
 std::optional<std::string> failureOf(const std::function<void()>& work)
 try {
@@ -73,8 +79,7 @@ public:
         }
         const std::scoped_lock lock(owner_.mutex_);
         if (!moved_)
-            owner_.forgone_ += std::max(0.0, hostPace_ * static_cast<double>(task_.count) -
-                                                 safety * secondsOf(task_.demand, 1, {}));
+            owner_.forgone_ += secondsForgone(task_.demand, hostPace_ * static_cast<double>(task_.count));
     }
 
 private:
@@ -245,7 +250,7 @@ bool Offload::runWhole(const Demand& demand, double hostSeconds, const std::func
         return false;
     if (!isWorthALook(demand, 1, hostSeconds)) {
         const std::scoped_lock lock(mutex_);
-        forgone_ += std::max(0.0, hostSeconds - safety * secondsOf(demand, 1, {}));
+        forgone_ += secondsForgone(demand, hostSeconds);
         return false;
     }
     const auto fits = [&](const DeviceInfo& gpu) { return suits(gpu, demand, 1, hostSeconds); };

@@ -190,7 +190,6 @@ private:
         if (std::size_t next = 0; options_.device != "auto") {
             workOf (*launcher_)(next, count);
         } else {
-            constexpr double operationsForAMultiplyAdd = 10;
             const Demand demand{.operations = operationsForAMultiplyAdd * plan_->multiplyAdds *
                                               static_cast<double>(count),
                                 .bytes = static_cast<double>(batch.values.bytes() + 2 * result.x.bytes()),

@@ -33,7 +33,6 @@ BatchLauncher::BatchLauncher(std::shared_ptr<Device> device, const BatchPlan& pl
 std::int64_t BatchLauncher::membersInALaunch(std::size_t memberBytes) const
 {
     constexpr double multiplyAddsInALaunch = 1e8;
-    constexpr double operationsForAMultiplyAdd = 10; // on a GPU, whose threads wait for each factor
     constexpr std::size_t bytesInALaunch = 256 << 20;
     const DeviceInfo& info = device_->info();
     const std::size_t room = info.memory > 0 ? std::min(info.memory / 8, 8 * bytesInALaunch) : bytesInALaunch;

@@ -6,6 +6,8 @@
 
 namespace tessera::sparse {
 
+constexpr double operationsForAMultiplyAdd = 10; // on a GPU, whose threads wait for each factor
+
 /// The batch kernel on one device. It is kept from solve to solve, since the pages of its scratch cost as
 /// much as a small batch.
 class BatchLauncher {

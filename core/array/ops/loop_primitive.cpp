@@ -51,13 +51,11 @@ struct Loop {
 
     std::size_t kept() const { return body->results.size() - variables; }
     bool isPlain() const { return scanned == 0 && kept() == 0; }
-    std::int64_t rowAt(std::int64_t done) const { return order.rowAt(done); }
-    lang::Range indices() const { return order.indices(); }
 
     Arrays run(const Arrays& operands) const
     {
-        if (isPlain() && !order.conditional && isWorthFusing(indices(), *body, operands))
-            return fusedLoop(indices(), *body, operands);
+        if (isPlain() && !order.conditional && isWorthFusing(order.indices(), *body, operands))
+            return fusedLoop(order.indices(), *body, operands);
         return replayedLoop(*body, order, variables, scanned, operands);
     }
 
@@ -195,17 +193,18 @@ struct Loop {
         for (std::size_t k = variables; k < results.size(); ++k)
             results[k].resize(elementCount(call.results[k].shape));
         for (std::int64_t done = 0; done < order.steps.count; ++done) {
-            inputs[0].elements = {call.writer.constant(static_cast<double>(indices()[done]))};
+            inputs[0].elements = {call.writer.constant(static_cast<double>(order.indices()[done]))};
             for (std::size_t k = variables; k < variables + scanned; ++k) {
                 const Shape& shape = body->inputs[1 + k].shape;
-                const auto first = call.operands[k].elements.begin() + rowAt(done) * elementCount(shape);
+                const auto first =
+                    call.operands[k].elements.begin() + order.rowAt(done) * elementCount(shape);
                 inputs[1 + k] = {shape, {first, first + elementCount(shape)}};
             }
             const std::vector<TermArray> next = termsOf(*body, inputs, call.writer);
             std::copy_n(next.begin(), variables, inputs.begin() + 1);
             for (std::size_t k = variables; k < results.size(); ++k)
                 std::ranges::copy(next[k].elements,
-                                  results[k].begin() + rowAt(done) * std::ssize(next[k].elements));
+                                  results[k].begin() + order.rowAt(done) * std::ssize(next[k].elements));
         }
         for (std::size_t k = 0; k < variables; ++k)
             results[k] = inputs[1 + k].elements;
@@ -247,8 +246,8 @@ struct Loop {
                        isSeries);
 
         const Term counter = call.writer.of(graph.beginLoop());
-        const Term index = counter.like(static_cast<double>(indices().start)) +
-                           counter * counter.like(static_cast<double>(indices().step));
+        const Term index = counter.like(static_cast<double>(order.indices().start)) +
+                           counter * counter.like(static_cast<double>(order.indices().step));
         std::vector<TermArray> inputs{{{}, {index}}};
         inputs.insert(inputs.end(), call.operands.begin(), call.operands.end());
         std::vector<TermArray> next;
