@@ -17,7 +17,7 @@ find_package(Qt6 6.4 REQUIRED COMPONENTS Core)
 file(GLOB_RECURSE parsers CONFIGURE_DEPENDS ${root}core/base/*.cpp ${root}core/io/*.cpp ${root}core/lang/*.cpp)
 list(FILTER parsers EXCLUDE REGEX "/matlab/loader\\.cpp$") # entry.cpp stands in for it
 set(others core/bench/run.cpp core/sparse/matrix.cpp core/taylor/settings_text.cpp ui/common/file_content.cpp
-    ui/pages/lessons/lesson.cpp ui/common/workspace.cpp)
+    ui/common/named_arrays.cpp ui/common/workspace.cpp ui/pages/lessons/lesson.cpp)
 list(TRANSFORM others PREPEND ${root})
 add_executable(fuzz entry.cpp targets.cpp ${parsers} ${others})
 

@@ -89,6 +89,8 @@ void check(const io::LoadedMesh& loaded)
     require(mesh.shape.vertices <= mesh.shape.dimension + 1, "the simplices fit in their space");
     require(std::ranges::max(mesh.cells) < mesh.pointCount(), "every corner is a point");
     require(allFinite(mesh.points), "every coordinate is finite");
+    for (const io::CellColumn& column : loaded.pointData)
+        require(column.values.size() <= mesh.pointCount(), "every value belongs to a point");
 }
 
 std::filesystem::path saved(const Input& input, const char* name, std::string_view bytes)
@@ -182,7 +184,8 @@ void readAsMatrix(const char* name, const Input& in, Verdict& verdict)
 
 void readAsMesh(const char* name, const Input& in, Verdict& verdict)
 {
-    attempt(verdict, [&] { check(*io::meshfile::parse(name, in.bytes, in.dimension, {})); });
+    const auto pointData = in.dimension % 2 == 0 ? io::PointData::Keep : io::PointData::Skip;
+    attempt(verdict, [&] { check(*io::meshfile::parse(name, in.bytes, in.dimension, {}, pointData)); });
 }
 
 void fuzzTable(const Input& in, Verdict& verdict)
