@@ -32,12 +32,26 @@ std::set<Type> foldedTypes(const Kernel& kernel)
     return types;
 }
 
+Footprint footprintWith(const std::optional<RowPlan>& row, const Kernel& kernel, Grouping grouping)
+{
+    const bool isTeam = kernel.team > 1;
+    Footprint own{.threads = isTeam ? kernel.team : grouping.size, .items = isTeam ? 1 : grouping.size};
+    const std::size_t size = sizeOf(kernel.scratchType);
+    const std::size_t folds = foldedTypes(kernel).size() * own.threads * sizeof(double);
+    if (isTeam && kernel.scratchSize * size + folds <= grouping.sharedBytes)
+        own.sharedBytes = kernel.scratchSize * size;
+    own.scratchBytes = (kernel.farScratchSize + kernel.scratchSize) * size * own.items - own.sharedBytes;
+    if (row)
+        own.sharedBytes = sizeOf(kernel[row->store].type) * row->slots * own.threads;
+    return own;
+}
+
 class Emitter : SourceText {
 public:
     Emitter(const Kernel& kernel, Dialect dialect, Grouping grouping)
-        : SourceText(kernel, dialect), kernel_(kernel), footprint_(kernel, grouping),
-          groupSize_(footprint_.threads), isTeam_(kernel.team > 1),
-          stageRows_(grouping.stageRows && !isTeam_), row_(rowPlanFor(kernel, grouping))
+        : SourceText(kernel, dialect), kernel_(kernel), row_(rowPlanFor(kernel, grouping)),
+          footprint_(footprintWith(row_, kernel, grouping)), groupSize_(footprint_.threads),
+          isTeam_(kernel.team > 1), stageRows_(grouping.stageRows && !isTeam_)
     {
     }
 
@@ -409,11 +423,11 @@ private:
     }
 
     const Kernel& kernel_;
+    std::optional<RowPlan> row_;
     Footprint footprint_;
     int groupSize_;
     bool isTeam_;
     bool stageRows_;
-    std::optional<RowPlan> row_;
     bool sharing_ = false; // within a shared loop
     struct {
         bool read = false;
@@ -434,16 +448,9 @@ std::string element(Type type, const std::byte* bytes)
 
 } // namespace
 
-Footprint::Footprint(const Kernel& kernel, Grouping grouping)
-    : threads(kernel.team > 1 ? kernel.team : grouping.size), items(kernel.team > 1 ? 1 : grouping.size)
+Footprint footprintOf(const Kernel& kernel, Grouping grouping)
 {
-    const std::size_t size = sizeOf(kernel.scratchType);
-    const std::size_t folds = foldedTypes(kernel).size() * threads * sizeof(double);
-    if (kernel.team > 1 && kernel.scratchSize * size + folds <= grouping.sharedBytes)
-        sharedBytes = kernel.scratchSize * size;
-    scratchBytes = (kernel.farScratchSize + kernel.scratchSize) * size * items - sharedBytes;
-    if (const std::optional<RowPlan> row = rowPlanFor(kernel, grouping))
-        sharedBytes = sizeOf(kernel[row->store].type) * row->slots * threads;
+    return footprintWith(rowPlanFor(kernel, grouping), kernel, grouping);
 }
 
 std::string entryPoint(std::size_t position)

@@ -20,14 +20,13 @@ struct Grouping {
 
 /// What a launch of emitSource()'s kernel takes.
 struct Footprint {
-    Footprint() = default;
-    Footprint(const Kernel& kernel, Grouping grouping);
-
     int threads = 1;              // in a group
     int items = 1;                // likewise
     std::size_t scratchBytes = 0; // of the device's memory, for a group
     std::size_t sharedBytes = 0;  // that hold a team's scratch if it fits, or the slots of a RowPlan
 };
+
+Footprint footprintOf(const Kernel& kernel, Grouping grouping);
 
 /// The kernel as a CUDA C++ or OpenCL C source file.
 ///

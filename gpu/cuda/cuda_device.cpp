@@ -165,7 +165,7 @@ private:
     std::shared_ptr<Program> load(const kernel::Kernel& kernel, const std::string& code) override
     {
         auto program = loadFunction(code, kernel::entryPointName);
-        program->footprint = {kernel, hardware_.grouping};
+        program->footprint = kernel::footprintOf(kernel, hardware_.grouping);
         if (const auto bytes = static_cast<int>(program->footprint.sharedBytes); bytes > 0)
             context()->call("loading a kernel", &Driver::setFunctionAttribute, program->function,
                             CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, bytes);

@@ -39,10 +39,11 @@ SourceKernel sourceOf(DType type, const char* body, const std::vector<Operand>& 
 {
     const Type real = partOf(type);
     SourceKernel source{kernel::Dialect::Cuda, "", "each", {}};
-    source.text = fmt::format("typedef {} Real;\nconstexpr int parts = {};{}extern \"C\" __global__ void "
-                              "each(long long items, long long m, long long n, long long option",
-                              real == Type::F32 ? "float" : "double", isComplex(type) ? 2 : 1, prelude);
-    for (const char* name : {"items", "m", "n", "option"})
+    source.text =
+        fmt::format("typedef {} Real;\nconstexpr int parts = {};{}extern \"C\" __global__ void "
+                    "each(long long items, long long count, long long m, long long n, long long option",
+                    real == Type::F32 ? "float" : "double", isComplex(type) ? 2 : 1, prelude);
+    for (const char* name : {"items", "count", "m", "n", "option"})
         source.parameters.push_back({name, Parameter::Kind::Scalar, Type::I64});
     for (const auto& [name, address, own] : operands) {
         source.text += fmt::format(", {}* {}", !own ? "Real" : own == Type::I32 ? "int" : "double", name);
@@ -55,11 +56,11 @@ SourceKernel sourceOf(DType type, const char* body, const std::vector<Operand>& 
     return source;
 }
 
-// Runs `body`, a literal, for each `item`. It sees the matrices' shape as m by n, and the `option`.
+// Runs `body`, a literal, for each `item`. It sees `count` matrices of m by n, and the `option`.
 void forEach(Session& session, Matrices a, std::int64_t items, const char* body,
              const std::vector<Operand>& operands, std::int64_t option = 0)
 {
-    std::vector<Argument> arguments{items, a.rows, a.columns, option};
+    std::vector<Argument> arguments{items, a.count, a.rows, a.columns, option};
     for (const Operand& operand : operands)
         arguments.emplace_back(Buffer::borrow(operand.address, 0));
     session.queue().launch(session.kernel({body, a.type}, [&] { return sourceOf(a.type, body, operands); }),
@@ -94,7 +95,7 @@ const double* normsOf(Session& session, Matrices a, Entries entries, const void*
     static_assert(static_cast<int>(Entries::All) == 0 && static_cast<int>(Entries::Upper) == 1);
     auto* norms = session.temporaryOf<double>(a.count * shares);
     forEach(session, a, a.count * shares, R"(
-    const long long shares = (m * n - 1) / 256 + 1;
+    const long long shares = items / count;
     double norm = 0;
     for (long long at = item % shares; at < m * n; at += shares) {
         const Number z = get(values, item / shares * m * n + at);

@@ -343,7 +343,7 @@ private:
     std::shared_ptr<Program> load(const kernel::Kernel& kernel, const std::string& code) override
     {
         auto loaded = loadBinary(code, kernel::entryPointName);
-        loaded->footprint = {kernel, grouping_};
+        loaded->footprint = kernel::footprintOf(kernel, grouping_);
         // Drivers finish compiling at the first launch, which should not count as computing.
         OpenClQueue(shared_from_this(), context(), device_, scratchBudget_, 1)
             .launchEmpty(*loaded, kernel.parameters);
