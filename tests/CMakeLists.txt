@@ -44,7 +44,7 @@ tessera_add_test_program(core_tests core/main.cpp Eigen3::Eigen ZLIB::ZLIB)
 add_dependencies(core_tests bundle)
 target_compile_definitions(core_tests PRIVATE QT_NO_EMIT) # the graph has a function of that name
 # The longest come first, so that the cores finish together.
-tessera_add_tests(core/array_functions app/terminal core/linear_systems core/property core/array core/series
+tessera_add_tests(core/array_functions app/terminal core/linear_systems core/property core/array core/outline core/series
     core/transforms core/explore core/array_script core/reference core/kernel core/language core/plan core/device
     core/job core/io core/array_files core/own_kernels core/accuracy core/bench core/matrix_files core/tables
     core/mesh_files core/curved_cells core/body core/body_overlap core/body_reference core/fast_paths core/sparse

@@ -67,6 +67,7 @@ target_sources(tessera_array PRIVATE
     runtime/kernel_errand.cpp
     runtime/launches.cpp
     runtime/library.cpp
+    runtime/outline.cpp
     runtime/own_kernels.cpp
     runtime/replay.cpp
     transforms/composition.cpp

@@ -185,7 +185,7 @@ private:
     Value refactor()
     {
         const BufferId rowStarts = table("row_starts", plan_.rows.starts);
-        const BufferId rowSlots = table("row_slots", plan_.rows.slots);
+        const BufferId rowSlots = table("row_slots", plan_.rows.places);
         const BufferId rowColumns = table("row_columns", plan_.rows.columns);
         const BufferId lowerStarts = table("lower_starts", plan_.fill.lower.starts);
         const BufferId lowerColumns = table("lower_columns", plan_.fill.lower.indices);
@@ -247,7 +247,7 @@ private:
     {
         const BufferId sources = table("sources", levels_->sources);
         const BufferId rowStarts = table("row_starts", plan_.rows.starts);
-        const BufferId rowSlots = table("row_slots", plan_.rows.slots);
+        const BufferId rowSlots = table("row_slots", plan_.rows.places);
         const BufferId floors = table("pivot_floors", plan_.pivotFloors);
 
         put(area(plan_.oneSlot), b_.i32(0), constant(1));
@@ -291,11 +291,11 @@ private:
     {
         const BufferId homes = table("homes", plan_.homes);
         const StepTables steps =
-            levels_
-                ? StepTables{}
-                : StepTables{table("step_starts", plan_.steps.starts), table("step_slots", plan_.steps.slots),
-                             table("step_columns", plan_.steps.columns), table("step_targets", plan_.targets),
-                             table("step_factors", plan_.factors)};
+            levels_ ? StepTables{}
+                    : StepTables{table("step_starts", plan_.steps.starts),
+                                 table("step_slots", plan_.steps.places),
+                                 table("step_columns", plan_.steps.columns),
+                                 table("step_targets", plan_.targets), table("step_factors", plan_.factors)};
         b_.share(b_.i32(n_), [&](Value i) {
             put(work_, b_.load(homes, i), rightHandSide(i, column));
             put(x_, placeInColumn(i, column), constant(0));

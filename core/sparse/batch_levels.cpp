@@ -56,7 +56,7 @@ int addFactorisation(const BatchPlan& plan, BatchLevels& levels)
         for (int k = upper.starts[i]; k < upper.starts[i + 1]; ++k)
             slots[upper.indices[k]] = plan.upperSlot + k;
         for (int k = plan.rows.starts[i]; k < plan.rows.starts[i + 1]; ++k)
-            levels.sources[slots[plan.rows.columns[k]] - plan.lowerSlot] = plan.rows.slots[k];
+            levels.sources[slots[plan.rows.columns[k]] - plan.lowerSlot] = plan.rows.places[k];
 
         for (int k = lower.starts[i]; k < lower.starts[i + 1]; ++k) {
             const int above = lower.indices[k];
@@ -82,7 +82,7 @@ int addSolve(const BatchPlan& plan, Rounds& rounds, int before)
     for (std::size_t step = 0; step < plan.targets.size(); ++step) {
         terms.clear();
         for (int k = plan.steps.starts[step]; k < plan.steps.starts[step + 1]; ++k)
-            terms.push_back({written[plan.steps.columns[k]], {plan.steps.slots[k], plan.steps.columns[k]}});
+            terms.push_back({written[plan.steps.columns[k]], {plan.steps.places[k], plan.steps.columns[k]}});
         const int target = plan.targets[step];
         written[target] = addInRounds(rounds, target, plan.factors[step], plan.oneSlot, terms,
                                       std::max(written[target], read[target]), 0);

@@ -57,7 +57,7 @@ BatchPlan::BatchPlan(const Matrix& a, const Pivots& pivots, Fill filled, const P
     listRows(a, pivots, eliminate(a, pivots, fill, progress));
     listSteps(pivots);
     multiplyAdds =
-        2 * static_cast<double>(steps.slots.size()) + pattern.entries() + multiplyAddsToFactor(fill);
+        2 * static_cast<double>(steps.places.size()) + pattern.entries() + multiplyAddsToFactor(fill);
 }
 
 // The first matrix has been shown regular, so a pivot that was small there may stay about as small.
@@ -106,7 +106,7 @@ void BatchPlan::listSteps(const Pivots& pivots)
                     steps.add(k, pattern.indices[k]);
             addTerms(fill.lower, lowerSlot, i);
             // The last row's terms join its step through U, which comes next.
-            if (i + 1 < end && std::ssize(steps.slots) > steps.starts.back())
+            if (i + 1 < end && std::ssize(steps.places) > steps.starts.back())
                 endStep(i, oneSlot);
         }
         for (int i = end - 1; i >= first; --i) {

@@ -7,16 +7,16 @@ namespace tessera::sparse {
 /// Lists of numbers, one after another: list i is from starts[i] to starts[i + 1].
 struct Lists {
     std::vector<int> starts{0};
-    std::vector<int> slots{};   // where each term's coefficient lies
-    std::vector<int> columns{}; // and the unknown or the place in the row that it goes with
+    std::vector<int> places{};  // the slot of each term's coefficient
+    std::vector<int> columns{}; // and the unknown or the column of the row that it goes with
 
     void add(int slot, int column)
     {
-        slots.push_back(slot);
+        places.push_back(slot);
         columns.push_back(column);
     }
 
-    void close() { starts.push_back(static_cast<int>(slots.size())); }
+    void close() { starts.push_back(static_cast<int>(places.size())); }
 };
 
 /// The tables that drive the batch kernel. It keeps a matrix's numbers in slots: A's entries, then L's, U's,

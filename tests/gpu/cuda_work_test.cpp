@@ -151,6 +151,7 @@ private slots:
         VERIFY_AT_MOST(driver_.allocations, 6);
         VERIFY_AT_MOST(std::fabs(sum(x).item() - 400), 1e-10);
         QVERIFY(engine->statistics().steps.at(0).compute > 0);
+        VERIFY_AT_MOST(engine->statistics().kernelsWritten, 6);
     }
 
     void aLoopIsReplayedAsGraphs()

@@ -86,6 +86,7 @@ public:
         bool takesBatches = false; // a routine for which leading axes are a batch, which is its batching rule
         bool hasSeries = false;
         bool needsStage = false; // its series are worked out between kernels, so no loop of one can hold them
+        bool knownByAddress = false; // identify() holds only while it lives
     };
 
     explicit Primitive(Traits own) : traits(own) {}
@@ -155,6 +156,12 @@ void appendKey(std::string& key, const T& x)
         std::apply([&](const auto&... items) { (appendKey(key, items), ...); }, x);
     }
 }
+
+/// Whether attributes name something that they own by its address, which another may have once it is gone.
+template <class T>
+constexpr bool ownsAnAddress = requires(const T& x) { x.get(); };
+template <class... T>
+constexpr bool ownsAnAddress<std::tuple<T...>> = (ownsAnAddress<std::remove_cvref_t<T>> || ...);
 
 /// A struct's members as a Primitive.
 template <class P>
@@ -285,6 +292,8 @@ private:
             found.hasSeries = own.hasSeries();
         if constexpr (requires { own.needsStage(); })
             found.needsStage = own.needsStage();
+        if constexpr (!std::is_empty_v<P>)
+            found.knownByAddress = ownsAnAddress<decltype(own.attributes())>;
         return found;
     }
 };

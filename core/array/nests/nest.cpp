@@ -1,6 +1,7 @@
 #include "core/array/nests/nest.h"
 
 #include "core/array/graph/trace.h"
+#include "core/array/runtime/replay.h"
 #include "core/base/host.h"
 
 #include <algorithm>
@@ -382,7 +383,7 @@ Nest::Outcome Nest::run(std::int64_t first, std::int64_t last)
     std::vector<Argument> arguments{
         Buffer::borrow(static_cast<kernel::Watch*>(&supervisor), sizeof(kernel::Watch))};
     arguments.insert(arguments.end(), buffers_.begin(), buffers_.end());
-    engine_->launch(kernel_, 1, arguments, 1);
+    engine_->launch(engine_->prepare(kernel_).on(1, arguments, 1));
     if (supervisor.failure)
         std::rethrow_exception(supervisor.failure);
     return {status[Finished] == 0, status[Counter]};

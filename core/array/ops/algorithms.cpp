@@ -6,8 +6,8 @@
 #include "core/array/ops/indexing.h"
 #include "core/array/ops/reductions.h"
 #include "core/array/ops/scatter.h"
-#include "core/array/runtime/emitter.h"
 #include "core/array/runtime/library.h"
+#include "core/array/runtime/outline.h"
 #include "core/routines/passes.h"
 #include "core/routines/sort.h"
 
@@ -28,18 +28,20 @@ Array runningProducts(const Array& x)
     const Buffer result = engine->allocate(x.dtype(), x.shape());
     const std::int64_t lines = x.size() / x.length(0);
     x.evaluate();
-    Emitter emitter;
-    const Element line = *emitter.layOut({lines}, false).flat;
-    const kernel::BufferId output = emitter.output(result, x.dtype());
-    const Element one = constant(emitter.builder(), x.dtype(), 1);
-    emitter.loop(emitter.length(x.length(0)), {one}, [&](Element k, const Elements& sofar) {
-        const Element place = k * emitter.length(lines) + line;
-        const Element next = emitter.read(x, {.flat = place});
-        const Element product = select(k == 0, next, sofar[0] * next);
-        emitter.write(output, place, product);
-        return Emitter::Iteration{{product}};
-    });
-    std::move(emitter).launch(*engine, lines, 8.0 * static_cast<double>(x.length(0)));
+    const auto write = [&](Emitter& emitter) {
+        const Element line = *emitter.layOut({lines}, false).flat;
+        const kernel::BufferId output = emitter.output(x.dtype());
+        const Element one = constant(emitter.builder(), x.dtype(), 1);
+        emitter.loop(emitter.length(x.length(0)), {one}, [&](Element k, const Elements& sofar) {
+            const Element place = k * emitter.length(lines) + line;
+            const Element next = emitter.read(x, {.flat = place});
+            const Element product = select(k == 0, next, sofar[0] * next);
+            emitter.write(output, place, product);
+            return Emitter::Iteration{{product}};
+        });
+        return lines;
+    };
+    launchKernel(*engine, {x}, {result}, std::tuple(), 8.0 * static_cast<double>(x.length(0)), write);
     return storedOn(engine, x.dtype(), x.shape(), {result});
 }
 

@@ -4,8 +4,8 @@
 #include "core/array/ops/elementwise.h"
 #include "core/array/ops/reductions.h"
 #include "core/array/ops/scatter.h"
-#include "core/array/runtime/emitter.h"
 #include "core/array/runtime/fusion.h"
+#include "core/array/runtime/outline.h"
 
 #include <fmt/format.h>
 
@@ -76,13 +76,15 @@ Array joinedByCopying(const Arrays& parts, DType type, const Shape& shape, int a
     std::int64_t offset = 0;
     for (const Array& part : parts) {
         const double cost = prepareToRead({part});
-        Emitter emitter;
-        const Position at = emitter.layOut(part.shape(), true);
-        Elements axes = emitter.axesOf(at, part.shape());
-        axes[axis] = axes[axis] + emitter.argument(&offset, 0, DType::I64, {{.integer = offset}});
-        const Element value = cast(emitter.read(part, at), type);
-        emitter.write(emitter.output(buffer, type), emitter.flatOf({.axes = axes}, shape), value);
-        std::move(emitter).launch(*engine, part.size(), cost);
+        const auto write = [&](Emitter& emitter) {
+            const Position at = emitter.layOut(part.shape(), true);
+            Elements axes = emitter.axesOf(at, part.shape());
+            axes[axis] = axes[axis] + emitter.argument(&offset, 0, DType::I64, {{.integer = offset}});
+            const Element value = cast(emitter.read(part, at), type);
+            emitter.write(emitter.output(type), emitter.flatOf({.axes = axes}, shape), value);
+            return part.size();
+        };
+        launchKernel(*engine, {part}, {buffer}, std::tie(type, shape, axis, offset), cost, write);
         offset += part.shape()[axis];
     }
     return derivedFrom(parts, storedOn(engine, type, shape, {buffer}));

@@ -9,9 +9,9 @@
 #include "core/array/ops/reductions.h"
 #include "core/array/ops/scatter.h"
 #include "core/array/ops/view_primitives.h"
-#include "core/array/runtime/emitter.h"
 #include "core/array/runtime/fusion.h"
 #include "core/array/runtime/library.h"
+#include "core/array/runtime/outline.h"
 #include "core/base/text.h"
 #include "core/device/buffer_pool.h"
 #include "core/routines/passes.h"
@@ -239,21 +239,23 @@ bool suitsWritingInPlace(const Array& x, const Array& part, const Selection& sel
 void writeInto(const Buffer& buffer, const Shape& shape, const Selection& selection, const Array& value)
 {
     const double cost = prepareToRead({value});
-    Emitter emitter;
-    const Position at = emitter.layOut(value.shape(), true);
-    const Elements axes = emitter.axesOf(at, value.shape());
-    Elements place;
-    for (const AxisMap& map : selection.maps) {
-        const auto number = [&](int k, std::int64_t n) {
-            return emitter.argument(&map, k, DType::I64, {{.integer = n}});
-        };
-        place.push_back(number(0, map.offset.value_or(0)));
-        for (const auto [axis, step] : map.terms)
-            place.back() = place.back() + (step == 1 ? axes[axis] : axes[axis] * number(1, step));
-    }
-    const Element element = emitter.read(value, at);
-    emitter.write(emitter.output(buffer, value.dtype()), emitter.flatOf({.axes = place}, shape), element);
-    std::move(emitter).launch(*engineOf(value), value.size(), cost);
+    const auto write = [&](Emitter& emitter) {
+        const Position at = emitter.layOut(value.shape(), true);
+        const Elements axes = emitter.axesOf(at, value.shape());
+        Elements place;
+        for (const AxisMap& map : selection.maps) {
+            const auto number = [&](int k, std::int64_t n) {
+                return emitter.argument(&map, k, DType::I64, {{.integer = n}});
+            };
+            place.push_back(number(0, map.offset.value_or(0)));
+            for (const auto [axis, step] : map.terms)
+                place.back() = place.back() + (step == 1 ? axes[axis] : axes[axis] * number(1, step));
+        }
+        const Element element = emitter.read(value, at);
+        emitter.write(emitter.output(value.dtype()), emitter.flatOf({.axes = place}, shape), element);
+        return value.size();
+    };
+    launchKernel(*engineOf(value), {value}, {buffer}, std::tie(shape, selection.maps), cost, write);
 }
 
 Array placesOnHost(const Array& flags)
@@ -359,16 +361,18 @@ Array flatnonzero(const Array& x)
     const std::shared_ptr<Engine> engine = engineOf(counts);
     const Buffer buffer = engine->allocate(DType::I64, {total});
     if (total > 0) {
-        Emitter emitter;
-        const Element own = *emitter.layOut(counts.shape(), false).flat;
-        const Element previous = emitter.read(counts, {.flat = select(own > 0, own - 1, own)});
-        const Element before = select(own > 0, previous, own);
-        const kernel::BufferId output = emitter.output(buffer, DType::I64);
-        emitter.loop(emitter.read(counts, {.flat = own}) - before, {}, [&](Element, const Elements&) {
-            emitter.write(output, before, own);
-            return Emitter::Iteration{};
-        });
-        std::move(emitter).launch(*engine, x.size(), 10);
+        const auto write = [&](Emitter& emitter) {
+            const Element own = *emitter.layOut(counts.shape(), false).flat;
+            const Element previous = emitter.read(counts, {.flat = select(own > 0, own - 1, own)});
+            const Element before = select(own > 0, previous, own);
+            const kernel::BufferId output = emitter.output(DType::I64);
+            emitter.loop(emitter.read(counts, {.flat = own}) - before, {}, [&](Element, const Elements&) {
+                emitter.write(output, before, own);
+                return Emitter::Iteration{};
+            });
+            return counts.size();
+        };
+        launchKernel(*engine, {counts}, {buffer}, std::tuple(), 10, write);
     }
     return storedOn(engine, DType::I64, {total}, {buffer});
 }

@@ -4,7 +4,7 @@
 #include "core/array/ops/creation.h"
 #include "core/array/ops/elementwise.h"
 #include "core/array/ops/reductions.h"
-#include "core/array/runtime/emitter.h"
+#include "core/array/runtime/outline.h"
 
 #include <fmt/format.h>
 
@@ -154,13 +154,15 @@ void FlaggedMembers::overwrite(const Array& x, const Array& part) const
 {
     const Array places = asarray(places_);
     const Array rows = reshape(part.evaluate(), {places.size(), x.size() / count_});
-    Emitter emitter;
-    const Position at = emitter.layOut(rows.shape(), true);
-    const Elements axes = emitter.axesOf(at, rows.shape());
-    const Element start = emitter.read(places, {.flat = axes[0]}) * emitter.length(rows.length(1));
-    const Element value = emitter.read(rows, at);
-    emitter.write(emitter.output(bufferOf(x), x.dtype()), start + axes[1], value);
-    std::move(emitter).launch(*engineOf(x), rows.size(), 1);
+    const auto write = [&](Emitter& emitter) {
+        const Position at = emitter.layOut(rows.shape(), true);
+        const Elements axes = emitter.axesOf(at, rows.shape());
+        const Element start = emitter.read(places, {.flat = axes[0]}) * emitter.length(rows.length(1));
+        const Element value = emitter.read(rows, at);
+        emitter.write(emitter.output(x.dtype()), start + axes[1], value);
+        return rows.size();
+    };
+    launchKernel(*engineOf(x), {places, rows}, {bufferOf(x)}, x.dtype(), 1, write);
 }
 
 } // namespace tessera::array

@@ -7,9 +7,9 @@
 #include "core/array/ops/elementwise.h"
 #include "core/array/ops/indexing.h"
 #include "core/array/ops/reductions.h"
-#include "core/array/runtime/emitter.h"
 #include "core/array/runtime/fusion.h"
 #include "core/array/runtime/library.h"
+#include "core/array/runtime/outline.h"
 
 #include <fmt/format.h>
 
@@ -152,30 +152,33 @@ Array filterInKernel(const Array& b, const Array& a, const Array& x)
     const std::int64_t lines = x.size() / x.length(0);
     const std::int64_t order = a.size() - 1;
     evaluate({b, a, x});
-    Emitter emitter;
-    const Element line = *emitter.layOut({lines}, false).flat;
-    const auto coefficient = [&](const Array& of, std::int64_t k) {
-        return emitter.read(of, {.flat = emitter.literal(k)});
-    };
-    for (std::int64_t k = 0; k <= order; ++k) { // once, before the loop
-        coefficient(b, k);
-        coefficient(a, k);
-    }
-    const kernel::BufferId output = emitter.output(result, x.dtype());
-    const Elements rest(order, constant(emitter.builder(), x.dtype(), 0));
-    emitter.loop(emitter.length(x.length(0)), rest, [&](Element time, const Elements& delayed) {
-        const Element place = time * emitter.length(lines) + line;
-        const Element in = emitter.read(x, {.flat = place});
-        const Element out = delayed[0] + coefficient(b, 0) * in;
-        emitter.write(output, place, out);
-        Emitter::Iteration iteration;
-        for (std::int64_t k = 1; k <= order; ++k) {
-            const Element fed = coefficient(b, k) * in;
-            iteration.next.push_back((k < order ? delayed[k] + fed : fed) - coefficient(a, k) * out);
+    const auto write = [&](Emitter& emitter) {
+        const Element line = *emitter.layOut({lines}, false).flat;
+        const auto coefficient = [&](const Array& of, std::int64_t k) {
+            return emitter.read(of, {.flat = emitter.literal(k)});
+        };
+        for (std::int64_t k = 0; k <= order; ++k) { // once, before the loop
+            coefficient(b, k);
+            coefficient(a, k);
         }
-        return iteration;
-    });
-    std::move(emitter).launch(*engine, lines, 4.0 * static_cast<double>(order * x.length(0)));
+        const kernel::BufferId output = emitter.output(x.dtype());
+        const Elements rest(order, constant(emitter.builder(), x.dtype(), 0));
+        emitter.loop(emitter.length(x.length(0)), rest, [&](Element time, const Elements& delayed) {
+            const Element place = time * emitter.length(lines) + line;
+            const Element in = emitter.read(x, {.flat = place});
+            const Element out = delayed[0] + coefficient(b, 0) * in;
+            emitter.write(output, place, out);
+            Emitter::Iteration iteration;
+            for (std::int64_t k = 1; k <= order; ++k) {
+                const Element fed = coefficient(b, k) * in;
+                iteration.next.push_back((k < order ? delayed[k] + fed : fed) - coefficient(a, k) * out);
+            }
+            return iteration;
+        });
+        return lines;
+    };
+    launchKernel(*engine, {b, a, x}, {result}, std::tuple(), 4.0 * static_cast<double>(order * x.length(0)),
+                 write);
     return derivedFrom({x}, storedOn(engine, x.dtype(), x.shape(), {result}));
 }
 

@@ -3,8 +3,8 @@
 #include "core/array/ops/exact_arithmetic.h"
 #include "core/array/ops/matrix_workspace.h"
 #include "core/array/ops/refined_solutions.h"
-#include "core/array/runtime/emitter.h"
 #include "core/array/runtime/fusion.h"
+#include "core/array/runtime/outline.h"
 
 namespace tessera::array {
 namespace {
@@ -153,29 +153,31 @@ Eliminated smallDeterminants(const Array& a)
     const Buffer flags = engine->allocate(DType::Bool, items);
     const double cost = prepareToRead({cheapToRead(a)}) + 2 * n;
 
-    Emitter emitter;
-    const Position at = emitter.layOut(items, true);
-    Rows rows = readMatrix(emitter, a, emitter.axesOf(at, items), a.dtype());
-    Element largest = rows[0][0].realPart().like(1);
-    Element smallest = largest; // but for zeros
-    for (const Elements& row : rows)
-        for (const Element entry : row) {
-            const Element size = sizeOf(entry);
-            largest = select(largest < size, size, largest);
-            smallest = select((size < smallest) & (size > 0), size, smallest);
+    const auto write = [&](Emitter& emitter) {
+        const Position at = emitter.layOut(items, true);
+        Rows rows = readMatrix(emitter, a, emitter.axesOf(at, items), a.dtype());
+        Element largest = rows[0][0].realPart().like(1);
+        Element smallest = largest; // but for zeros
+        for (const Elements& row : rows)
+            for (const Element entry : row) {
+                const Element size = sizeOf(entry);
+                largest = select(largest < size, size, largest);
+                smallest = select((size < smallest) & (size > 0), size, smallest);
+            }
+        const double widest = widestModerateEntry(a.dtype());
+        Element doubtful = (largest > widest) | (smallest < 1 / widest);
+        Element product = eliminate(rows);
+        for (std::size_t k = 0; k < rows.size(); ++k) {
+            const Element exactlyZero = (product == 0) | (rows[k][k] == 0);
+            product = product * rows[k][k];
+            doubtful = doubtful | ((sizeOf(product) < smallestNormal(product)) & ~exactlyZero);
         }
-    const double widest = widestModerateEntry(a.dtype());
-    Element doubtful = (largest > widest) | (smallest < 1 / widest);
-    Element product = eliminate(rows);
-    for (std::size_t k = 0; k < rows.size(); ++k) {
-        const Element exactlyZero = (product == 0) | (rows[k][k] == 0);
-        product = product * rows[k][k];
-        doubtful = doubtful | ((sizeOf(product) < smallestNormal(product)) & ~exactlyZero);
-    }
-    doubtful = doubtful | ~(sizeOf(product) < INFINITY);
-    emitter.write(emitter.output(determinants, a.dtype()), *at.flat, product + 0.0); // never -0
-    emitter.write(emitter.output(flags, DType::Bool), *at.flat, doubtful);
-    std::move(emitter).launch(*engine, elementCount(items), cost * n * n);
+        doubtful = doubtful | ~(sizeOf(product) < INFINITY);
+        emitter.write(emitter.output(a.dtype()), *at.flat, product + 0.0); // never -0
+        emitter.write(emitter.output(DType::Bool), *at.flat, doubtful);
+        return elementCount(items);
+    };
+    launchKernel(*engine, {a}, {determinants, flags}, std::tuple(), cost * n * n, write);
     return {storedOn(engine, a.dtype(), items, {determinants}),
             storedOn(engine, DType::Bool, items, {flags})};
 }
@@ -192,34 +194,36 @@ Eliminated solveSmall(const Array& a, const Array& b, DType computed)
     const double cost =
         prepareToRead({cheapToRead(a), cheapToRead(b)}) + 2.0 * static_cast<double>(n + width);
 
-    Emitter emitter;
-    const Position at = emitter.layOut(items, true);
-    const Elements ofItem = emitter.axesOf(at, items);
-    Rows rows = readMatrix(emitter, a, ofItem, computed);
-    const auto inB = [&](std::int64_t r, std::int64_t column) {
-        Elements axes = ofItem;
-        axes.back() = emitter.literal(r);
-        axes.push_back(width == 1 ? ofItem.back() : emitter.literal(column));
-        return Position{.axes = axes};
+    const auto write = [&](Emitter& emitter) {
+        const Position at = emitter.layOut(items, true);
+        const Elements ofItem = emitter.axesOf(at, items);
+        Rows rows = readMatrix(emitter, a, ofItem, computed);
+        const auto inB = [&](std::int64_t r, std::int64_t column) {
+            Elements axes = ofItem;
+            axes.back() = emitter.literal(r);
+            axes.push_back(width == 1 ? ofItem.back() : emitter.literal(column));
+            return Position{.axes = axes};
+        };
+        for (std::int64_t r = 0; r < n; ++r)
+            for (std::int64_t column = 0; column < width; ++column)
+                rows[r].push_back(cast(emitter.read(b, inB(r, column)), computed));
+        eliminate(rows);
+        const kernel::BufferId output = emitter.output(b.dtype());
+        for (std::int64_t r = n; r-- > 0;)
+            for (std::int64_t column = 0; column < width; ++column) {
+                Element& x = rows[r][n + column];
+                for (std::int64_t c = r + 1; c < n; ++c)
+                    x = x - rows[r][c] * rows[c][n + column];
+                x = x / rows[r][r];
+                emitter.write(output, emitter.flatOf(inB(r, column), b.shape()), cast(x, b.dtype()));
+            }
+        Element doubtful = ~isShownAccurate(rows);
+        if (partOf(a.dtype()) == Type::F32) // in f64, the bound shows a lost pivot too
+            doubtful = doubtful | hasLostPivot(rows, a.dtype());
+        emitter.write(emitter.output(DType::Bool), *at.flat, doubtful);
+        return elementCount(items);
     };
-    for (std::int64_t r = 0; r < n; ++r)
-        for (std::int64_t column = 0; column < width; ++column)
-            rows[r].push_back(cast(emitter.read(b, inB(r, column)), computed));
-    eliminate(rows);
-    const kernel::BufferId output = emitter.output(solutions, b.dtype());
-    for (std::int64_t r = n; r-- > 0;)
-        for (std::int64_t column = 0; column < width; ++column) {
-            Element& x = rows[r][n + column];
-            for (std::int64_t c = r + 1; c < n; ++c)
-                x = x - rows[r][c] * rows[c][n + column];
-            x = x / rows[r][r];
-            emitter.write(output, emitter.flatOf(inB(r, column), b.shape()), cast(x, b.dtype()));
-        }
-    Element doubtful = ~isShownAccurate(rows);
-    if (partOf(a.dtype()) == Type::F32) // in f64, the bound shows a lost pivot too
-        doubtful = doubtful | hasLostPivot(rows, a.dtype());
-    emitter.write(emitter.output(flags, DType::Bool), *at.flat, doubtful);
-    std::move(emitter).launch(*engine, elementCount(items), cost * static_cast<double>(n * n));
+    launchKernel(*engine, {a, b}, {solutions, flags}, computed, cost * static_cast<double>(n * n), write);
     return {storedOn(engine, b.dtype(), b.shape(), {solutions}),
             storedOn(engine, DType::Bool, items, {flags})};
 }

@@ -32,6 +32,11 @@ Elements withParts(Elements elements, const std::vector<kernel::Value>& parts)
 
 } // namespace
 
+Argument argumentOf(DType type, kernel::Cell part)
+{
+    return isInexact(type) ? Argument(part.real) : Argument(part.integer);
+}
+
 std::optional<HostArray> Emitter::fold(const Array& x)
 {
     constexpr std::int64_t largest = 256;
@@ -74,22 +79,29 @@ Element Emitter::length(std::int64_t n)
 
 Element Emitter::argument(const void* owner, int number, DType type, const Scalar& value)
 {
+    return declare({owner, number}, type, value, nullptr);
+}
+
+// If it is a node's number, a later launch may bring another.
+Element Emitter::declare(Name name, DType type, const Scalar& value, const Node* node)
+{
     if (type == DType::Bool)
-        return cast(argument(owner, number, DType::I32, value), type);
-    const auto [entry, added] = scalars_.try_emplace({owner, number});
+        return cast(declare(name, DType::I32, value, node), type);
+    const auto [entry, added] = scalars_.try_emplace(name);
     if (!added)
         return entry->second;
-    if (folding_ || builder_.parameterCount() >= mostParameters)
+    if (folding_ || builder_.parameterCount() >= mostParameters) {
+        holdsNumbers_ |= node != nullptr;
         return entry->second = literal(type, value);
-    const auto part = [&](kernel::Cell cell) {
-        if (isInexact(type))
-            arguments_.emplace_back(cell.real);
-        else
-            arguments_.emplace_back(cell.integer);
+    }
+    const auto part = [&](Role role, kernel::Cell cell) {
+        if (node)
+            sources_.push_back({arguments_.size(), role, node});
+        arguments_.push_back(argumentOf(type, cell));
         return builder_.scalar("number", partOf(type));
     };
-    return entry->second = {&builder_, part(value.real),
-                            isComplex(type) ? part(value.imag) : kernel::Value()};
+    return entry->second = {&builder_, part(Role::Real, value.real),
+                            isComplex(type) ? part(Role::Imaginary, value.imag) : kernel::Value()};
 }
 
 Position Emitter::layOut(const Shape& shape, bool byAxes)
@@ -199,7 +211,7 @@ Element Emitter::define(const Array& x, const Position& at)
 {
     const Definition& definition = *held_.emplace_back(x.node().definition());
     if (const auto* scalar = definition.as<Scalar>())
-        return argument(&x.node(), 0, x.dtype(), *scalar);
+        return declare({&x.node(), 0}, x.dtype(), *scalar, &x.node());
     if (definition.as<Placeholder>())
         throw InputError("an array is used outside the function that vmap, grad or taylor gave it to");
     if (!definition.fuses())
@@ -231,7 +243,8 @@ Element Emitter::load(const Array& x, Element flat)
     }
     const auto [entry, added] = inputs_.try_emplace(&x.node());
     if (added) {
-        arguments_.emplace_back(bufferOf(x));
+        sources_.push_back({arguments_.size(), Role::Input, &x.node()});
+        arguments_.emplace_back();
         entry->second = builder_.input("in", partOf(x.dtype()));
     }
     if (!isComplex(x.dtype()))
@@ -240,9 +253,10 @@ Element Emitter::load(const Array& x, Element flat)
             builder_.loadPart(entry->second, flat.real, 1)};
 }
 
-kernel::BufferId Emitter::output(const Buffer& buffer, DType type)
+kernel::BufferId Emitter::output(DType type)
 {
-    arguments_.emplace_back(buffer);
+    sources_.push_back({arguments_.size(), Role::Output, nullptr});
+    arguments_.emplace_back();
     return builder_.output("out", partOf(type));
 }
 
@@ -283,9 +297,9 @@ Element Emitter::foldInTeam(int team, Element count, Element neutral, kernel::Fo
                                                std::vector(start.size(), folding), step))[0];
 }
 
-void Emitter::launch(Engine& engine, std::int64_t items, double cost) &&
+Emitter::Written Emitter::finish() &&
 {
-    engine.launch(std::move(builder_).finish(), items, arguments_, cost);
+    return {std::move(builder_).finish(), std::move(arguments_), std::move(sources_), holdsNumbers_};
 }
 
 Element Site::fold(Element count, Element initial, const std::function<Element(Element, Element)>& step)

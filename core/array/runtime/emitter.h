@@ -14,9 +14,30 @@ struct Position {
     std::optional<Elements> axes{};
 };
 
-/// Turns expressions into one kernel, and collects the arguments to launch it with.
+/// A part of a number of this type, as a kernel takes it.
+Argument argumentOf(DType type, kernel::Cell part);
+
+/// Turns expressions into one kernel, and notes where its arguments come from.
 class Emitter {
 public:
+    enum class Role {
+        Real, // a part of a node's number
+        Imaginary,
+        Input,  // a node's buffer
+        Output, // the next of the launch's outputs
+    };
+    struct Source {
+        std::size_t argument;
+        Role role;
+        const Node* node;
+    };
+    struct Written {
+        kernel::Kernel kernel;
+        std::vector<Argument> arguments; // without their buffers
+        std::vector<Source> sources;     // of those that change from launch to launch
+        bool holdsNumbers;               // of nodes, for want of room among the arguments
+    };
+
     /// The values of a small array, if the host can tell them from its expression without a kernel.
     static std::optional<HostArray> fold(const Array& x);
 
@@ -36,8 +57,7 @@ public:
     Position layOut(const Shape& shape, bool byAxes);
 
     /// The same where the items go down bands of columns, which suits a kernel that reads a transpose. Some
-    /// elements
-    /// have two items, so this gives their number too. The last axis has at least `width` elements.
+    /// elements have two items, so this gives their number too. The last axis has at least `width` elements.
     std::pair<Position, std::int64_t> layOutInBands(const Shape& shape, std::int64_t width);
     Element flatOf(const Position& at, const Shape& shape);
     Elements axesOf(const Position& at, const Shape& shape);
@@ -47,7 +67,7 @@ public:
     /// Reads x as if it were broadcast to `shape`.
     Element readBroadcast(const Array& x, const Position& at, const Shape& shape);
 
-    kernel::BufferId output(const Buffer& buffer, DType type);
+    kernel::BufferId output(DType type);
     void write(kernel::BufferId output, Element flat, Element value);
 
     struct Iteration {
@@ -66,20 +86,23 @@ public:
     /// Results that `make` gave for the same owner and inputs, or else its results now.
     Elements once(const void* owner, std::span<const Element> inputs, const std::function<Elements()>& make);
 
-    /// Runs the kernel, in which an item takes about `cost` operations.
-    void launch(Engine& engine, std::int64_t items, double cost) &&;
+    Written finish() &&;
 
 private:
     using Key = std::pair<const void*, std::vector<std::int32_t>>;
+    using Name = std::pair<const void*, int>; // of a number: its owner, and which of its numbers it is
 
+    Element declare(Name name, DType type, const Scalar& value, const Node* node);
     Element define(const Array& x, const Position& at);
     Element load(const Array& x, Element flat);
 
     kernel::Builder builder_;
     bool folding_ = false; // every number and known element is a constant
+    bool holdsNumbers_ = false;
     std::vector<Argument> arguments_;
+    std::vector<Source> sources_;
     std::map<std::int64_t, Element> lengths_;
-    std::map<std::pair<const void*, int>, Element> scalars_;
+    std::map<Name, Element> scalars_;
     std::map<const void*, kernel::BufferId> inputs_;
     std::vector<std::map<Key, Elements>> known_{1};       // in each open loop
     std::vector<std::shared_ptr<const Definition>> held_; // so that no owner's address is used again

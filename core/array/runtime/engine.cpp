@@ -1,6 +1,7 @@
 #include "core/array/runtime/engine.h"
 
 #include "core/array/runtime/backlog.h"
+#include "core/array/runtime/kernel_shelf.h"
 #include "core/array/runtime/replay.h"
 #include "core/device/buffer_pool.h"
 #include "core/device/offload.h"
@@ -48,7 +49,8 @@ Engine::Engine(std::shared_ptr<Device> device, EngineOptions options)
                              : nullptr),
       backlog_(device_->info().sharesHostMemory ? nullptr
                                                 : std::make_shared<Backlog>(*device_, options_.threads)),
-      buffers_(poolFor(device_, backlog_))
+      buffers_(poolFor(device_, backlog_)), kernels_(std::make_unique<KernelShelf>(256)),
+      plans_(std::make_unique<KernelShelf>(8))
 {
 }
 
@@ -231,23 +233,6 @@ void Engine::chargeCompiling(double seconds)
 {
     const std::scoped_lock lock(mutex_);
     statistics_.timings.compile += seconds;
-}
-
-std::shared_ptr<const void> Engine::remembered(const std::string& key,
-                                               const std::function<std::shared_ptr<const void>()>& make)
-{
-    constexpr std::size_t most = 8;
-    {
-        const std::scoped_lock lock(mutex_);
-        for (const auto& [own, kept] : remembered_)
-            if (own == key)
-                return kept;
-    }
-    std::shared_ptr<const void> made = make();
-    const std::scoped_lock lock(mutex_);
-    if (remembered_.size() == most)
-        remembered_.erase(remembered_.begin());
-    return remembered_.emplace_back(key, std::move(made)).second;
 }
 
 void Engine::note(const std::string& text)

@@ -18,6 +18,7 @@ struct Method;
 namespace tessera::array {
 
 class Backlog;
+class KernelShelf;
 struct Launch;
 
 /// A kernel or a library routine that ran, with the totals of all its runs.
@@ -38,6 +39,7 @@ struct Statistics {
     std::int64_t downloads = 0;
     std::size_t peakBytes = 0; // that results took at once
     Timings timings;
+    std::int64_t kernelsWritten = 0; // times that IR was compiled, or sought among what has been
 };
 
 /// What the user should hear of the work, such as that a member of a batch failed.
@@ -103,8 +105,11 @@ public:
     Buffer upload(const HostArray& array);
     HostArray download(const Buffer& buffer, DType type, const Shape& shape);
 
-    /// Runs a kernel of about `cost` operations an item, in pieces between which it can be cancelled.
-    void launch(kernel::Kernel kernel, std::int64_t items, std::span<const Argument> arguments, double cost);
+    /// Compiles a kernel. Its launch still lacks the items, the cost and the arguments.
+    Launch prepare(kernel::Kernel kernel);
+
+    /// Runs such a launch, in pieces between which it can be cancelled.
+    void launch(const Launch& prepared);
     void launch(const SourceKernel& kernel, std::int64_t items, std::span<const Argument> arguments);
 
     /// Runs a kernel that is compiled, or a routine that names its buffers. Such work can be replayed.
@@ -127,10 +132,9 @@ public:
         charge(Queue::noLabel, {.upload = spent.upload, .download = spent.download});
     }
 
-    /// What `make` gave for this key, if that was lately, and else what it gives now. It suits a kernel that
-    /// takes long to write.
-    std::shared_ptr<const void> remembered(const std::string& key,
-                                           const std::function<std::shared_ptr<const void>()>& make);
+    /// What has been written lately: the kernels of arrays, and the much larger ones of maps.
+    KernelShelf& kernels() const { return *kernels_; }
+    KernelShelf& plans() const { return *plans_; }
 
     /// Keeps a message for the user, unless it has that one or very many.
     void note(const std::string& text);
@@ -146,7 +150,7 @@ private:
     void submit(double operations, const std::function<std::size_t(Queue&)>& work, double secondsOnCard = 0);
     void charge(std::size_t step, const Timings& spent) const;
     void runItems(const Launch& launch, std::int64_t first, std::int64_t end);
-    void offloadKernel(const Launch& launch, const kernel::Kernel& kernel);
+    void offloadKernel(const Launch& launch);
     std::size_t runRoutine(const Launch& launch);
     void countRun(const Launch& launch, std::size_t step);
 
@@ -163,8 +167,9 @@ private:
     std::map<int, std::vector<std::unique_ptr<Queue>>> idle_; // on the host, by their threads
     mutable Statistics statistics_;
     Messages messages_;
-    std::vector<std::shared_ptr<Program>> programs_;                              // of each step
-    std::vector<std::pair<std::string, std::shared_ptr<const void>>> remembered_; // the latest last
+    std::vector<std::shared_ptr<Program>> programs_; // of each step
+    std::unique_ptr<KernelShelf> kernels_;
+    std::unique_ptr<KernelShelf> plans_;
 };
 
 /// Makes an engine this thread's current one for as long as it lives.

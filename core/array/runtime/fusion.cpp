@@ -3,7 +3,7 @@
 #include "core/array/graph/trace.h"
 #include "core/array/ops/view_primitives.h"
 #include "core/array/ops/views.h"
-#include "core/array/runtime/emitter.h"
+#include "core/array/runtime/outline.h"
 
 #include <unordered_map>
 #include <unordered_set>
@@ -176,21 +176,23 @@ void evaluateTogether(const std::vector<Array>& arrays)
         buffers.push_back(engine.allocate(x.dtype(), shape));
     if (arrays[0].size() > 0) {
         const Survey survey = surveyAfterStoring(arrays);
-        Emitter emitter;
         // Along a whole row of a transpose, each line of the cache would be gone before its next element is
         // wanted.
         constexpr std::int64_t bytesOfABand = 256;
         const auto band = static_cast<std::int64_t>(bytesOfABand / sizeOf(arrays[0].dtype()));
         const bool inBands = survey.transposes && shape.size() >= 2 && shape.back() >= 4 * band &&
                              engine.device().info().sharesHostMemory;
-        const auto [at, items] = inBands
-                                     ? emitter.layOutInBands(shape, band)
-                                     : std::pair(emitter.layOut(shape, survey.usesAxes), arrays[0].size());
-        for (std::size_t k = 0; k < arrays.size(); ++k) {
-            const Element value = emitter.read(arrays[k], at);
-            emitter.write(emitter.output(buffers[k], arrays[k].dtype()), *at.flat, value);
-        }
-        std::move(emitter).launch(engine, items, survey.cost);
+        const auto write = [&](Emitter& emitter) {
+            const auto [at, items] =
+                inBands ? emitter.layOutInBands(shape, band)
+                        : std::pair(emitter.layOut(shape, survey.usesAxes), arrays[0].size());
+            for (const Array& x : arrays) {
+                const Element value = emitter.read(x, at);
+                emitter.write(emitter.output(x.dtype()), *at.flat, value);
+            }
+            return items;
+        };
+        launchKernel(engine, arrays, buffers, std::tie(inBands, survey.usesAxes), survey.cost, write);
     }
     for (std::size_t k = 0; k < arrays.size(); ++k)
         arrays[k].node().store({buffers[k]});
@@ -257,7 +259,6 @@ void evaluate(std::vector<Array> arrays)
 
 double prepareToRead(const std::vector<Array>& arrays)
 {
-
     return surveyAfterStoring(arrays).cost;
 }
 

@@ -36,31 +36,35 @@ double secondsFor(const DeviceInfo& device, const Launch& launch, std::int64_t i
 
 } // namespace
 
-void Engine::launch(kernel::Kernel kernel, std::int64_t items, std::span<const Argument> arguments,
-                    double cost)
+Launch Engine::prepare(kernel::Kernel kernel)
 {
     options_.progress.check();
     const Stopwatch watch;
-    Launch ready{.kernel = device_->compile(kernel),
-                 .items = items,
-                 .cost = cost,
-                 .arguments = {arguments.begin(), arguments.end()}};
-    const double compiling = watch.seconds();
-    const auto kept = std::make_shared<const kernel::Kernel>(std::move(kernel));
-    ready.step = placeOf({.kernel = kept, .compile = compiling}, ready.kernel.program);
-    if (!offload() || kept->serial || !offload_->mayTake(cost * static_cast<double>(items)))
-        return perform(ready);
-    offloadKernel(ready, *kept);
-    countRun(ready, ready.step);
+    Launch ready{.kernel = device_->compile(kernel)};
+    ready.ir = std::make_shared<const kernel::Kernel>(std::move(kernel));
+    ready.step = placeOf({.kernel = ready.ir, .compile = watch.seconds()}, ready.kernel.program);
+    const std::scoped_lock lock(mutex_);
+    ++statistics_.kernelsWritten;
+    return ready;
 }
 
-void Engine::offloadKernel(const Launch& launch, const kernel::Kernel& kernel)
+void Engine::launch(const Launch& prepared)
 {
+    const double operations = prepared.cost * static_cast<double>(prepared.items);
+    if (!offload() || prepared.ir->serial || !offload_->mayTake(operations))
+        return perform(prepared);
+    offloadKernel(prepared);
+    countRun(prepared, prepared.step);
+}
+
+void Engine::offloadKernel(const Launch& launch)
+{
+    const kernel::Kernel& kernel = *launch.ir;
     const auto onHost = [&](std::size_t& next, std::size_t end) {
         runItems(launch, static_cast<std::int64_t>(next), static_cast<std::int64_t>(end));
         next = end;
     };
-    const auto prepare = [&](const std::shared_ptr<Device>& gpu, const Progress&) -> Offload::Work {
+    const auto onGpu = [&](const std::shared_ptr<Device>& gpu, const Progress&) -> Offload::Work {
         return [&, errand = std::make_shared<KernelErrand>(gpu, gpu->compile(kernel), launch.arguments)](
                    std::size_t& next, std::size_t end) {
             charge(launch.step, errand->run(static_cast<std::int64_t>(next), static_cast<std::int64_t>(end),
@@ -72,7 +76,7 @@ void Engine::offloadKernel(const Launch& launch, const kernel::Kernel& kernel)
     offload_->run(
         {static_cast<std::size_t>(launch.items),
          KernelErrand::demandOf(kernel, launch.arguments, launch.cost * static_cast<double>(launch.items)),
-         onHost, prepare, itemsOfAThread * threadCount(threads_)});
+         onHost, onGpu, itemsOfAThread * threadCount(threads_)});
 }
 
 void Engine::runItems(const Launch& launch, std::int64_t first, std::int64_t end)

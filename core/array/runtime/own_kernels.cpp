@@ -1,6 +1,7 @@
 #include "core/array/runtime/own_kernels.h"
 
 #include "core/array/graph/node.h"
+#include "core/array/runtime/replay.h"
 
 #include <fmt/format.h>
 
@@ -63,8 +64,8 @@ std::vector<Array> launch(const kernel::Kernel& kernel, std::int64_t items,
 {
     const Binding binding(kernel.parameters, arguments);
     constexpr double steps = 100; // a guess, since its loops' counts are not known
-    binding.engine->launch(kernel, items, binding.arguments,
-                           steps * static_cast<double>(kernel.instructions.size()));
+    const double cost = steps * static_cast<double>(kernel.instructions.size());
+    binding.engine->launch(binding.engine->prepare(kernel).on(items, binding.arguments, cost));
     return binding.results;
 }
 

@@ -10,11 +10,23 @@ struct Launch {
     const char* name = nullptr; // of a routine
     std::function<Method(Routines&, std::span<const Argument>)> routine{};
     CompiledKernel kernel{};
+    std::shared_ptr<const kernel::Kernel> ir{}; // of that kernel, which `auto` may compile for a GPU too
     std::int64_t items = 1;
     double cost = 0; // operations of an item
     std::vector<Argument> arguments{};
     std::size_t step = SIZE_MAX; // among the engine's statistics, once it has run
     std::optional<RoutineDemand> demand{};
+
+    /// The same kernel on other work.
+    Launch on(std::int64_t otherItems, std::vector<Argument> otherArguments, double otherCost) const
+    {
+        return {.kernel = kernel,
+                .ir = ir,
+                .items = otherItems,
+                .cost = otherCost,
+                .arguments = std::move(otherArguments),
+                .step = step};
+    }
 };
 
 /// Calls a function again and again, on arrays of the same types. It notes the launches of one call, and

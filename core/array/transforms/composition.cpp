@@ -7,6 +7,7 @@
 #include "core/array/ops/linalg.h"
 #include "core/array/ops/matrix_workspace.h"
 #include "core/array/ops/reductions.h"
+#include "core/array/runtime/kernel_shelf.h"
 #include "core/array/transforms/maps.h"
 #include "core/array/transforms/polynomials.h"
 #include "core/array/transforms/series_of.h"
@@ -56,7 +57,7 @@ Array throughKernel(const char* name, const std::function<series::Problem()>& pr
             rows.columns.push_back({first + k, width});
         appendKey(key, std::tuple(x.length(-2), x.length(-1), x.dtype(), origin.source, origin.span.begin));
     }
-    const auto prepared = engine->remembered(key, [&] {
+    const auto prepared = engine->plans().obtain<series::Prepared>(key, [&] {
         const Stopwatch watch;
         const auto problem = std::make_shared<series::Problem>(problemOf());
         problem->precision = partOf(operands[0].dtype());
@@ -66,7 +67,7 @@ Array throughKernel(const char* name, const std::function<series::Problem()>& pr
         engine->chargeCompiling(watch.seconds());
         return made;
     });
-    return seriesOfRows(name, std::static_pointer_cast<const series::Prepared>(prepared), rows);
+    return seriesOfRows(name, prepared, rows);
 }
 
 // Row m holds the series of inner's monomial m.

@@ -6,6 +6,8 @@
 #include "core/array/ops/elementwise.h"
 #include "core/array/ops/linalg.h"
 #include "core/array/ops/reductions.h"
+#include "core/array/runtime/kernel_shelf.h"
+#include "core/array/runtime/replay.h"
 #include "core/array/transforms/maps.h"
 #include "core/array/transforms/polynomials.h"
 #include "core/series/monomials.h"
@@ -38,6 +40,43 @@ Number hornerSum(const HornerTree& tree, int node, const std::vector<Number>& x,
         sum = multiplyAdd(x[tree[child].variable], hornerSum(tree, child, x, coefficient), sum);
     }
     return sum;
+}
+
+// By point, a work item takes all the outputs at one, and its neighbours share each coefficient.
+kernel::Kernel hornerKernel(DType type, std::int64_t variables, int order, bool byPoint)
+{
+    kernel::Builder b;
+    const kernel::BufferId coefficients = b.input("coefficients", partOf(type));
+    const kernel::BufferId offsets = b.input("offsets", partOf(type));
+    const kernel::BufferId values = b.output("values", partOf(type));
+    const Element count{&b, b.scalar("outputs", Type::I64)};
+    const Element item{&b, b.item()};
+    const Element point = byPoint ? item : item / count;
+    const Element member =
+        byPoint ? Element{&b, b.grid().row} : point / Element{&b, b.scalar("points", Type::I64)};
+    const auto load = [&](kernel::BufferId buffer, Element first, int k) -> Element {
+        if (!isComplex(type))
+            return {&b, b.load(buffer, first.real, k)};
+        return {&b, b.loadPart(buffer, (first + k).real, 0), b.loadPart(buffer, (first + k).real, 1)};
+    };
+    std::vector<Element> at(variables);
+    for (int j = 0; j < std::ssize(at); ++j)
+        at[j] = load(offsets, point * static_cast<double>(at.size()), j);
+    const HornerTree tree = series::hornerTree(static_cast<int>(at.size()), order);
+    const auto write = [&](Element output) {
+        const Element first = (member * count + output) * static_cast<double>(tree.size());
+        const Element y =
+            hornerSum(tree, 0, at, [&](int column) { return load(coefficients, first, column); });
+        const Element place = point * count + output;
+        y.imag ? b.storeParts(values, place.real, y.real, y.imag) : b.store(values, place.real, y.real);
+    };
+    if (byPoint)
+        b.repeat(b.convert(Type::I32, count.real), [&](kernel::Value k) {
+            write({&b, b.convert(Type::I64, k)});
+        });
+    else
+        write(item - point * count);
+    return std::move(b).finish();
 }
 
 // Of shape (batch, points, coefficients).
@@ -80,7 +119,6 @@ struct TaylorEval {
         return concatenate(parts, 1);
     }
 
-    // With many points, a work item takes all the outputs at one, and its neighbours share each coefficient.
     Array inOneKernel(const Array& c, const Array& x) const
     {
         constexpr std::int64_t manyPoints = 4;
@@ -91,46 +129,19 @@ struct TaylorEval {
         const Shape shape{x.length(0), points, outputs};
         const bool byPoint = points >= manyPoints && outputs <= INT32_MAX;
         const Buffer result = engine->allocate(type, shape);
-        const Argument arguments[] = {bufferOf(c), bufferOf(x), result, outputs, points};
-
-        const Stopwatch watch;
-        kernel::Builder b;
-        const kernel::BufferId coefficients = b.input("coefficients", partOf(type));
-        const kernel::BufferId offsets = b.input("offsets", partOf(type));
-        const kernel::BufferId values = b.output("values", partOf(type));
-        const Element count{&b, b.scalar("outputs", Type::I64)};
-        const Element item{&b, b.item()};
-        const Element point = byPoint ? item : item / count;
-        const Element member =
-            byPoint ? Element{&b, b.grid().row} : point / Element{&b, b.scalar("points", Type::I64)};
-        const auto load = [&](kernel::BufferId buffer, Element first, int k) -> Element {
-            if (!isComplex(type))
-                return {&b, b.load(buffer, first.real, k)};
-            return {&b, b.loadPart(buffer, (first + k).real, 0), b.loadPart(buffer, (first + k).real, 1)};
-        };
-        std::vector<Element> at(x.length(2));
-        for (int j = 0; j < std::ssize(at); ++j)
-            at[j] = load(offsets, point * static_cast<double>(at.size()), j);
-        const HornerTree tree = series::hornerTree(static_cast<int>(at.size()), order);
-        const auto write = [&](Element output) {
-            const Element first = (member * count + output) * static_cast<double>(tree.size());
-            const Element y =
-                hornerSum(tree, 0, at, [&](int column) { return load(coefficients, first, column); });
-            const Element place = point * count + output;
-            y.imag ? b.storeParts(values, place.real, y.real, y.imag) : b.store(values, place.real, y.real);
-        };
-        if (byPoint)
-            b.repeat(b.convert(Type::I32, count.real), [&](kernel::Value k) {
-                write({&b, b.convert(Type::I64, k)});
-            });
-        else
-            write(item - point * count);
-        kernel::Kernel kernel = std::move(b).finish();
-        engine->chargeCompiling(watch.seconds());
-
+        const std::int64_t variables = x.length(2);
+        std::string key;
+        appendKey(key, std::tuple(&typeid(TaylorEval), type, variables, order, byPoint));
+        const auto prepared = engine->kernels().obtain<Launch>(key, [&] {
+            const Stopwatch watch;
+            kernel::Kernel kernel = hornerKernel(type, variables, order, byPoint);
+            engine->chargeCompiling(watch.seconds());
+            return std::make_shared<Launch>(engine->prepare(std::move(kernel)));
+        });
         const std::int64_t each = byPoint ? outputs : 1;
-        engine->launch(std::move(kernel), elementCount(shape) / each, arguments,
-                       static_cast<double>(each * c.length(2)));
+        engine->launch(prepared->on(elementCount(shape) / each,
+                                    {bufferOf(c), bufferOf(x), result, outputs, points},
+                                    static_cast<double>(each * c.length(2))));
         return storedOn(engine, type, shape, {result});
     }
 
