@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(Tessera VERSION 0.1.0 DESCRIPTION "A workbench for batched numerics" LANGUAGES C CXX)
+project(Tessera VERSION 0.2.0 DESCRIPTION "A workbench for batched numerics" LANGUAGES C CXX)
 
 option(TESSERA_GUI "Build tessera-gui, which needs Qt" ${PROJECT_IS_TOP_LEVEL})
 option(TESSERA_TESTS "Build the tests, which need Qt" ${PROJECT_IS_TOP_LEVEL})

@@ -1,6 +1,6 @@
 """The README's two commands and the .deb, each in a minimal Debian 12 root, to prove their package lists.
 
-docs/install.md lists the variables that it reads.
+docs/testing.md lists the variables that it reads.
 """
 
 import os
