@@ -10,6 +10,11 @@ std::string lineFor(const bench::Verdict& verdict)
                        verdict.name, detailsOf(verdict));
 }
 
+std::string checkSummaryEnd(int failed)
+{
+    return fmt::format(" agree with the interpreter, and {} do not.", failed);
+}
+
 int runCheck(const Common& common, Console& console)
 {
     std::string kept;
@@ -31,7 +36,7 @@ int runCheck(const Common& common, Console& console)
     for (const DeviceInfo& device : common.device == "auto" ? devices.list() : std::vector<DeviceInfo>())
         if (!device.usable)
             line(fmt::format("skip  {:<15} {}", device.id, device.reason));
-    line(fmt::format("{} agree with the interpreter, and {} do not.", passed, failed));
+    line(std::to_string(passed) + checkSummaryEnd(failed));
     console.deliver(common.output, kept);
     return failed == 0 ? 0 : 1;
 }

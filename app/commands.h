@@ -68,6 +68,8 @@ int runEval(const Common& common, const EvalOptions& options, Console& console, 
 int runSolve(const Common& common, const SolveOptions& options, Console& console, Timings& timings);
 int runDevices(const Common& common, bool bandwidth, Console& console);
 int runCheck(const Common& common, Console& console);
+/// Its last line, after the count of the cases that passed.
+std::string checkSummaryEnd(int failed);
 int runBench(const Common& common, const BenchOptions& options, Console& console);
 int runReport(const Common& common, int seconds, Console& console);
 

@@ -1,5 +1,6 @@
 #include "app/sanitizer.h"
 
+#include "app/commands.h"
 #include "core/base/timings.h"
 
 #include <fcntl.h>
@@ -92,7 +93,8 @@ SanitizerOutcome runSanitizer(const std::string& tool, const std::string& device
     if (tool == "memcheck")
         arguments.insert(arguments.end(), {"--report-api-errors", "no"});
     else
-        arguments.insert(arguments.end(), {"--kernel-name", "kns=tessera_kernel"});
+        arguments.insert(arguments.end(),
+                         {"--kernel-regex", "kns=tessera_kernel"}); // 12.1 has no --kernel-name
     arguments.insert(arguments.end(),
                      {std::filesystem::read_symlink("/proc/self/exe"), "check", "--device", device});
 
@@ -109,7 +111,9 @@ SanitizerOutcome runSanitizer(const std::string& tool, const std::string& device
             if (watch.seconds() > seconds)
                 return {TooSlow, log};
         }
-        return {child.succeeded() ? Clean : Faults, log};
+        // Its status can be 0 although the program has crashed.
+        const bool checked = log.find(checkSummaryEnd(0)) != std::string::npos;
+        return {child.succeeded() && checked ? Clean : Faults, log};
     }
     return {Absent};
 }

@@ -171,12 +171,20 @@ private slots:
         VERIFY_CONTAINS(check.out, "the host did svd, sort, matmul, fft");
     }
 
-    // The sanitizer is a mock, which finds a race.
+    // The sanitizer is a mock, whose racecheck fails.
+    void aReportHoldsTheCheckTheSanitizerAndTheTimes_data()
+    {
+        QTest::addColumn<std::string>("ending");
+        const std::string summary = "echo '9 agree with the interpreter, and 0 do not.'\n";
+        QTest::newRow("a race") << summary + "[ $2 = memcheck ]\n";
+        QTest::newRow("a crash, with the status 0") << "[ $2 = racecheck ] || " + summary;
+    }
+
     void aReportHoldsTheCheckTheSanitizerAndTheTimes()
     {
+        QFETCH(std::string, ending);
         const test::Folder folder;
-        const std::string mock =
-            folder.write("compute-sanitizer", "#!/bin/sh\necho \"ran $2\"\n[ \"$2\" = memcheck ]\n");
+        const std::string mock = folder.write("compute-sanitizer", "#!/bin/sh\necho ran $2\n" + ending);
         std::filesystem::permissions(mock, std::filesystem::perms::owner_all);
         const std::string file = folder.path("report.json");
         const test::Outcome outcome = test::runProgram(
