@@ -45,6 +45,9 @@ endif()
 
 math(EXPR CUDA_MAJOR_VERSION "${CUDA_VERSION} / 1000")
 get_filename_component(CUDA_LIBRARY_DIR ${CUDA_INCLUDE_DIR}/../lib64 ABSOLUTE)
+if(NOT EXISTS ${CUDA_LIBRARY_DIR}) # as in conda's toolkit
+    get_filename_component(CUDA_LIBRARY_DIR ${CUDA_INCLUDE_DIR}/../lib ABSOLUTE)
+endif()
 find_path(THRUST_INCLUDE_DIR thrust/sort.h HINTS ${CUDA_INCLUDE_DIR}/cccl ${CUDA_INCLUDE_DIR} REQUIRED)
 find_program(CUDA_NVCC nvcc HINTS ${CUDA_INCLUDE_DIR}/../bin)
 find_library(CUDA_RUNTIME_LIBRARY cudart_static HINTS ${CUDA_LIBRARY_DIR})
