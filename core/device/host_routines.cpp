@@ -92,18 +92,11 @@ void scanLine(T* values, std::int64_t length, Operation operation)
 
 // One factor of a batch of products.
 template <class T>
-struct Factors {
-    Factors(const Buffer& buffer, Matrices all, const std::optional<Placement>& given)
-        : place(given.value_or(Placement{0, all.rows, all.count == 1 ? 0 : all.rows * all.columns})),
-          data(static_cast<const T*>(buffer.memory.get()) + place.first)
+struct Factors : PlacedFactor {
+    Factors(const Buffer& buffer, Matrices own, const std::optional<Placement>& given)
+        : PlacedFactor(own, given), data(static_cast<const T*>(buffer.memory.get()))
     {
-        buffer.requireRoom((place.first + offsetOf(all.count - 1, all.rows - 1, all.columns - 1) + 1) *
-                           sizeof(T));
-    }
-
-    std::int64_t offsetOf(std::int64_t k, std::int64_t row, std::int64_t column) const
-    {
-        return k * place.apart + (place.flipped ? row * place.stride + column : column * place.stride + row);
+        buffer.requireRoom(bytesOf(extent()));
     }
 
     host::Factor<T> part(std::int64_t k, std::int64_t row, std::int64_t column, std::int64_t rows,
@@ -114,7 +107,6 @@ struct Factors {
         return {{data + offsetOf(k, row, column), rows, columns, place.stride}, place.flipped};
     }
 
-    Placement place;
     const T* data;
 };
 

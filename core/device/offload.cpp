@@ -244,15 +244,29 @@ void Offload::run(const Task& task)
     Run(*this, task).toEnd();
 }
 
-bool Offload::runWhole(const Demand& demand, double hostSeconds, const std::function<void(Device&)>& work)
+// For work that is not timed.
+bool Offload::mayRepay(const Demand& demand, double hostSeconds)
 {
     if (!mayTake(demand.operations))
         return false;
-    if (!isWorthALook(demand, 1, hostSeconds)) {
-        const std::scoped_lock lock(mutex_);
-        forgone_ += secondsForgone(demand, hostSeconds);
+    if (isWorthALook(demand, 1, hostSeconds))
+        return true;
+    const std::scoped_lock lock(mutex_);
+    forgone_ += secondsForgone(demand, hostSeconds);
+    return false;
+}
+
+bool Offload::findsACard(const Demand& demand, double hostSeconds)
+{
+    std::size_t index = 0;
+    return mayRepay(demand, hostSeconds) &&
+           nextGpu(index, [&](const DeviceInfo& gpu) { return suits(gpu, demand, 1, hostSeconds); });
+}
+
+bool Offload::runWhole(const Demand& demand, double hostSeconds, const std::function<void(Device&)>& work)
+{
+    if (!mayRepay(demand, hostSeconds))
         return false;
-    }
     const auto fits = [&](const DeviceInfo& gpu) { return suits(gpu, demand, 1, hostSeconds); };
     for (std::size_t index = 0; const std::shared_ptr<Device> gpu = nextGpu(index, fits);) {
         const auto failure = failureOf([&] { work(*gpu); });

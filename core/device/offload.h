@@ -46,6 +46,9 @@ public:
     /// It must change nothing if it throws DeviceError.
     bool runWhole(const Demand& demand, double hostSeconds, const std::function<void(Device&)>& work);
 
+    /// Whether a GPU is ready for such work, which must then come in a form that run() takes.
+    bool findsACard(const Demand& demand, double hostSeconds);
+
     /// Whether work of so many operations could be worth a look. Less is to be done on the host at once.
     bool mayTake(double operations) const;
 
@@ -58,6 +61,7 @@ public:
 private:
     class Run;
 
+    bool mayRepay(const Demand& demand, double hostSeconds);
     bool isWorthALook(const Demand& demand, double share, double hostSeconds);
     std::shared_ptr<Device> nextGpu(std::size_t& index, const std::function<bool(const DeviceInfo&)>& suits);
     bool suits(const DeviceInfo& gpu, const Demand& demand, double share, double hostSeconds) const;

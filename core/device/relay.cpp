@@ -70,9 +70,9 @@ Method Relay::fft(Lines lines, bool inverse, const Buffer& values)
 Method Relay::multiply(Product product, const Buffer& a, const Buffer& b, const Buffer& c)
 {
     Trip trip(*this);
-    return trip.handBack(trip.routines.multiply(product, trip.read(a, leftOf(product)),
-                                                trip.read(b, rightOf(product)),
-                                                trip.write(c, product.result)));
+    const Buffer left = trip.read(a, PlacedFactor(leftOf(product), product.placeOfA).extent());
+    const Buffer right = trip.read(b, PlacedFactor(rightOf(product), product.placeOfB).extent());
+    return trip.handBack(trip.routines.multiply(product, left, right, trip.write(c, product.result)));
 }
 
 Method Relay::lu(Matrices a, const Buffer& values, const Buffer& swaps)

@@ -42,6 +42,26 @@ inline Matrices rightOf(Product product)
     return {c.type, product.oneB ? 1 : c.count, product.inner, c.columns};
 }
 
+/// A product's factor in its buffer, where it lies plainly unless a place is given.
+struct PlacedFactor {
+    PlacedFactor(Matrices own, const std::optional<Placement>& given)
+        : all(own), place(given.value_or(Placement{0, own.rows, own.count == 1 ? 0 : own.rows * own.columns}))
+    {
+    }
+
+    std::int64_t offsetOf(std::int64_t k, std::int64_t row, std::int64_t column) const
+    {
+        return place.first + k * place.apart +
+               (place.flipped ? row * place.stride + column : column * place.stride + row);
+    }
+
+    /// The buffer as far as the last element.
+    Lines extent() const { return {all.type, 1, offsetOf(all.count - 1, all.rows - 1, all.columns - 1) + 1}; }
+
+    Matrices all;
+    Placement place;
+};
+
 inline Matrices factorsOf(Matrices b)
 {
     return {b.type, b.count, b.rows, b.rows};

@@ -36,7 +36,7 @@ struct Product {
     std::int64_t inner;
     bool oneA = false; // all the products share one A
     bool oneB = false;
-    // A device that shares the host's memory can also take its factors from within larger arrays.
+    // For factors that lie within larger arrays.
     std::optional<Placement> placeOfA{};
     std::optional<Placement> placeOfB{};
 };

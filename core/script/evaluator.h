@@ -119,8 +119,8 @@ private:
     Flow forTheRest(Flow sofar, const Arm& rest, Scope& scope, lang::Span span);
     Items itemsIn(const Expression& over, Scope& scope);
     Flow forLoop(const Statement& loop, Scope& scope);
-    void tracedLoop(const Statement& loop, const lang::Range& steps, const lang::LoopNames& names,
-                    Scope& scope);
+    bool tracedLoop(const Statement& loop, const lang::Range& steps, const lang::LoopNames& names,
+                    Scope& scope, bool toTheEnd);
     Flow whileLoop(const Statement& loop, Scope& scope);
     void whileAnyGoesOn(const Statement& loop, const Array& going, const lang::LoopNames& names,
                         Scope& scope);

@@ -243,15 +243,18 @@ Evaluator::Flow Evaluator::forLoop(const Statement& loop, Scope& scope)
     const Items items = itemsIn(loop.value, scope);
     const bool canBeTraced = items.range && names.onlyAssigns && loop.target.kind == Expression::Kind::Name;
     Flow flow;
-    for (LoopCompiler::Turns turns; turns.done < items.count && !flow.haveAllLeft(); ++turns.done) {
+    constexpr int tracesForACard = 3; // the first steps may change a variable's type or shape
+    for (LoopCompiler::Turns turns{.traces = canBeTraced ? tracesForACard : 0};
+         turns.done < items.count && !flow.haveAllLeft(); ++turns.done) {
         if (!flow.hasAnyLeft())
             at(span, [&] { compiler_.advance(loop, &items, scope, turns); });
         if (turns.ended || turns.done == items.count)
             break;
-        if (turns.givenUp && canBeTraced) {
-            tracedLoop(loop, {(*items.range)[turns.done], items.range->step, items.count - turns.done}, names,
-                       scope);
-            break;
+        if (std::exchange(turns.forACard, false) || (turns.givenUp && canBeTraced)) {
+            const lang::Range rest{(*items.range)[turns.done], items.range->step, items.count - turns.done};
+            if (tracedLoop(loop, rest, names, scope, turns.givenUp))
+                break;
+            continue;
         }
 
         const Arm body = [&] {
@@ -268,9 +271,10 @@ Evaluator::Flow Evaluator::forLoop(const Statement& loop, Scope& scope)
     return flow;
 }
 
-// The scope holds the state throughout. A trace that gives up leaves real values there.
-void Evaluator::tracedLoop(const Statement& loop, const lang::Range& steps, const lang::LoopNames& names,
-                           Scope& scope)
+// The scope holds the state throughout. A trace that gives up leaves real values there. Gives whether all the
+// steps are taken. Unless it must go `toTheEnd`, it takes just one of a loop that cannot be traced.
+bool Evaluator::tracedLoop(const Statement& loop, const lang::Range& steps, const lang::LoopNames& names,
+                           Scope& scope, bool toTheEnd)
 {
     const lang::Span span = loop.value.span;
     const auto takeStep = [&](const Array& index) {
@@ -318,7 +322,12 @@ void Evaluator::tracedLoop(const Statement& loop, const lang::Range& steps, cons
         }
         return verdict;
     };
-    at(span, [&] { driveLoop(steps, trace, takeStep, [&] { settle(names, scope); }); });
+    return at(span, [&] {
+        if (!toTheEnd)
+            return trace(steps) == Fusing::Done;
+        driveLoop(steps, trace, takeStep, [&] { settle(names, scope); });
+        return true;
+    });
 }
 
 Evaluator::Flow Evaluator::whileLoop(const Statement& loop, Scope& scope)

@@ -90,14 +90,17 @@ void Dense::multiply(Product product, const Buffer& a, const Buffer& b, const Bu
     const int m = static_cast<int>(product.result.rows);
     const int n = static_cast<int>(product.result.columns);
     const int k = static_cast<int>(product.inner);
+    const PlacedFactor left(leftOf(product), product.placeOfA);
+    const PlacedFactor right(rightOf(product), product.placeOfB);
+    const auto operation = [](const PlacedFactor& x) { return x.place.flipped ? CUBLAS_OP_T : CUBLAS_OP_N; };
     withTypes(product.result.type, [&]<class T, class Real>(T zero, Real) {
         T one = zero;
         if constexpr (std::is_same_v<T, Real>)
             one = 1;
         else
             one.x = 1;
-        const Batch<T> left{memoryOf<T>(a, leftOf(product)), product.oneA ? 0 : product.inner * m};
-        const Batch<T> right{memoryOf<T>(b, rightOf(product)), product.oneB ? 0 : product.inner * n};
+        const T* inA = memoryOf<T>(a, left.extent());
+        const T* inB = memoryOf<T>(b, right.extent());
         const auto result = batchOf<T>(c, product.result);
         // The library makes one launch of a call, which a watchdog must not end.
         const Capacity& card = session_.info().capacity;
@@ -109,9 +112,11 @@ void Dense::multiply(Product product, const Buffer& a, const Buffer& b, const Bu
         const std::int64_t together = std::min(timely / columns, mostInCall);
         for (std::int64_t first = 0; first < product.result.count; first += together)
             for (std::int64_t column = 0; column < n; column += columns)
-                session_.call(installed<Blas>()->gemmBatched.of<T>(), session_.blas(), CUBLAS_OP_N,
-                              CUBLAS_OP_N, m, static_cast<int>(std::min(columns, n - column)), k, &one,
-                              left[first], m, left.stride, right[first] + column * k, k, right.stride, &zero,
+                session_.call(installed<Blas>()->gemmBatched.of<T>(), session_.blas(), operation(left),
+                              operation(right), m, static_cast<int>(std::min(columns, n - column)), k, &one,
+                              inA + left.offsetOf(first, 0, 0), static_cast<int>(left.place.stride),
+                              left.place.apart, inB + right.offsetOf(first, 0, column),
+                              static_cast<int>(right.place.stride), right.place.apart, &zero,
                               result[first] + column * m, m, result.stride,
                               static_cast<int>(std::min(together, product.result.count - first)));
     });

@@ -15,6 +15,10 @@ namespace cuda_auto_test {
 
 using namespace tessera;
 
+// On cpu, it is compiled.
+constexpr const char* stencil = "u = rand([300], seed=1)\nfor i in range(400):\n"
+                                "    u[1:-1] += 0.25 * (u[:-2] - 2 * u[1:-1] + u[2:])\nu";
+
 struct EagerRegistry : DeviceRegistry {
     EagerRegistry() : DeviceRegistry("") { setEager(true); }
 };
@@ -105,6 +109,10 @@ private slots:
         QTest::newRow("a kernel") << "sin(arange(5000) / 7)";
         QTest::newRow("a routine")
             << "a = reshape(arange(900.0), [30, 30]) + 999 * eye(30); cholesky(transpose(a) @ a)";
+        QTest::newRow("a product of a transpose and a slice")
+            << "a = rand([3, 40, 50], seed=1); b = rand([60, 70], seed=2); sum(a) + sum(b)\n"
+               "swapaxes(a, 1, 2)[:, 3:] @ b[5:45, 1:-2]";
+        QTest::newRow("a stencil") << stencil;
         QTest::newRow("a loop")
             << "w = rand([12, 12], seed=1) / 9\nx = w\nfor i in range(60):\n    x = tanh(w @ x + i / 99)\nx";
         QTest::newRow("series") << "vmap(lambda a: taylor(lambda x: exp(a * x), 0, 3))(arange(99.0))";
@@ -123,6 +131,32 @@ private slots:
             if (std::exchange(driver_.failAfter, -1) >= 0)
                 break;
         }
+    }
+
+    void aLoopIsCompiledUnlessACardTakesIt_data()
+    {
+        QTest::addColumn<QString>("script");
+        QTest::addColumn<bool>("eager");
+        QTest::addColumn<bool>("compiled");
+        QTest::newRow("a stencil that pays") << stencil << true << false;
+        QTest::newRow("a short stencil") << stencil << false << true;
+        QTest::newRow("moving slices")
+            << "u = ones([900])\nfor i in range(1, 900):\n    u[i] = mean(u[:i]) + 1\nu" << true << true;
+    }
+
+    void aLoopIsCompiledUnlessACardTakesIt()
+    {
+        QFETCH(QString, script);
+        QFETCH(bool, eager);
+        QFETCH(bool, compiled);
+        DeviceRegistry registry("");
+        registry.setEager(eager);
+        const std::vector<array::Step> steps = evaluate(script.toStdString(), registry).steps;
+        QCOMPARE(
+            std::ranges::any_of(steps, [](const array::Step& s) { return s.kernel && s.kernel->serial; }),
+            compiled);
+        QCOMPARE(std::ranges::count(steps, "steps of a loop", &array::Step::name), compiled ? 0 : 1);
+        QCOMPARE(registry.hasStartedGpu(), eager);
     }
 
     void aSparseBatchMovesOrGoesOn()

@@ -243,9 +243,13 @@ cublasStatus_t gemmBatched(cublasHandle_t handle, cublasOperation_t onA, cublasO
                            long long strideB, const T* beta, T* c, int ldc, long long strideC, int count)
 {
     return submit(handle, count, [=, scale = *alpha, keep = *beta](auto i) {
-        require(onA == CUBLAS_OP_N && onB == CUBLAS_OP_N, "a transpose, which the stand-in lacks");
-        lapack<T>("gemm", 'N', 'N', m, n, k, scale, matrix(a + i * strideA, m, k, lda), lda,
-                  matrix(b + i * strideB, k, n, ldb), ldb, keep, matrix(c + i * strideC, m, n, ldc), ldc);
+        require(onA != CUBLAS_OP_C && onB != CUBLAS_OP_C, "a conjugate, which the stand-in lacks");
+        const bool flipA = onA == CUBLAS_OP_T;
+        const bool flipB = onB == CUBLAS_OP_T;
+        lapack<T>("gemm", flipA ? 'T' : 'N', flipB ? 'T' : 'N', m, n, k, scale,
+                  matrix(a + i * strideA, flipA ? k : m, flipA ? m : k, lda), lda,
+                  matrix(b + i * strideB, flipB ? n : k, flipB ? k : n, ldb), ldb, keep,
+                  matrix(c + i * strideC, m, n, ldc), ldc);
     });
 }
 

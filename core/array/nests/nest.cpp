@@ -311,12 +311,18 @@ void Nest::spread(const Count& count, const std::function<void(const Count&)>& b
 void Nest::charge(Bounds work)
 {
     constexpr double longestOperation = 4e8; // which cannot be cancelled
-    constexpr double workOfALaunch = 4000;
     constexpr std::size_t longestKernel = 12000;
     if (!(work.high <= longestOperation) || builder().size() > longestKernel)
         throw Unsuited();
     unpolled_ += work.high;
-    effort_ += repetitions_ * (1 + work.low / workOfALaunch);
+    load_.operations += repetitions_;
+    load_.work += repetitions_ * work.low;
+}
+
+double Nest::effortOfAStep() const
+{
+    constexpr double workOfALaunch = 4000;
+    return load_.operations + load_.work / workOfALaunch;
 }
 
 void Nest::loop(double most, double likely, const std::function<void(Label)>& step)

@@ -112,8 +112,14 @@ public:
     /// with the value to stop at, and then stores the results.
     void build(const std::function<void(Element counter, Element last)>& steps);
 
-    /// About what the evaluator would spend on a step of the outermost loop, in operations of the script.
-    double effortOfAStep() const { return effort_; }
+    /// What a step of the outermost loop takes, roughly.
+    struct Load {
+        double operations = 0; // of the script
+        double work = 0;       // operations of the processor
+    };
+    const Load& loadOfAStep() const { return load_; }
+    /// About what the evaluator would spend on that, in operations of the script.
+    double effortOfAStep() const;
     /// Whether some array that it reads is being traced, once the loops that follow them have given up.
     bool readsTracedArrays() const;
     const kernel::Kernel& kernel() const { return kernel_; }
@@ -149,7 +155,7 @@ private:
     Element fuel_;           // work that may be done before the next poll
     double unpolled_ = 0;    // the most work so far in this step of the innermost loop
     double repetitions_ = 1; // of the present place, in one step of the outermost loop
-    double effort_ = 0;
+    Load load_;
 };
 
 } // namespace tessera::nest

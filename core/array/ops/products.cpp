@@ -69,12 +69,14 @@ struct LibraryFactor {
     std::optional<Placement> place{};
 };
 
-// The host's library reads a slice or a transpose where it lies, if its rows or its columns are contiguous.
+// OpenBLAS and cuBLAS read a slice or a transpose where it lies, if its rows or its columns are contiguous.
 std::optional<LibraryFactor> asItLies(const Array& x)
 {
     const auto [source, first, steps] = stridedOf(x);
     const bool costsNoMore = source.node().definition()->as<Stored>() || source.size() <= x.size();
-    if (source.handle() == x.handle() || !costsNoMore || !engineOf(x)->device().info().sharesHostMemory)
+    const DeviceInfo& device = engineOf(x)->device().info();
+    if (source.handle() == x.handle() || !costsNoMore ||
+        !(device.sharesHostMemory || device.dialect == kernel::Dialect::Cuda))
         return std::nullopt;
 
     // The batch must go in even steps too.
@@ -135,10 +137,9 @@ struct MatrixProduct {
             return routines.multiply(product, std::get<Buffer>(on[0]), std::get<Buffer>(on[1]),
                                      std::get<Buffer>(on[2]));
         };
-        std::optional<RoutineDemand> demand; // a GPU takes only whole matrices
-        if (!left.place && !right.place)
-            demand = {partOf(type),
-                      static_cast<double>(left.buffer.bytes + right.buffer.bytes + result.bytes), INT64_MAX};
+        const RoutineDemand demand{partOf(type),
+                                   static_cast<double>(left.buffer.bytes + right.buffer.bytes + result.bytes),
+                                   INT64_MAX};
         engine->perform({.name = "matmul",
                          .routine = multiply,
                          .cost = static_cast<double>(elementCount(shape)) * static_cast<double>(inner),

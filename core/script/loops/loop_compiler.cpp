@@ -2,7 +2,9 @@
 
 #include "core/array/graph/trace.h"
 #include "core/base/error.h"
+#include "core/base/host.h"
 #include "core/device/disk_cache.h"
+#include "core/device/offload.h"
 #include "core/script/loops/translator.h"
 
 #include <bit>
@@ -30,6 +32,22 @@ std::unique_ptr<loops::Translator> translated(const loops::Surroundings& around,
             !translator->hasWidened())
             return translator;
     throw nest::Unsuited();
+}
+
+// Whether `auto` has a GPU on which the steps would be done sooner than by this kernel at its best.
+bool suitsACard(const nest::Nest& nest, double steps)
+{
+    constexpr double rateOfACore = 1e10;
+    constexpr double secondsOfALaunch = 4e-6;
+    const Engine& engine = *nest.engine();
+    const auto [operations, work] = nest.loadOfAStep();
+    const Demand demand{.precision = nest.kernel().uses(Type::F64) ? Type::F64 : Type::F32,
+                        .operations = work * steps,
+                        .bytes = work * sizeof(double),
+                        .latency = secondsOfALaunch * operations * steps,
+                        .compiling = 0.5};
+    return engine.offload() && engine.offload()->findsACard(
+                                   demand, demand.operations / (rateOfACore * threadCount(engine.threads())));
 }
 
 // Gives the nest's counter, or nothing if it took no step. It works on copies, so after a fault it can run
@@ -114,6 +132,10 @@ void LoopCompiler::attempt(const lang::Statement& loop, const Items* items, Scop
         return;
     turns.givenUp = nest.readsTracedArrays();
     if (turns.givenUp)
+        return;
+    turns.forACard = turns.traces > 0 && suitsACard(nest, stepsAhead(items, turns));
+    turns.traces = turns.forACard ? turns.traces - 1 : 0;
+    if (turns.forACard)
         return;
     record.kernels.insert(digest(nest.kernel().serialize()));
 

@@ -13,8 +13,8 @@
 
 namespace tessera::array {
 
-/// Runs a script's loops as kernels on the host, where it can and where that repays compiling. Its choices
-/// depend on the script and its data alone, and never on a clock or on the number of threads.
+/// Runs a script's loops as kernels on the host, where it can and where that repays compiling. Without a GPU,
+/// its choices depend on the script and its data alone, and never on a clock or on the number of threads.
 class LoopCompiler {
 public:
     using LookUp =
@@ -34,6 +34,8 @@ public:
         bool givenUp = false; // the evaluator takes all the rest
         std::int64_t due = 0; // the step at which to try again
         std::int64_t pause = 1;
+        int traces = 0;        // that the evaluator offers, since a GPU can take only a traced loop
+        bool forACard = false; // it is to try one now
     };
 
     /// Takes the next steps, if it is its turn. `items` is null for a while loop.
