@@ -26,7 +26,7 @@ public:
     void keep(const std::string& key, std::shared_ptr<const void> value)
     {
         const std::scoped_lock lock(mutex_);
-        if (kept_.try_emplace(key, std::move(value)).second)
+        if (kept_.emplace(key, std::move(value)).second)
             order_.push_back(key);
         if (order_.size() > capacity_) {
             kept_.erase(order_.front());
