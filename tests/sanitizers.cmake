@@ -12,9 +12,13 @@ add_library(tsan_bridge OBJECT EXCLUDE_FROM_ALL support/tsan_bridge.cpp)
 target_link_libraries(tsan_bridge PRIVATE Qt6::Core)
 target_compile_options(tsan_bridge PRIVATE -fno-sanitize=thread)
 
-if(CMAKE_CXX_FLAGS MATCHES "-fsanitize=address" AND TESSERA_GUI)
-    target_link_libraries(tessera_models INTERFACE $<TARGET_OBJECTS:asan_bridge>)
-    add_dependencies(tessera_models asan_bridge)
+if(CMAKE_CXX_FLAGS MATCHES "-fsanitize=address")
+    foreach(library tessera_test_support tessera_models)
+        if(TARGET ${library})
+            target_link_libraries(${library} INTERFACE $<TARGET_OBJECTS:asan_bridge>)
+            add_dependencies(${library} asan_bridge)
+        endif()
+    endforeach()
 endif()
 
 # A sanitizer calls dlopen in the library's place, so the program's own search path would come before the stand-ins.

@@ -11,13 +11,32 @@ extern "C" int dlclose(void*) noexcept
 void disableLeakChecks() asm("__lsan_disable");
 void enableLeakChecks() asm("__lsan_enable");
 
-// QDaemonThread(QObject*). Qt does not always free the data of its D-Bus thread before the process ends.
+namespace {
+
+// A thread frees its own data after wait() has returned, and so not always before the process ends.
+void constructUnchecked(const char* constructor, void* thread, void* parent)
+{
+    disableLeakChecks();
+    reinterpret_cast<void (*)(void*, void*)>(::dlsym(RTLD_NEXT, constructor))(thread, parent);
+    enableLeakChecks();
+}
+
+} // namespace
+
+// QDaemonThread(QObject*), for D-Bus.
 #define DAEMON_THREAD "_ZN13QDaemonThreadC2EP7QObject"
 void constructDaemonThread(void* thread, void* parent) asm(DAEMON_THREAD);
 
 void constructDaemonThread(void* thread, void* parent)
 {
-    disableLeakChecks();
-    reinterpret_cast<decltype(&constructDaemonThread)>(::dlsym(RTLD_NEXT, DAEMON_THREAD))(thread, parent);
-    enableLeakChecks();
+    constructUnchecked(DAEMON_THREAD, thread, parent);
+}
+
+// QThread(QObject*), for the watchdog of Qt Test.
+#define PLAIN_THREAD "_ZN7QThreadC2EP7QObject"
+void constructPlainThread(void* thread, void* parent) asm(PLAIN_THREAD);
+
+void constructPlainThread(void* thread, void* parent)
+{
+    constructUnchecked(PLAIN_THREAD, thread, parent);
 }
