@@ -215,13 +215,15 @@ std::optional<Options> parseOptions(const QStringList& arguments)
 
 void choosePlatform(const Options& options)
 {
-    for (const char* variable : {"QT_QPA_PLATFORM", "DISPLAY", "WAYLAND_DISPLAY"})
-        if (!qEnvironmentVariableIsEmpty(variable))
-            return;
+    const bool hasX = !qEnvironmentVariableIsEmpty("DISPLAY");
+    const bool hasWayland = !qEnvironmentVariableIsEmpty("WAYLAND_DISPLAY");
+    if (!qEnvironmentVariableIsEmpty("QT_QPA_PLATFORM") || (!options.unattended() && (hasX || hasWayland)))
+        return;
     if (!options.unattended())
         throw Error("there is no display to open the window on",
                     "Use the terminal program: ./run taylor --help.");
-    qputenv("QT_QPA_PLATFORM", "offscreen");
+    // Qt takes the first that starts. A display may be gone, as after an ssh session.
+    qputenv("QT_QPA_PLATFORM", hasX ? "xcb;offscreen" : hasWayland ? "wayland;offscreen" : "offscreen");
     qInstallMessageHandler([](QtMsgType type, const QMessageLogContext& context, const QString& text) {
         if (!text.contains("propagateSizeHints")) // which that platform lacks, to no effect on a picture
             std::fputs(qPrintable(qFormatLogMessage(type, context, text) + u'\n'), stderr);

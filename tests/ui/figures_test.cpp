@@ -111,6 +111,15 @@ private slots:
         QCOMPARE(status({"--font-size", "nan"}), 2);
     }
 
+    void anExportOutlivesItsDisplay()
+    {
+        const test::Outcome outcome = test::runProgram(
+            TESSERA_GUI_PROGRAM, {"--figure-size", "300x200px", "--export", folder_.path("alone.png")},
+            {"DISPLAY=no display", "QT_QPA_PLATFORM="});
+        QVERIFY2(outcome.status == 0, outcome.err.c_str());
+        QCOMPARE(QImage(path("alone.png")).size(), QSize(300, 200));
+    }
+
     void allThatIsChosenIsSaved()
     {
         QVERIFY(openWindow("arrays") && run("x = arange(5)\nplot(x, x^2, label='squares')") &&
