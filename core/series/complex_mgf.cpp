@@ -4,6 +4,7 @@
 
 #include "core/series/mgf.h"
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 

@@ -33,6 +33,8 @@ def errors_of(item):
 
 
 class AloneTest(unittest.TestCase):
+    maxDiff = None  # a second run would take a quarter of an hour
+
     def test_each_file_compiles_alone(self):
         files = commands()
         self.assertGreater(len(files), 300)

@@ -7,6 +7,7 @@
 #include "ui/plots/movie.h"
 
 #include <QEventLoop>
+#include <QPointer>
 #include <QProgressDialog>
 #include <QSlider>
 

@@ -1,5 +1,6 @@
 #include "ui/plots/legend_box.h"
 
+#include <QObject>
 #include <QPainter>
 
 namespace tessera::ui {

@@ -2,6 +2,8 @@
 
 #include "ui/common/plot_data.h"
 
+#include <QPen>
+
 class QPainter;
 
 namespace tessera::ui {

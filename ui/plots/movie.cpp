@@ -10,6 +10,8 @@
 #include <cgif.h>
 #include <libimagequant.h>
 
+#include <span>
+
 namespace tessera::ui {
 namespace {
 
