@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/base/host_array.h"
 #include "core/device/device.h"
 #include "gpu/cuda/driver.h"
 #include "gpu/cuda/libraries.h"
