@@ -5,6 +5,7 @@
 #include "ui/pages/fractal/fractal_page.h"
 #include "ui/pages/fractal/fractal_view.h"
 
+#include <QAbstractButton>
 #include <QLineEdit>
 #include <QProgressBar>
 #include <QSpinBox>
