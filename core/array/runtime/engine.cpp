@@ -3,6 +3,7 @@
 #include "core/array/runtime/backlog.h"
 #include "core/array/runtime/kernel_shelf.h"
 #include "core/array/runtime/replay.h"
+#include "core/base/host.h"
 #include "core/device/buffer_pool.h"
 #include "core/device/offload.h"
 
