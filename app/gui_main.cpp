@@ -217,11 +217,14 @@ void choosePlatform(const Options& options)
 {
     const bool hasX = !qEnvironmentVariableIsEmpty("DISPLAY");
     const bool hasWayland = !qEnvironmentVariableIsEmpty("WAYLAND_DISPLAY");
-    if (!qEnvironmentVariableIsEmpty("QT_QPA_PLATFORM") || (!options.unattended() && (hasX || hasWayland)))
+    if (!qEnvironmentVariableIsEmpty("QT_QPA_PLATFORM"))
         return;
-    if (!options.unattended())
+    if (!options.unattended()) {
+        if (hasX || hasWayland)
+            return;
         throw Error("there is no display to open the window on",
                     "Use the terminal program: ./run taylor --help.");
+    }
     // Qt takes the first that starts. A display may be gone, as after an ssh session.
     qputenv("QT_QPA_PLATFORM", hasX ? "xcb;offscreen" : hasWayland ? "wayland;offscreen" : "offscreen");
     qInstallMessageHandler([](QtMsgType type, const QMessageLogContext& context, const QString& text) {

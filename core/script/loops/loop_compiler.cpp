@@ -40,14 +40,16 @@ bool suitsACard(const nest::Nest& nest, double steps)
     constexpr double rateOfACore = 1e10;
     constexpr double secondsOfALaunch = 4e-6;
     const Engine& engine = *nest.engine();
+    Offload* const offload = engine.offload();
+    if (!offload)
+        return false;
     const auto [operations, work] = nest.loadOfAStep();
     const Demand demand{.precision = nest.kernel().uses(Type::F64) ? Type::F64 : Type::F32,
                         .operations = work * steps,
                         .bytes = work * sizeof(double),
                         .latency = secondsOfALaunch * operations * steps,
                         .compiling = 0.5};
-    return engine.offload() && engine.offload()->findsACard(
-                                   demand, demand.operations / (rateOfACore * threadCount(engine.threads())));
+    return offload->findsACard(demand, demand.operations / (rateOfACore * threadCount(engine.threads())));
 }
 
 // Gives the nest's counter, or nothing if it took no step. It works on copies, so after a fault it can run
