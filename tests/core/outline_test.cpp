@@ -4,6 +4,9 @@
 
 #include "core/array/arrays.h"
 
+#include <numeric>
+#include <set>
+
 namespace outline_test {
 
 using namespace tessera;
@@ -40,6 +43,44 @@ private slots:
         QCOMPARE(engine->statistics().kernelsWritten, written);
     }
 
+    void newOffsetsAndSeedsWriteNoKernel_data() { test::addDeviceRows(); }
+    void newOffsetsAndSeedsWriteNoKernel()
+    {
+        const auto engine = test::currentEngine();
+        const Use use(engine);
+        Numbers counting(5000);
+        std::iota(counting.begin(), counting.end(), 0);
+        const Array x = asarray(counting) + 0;
+        const Array table = reshape(x, {50, 100});
+        evaluate({x, table});
+        std::int64_t written = 0;
+        std::set<Numbers> draws;
+        for (int k = 1; k <= 5; ++k) {
+            QCOMPARE(numbersOf(x(Slice{k, k + 2}) * 1000 + x(Slice{9 * k, 9 * k + 2})),
+                     (Numbers{1009.0 * k, 1009.0 * k + 1001}));
+            QCOMPARE(numbersOf(table(k, Slice{2 * k, 2 * k + 2}) + 1),
+                     (Numbers{102.0 * k + 1, 102.0 * k + 2}));
+            QCOMPARE(numbersOf(roll(x, k))[7], 7.0 - k);
+            QCOMPARE(numbersOf(randint(-k, 1 - k, {300}, k)), Numbers(300, -k));
+            draws.insert({numbersOf(rand({300}, k)), numbersOf(rand({300}))});
+
+            // The first is written by a kernel for the whole array, and the second in place.
+            for (const int length : {400, 5000}) {
+                Array changed = x(Slice{0, length}) * 1.5 - x(Slice{0, length}) * 0.5;
+                changed.evaluate();
+                changed.set({Slice{k, k + 2}}, x(Slice{7 * k, 7 * k + 2}) + 0.5);
+                Numbers expected(counting.begin(), counting.begin() + length);
+                expected[k] = 7 * k + 0.5;
+                expected[k + 1] = 7 * k + 1.5;
+                QCOMPARE(numbersOf(changed), expected);
+            }
+            if (k == 1)
+                written = engine->statistics().kernelsWritten;
+        }
+        QCOMPARE(draws.size(), 10U);
+        QCOMPARE(engine->statistics().kernelsWritten, written);
+    }
+
     void operandsAttributesAndShapesCount()
     {
         const Array a = asarray(Numbers{1, 2, 3});
@@ -65,6 +106,24 @@ private slots:
             evaluate(sums);
             QCOMPARE(numbersOf(sums[3])[0], 30 * first + 1830);
         }
+    }
+
+    void offsetsInTheCodeServeOnlyTheirOwnValues()
+    {
+        const auto engine = Engine::current();
+        const Array x = reshape(arange(9 * 9 * 9 * 40.0), {9, 9, 9, 40});
+        x.evaluate();
+        std::vector<std::int64_t> written;
+        for (const int first : {1, 2, 1, 2}) {
+            std::vector<Array> sums(4, asarray(Numbers{0, 0}));
+            for (int k = 0; k < 32; ++k)
+                sums[k % 4] = sums[k % 4] + x(1, 1, 1, Slice{first + k, first + k + 2});
+            evaluate(sums);
+            QCOMPARE(numbersOf(sums[3])[0], 8.0 * (91 * 40 + first + 17));
+            written.push_back(engine->statistics().kernelsWritten);
+        }
+        QVERIFY(written[1] > written[0]);
+        QCOMPARE(written[3], written[1]);
     }
 
     // Each recording is gone before the next is made, which may then get its address.

@@ -66,6 +66,9 @@ struct SeriesCall {
     const std::vector<ArrayType>& results;
 };
 
+/// Integers, such as offsets and seeds, that change from launch to launch and never change the code.
+using Givens = std::vector<std::int64_t>;
+
 /// What an operation is, with its attributes and its rules. A rule gives nothing if there is none.
 ///
 /// A primitive is written as a plain struct with a `name`, `attributes()` if it has any, one of the three
@@ -98,6 +101,11 @@ public:
 
     /// Appends bytes that are equal for two primitives only if they are the same, attributes included.
     virtual void identify(std::string& key) const = 0;
+
+    /// The same without givens(), the attributes that a kernel takes anew at each launch. A struct has both
+    /// of these or neither.
+    virtual void outline(std::string& key) const = 0;
+    virtual Givens givens() const = 0;
 
     virtual Element map(Emitter& emitter, std::span<const Element> operands) const = 0;
     virtual Element gather(Site& site) const = 0;
@@ -186,6 +194,23 @@ public:
             appendKey(key, p.attributes());
     }
 
+    void outline(std::string& key) const override
+    {
+        if constexpr (hasGivens) {
+            appendKey(key, &typeid(P));
+            p.outline(key);
+        } else {
+            identify(key);
+        }
+    }
+
+    Givens givens() const override
+    {
+        if constexpr (hasGivens)
+            return p.givens();
+        return {};
+    }
+
     Element map([[maybe_unused]] Emitter& emitter, [[maybe_unused]] std::span<const Element> e) const override
     {
         if constexpr (requires { &P::map; })
@@ -272,6 +297,7 @@ public:
 
 private:
     static constexpr bool hasPlainForm = requires { &P::plain; };
+    static constexpr bool hasGivens = requires { &P::givens; };
 
     static Traits traitsOf([[maybe_unused]] const P& own)
     {

@@ -79,12 +79,12 @@ Array joinedByCopying(const Arrays& parts, DType type, const Shape& shape, int a
         const auto write = [&](Emitter& emitter) {
             const Position at = emitter.layOut(part.shape(), true);
             Elements axes = emitter.axesOf(at, part.shape());
-            axes[axis] = axes[axis] + emitter.argument(&offset, 0, DType::I64, {{.integer = offset}});
+            axes[axis] = axes[axis] + emitter.given({offset}, 0);
             const Element value = cast(emitter.read(part, at), type);
             emitter.write(emitter.output(type), emitter.flatOf({.axes = axes}, shape), value);
             return part.size();
         };
-        launchKernel(*engine, {part}, {buffer}, std::tie(type, shape, axis, offset), cost, write);
+        launchKernel(*engine, {part}, {buffer}, std::tie(type, shape, axis), cost, write, {offset});
         offset += part.shape()[axis];
     }
     return derivedFrom(parts, storedOn(engine, type, shape, {buffer}));
@@ -155,13 +155,15 @@ struct Roll {
     std::int64_t shift;
 
     auto attributes() const { return std::tie(axis, shift); }
+    void outline(std::string& key) const { appendKey(key, axis); }
+    Givens givens() const { return {shift}; }
     Array batched(const Batch& batch) const { return roll(batch.operands[0], shift, axis + 1); }
     Array pullback(const Reverse& reverse, int) const { return roll(reverse.g(), -shift, axis); }
 
     Element gather(Site& site) const
     {
         Elements axes = site.axes();
-        const Element place = axes[axis] - site.integer(shift);
+        const Element place = axes[axis] - site.given(0);
         axes[axis] = select(place < 0, place + site.length(site.operand(0).shape()[axis]), place);
         return site.read(0, std::move(axes));
     }

@@ -239,23 +239,26 @@ bool suitsWritingInPlace(const Array& x, const Array& part, const Selection& sel
 void writeInto(const Buffer& buffer, const Shape& shape, const Selection& selection, const Array& value)
 {
     const double cost = prepareToRead({value});
+    const Givens offsets = offsetsOf(selection.maps);
     const auto write = [&](Emitter& emitter) {
         const Position at = emitter.layOut(value.shape(), true);
         const Elements axes = emitter.axesOf(at, value.shape());
         Elements place;
         for (const AxisMap& map : selection.maps) {
-            const auto number = [&](int k, std::int64_t n) {
-                return emitter.argument(&map, k, DType::I64, {{.integer = n}});
-            };
-            place.push_back(number(0, map.offset.value_or(0)));
+            place.push_back(emitter.given(offsets, place.size()));
             for (const auto [axis, step] : map.terms)
-                place.back() = place.back() + (step == 1 ? axes[axis] : axes[axis] * number(1, step));
+                place.back() =
+                    place.back() +
+                    (step == 1 ? axes[axis]
+                               : axes[axis] * emitter.argument(&map, 0, DType::I64, {{.integer = step}}));
         }
         const Element element = emitter.read(value, at);
         emitter.write(emitter.output(value.dtype()), emitter.flatOf({.axes = place}, shape), element);
         return value.size();
     };
-    launchKernel(*engineOf(value), {value}, {buffer}, std::tie(shape, selection.maps), cost, write);
+    std::string maps;
+    outlineMaps(maps, selection.maps);
+    launchKernel(*engineOf(value), {value}, {buffer}, std::tie(shape, maps), cost, write, offsets);
 }
 
 Array placesOnHost(const Array& flags)

@@ -79,19 +79,22 @@ struct Draw {
     std::int64_t beyond = 0;
 
     auto attributes() const { return std::tie(distribution, type, seed, stream, least, beyond); }
+    void outline(std::string& key) const { appendKey(key, std::tie(distribution, type)); }
+    Givens givens() const { return {seed, stream, least, beyond}; }
 
     Element gather(Site& site) const
     {
-        const Element key = site.integer(seed);
+        enum : std::uint8_t { Key, Stream, Least, Beyond };
+        const Element key = site.given(Key);
         const Element position = site.flat();
         const Words w = scramble(
-            {position, high(position), site.integer(stream), site.fixed(static_cast<int>(distribution))}, key,
+            {position, high(position), site.given(Stream), site.fixed(static_cast<int>(distribution))}, key,
             high(key));
         if (distribution == Distribution::Uniform)
             return uniform(w[0], w[1], type);
         if (distribution == Distribution::Integers) {
-            const Element start = site.integer(least);
-            return start + scaledTo(w, site.integer(beyond) - start);
+            const Element start = site.given(Least);
+            return start + scaledTo(w, site.given(Beyond) - start);
         }
         // Box and Muller's method.
         const Element radius = call(Op::Sqrt, call(Op::Log, 1 - uniform(w[0], w[1], type)) * -2);

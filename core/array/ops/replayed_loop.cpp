@@ -4,6 +4,7 @@
 #include "core/array/ops/reductions.h"
 #include "core/array/runtime/replay.h"
 #include "core/device/offload.h"
+#include "core/device/pace.h"
 
 namespace tessera::array {
 namespace {
@@ -89,7 +90,6 @@ Arrays copiesOn(const std::shared_ptr<Engine>& engine, Arrays arrays)
 
 Demand demandOfLoop(const Recording& body, std::int64_t steps)
 {
-    constexpr double ofALaunch = 4e-6;
     constexpr double ofCompiling = 0.25;
     Demand demand{.precision = Type::F32};
     double launches = 1;
@@ -104,7 +104,7 @@ Demand demandOfLoop(const Recording& body, std::int64_t steps)
     for (const ArrayType& type : body.inputs)
         demand.bytes +=
             8 * static_cast<double>(elementCount(type.shape) * sizeOf(type.dtype)); // for a few slices
-    demand.latency = ofALaunch * launches * static_cast<double>(steps);
+    demand.latency = secondsToLaunch * launches * static_cast<double>(steps);
     demand.compiling = ofCompiling * launches;
     return demand;
 }

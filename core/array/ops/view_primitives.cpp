@@ -43,6 +43,22 @@ std::vector<AxisMap> unchangedAxes(int rank)
     return maps;
 }
 
+void outlineMaps(std::string& key, const std::vector<AxisMap>& maps)
+{
+    appendKey(key, maps.size());
+    for (const AxisMap& map : maps) {
+        appendKey(key, map.terms);
+        appendKey(key, map.offset.has_value());
+    }
+}
+
+Givens offsetsOf(const std::vector<AxisMap>& maps)
+{
+    Givens offsets(maps.size());
+    std::ranges::transform(maps, offsets.begin(), [](const AxisMap& map) { return map.offset.value_or(0); });
+    return offsets;
+}
+
 Element Reshape::gather(Site& site)
 {
     return site.readFlat(0, site.flat());
@@ -64,7 +80,7 @@ Element View::gather(Site& site) const
     Elements source;
     source.reserve(maps.size());
     for (const AxisMap& map : maps) {
-        Element place = map.offset ? site.integer(*map.offset) : site.fixed(0);
+        Element place = map.offset ? site.given(source.size()) : site.fixed(0);
         for (const auto [axis, step] : map.terms)
             place = step == 1    ? place + axes[axis]
                     : step == -1 ? place - axes[axis]
@@ -116,7 +132,7 @@ Element ViewReplaced::gather(Site& site) const
         const AxisMap& map = maps[axis];
         const auto [own, step] = map.terms.empty() ? AxisMap::Term{-1} : map.terms[0];
         const std::int64_t count = own < 0 ? 1 : shape[own];
-        Element place = map.offset ? axes[axis] - site.integer(*map.offset) : axes[axis];
+        Element place = map.offset ? axes[axis] - site.given(axis) : axes[axis];
         if (map.offset || step != 1 || count != site.operand(0).shape()[axis]) {
             place = step < 0 ? -place : place;
             Element within = place >= 0;

@@ -9,6 +9,10 @@ namespace tessera::array {
 /// The maps of a view that changes nothing.
 std::vector<AxisMap> unchangedAxes(int rank);
 
+/// What a kernel's code takes from the maps, and what it is given: an offset for each.
+void outlineMaps(std::string& key, const std::vector<AxisMap>& maps);
+Givens offsetsOf(const std::vector<AxisMap>& maps);
+
 /// The same elements in row-major order.
 struct Reshape {
     static constexpr std::string_view name = "reshape";
@@ -27,6 +31,8 @@ struct View {
     std::vector<AxisMap> maps;
 
     auto attributes() const { return std::tie(maps); }
+    void outline(std::string& key) const { outlineMaps(key, maps); }
+    Givens givens() const { return offsetsOf(maps); }
     Element gather(Site& site) const;
     Array batched(const Batch& batch) const;
     Array pullback(const Reverse& reverse, int) const;
@@ -39,6 +45,8 @@ struct ViewReplaced {
     std::vector<AxisMap> maps;
 
     auto attributes() const { return std::tie(maps); }
+    void outline(std::string& key) const { outlineMaps(key, maps); }
+    Givens givens() const { return offsetsOf(maps); }
     Element gather(Site& site) const;
     Array batched(const Batch& batch) const;
     Array pullback(const Reverse& reverse, int k) const;

@@ -79,29 +79,36 @@ Element Emitter::length(std::int64_t n)
 
 Element Emitter::argument(const void* owner, int number, DType type, const Scalar& value)
 {
-    return declare({owner, number}, type, value, nullptr);
+    return declare({owner, number}, type, value, std::nullopt);
 }
 
-// If it is a node's number, a later launch may bring another.
-Element Emitter::declare(Name name, DType type, const Scalar& value, const Node* node)
+Element Emitter::given(const Givens& givens, std::size_t k, const Node* node)
+{
+    return declare({node, -1 - static_cast<int>(k)}, DType::I64, {{.integer = givens.at(k)}},
+                   Source{0, Role::Given, node, k});
+}
+
+// If it has a source, a later launch may bring another value.
+Element Emitter::declare(Name name, DType type, const Scalar& value, std::optional<Source> source)
 {
     if (type == DType::Bool)
-        return cast(declare(name, DType::I32, value, node), type);
+        return cast(declare(name, DType::I32, value, source), type);
     const auto [entry, added] = scalars_.try_emplace(name);
     if (!added)
         return entry->second;
     if (folding_ || builder_.parameterCount() >= mostParameters) {
-        holdsNumbers_ |= node != nullptr;
+        if (source)
+            (source->role == Role::Given ? holdsGivens_ : holdsNumbers_) = true;
         return entry->second = literal(type, value);
     }
-    const auto part = [&](Role role, kernel::Cell cell) {
-        if (node)
-            sources_.push_back({arguments_.size(), role, node});
-        arguments_.push_back(argumentOf(type, cell));
+    const auto part = [&](bool imaginary) {
+        if (source)
+            sources_.push_back(
+                {arguments_.size(), imaginary ? Role::Imaginary : source->role, source->node, source->given});
+        arguments_.push_back(argumentOf(type, imaginary ? value.imag : value.real));
         return builder_.scalar("number", partOf(type));
     };
-    return entry->second = {&builder_, part(Role::Real, value.real),
-                            isComplex(type) ? part(Role::Imaginary, value.imag) : kernel::Value()};
+    return entry->second = {&builder_, part(false), isComplex(type) ? part(true) : kernel::Value()};
 }
 
 Position Emitter::layOut(const Shape& shape, bool byAxes)
@@ -211,7 +218,7 @@ Element Emitter::define(const Array& x, const Position& at)
 {
     const Definition& definition = *held_.emplace_back(x.node().definition());
     if (const auto* scalar = definition.as<Scalar>())
-        return declare({&x.node(), 0}, x.dtype(), *scalar, &x.node());
+        return declare({&x.node(), 0}, x.dtype(), *scalar, Source{0, Role::Real, &x.node()});
     if (definition.as<Placeholder>())
         throw InputError("an array is used outside the function that vmap, grad or taylor gave it to");
     if (!definition.fuses())
@@ -299,7 +306,13 @@ Element Emitter::foldInTeam(int team, Element count, Element neutral, kernel::Fo
 
 Emitter::Written Emitter::finish() &&
 {
-    return {std::move(builder_).finish(), std::move(arguments_), std::move(sources_), holdsNumbers_};
+    return {std::move(builder_).finish(), std::move(arguments_), std::move(sources_), holdsNumbers_,
+            holdsGivens_};
+}
+
+Element Site::given(std::size_t k)
+{
+    return emitter.given(definition_.as<Operation>()->primitive->givens(), k, &node_);
 }
 
 Element Site::fold(Element count, Element initial, const std::function<Element(Element, Element)>& step)

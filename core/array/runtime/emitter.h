@@ -23,6 +23,7 @@ public:
     enum class Role {
         Real, // a part of a node's number
         Imaginary,
+        Given,  // one of those of a node's primitive, or without a node, of the launch
         Input,  // a node's buffer
         Output, // the next of the launch's outputs
     };
@@ -30,12 +31,14 @@ public:
         std::size_t argument;
         Role role;
         const Node* node;
+        std::size_t given = 0;
     };
     struct Written {
         kernel::Kernel kernel;
         std::vector<Argument> arguments; // without their buffers
         std::vector<Source> sources;     // of those that change from launch to launch
         bool holdsNumbers;               // of nodes, for want of room among the arguments
+        bool holdsGivens;                // likewise
     };
 
     /// The values of a small array, if the host can tell them from its expression without a kernel.
@@ -51,6 +54,9 @@ public:
 
     /// Any other argument: one for each owner and number, so that its value never changes the code.
     Element argument(const void* owner, int number, DType type, const Scalar& value);
+
+    /// An argument for the k-th of some Givens, which are those of the launch if there is no node.
+    Element given(const Givens& givens, std::size_t k, const Node* node = nullptr);
 
     /// The work item's own element in a result of this shape, which is not empty. With `byAxes`, the items
     /// are laid out so that the place along each axis is cheap to find.
@@ -92,13 +98,14 @@ private:
     using Key = std::pair<const void*, std::vector<std::int32_t>>;
     using Name = std::pair<const void*, int>; // of a number: its owner, and which of its numbers it is
 
-    Element declare(Name name, DType type, const Scalar& value, const Node* node);
+    Element declare(Name name, DType type, const Scalar& value, std::optional<Source> source);
     Element define(const Array& x, const Position& at);
     Element load(const Array& x, Element flat);
 
     kernel::Builder builder_;
     bool folding_ = false; // every number and known element is a constant
     bool holdsNumbers_ = false;
+    bool holdsGivens_ = false;
     std::vector<Argument> arguments_;
     std::vector<Source> sources_;
     std::map<std::int64_t, Element> lengths_;
@@ -132,6 +139,7 @@ public:
 
     /// Arguments of the kernel.
     Element length(std::int64_t n) { return emitter.length(n); }
+    Element given(std::size_t k);
     Element integer(std::int64_t n)
     {
         return emitter.argument(&node_, count_++, DType::I64, {{.integer = n}});

@@ -10,14 +10,15 @@ struct Outline::Ready {
     struct Binding {
         std::size_t argument;
         Emitter::Role role;
-        std::size_t place; // among the parts, or the outputs
+        std::size_t place; // among the parts, the givens or the outputs
     };
 
     Launch launch;
     std::vector<Binding> bindings{};
 };
 
-Outline::Outline(std::string key, const Arrays& reads) : key_(std::move(key))
+Outline::Outline(std::string key, const Arrays& reads, Givens own)
+    : key_(std::move(key)), givens_(std::move(own))
 {
     for (const Array& x : reads) {
         const std::size_t place = add(x);
@@ -31,6 +32,7 @@ std::size_t Outline::add(const Array& x)
     if (const auto found = places_.find(&x.node()); found != places_.end())
         return found->second;
     std::shared_ptr<const Definition> definition = x.node().definition();
+    Givens own;
     if (definition->fuses()) {
         std::vector<std::size_t> operands;
         operands.reserve(definition->operands.size());
@@ -39,14 +41,24 @@ std::size_t Outline::add(const Array& x)
         const Primitive& primitive = *definition->as<Operation>()->primitive;
         lasting_ &= !primitive.traits.knownByAddress;
         key_ += 'o';
-        primitive.identify(key_);
+        primitive.outline(key_);
+        own = primitive.givens();
         appendKey(key_, operands);
     } else {
         key_ += definition->as<Scalar>() ? 'n' : definition->as<Placeholder>() ? 'p' : 'b';
     }
     appendKey(key_, std::tie(x.node().dtype, x.shape()));
-    parts_.push_back({&x, std::move(definition)});
+    parts_.push_back({&x, std::move(definition), givens_.size()});
+    givens_.insert(givens_.end(), own.begin(), own.end());
     return places_[&x.node()] = parts_.size() - 1;
+}
+
+// For a kernel that had no room for them all among its arguments.
+std::string Outline::keyWithGivens() const
+{
+    std::string key = key_ + 'g';
+    appendKey(key, givens_);
+    return key;
 }
 
 std::shared_ptr<const Outline::Ready> Outline::prepare(Engine& engine, const Write& write) const
@@ -60,9 +72,12 @@ std::shared_ptr<const Outline::Ready> Outline::prepare(Engine& engine, const Wri
     ready->launch.items = items;
     ready->launch.arguments = std::move(written.arguments);
     std::size_t outputs = 0;
-    for (const auto& [argument, role, node] : written.sources) {
+    for (const auto& [argument, role, node, given] : written.sources) {
         if (role == Emitter::Role::Output) {
             ready->bindings.push_back({argument, role, outputs++});
+        } else if (role == Emitter::Role::Given) {
+            ready->bindings.push_back(
+                {argument, role, given + (node ? parts_[places_.at(node)].firstGiven : 0)});
         } else {
             const std::size_t place = places_.at(node);
             ready->bindings.push_back({argument, role, place});
@@ -70,7 +85,7 @@ std::shared_ptr<const Outline::Ready> Outline::prepare(Engine& engine, const Wri
         }
     }
     if (reusable)
-        engine.kernels().keep(key_, ready);
+        engine.kernels().keep(written.holdsGivens ? keyWithGivens() : key_, ready);
     return ready;
 }
 
@@ -79,6 +94,8 @@ void Outline::launch(Engine& engine, const std::vector<Buffer>& outputs, double 
 {
     std::shared_ptr<const Ready> ready = engine.kernels().find<Ready>(key_);
     if (!ready)
+        ready = engine.kernels().find<Ready>(keyWithGivens());
+    if (!ready)
         ready = prepare(engine, write);
 
     Launch launch = ready->launch;
@@ -86,6 +103,8 @@ void Outline::launch(Engine& engine, const std::vector<Buffer>& outputs, double 
     for (const auto& [argument, role, place] : ready->bindings) {
         if (role == Emitter::Role::Output) {
             launch.arguments[argument] = outputs.at(place);
+        } else if (role == Emitter::Role::Given) {
+            launch.arguments[argument] = givens_[place];
         } else if (role == Emitter::Role::Input) {
             launch.arguments[argument] = bufferOf(*parts_[place].array);
         } else {
