@@ -25,9 +25,9 @@ Buffer Handover::allocateThere(std::size_t bytes)
     return {allocateHostMemory(bytes), bytes};
 }
 
-void Handover::send(const Buffer& here, const Buffer& there)
+void Handover::send(const Buffer& here, std::size_t offset, const Buffer& there)
 {
-    queue_.download(there.memory.get(), here, there.bytes);
+    queue_.download(there.memory.get(), here, there.bytes, offset);
     queue_.wait();
 }
 
@@ -40,9 +40,9 @@ void Handover::fetch(std::span<const std::pair<Buffer, Buffer>> results, Method&
     method.handedToHost = true;
 }
 
-void Errand::send(const Buffer& here, const Buffer& there)
+void Errand::send(const Buffer& here, std::size_t offset, const Buffer& there)
 {
-    queue_->upload(there, here.memory.get(), there.bytes);
+    queue_->upload(there, static_cast<const char*>(here.memory.get()) + offset, there.bytes);
     queue_->wait();
 }
 

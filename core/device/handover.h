@@ -20,7 +20,7 @@ protected:
 private:
     Routines& routinesThere() override;
     Buffer allocateThere(std::size_t bytes) override;
-    void send(const Buffer& here, const Buffer& there) override;
+    void send(const Buffer& here, std::size_t offset, const Buffer& there) override;
     void fetch(std::span<const std::pair<Buffer, Buffer>> results, Method& method) override;
 
     Queue& queue_;
@@ -37,7 +37,7 @@ public:
 private:
     Routines& routinesThere() override { return queue_->routines(); }
     Buffer allocateThere(std::size_t bytes) override { return buffers_.emplace_back(gpu_.lend(bytes)); }
-    void send(const Buffer& here, const Buffer& there) override;
+    void send(const Buffer& here, std::size_t offset, const Buffer& there) override;
     void fetch(std::span<const std::pair<Buffer, Buffer>> results, Method& method) override;
 
     Device& gpu_;

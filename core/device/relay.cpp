@@ -10,10 +10,10 @@ public:
     explicit Trip(Relay& owner) : routines(owner.routinesThere()), owner_(owner) {}
 
     template <class Contents>
-    Buffer read(const Buffer& buffer, Contents contents)
+    Buffer read(const Buffer& buffer, Contents contents, std::size_t offset = 0)
     {
         Buffer copy = owner_.allocateThere(bytesOf(contents));
-        owner_.send(buffer, copy);
+        owner_.send(buffer, offset, copy);
         return copy;
     }
 
@@ -70,8 +70,12 @@ Method Relay::fft(Lines lines, bool inverse, const Buffer& values)
 Method Relay::multiply(Product product, const Buffer& a, const Buffer& b, const Buffer& c)
 {
     Trip trip(*this);
-    const Buffer left = trip.read(a, PlacedFactor(leftOf(product), product.placeOfA).extent());
-    const Buffer right = trip.read(b, PlacedFactor(rightOf(product), product.placeOfB).extent());
+    const auto bring = [&](const Buffer& buffer, Matrices factor, std::optional<Placement>& place) {
+        const std::int64_t skipped = place ? std::exchange(place->first, 0) : 0;
+        return trip.read(buffer, PlacedFactor(factor, place).extent(), skipped * sizeOf(factor.type));
+    };
+    const Buffer left = bring(a, leftOf(product), product.placeOfA);
+    const Buffer right = bring(b, rightOf(product), product.placeOfB);
     return trip.handBack(trip.routines.multiply(product, left, right, trip.write(c, product.result)));
 }
 

@@ -27,7 +27,7 @@ private:
     virtual Buffer allocateThere(std::size_t bytes) = 0;
 
     /// These two leave no copy in flight. Each pair is a buffer of the caller's, and its copy there.
-    virtual void send(const Buffer& here, const Buffer& there) = 0;
+    virtual void send(const Buffer& here, std::size_t offset, const Buffer& there) = 0;
     virtual void fetch(std::span<const std::pair<Buffer, Buffer>> results, Method& method) = 0;
 };
 
