@@ -5,6 +5,9 @@
 /// Rough times of work on a GPU, by which launches are sized and `auto` decides.
 namespace tessera {
 
+/// What each launch adds, however little it does.
+constexpr double secondsToLaunch = 4e-6;
+
 /// Of operations that fill the card.
 double secondsOnGpu(const Capacity& capacity, Type precision, double operations);
 

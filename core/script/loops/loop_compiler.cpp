@@ -5,6 +5,7 @@
 #include "core/base/host.h"
 #include "core/device/disk_cache.h"
 #include "core/device/offload.h"
+#include "core/device/pace.h"
 #include "core/script/loops/translator.h"
 
 #include <bit>
@@ -38,7 +39,6 @@ std::unique_ptr<loops::Translator> translated(const loops::Surroundings& around,
 bool suitsACard(const nest::Nest& nest, double steps)
 {
     constexpr double rateOfACore = 1e10;
-    constexpr double secondsOfALaunch = 4e-6;
     const Engine& engine = *nest.engine();
     Offload* const offload = engine.offload();
     if (!offload)
@@ -47,7 +47,7 @@ bool suitsACard(const nest::Nest& nest, double steps)
     const Demand demand{.precision = nest.kernel().uses(Type::F64) ? Type::F64 : Type::F32,
                         .operations = work * steps,
                         .bytes = work * sizeof(double),
-                        .latency = secondsOfALaunch * operations * steps,
+                        .latency = secondsToLaunch * operations * steps,
                         .compiling = 0.5};
     return offload->findsACard(demand, demand.operations / (rateOfACore * threadCount(engine.threads())));
 }
