@@ -6,6 +6,7 @@ target_sources(tessera_core PRIVATE
     handover.cpp
     host_device.cpp
     host_routines.cpp
+    line_kernels.cpp
     monitor.cpp
     nvml.cpp
     offload.cpp

@@ -60,7 +60,7 @@ public:
     /// The i64 positions that sort each line. Equal values keep their order; 0 equals -0, and NaN NaN.
     virtual Method argsort(Lines lines, const Buffer& values, const Buffer& positions) = 0;
 
-    /// Inclusive, in place. For i64, which wraps around, and for reals.
+    /// Inclusive, in place. For i64, which wraps around, and for reals. Only the host goes in order.
     virtual Method scan(Scan scan, Lines lines, const Buffer& values) = 0;
 };
 

@@ -1,8 +1,9 @@
-// Decides for each routine whether a library does it or the host.
+// Decides for each routine whether a library does it, a kernel of our own, or the host.
 
 #include "gpu/cuda/routines.h"
 
 #include "core/device/handover.h"
+#include "core/device/line_kernels.h"
 #include "core/device/routine_types.h"
 #include "gpu/cuda/dense.h"
 #include "gpu/cuda/fourier.h"
@@ -13,16 +14,17 @@ namespace {
 
 class CudaRoutines : public Handover {
 public:
-    CudaRoutines(std::shared_ptr<Device> device, SharedContext context, CudaQueue& owner, std::size_t budget,
-                 int threads)
-        : Handover(owner, threads), session_(std::move(device), std::move(context), owner, budget)
+    CudaRoutines(const std::shared_ptr<Device>& device, SharedContext context, CudaQueue& owner,
+                 std::size_t budget, int threads)
+        : Handover(owner, threads), session_(device, std::move(context), owner, budget),
+          lineKernels_(*device, owner, [this](std::size_t bytes) { return session_.temporary(bytes); })
     {
     }
 
     Method sort(Lines lines, const Buffer& values) override
     {
         if (!hasThrust())
-            return Handover::sort(lines, values);
+            return inSession([&] { return lineKernels_.sort(lines, values); });
         return byThrust(
             lines, [&](const ThrustCall& call) { installed<Thrust>()->sort(call, memoryOf(values, lines)); });
     }
@@ -30,7 +32,7 @@ public:
     Method argsort(Lines lines, const Buffer& values, const Buffer& positions) override
     {
         if (!hasThrust())
-            return Handover::argsort(lines, values, positions);
+            return inSession([&] { return lineKernels_.argsort(lines, values, positions); });
         return byThrust(lines, [&](const ThrustCall& call) {
             installed<Thrust>()->argsort(call, memoryOf(values, lines),
                                          memoryOf<std::int64_t>(positions, positionsOf(lines)));
@@ -40,7 +42,7 @@ public:
     Method scan(Scan scan, Lines lines, const Buffer& values) override
     {
         if (!hasThrust())
-            return Handover::scan(scan, lines, values);
+            return inSession([&] { return lineKernels_.scan(scan, lines, values); });
         return byThrust(lines, [&](const ThrustCall& call) {
             installed<Thrust>()->scan(call, scan == Scan::Product, memoryOf(values, lines));
         });
@@ -159,20 +161,25 @@ private:
                (major <= 9 || version >= CUDA_VERSION) && installed<Thrust>();
     }
 
-    Method run(const char* library, const std::function<void()>& work)
+    Method inSession(const std::function<Method()>& routine)
     {
         const std::unique_ptr<Session, decltype([](Session* session) { session->endRoutine(); })> ending(
             &session_);
-        return onDevice(library, work);
+        return routine();
+    }
+
+    Method run(const char* library, const std::function<void()>& work)
+    {
+        return inSession([&] { return onDevice(library, work); });
     }
 
     // The same for work whose results the host need not see, so that nothing waits for it.
     Method queued(const char* library, const std::function<void()>& work)
     {
-        const std::unique_ptr<Session, decltype([](Session* session) { session->endRoutine(); })> ending(
-            &session_);
-        session_.queue().timed(&Timings::compute, work);
-        return {library};
+        return inSession([&] {
+            session_.queue().timed(&Timings::compute, work);
+            return Method{library};
+        });
     }
 
     Method byThrust(Lines lines, const std::function<void(const ThrustCall&)>& work)
@@ -218,16 +225,17 @@ private:
     }
 
     Session session_;
+    LineKernels lineKernels_;
     Fourier fourier_{session_};
     Dense dense_{session_};
 };
 
 } // namespace
 
-std::unique_ptr<Routines> createRoutines(std::shared_ptr<Device> device, SharedContext context,
+std::unique_ptr<Routines> createRoutines(const std::shared_ptr<Device>& device, SharedContext context,
                                          CudaQueue& queue, std::size_t budget, int threads)
 {
-    return std::make_unique<CudaRoutines>(std::move(device), std::move(context), queue, budget, threads);
+    return std::make_unique<CudaRoutines>(device, std::move(context), queue, budget, threads);
 }
 
 } // namespace tessera::cuda

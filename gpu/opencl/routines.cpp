@@ -1,9 +1,10 @@
-// Boost.Compute takes one line at a time, in dozens of launches. Short lines therefore have kernels of their
-// own, and long ones are sorted all together and then by line.
+// Boost.Compute takes one line at a time, in dozens of launches. Short lines therefore go to LineKernels,
+// and long ones are sorted all together and then by line.
 
 #include "gpu/opencl/routines.h"
 
 #include "core/device/handover.h"
+#include "core/device/line_kernels.h"
 #include "core/device/routine_types.h"
 #include "gpu/opencl/boost_compute.h"
 
@@ -25,24 +26,7 @@ BITS keyOf(BITS bits, int real)
 }
 )";
 
-// An order lists the elements of each line in turn, rising. In every kernel, k is the item and is below n.
-constexpr const char* orderByCounting = R"(
-    const long first = k - k % length;
-    const BITS key = keyOf(values[k], real);
-    long place = first;
-    for (long other = first; other < first + length; ++other) {
-        const BITS rival = keyOf(values[other], real);
-        place += (rival < key) | ((rival == key) & (other < k));
-    }
-    order[place] = k;)";
-
-constexpr const char* scanOfLine = R"(
-    __global NUMBER* line = values + k * length;
-    NUMBER total = line[0];
-    for (long j = 1; j < length; ++j)
-        line[j] = total = product ? total * line[j] : total + line[j];)";
-
-// Up to here, comparing all pairs is less work than the passes of the radix sort.
+// Up to here, merging takes fewer passes than the radix sort.
 constexpr std::int64_t shortLine = 512;
 
 struct Operand {
@@ -71,15 +55,16 @@ std::string keyFunction(DType type)
 class OpenClRoutines : public Handover {
 public:
     OpenClRoutines(std::shared_ptr<Device> device, Queue& owner, cl_command_queue commands, int threads)
-        : Handover(owner, threads), device_(std::move(device)), commands_(commands)
+        : Handover(owner, threads), device_(std::move(device)), commands_(commands),
+          lineKernels_(*device_, owner, [this](std::size_t bytes) { return device_->allocate(bytes); })
     {
     }
 
     Method sort(Lines lines, const Buffer& values) override
     {
         values.requireRoom(bytesOf(lines));
-        if (!takes(lines))
-            return Handover::sort(lines, values);
+        if (lines.length <= shortLine || !takes(lines))
+            return lineKernels_.sort(lines, values);
         const Buffer sorted = device_->allocate(bytesOf(lines));
         return withOrder(lines, values, [&](const Operand& order) {
             forEach(lines.count * lines.length, "", "sorted[k] = values[order[k]];",
@@ -92,8 +77,8 @@ public:
     {
         values.requireRoom(bytesOf(lines));
         positions.requireRoom(bytesOf(positionsOf(lines)));
-        if (!takes(lines))
-            return Handover::argsort(lines, values, positions);
+        if (lines.length <= shortLine || !takes(lines))
+            return lineKernels_.argsort(lines, values, positions);
         return withOrder(lines, values, [&](const Operand& order) {
             forEach(lines.count * lines.length, "", "positions[k] = order[k] % length;",
                     {order, bits("positions", DType::I64, positions), number("length", lines.length)});
@@ -103,10 +88,10 @@ public:
     Method scan(Scan scan, Lines lines, const Buffer& values) override
     {
         values.requireRoom(bytesOf(lines));
-        if (!takes(lines) || (lines.type == DType::F64 && !device_->info().supportsF64))
+        if (lines.type == DType::F64 && !device_->info().supportsF64)
             return Handover::scan(scan, lines, values);
-        if (lines.length <= 8 * shortLine || lines.count >= 256)
-            return onDevice("Tessera", [&] { scanEachLine(scan, lines, values); });
+        if (LineKernels::scansWhole(lines) || !takes(lines))
+            return lineKernels_.scan(scan, lines, values);
 
         // The library's scan on a GPU is right only from the start of a buffer.
         const std::size_t bytes = lines.length * sizeOf(lines.type);
@@ -139,6 +124,7 @@ private:
               "clEnqueueCopyBuffer");
     }
 
+    // In the body, k is the item.
     void forEach(std::int64_t items, const std::string& prelude, const char* body,
                  const std::vector<Operand>& operands)
     {
@@ -161,6 +147,7 @@ private:
                        arguments); // OpenCL keeps a kernel while it is queued
     }
 
+    // An order lists the elements of each line in turn, rising.
     Method withOrder(Lines lines, const Buffer& values, const std::function<void(const Operand&)>& use)
     {
         const std::int64_t size = lines.count * lines.length;
@@ -169,12 +156,6 @@ private:
         const Operand input = bits("values", lines.type, values);
         const Operand real = number("real", isInexact(lines.type));
         const Operand length = number("length", lines.length);
-        if (lines.length <= shortLine)
-            return onDevice("Tessera", [&] {
-                forEach(size, keyFunction(lines.type), orderByCounting, {input, order, real, length});
-                use(order);
-            });
-
         const Buffer keys = device_->allocate(bytesOf(lines));
         return onDevice("Boost.Compute", [&] {
             forEach(size, keyFunction(lines.type), "keys[k] = keyOf(values[k], real);\norder[k] = k;",
@@ -189,19 +170,9 @@ private:
         });
     }
 
-    void scanEachLine(Scan scan, Lines lines, const Buffer& values)
-    {
-        const Type type = partOf(lines.type);
-        const char* spelling = type == Type::F64 ? "double" : type == Type::F32 ? "float" : "ulong";
-        const char* pragma = type == Type::F64 ? "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n" : "";
-        forEach(lines.count, fmt::format("{}#define NUMBER {}\n", pragma, spelling), scanOfLine,
-                {{"values", spelling, type, values},
-                 number("length", lines.length),
-                 number("product", scan == Scan::Product)});
-    }
-
     std::shared_ptr<Device> device_;
     cl_command_queue commands_;
+    LineKernels lineKernels_;
 };
 
 } // namespace

@@ -12,7 +12,7 @@ target_include_directories(tessera_thrust SYSTEM PRIVATE ${THRUST_INCLUDE_DIR} $
 target_link_libraries(tessera_thrust PRIVATE tessera_thrust_on_host)
 
 if(NOT NVCC_COMMAND)
-    message(STATUS "No working nvcc: the cuda back end will sort and scan on the host")
+    message(STATUS "No working nvcc: the cuda back end will sort and scan with kernels of its own")
     return()
 endif()
 

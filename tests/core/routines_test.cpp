@@ -529,11 +529,11 @@ private slots:
         rig.queue().finish();
 
         const Method sorting = rig->sort({DType::F64, 1, 1 << 16}, values);
-        QCOMPARE(sorting.library, cuda ? "Thrust" : opencl ? "Boost.Compute" : "Highway");
-        QCOMPARE(sorting.handedToHost, bare);
+        QCOMPARE(sorting.library, bare ? "Tessera" : cuda ? "Thrust" : opencl ? "Boost.Compute" : "Highway");
+        QVERIFY(!sorting.handedToHost);
         Timings spent = rig.queue().finish();
         QVERIFY(spent.compute > 0);
-        QCOMPARE(spent.upload + spent.download > 0, bare);
+        QCOMPARE(spent.upload + spent.download, 0.0);
 
         const Method transforming = rig->fft({DType::C128, 512, 64}, false, values);
         QCOMPARE(transforming.library, cuda ? "cuFFT" : "FFTW");

@@ -149,16 +149,18 @@ private slots:
         VERIFY_AT_MOST(test::difference(onCuda(registry, expansion, test::triangle()), expected, 2), 1e-13);
     }
 
-    void aDriverForCuda12GetsItsOwnCompiler()
+    void aDriverForCuda12PassesTheCheck()
     {
         const auto on = [](const char* version) {
-            return test::runProgram(TESSERA_PROGRAM,
-                                    {"eval", "sort(sqrt(arange(3, 0, -1)**2))", "--device", "cuda"},
+            return test::runProgram(TESSERA_PROGRAM, {"check", "--device", "cuda", "--precision", "f32"},
                                     {"LD_LIBRARY_PATH=" TESSERA_BUILD_DIR "/tests/stand-ins/cuda12",
                                      std::string("TESSERA_STAND_IN_VERSION=") + version});
         };
-        QCOMPARE(on("12000").out, "[1.0,2.0,3.0]\n");
-        VERIFY_CONTAINS(on("11080").err, "Install an NVIDIA driver for CUDA 12 or later");
+        const test::Outcome check = on("12000");
+        QVERIFY2(check.status == 0, check.out.c_str());
+        VERIFY_CONTAINS(check.out, "matmul by cuBLAS");
+        const test::Outcome older = on("11080");
+        VERIFY_CONTAINS(older.out + older.err, "Install an NVIDIA driver for CUDA 12 or later");
     }
 
     void checkFailsIfTheHostDoesALibrarysWork()
@@ -168,7 +170,7 @@ private slots:
                              {"LD_LIBRARY_PATH=" TESSERA_BUILD_DIR "/tests/stand-ins/empty:" TESSERA_BUILD_DIR
                               "/tests/stand-ins"});
         QCOMPARE(check.status, 1);
-        VERIFY_CONTAINS(check.out, "the host did svd, sort, matmul, fft");
+        VERIFY_CONTAINS(check.out, "the host did svd, matmul, fft");
     }
 
     // The sanitizer is a mock, whose racecheck fails.

@@ -240,14 +240,16 @@ private slots:
 
     void thrustIsUsedOnlyWhereItHasCode()
     {
-        for (const auto& [architecture, older, handed] :
-             {std::tuple{75, false, false}, {86, false, false}, {120, false, false}, {90, true, true}}) {
+        for (const auto& [architecture, older, library] : {std::tuple{75, false, "Thrust"},
+                                                           {86, false, "Thrust"},
+                                                           {120, false, "Thrust"},
+                                                           {90, true, "Tessera"}}) {
             driver_.architecture = architecture;
             driver_.olderDriver = false;
             DeviceRegistry registry("");
             const Operands on(registry, {2, 1});
             driver_.olderDriver = older;
-            QCOMPARE(on->sort({DType::F64, 1, 2}, on.a).handedToHost, handed);
+            QCOMPARE(on->sort({DType::F64, 1, 2}, on.a).library, library);
             QVERIFY(on.read(on.a, 2) == std::vector<double>({1, 2}));
         }
     }

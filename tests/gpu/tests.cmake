@@ -23,12 +23,15 @@ if(CUDA_FOUND)
     target_link_libraries(stand_in_nvrtc PRIVATE stand_in_kernels)
     target_link_libraries(stand_in_libraries PRIVATE stand_in_driver tessera_thrust_on_host tessera_core)
 
-    # A driver for CUDA 12.0 has an older name for one function, and only that toolkit's compiler beside it.
+    # A driver for CUDA 12.0 has an older name for one function, and only that toolkit's libraries beside it.
     target_compile_definitions(stand_in_driver_12 PRIVATE cuEventElapsedTime_v2=cuEventElapsedTime)
     target_link_libraries(stand_in_driver_12 PRIVATE stand_in_kernels)
     set_target_properties(stand_in_driver_12 PROPERTIES OUTPUT_NAME cuda SOVERSION 1 LIBRARY_OUTPUT_DIRECTORY ${stand_ins}/cuda12)
     file(MAKE_DIRECTORY ${stand_ins}/cuda12)
     file(CREATE_LINK ../libnvrtc.so ${stand_ins}/cuda12/libnvrtc.so.12 SYMBOLIC)
+    foreach(name cublas.so.12 cufft.so.11 cusolver.so.11 cusparse.so.12)
+        file(CREATE_LINK ../libstand_in_libraries.so ${stand_ins}/cuda12/lib${name} SYMBOLIC)
+    endforeach()
     add_custom_target(stand_ins DEPENDS stand_in_driver stand_in_driver_12 stand_in_nvrtc stand_in_libraries stand_in_empty)
 
     add_library(stand_in_nvml SHARED support/stand_in_nvml.cpp)
