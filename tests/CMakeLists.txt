@@ -48,7 +48,8 @@ tessera_add_tests(core/array_functions app/terminal core/linear_systems core/pro
     core/transforms core/explore core/array_script core/reference core/kernel core/language core/plan core/device
     core/job core/io core/array_files core/own_kernels core/accuracy core/bench core/matrix_files core/tables
     core/mesh_files core/curved_cells core/body core/body_overlap core/body_reference core/fast_paths core/sparse
-    core/sparse_reference app/eval app/formula_options core/mesh_columns app/bundle app/solve core/drawing)
+    core/sparse_reference app/eval app/formula_options core/mesh_columns app/bundle app/solve core/drawing
+    core/pivot_order core/least_squares core/cell_splitting core/vtk_writer)
 if(TARGET tessera_matlab)
     tessera_add_tests(core/matlab_files)
     target_link_libraries(core_tests PRIVATE ${MATIO_LIBRARY})

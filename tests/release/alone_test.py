@@ -43,6 +43,8 @@ class AloneTest(unittest.TestCase):
         # Of a folder's sources, one with widgets has the most paths to search.
         for source, words in sorted(files.items(), key=lambda item: -len(item[1])):
             files |= {header: words for header in set(source.parent.glob("*.h")) - firsts - set(files)}
+        # This one is for programs that bring their own Eigen.
+        files[SOURCE / "core/sparse/eigen.h"] = files[SOURCE / "tests/core/sparse_test.cpp"]
         with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
             errors = "".join(pool.map(errors_of, files.items()))
         self.assertEqual(re.findall(r".*error.*", errors), [])
