@@ -1,5 +1,6 @@
 """tessera.dask, on threads and on a cluster of processes on the loopback address."""
 
+import contextlib
 import functools
 import math
 import os
@@ -87,10 +88,10 @@ class ThreadsTest(Case):
 
 def held_once(block, folder, block_id=None):
     """The first worker to reach the last chunk names itself, and waits to be killed."""
-    if block_id[0] == 5 and not (folder / "worker").exists():
-        (folder / "name").write_text(str(os.getpid()))
-        (folder / "name").rename(folder / "worker")
-        time.sleep(600)
+    if block_id[0] == 5:
+        with contextlib.suppress(FileExistsError):  # of two that come at once, only one can make the link
+            (folder / "worker").symlink_to(str(os.getpid()))
+            time.sleep(600)
     return block
 
 
@@ -118,9 +119,9 @@ class ClusterTest(Case):
 
         pending = client.compute([ts.dask.map_rows(batch, held), ts.dask.sum_rows(batch, held)])
         deadline = time.monotonic() + 300
-        while not (self.folder / "worker").exists() and time.monotonic() < deadline:
+        while not (self.folder / "worker").is_symlink() and time.monotonic() < deadline:
             time.sleep(0.02)
-        victim = int((self.folder / "worker").read_text())
+        victim = int(os.readlink(self.folder / "worker"))
         self.assertIn(victim, workers)
         os.kill(victim, signal.SIGKILL)
         rows, total = client.gather(pending)
