@@ -38,6 +38,7 @@ target_sources(tessera_array PRIVATE
     ops/operation.cpp
     ops/own_reduction.cpp
     ops/plain_integers.cpp
+    ops/product_derivatives.cpp
     ops/products.cpp
     ops/promotion.cpp
     ops/pseudoinverse.cpp

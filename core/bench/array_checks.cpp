@@ -59,7 +59,7 @@ constexpr ArrayCase arrayCases[] = {
     {"gathers and scatters", 1e-13,
      "x = rand([3001], seed=20)\nk = randint(0, 40, [3001], seed=21)\ny = x * 1\ny[argsort(x)[:500]] = 2\n"
      "concatenate([segment_sum(x, k, 40), y[k], histogram(x, 9)[0], searchsorted(sort(x), x[:7]), unique(k),"
-     " cumprod(1 + x[:99] / 9), [logsumexp(x), median(x), prod(1 + x / 999), "
+     " cumprod(1 + x / 999), [logsumexp(x), median(x), prod(1 + x / 999), "
      "max(x)]])"},
     {"regions", 0, "label(rand([23, 31], seed=22) > 0.6)[0]"},
     {"a replayed loop", 1e-12,

@@ -8,6 +8,7 @@ target_sources(tessera_core PRIVATE
     fft.cpp
     lapack.cpp
     passes.cpp
+    products.cpp
     sort.cpp
     spread_sort.cpp)
 target_link_libraries(tessera_core PRIVATE

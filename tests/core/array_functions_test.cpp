@@ -113,6 +113,34 @@ private slots:
         }
     }
 
+    void productsDoNotOverflowOnTheWay_data() { test::addDeviceRows(); }
+    void productsDoNotOverflowOnTheWay()
+    {
+        const Use use(test::currentEngine());
+        for (const DType type : {DType::F32, DType::F64}) {
+            const Array counting = astype(arange(20'000), type);
+            QCOMPARE(prod(counting).item(), 0);
+            QCOMPARE(prod(counting(Slice{.stop = 5000})).item(), 0);
+            QCOMPARE(prod(reshape(counting, {50, 400})).item(), 0);
+            QCOMPARE(prod(reshape(counting(Slice{.stop = 120}), {2, 60})).item(), 0);
+            QCOMPARE(prod(counting + 1).item(), INFINITY);
+            QCOMPARE(prod(where(counting == 4000, NAN, counting)).item(), NAN);
+            QCOMPARE(max(cumprod(counting)).item(), 0);
+            const Array alternating = astype(where(arange(18'002) % 2 == 0, -1024, 1.0 / 1024), type);
+            QCOMPARE(prod(stack({alternating, -alternating}), 1).toVector<double>(),
+                     (std::vector<double>{-1, -1}));
+        }
+        // Each half goes far out of range, as fast as its fractions can. A factor rounds by under 2^-22.
+        for (const std::complex<double> z : {std::complex(1.18, 1.18), {0.6, 0.0}}) {
+            const Array halves = astype(where(arange(20'480) < 10'240, z, 1.0 / z), DType::C64);
+            VERIFY_AT_MOST(abs(prod(halves) - 1).item(), 20'480 * 0x1p-22);
+        }
+        // The ratios of neighbours, whose products over a stretch go twice as far as the numbers can.
+        const Array wave = exp(690 * sin(arange(20'001) / 20.0)).evaluate();
+        const Array ratios = wave(Slice{1}) / wave(Slice{{}, -1});
+        VERIFY_AT_MOST(max(abs(cumprod(ratios) / wave(Slice{1}) - 1)).item(), 20'000 * 0x1p-52);
+    }
+
     void determinantsDoNotOverflowOnTheWay()
     {
         VERIFY_AT_MOST(

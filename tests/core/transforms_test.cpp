@@ -45,6 +45,7 @@ constexpr const char* withSeries[] = {
     "mean(x, 0) * var(x, 0) + std(x) + norm(x, axis=0) + norm(x[0], 3) + median(x, 0)",
     "logsumexp(x, 0) + softmax(x)[0] * log_softmax(x)[1]",
     "cumsum(x * x, 0) + cumprod(x, 1) + sort(x, 1) * x + sort(x, 0)",
+    "imag(cumprod(x + 1j * x[::-1], 1) + prod(x + 1j, 0)) + grad(lambda y: prod(cumprod(y[0])))(x)",
     "interp(x[0], [0, 0.4, 0.6, 1], x[1]) + interp(x[0], cumsum(x[2]) - 0.5, x[1]^2)",
     "(x @ x.T)[0] + dot(x[0], x[1]) + (tile(x, 3) @ tile(x, 3).T)[1]",
     "solve(x[:, :3] + eye(3)[::-1], x) + inv(x[:, 1:] + 2 * eye(3)) @ x",

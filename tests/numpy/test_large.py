@@ -69,6 +69,15 @@ class LargeTest(ScriptTest):
             z=z,
         )
 
+    def test_long_products(self):
+        x = 1 + RNG.standard_normal(300_000) / 1000
+        # Every 16th factor goes to one part. The first part dips among the subnormal numbers and returns,
+        # and no part overflows.
+        y = x.copy()
+        y[[0, 1, 16, 18, 32, 33, 48, 50]] *= 2.0 ** (535 * np.array([-1, 1, -1, 1, 1, -1, 1, -1]))
+        expected = {"prod(x)": x.prod(), "prod(y)": y.prod(), "prod(reshape(y, [2, -1]))": y.prod()}
+        self.check(expected, device="cpu", tolerance=1e-11, x=x, y=y)
+
     def test_a_sum_down_columns_is_that_of_a_kernel(self):
         self.check_differences({"sum(x, axis=0) - sum(x * 1, axis=0)": 0}, x=RNG.standard_normal((515, 2101)))
 

@@ -88,6 +88,13 @@ PROGRAMS = {
         g = sum(f[:k], axis=0, keepdims=True) * f[k - 2:k + 1]
         ---
         r, s, g""",
+    "products whose parts would overflow": """
+        c, v, r, s = arange(4000.0), tile([1024, 1 / 1024], 100000), zeros(2), 0
+        ---
+        s += prod(c[:3000 + t]) + prod(v[t:]) + prod(reshape(c, (10, 400))) + prod(c[c != t + 1])
+        r += prod(reshape(v[:8000], (2, -1)), axis=1) + prod(reshape(c, (-1, 2)) * [1, 0], axis=0)
+        ---
+        r, s""",
     "masks and indices": """
         y, c, s = x, zeros(23, int64), 0.0
         ---

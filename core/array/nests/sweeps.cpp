@@ -29,6 +29,12 @@ Bounds workOn(const Strip& x)
     return work;
 }
 
+// A part of a product of reals can overflow where the whole does not.
+bool goesInOrder(const Strip& x, Folding folding)
+{
+    return folding == Folding::Product && isInexact(x.dtype);
+}
+
 // Visits each element of a value once, and writes it or its reduction to a place of the same rank.
 class Sweep {
 public:
@@ -49,7 +55,7 @@ public:
     {
         const auto best = std::ranges::max_element(runs_.rbegin(), runs_.rend(), {},
                                                    [this](const Run& own) { return meritOf(own); });
-        if (best != runs_.rend()) {
+        if (best != runs_.rend() && suitsLanes(*best)) {
             lanes_ = *best;
             runs_.erase(std::next(best).base());
         }
@@ -96,13 +102,15 @@ private:
         runs_.push_back(run);
     }
 
+    bool suitsLanes(const Run& run) const { return !run.reduced || !goesInOrder(value_, folding_); }
+
     // How well a run suits the lanes of a vector: it is long enough, and few places jump along it.
-    std::pair<bool, std::ptrdiff_t> meritOf(const Run& run) const
+    std::tuple<bool, bool, std::ptrdiff_t> meritOf(const Run& run) const
     {
         const auto jumps = [&](const Place* place) {
             return place->storage && std::abs(place->steps[run.axis]) > 1;
         };
-        return {run.count.bounds.high >= 4, -std::ranges::count_if(places_, jumps)};
+        return {suitsLanes(run), run.count.bounds.high >= 4, -std::ranges::count_if(places_, jumps)};
     }
 
     void loops(std::size_t first, bool reduced, const std::function<void()>& body)
@@ -315,7 +323,7 @@ Strip foldedWhole(Nest& nest, const Strip& x, const std::vector<int>& axes, Fold
 {
     nest.charge(workOn(x));
     const std::optional<int> axis = axisToCut(x, {});
-    if (!axis)
+    if (!axis || goesInOrder(x, folding))
         return numberOf(Sweep(nest, x, {}, axes, folding).run(), false);
     const Chunks chunks(nest, x, *axis);
     const Strip partials = uninitialised(nest, x.dtype, {chunks.count});

@@ -3,7 +3,9 @@
 #include "core/array/ops/assembly.h"
 #include "core/array/ops/creation.h"
 #include "core/array/ops/elementwise.h"
+#include "core/array/ops/exact_arithmetic.h"
 #include "core/array/ops/indexing.h"
+#include "core/array/ops/product_derivatives.h"
 #include "core/array/ops/reductions.h"
 #include "core/array/ops/scatter.h"
 #include "core/array/runtime/library.h"
@@ -73,6 +75,43 @@ struct RunningSum {
     }
 };
 
+Array productsByLibrary(const Array& x)
+{
+    return alongLines(x, "cumprod", [](Routines& routines, Lines lines, const Buffer& values) {
+        return routines.scan(Scan::Product, lines, values);
+    });
+}
+
+// A GPU multiplies in any order, so it gets short blocks of fractions, whose products cannot overflow.
+Scaled productsInBlocks(const Array& x)
+{
+    const Scaled factors = Scaled{x}.split();
+    const Array exponent = cumsum(factors.exponent, -1);
+    const std::int64_t n = x.length(-1);
+    if (n <= Scaled::mostFactors)
+        return {productsByLibrary(factors.fraction), exponent};
+
+    const auto withOnes = [](const Array& lines, Margin margin) {
+        std::vector<Margin> margins(lines.rank());
+        margins.back() = margin;
+        return pad(lines, margins, Padding::Constant, 1);
+    };
+    const Array padded =
+        withOnes(factors.fraction, {0, Scaled::mostFactors - 1 - (n - 1) % Scaled::mostFactors});
+    Shape shape = padded.shape();
+    shape.back() /= Scaled::mostFactors;
+    shape.push_back(Scaled::mostFactors);
+    const auto inLines = [&](const Array& blocks) {
+        return sliceAlong(reshape(broadcastTo(blocks, shape), padded.shape()), -1, {.stop = n});
+    };
+
+    const Array within = productsByLibrary(reshape(padded, shape));
+    const Array totals = within(Ellipsis(), Slice{.stop = -1}, -1);
+    const Scaled before = productsInBlocks(withOnes(totals, {1, 0})).split();
+    return {inLines(within * expandDims(before.fraction, -1)),
+            exponent + inLines(expandDims(before.exponent, -1))};
+}
+
 struct RunningProduct {
     static constexpr std::string_view name = "cumprod";
     static constexpr bool lazy = true;
@@ -82,19 +121,21 @@ struct RunningProduct {
     {
         if (isComplex(x[0].dtype()))
             return moveaxis(runningProducts(moveaxis(x[0], -1, 0)), 0, -1);
-        return alongLines(x[0], "cumprod", [](Routines& routines, Lines lines, const Buffer& values) {
-            return routines.scan(Scan::Product, lines, values);
-        });
+        const bool inOrder = engineOf(x[0])->device().info().sharesHostMemory;
+        return inOrder || !isInexact(x[0].dtype()) ? productsByLibrary(x[0]) : productsInBlocks(x[0]).value();
     }
 
-    // Each round doubles the run of factors that an element holds. Its derivative divides by none of them.
-    static Array plain(const Arrays& operands)
+    static Array pullback(const Reverse& reverse, int)
     {
-        Array x = operands[0];
-        std::vector<Margin> margins(x.rank());
-        for (std::int64_t& run = margins.back().before = 1; run < x.length(-1); run *= 2)
-            x = x * pad(sliceAlong(x, -1, {.stop = -run}), margins, Padding::Constant, 1);
-        return x;
+        return cotangentOfFactors(reverse.operands[0], reverse.g());
+    }
+
+    static Terms series(const SeriesCall& call)
+    {
+        return forEachPart(call.operands[0], 1, [](Terms line) {
+            std::partial_sum(line.begin(), line.end(), line.begin(), std::multiplies());
+            return line;
+        });
     }
 };
 

@@ -146,6 +146,30 @@ Array timesPowersOfTwo(const Array& x, const Array& exponents)
                   {x, astype(exponents, DType::I32)}, {30, 30});
 }
 
+// The larger part is brought between 2^-0.75 and 2^0.25, and so the modulus lies within 2^0.75 of 1.
+Scaled Scaled::split() const
+{
+    const Array taken = exponentsOf(fraction * std::exp2(-0.25)) + 1;
+    return {timesPowersOfTwo(fraction, -taken), astype(taken, DType::I64) + exponent};
+}
+
+Array Scaled::value() const
+{
+    return timesPowersOfTwo(fraction, clip(exponent, exponentOfZero, -exponentOfZero));
+}
+
+Scaled operator*(const Scaled& a, const Scaled& b)
+{
+    return {a.fraction * b.fraction, a.exponent + b.exponent};
+}
+
+Scaled operator+(const Scaled& a, const Scaled& b)
+{
+    const Array aLeads = (b.fraction == 0) | ((a.fraction != 0) & (a.exponent >= b.exponent));
+    const Scaled lesser{where(aLeads, b.fraction, a.fraction), -abs(a.exponent - b.exponent)};
+    return {where(aLeads, a.fraction, b.fraction) + lesser.value(), where(aLeads, a.exponent, b.exponent)};
+}
+
 // A few large columns can make the rows look unlike, so there are three guesses at the columns' units: equal,
 // by their largest entries, and by their typical ones. That which takes out least leaves the largest
 // determinant, and so is taken.

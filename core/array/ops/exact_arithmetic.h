@@ -20,6 +20,23 @@ Array exponentsOf(const Array& x);
 Element timesPowerOfTwo(Element x, Element exponent);
 Array timesPowersOfTwo(const Array& x, const Array& exponents);
 
+/// fraction 2^exponent: a long product on its way, which can pass beyond the range of its type.
+struct Scaled {
+    /// So many fractions from split() have a product within the range of f32, in any order.
+    static constexpr std::int64_t mostFactors = 128;
+
+    /// The same numbers, with fractions near 1.
+    Scaled split() const;
+    Array value() const;
+
+    Array fraction;
+    Array exponent = 0; // integers, which broadcast to the fraction's shape
+};
+
+/// These leave the fraction as it falls, so split() must follow after a few of them.
+Scaled operator*(const Scaled& a, const Scaled& b);
+Scaled operator+(const Scaled& a, const Scaled& b);
+
 /// The exponents to take out of matrices so that each row and each column has a largest entry of about 1.
 struct BalancingExponents {
     explicit BalancingExponents(const Array& a);

@@ -1,8 +1,9 @@
 #include "core/array/ops/reduce.h"
 
-#include "core/array/ops/algorithms.h"
 #include "core/array/ops/assembly.h"
 #include "core/array/ops/elementwise.h"
+#include "core/array/ops/exact_arithmetic.h"
+#include "core/array/ops/product_derivatives.h"
 #include "core/array/runtime/emitter.h"
 #include "core/array/runtime/fusion.h"
 #include "core/array/runtime/library.h"
@@ -11,6 +12,7 @@
 #include <fmt/format.h>
 
 #include <bit>
+#include <cfloat>
 
 namespace tessera::array {
 namespace {
@@ -60,10 +62,17 @@ struct PartialReduce {
     int axis;
     std::int64_t width;
     std::int64_t steps;
-    bool inTwoLoops; // of which the first takes the steps that lie wholly within the axis, and so checks
-                     // nothing
+    bool inTwoLoops;      // the first takes the steps that lie wholly within the axis, and checks nothing
+    bool spoilsUnderflow; // a real that falls below the normal numbers becomes NaN
 
-    auto attributes() const { return std::tie(reduction, axis, width, steps, inTwoLoops); }
+    auto attributes() const { return std::tie(reduction, axis, width, steps, inTwoLoops, spoilsUnderflow); }
+
+    Element withNext(Element sofar, Element x) const
+    {
+        const Element next = foldedIn(reduction, sofar, x);
+        const double smallest = x.dtype() == DType::F32 ? FLT_MIN : DBL_MIN;
+        return spoilsUnderflow ? select(magnitude(next) < smallest, next.like(NAN), next) : next;
+    }
 
     Element gather(Site& site) const
     {
@@ -80,13 +89,13 @@ struct PartialReduce {
         if (inTwoLoops)
             total = site.fold(whole, total, [&](Element k, Element sofar) {
                 axes[axis] = first + k * site.fixed(width);
-                return foldedIn(reduction, sofar, site.read(0, axes));
+                return withNext(sofar, site.read(0, axes));
             });
         return site.fold(count - whole, total, [&](Element k, Element sofar) {
             const Element place = first + (whole + k) * site.fixed(width);
             axes[axis] = select(place <= last, place, last);
             const Element next = site.read(0, axes);
-            return foldedIn(reduction, sofar,
+            return withNext(sofar,
                             select(place <= last, next, neutralOf(site.emitter.builder(), reduction, type)));
         });
     }
@@ -117,15 +126,16 @@ struct TeamReduce {
     }
 };
 
-// Only a sum of complex numbers goes part by part.
+// Of complex numbers only a sum goes part by part, and a team has too many factors for a Scaled product.
 std::optional<Array> partialsByTeams(const Array& x, int axis, Reduction reduction)
 {
     constexpr std::int64_t stepsOfAThread = 16;
     constexpr std::int64_t elementsForAWarp = 256;
     const int warp = engineOf(x)->device().info().budget.warp;
     const bool adds = reduction == Reduction::Sum;
-    if (warp == 0 || (isComplex(x.dtype()) && !adds) ||
-        (x.dtype() == DType::Bool && (adds || reduction == Reduction::Product)))
+    const bool multiplies = reduction == Reduction::Product;
+    if (warp == 0 || (isComplex(x.dtype()) && !adds) || (isInexact(x.dtype()) && multiplies) ||
+        (x.dtype() == DType::Bool && (adds || multiplies)))
         return std::nullopt;
     const std::int64_t n = x.shape()[axis];
     const int team = warp * static_cast<int>(std::bit_floor(
@@ -158,7 +168,7 @@ std::optional<Array> partialSumsOnHost(const Array& x, int axis, std::int64_t st
 
 // Shortens a long axis to partial results, which are stored. Along the last axis, neighbouring items
 // read neighbouring elements.
-Array shortened(const Array& x, int axis, Reduction reduction)
+Array shortened(const Array& x, int axis, Reduction reduction, bool spoilsUnderflow = false)
 {
     const std::int64_t n = x.shape()[axis];
     const std::int64_t width =
@@ -180,8 +190,9 @@ Array shortened(const Array& x, int axis, Reduction reduction)
     const std::optional<Array> byTeams = width > 1 ? partialsByTeams(x, axis, reduction) : std::nullopt;
     const Array partials =
         byTeams ? *byTeams
-                : gathered(PartialReduce{reduction, axis, width, steps, inTwoLoops}, {x.dtype(), shape},
-                           {{x, reads, 1 + inTwoLoops}}, {10 + 2 * argumentWeight, 3 * reads});
+                : gathered(PartialReduce{reduction, axis, width, steps, inTwoLoops, spoilsUnderflow},
+                           {x.dtype(), shape}, {{x, reads, 1 + inTwoLoops}},
+                           {10 + 2 * argumentWeight, 3 * reads});
     try {
         partials.evaluate();
     } catch (const LimitError&) {
@@ -194,24 +205,63 @@ Array shortened(const Array& x, int axis, Reduction reduction)
     return reshape(partials, std::move(shape));
 }
 
-// For each element, the product of all the others in its reduction. Nothing is divided, so any may be 0.
-Array productsOfTheOthers(const Array& x, const std::vector<int>& axes)
+// Scaling takes a second pass over memory. The host tries without, as it sees the outcome at once.
+std::optional<Array> partialProductsInRange(const Array& x, int axis)
 {
-    const Array moved = withAxesLast(x, axes);
+    constexpr std::int64_t fewest = 1 << 18;
+    if (x.size() < fewest || x.shape()[axis] <= longestLoop || isComplex(x.dtype()) || !isOnHost(x))
+        return std::nullopt;
+    Array partials = shortened(x, axis, Reduction::Product, true);
+    return all(isfinite(partials)).item() != 0 ? std::optional(std::move(partials)) : std::nullopt;
+}
+
+Array scaledProduct(const Array& x, const std::vector<int>& axes)
+{
+    static_assert(longestLoop <= Scaled::mostFactors);
+    Scaled product{x};
+    for (auto axis = axes.rbegin(); axis != axes.rend(); ++axis) {
+        product.fraction = partialProductsInRange(product.fraction, *axis).value_or(product.fraction);
+        while (product.fraction.shape()[*axis] > 1) {
+            const auto [fractions, exponents] = Scaled{product.fraction}.split();
+            product.exponent = product.exponent + Reduce{Reduction::Sum, axes}(exponents);
+            product.fraction = fractions.shape()[*axis] > longestLoop
+                                   ? shortened(fractions, *axis, Reduction::Product)
+                                   : inOneLoopAlong(fractions, *axis, Reduction::Product).evaluate();
+        }
+    }
+    return product.value();
+}
+
+// The axes, which have been moved to the end, as one.
+Array asLines(const Array& moved, const std::vector<int>& axes)
+{
     Shape shape(moved.shape().begin(), moved.shape().end() - std::ssize(axes));
     shape.push_back(-1);
-    const Array lines = reshape(moved, shape);
-    const auto productsBefore = [](const Array& factors) {
-        std::vector<Margin> margins(factors.rank());
-        margins.back().before = 1;
-        return cumprod(pad(sliceAlong(factors, -1, {.stop = -1}), margins, Padding::Constant, 1), -1);
-    };
-    const AxisList last{-1};
-    Array others =
-        reshape(productsBefore(lines) * flip(productsBefore(flip(lines, last)), last), moved.shape());
+    return reshape(moved, shape);
+}
+
+// A part of a product can overflow where the whole does not, so the factors go in their order or are scaled.
+Array inexactProduct(const Array& x, const std::vector<int>& axes)
+{
+    constexpr std::int64_t fewForAProcessor = 1 << 14;
+    const bool few = x.size() <= fewForAProcessor && engineOf(x)->device().info().budget.warp == 0;
+    const Over over(AxisList(axes.begin(), axes.end()), true);
+    if (!few && reducedCount(x, over) > longestLoop)
+        return scaledProduct(x, axes);
+    if (axes.size() == 1)
+        return inOneLoopAlong(x, axes[0], Reduction::Product);
+    const Array lines = asLines(withAxesLast(x, axes), axes);
+    return reshape(inOneLoopAlong(lines, lines.rank() - 1, Reduction::Product), reducedShape(x, over));
+}
+
+Array cotangentInProduct(const Array& x, const std::vector<int>& axes, const Array& g)
+{
+    const Array moved = withAxesLast(x, axes);
+    Array found = reshape(cotangentOfFactors(asLines(moved, axes), asLines(withAxesLast(g, axes), axes)),
+                          moved.shape());
     for (std::size_t k = 0; k < axes.size(); ++k)
-        others = moveaxis(others, x.rank() - std::ssize(axes) + static_cast<std::int64_t>(k), axes[k]);
-    return others;
+        found = moveaxis(found, x.rank() - std::ssize(axes) + static_cast<std::int64_t>(k), axes[k]);
+    return found;
 }
 
 } // namespace
@@ -237,6 +287,8 @@ Array Reduce::operator()(const Array& x) const
 Array Reduce::run(const Arrays& operands) const
 {
     Array x = operands[0];
+    if (reduction == Reduction::Product && isInexact(x.dtype()))
+        return inexactProduct(x, axes);
     std::vector<int> order = axes;
     // The last axis goes first, unless it is about as long as is best for a row of items.
     if (inOneLoop || x.length(-1) > longestLoop || x.length(-1) < neighbours)
@@ -267,7 +319,7 @@ Array Reduce::pullback(const Reverse& reverse, int) const
     if (reduction == Reduction::Sum)
         return broadcastTo(reverse.g(), x.shape());
     if (reduction == Reduction::Product)
-        return reverse.g() * productsOfTheOthers(x, axes);
+        return cotangentInProduct(x, axes, reverse.g());
     // Equal extremes share the cotangent, as in JAX.
     const Array chosen = astype(x == reverse.results[0], x.dtype());
     return chosen * (reverse.g() / Reduce{Reduction::Sum, axes, inOneLoop}(chosen));
