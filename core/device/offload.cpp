@@ -14,6 +14,7 @@ namespace {
 constexpr double secondsToStart = 1.5; // the driver and a context, and ending them
 constexpr double copyRate = 6e9;       // bytes in a second, from and to ordinary memory
 constexpr double safety = 2;           // estimates are off by about so much
+constexpr double patience = 10; // short tasks pay a cost once, when they have forgone this multiple of it
 
 // Of a share of the work, once the card is ready.
 double secondsOf(const Demand& demand, double share, const Capacity& capacity)
@@ -49,17 +50,22 @@ double secondsToCompile(const kernel::Kernel& kernel)
 // One task, in slices. Those of the host last about a twentieth of a second.
 class Offload::Run {
 public:
-    Run(Offload& owner, const Task& task) : owner_(owner), task_(task), eager_(owner.devices_.isEager()) {}
+    Run(Offload& owner, const Task& task) : owner_(owner), task_(task), eager_(owner.devices_.isEager())
+    {
+        if (repaid_)
+            demand_.compiling = 0;
+    }
     Run(const Run&) = delete;
     Run& operator=(const Run&) = delete;
 
-    // A compiler cannot be interrupted, so the search is begun only where the host would need far longer.
-    ~Run() { over_ = true; }
+    // A compiler cannot be interrupted, so the search is begun only where the host would need far longer, or
+    // earlier runs have repaid it. It then goes on to its end, for the sake of later ones.
+    ~Run() { over_ = !repaid_ || next_ < task_.count; }
 
     void toEnd()
     {
         constexpr double operationsInAFirstSlice = 1e8;
-        const double guess = operationsInAFirstSlice / std::max(task_.demand.operations, 1.0);
+        const double guess = operationsInAFirstSlice / std::max(demand_.operations, 1.0);
         std::size_t slice =
             eager_ ? 1 : unitsFor(std::min(guess, 1.0 / 64) * static_cast<double>(task_.count));
         for (int slices = 1; next_ < task_.count; ++slices) {
@@ -70,16 +76,19 @@ public:
                 break;
             // The first slice also warms the host up.
             if (!search_.valid() && (eager_ || slices > 1) &&
-                owner_.isWorthALook(task_.demand, shareLeft(), hostSecondsLeft()))
+                owner_.isWorthALook(demand_, shareLeft(), hostSecondsLeft()))
                 search_ = std::async(std::launch::async, &Run::search, this, shareLeft(), hostSecondsLeft());
             if (search_.valid() &&
                 (eager_ || search_.wait_for(std::chrono::seconds(0)) == std::future_status::ready) &&
                 !handOver(search_.get()))
                 return task_.onHost(next_, task_.count);
         }
+        if (moved_)
+            return;
+        const double forgone = secondsForgone(demand_, hostPace_ * static_cast<double>(task_.count));
+        recurring_.forgone += forgone;
         const std::scoped_lock lock(owner_.mutex_);
-        if (!moved_)
-            owner_.forgone_ += secondsForgone(task_.demand, hostPace_ * static_cast<double>(task_.count));
+        owner_.forgone_ += forgone;
     }
 
 private:
@@ -117,10 +126,12 @@ private:
     {
         const Progress progress{[this] { return over_.load(); }, {}};
         const auto suits = [&](const DeviceInfo& gpu) {
-            return !over_ && owner_.suits(gpu, task_.demand, share, hostSeconds);
+            return !over_ && owner_.suits(gpu, demand_, share, hostSeconds);
         };
         for (Ready ready; (ready.gpu = owner_.nextGpu(candidate_, suits));) {
             const auto failure = failureOf([&] { ready.work = task_.prepare(ready.gpu, progress); });
+            recurring_.forgone = 0;
+            recurring_.compiled = !failure;
             if (!failure)
                 return ready;
             owner_.passOver(*ready.gpu, *failure);
@@ -134,8 +145,11 @@ private:
         if (!ready.gpu)
             return false;
         moved_ = true;
-        if (const auto failure = failureOf([&] { runOn(ready); }))
+        if (const auto failure = failureOf([&] { runOn(ready); })) {
+            recurring_.compiled = false;
+            recurring_.slowSlices = 0;
             owner_.passOver(*ready.gpu, *failure);
+        }
         return true;
     }
 
@@ -145,12 +159,12 @@ private:
     {
         constexpr double longSlice = 0.5;
         std::size_t slice = eager_ ? task_.count / 2 + 1 : unitsFor(0.1 / hostPace_);
-        for (int slow = 0; next_ < task_.count;) {
+        for (std::atomic<int>& slow = recurring_.slowSlices; next_ < task_.count;) {
+            if (slow >= 2)
+                throw DeviceError("it was slower than cpu, and may be busy");
             const Slice done = timed(ready.work, slice);
             owner_.noteUse(ready.gpu);
             slow = done.pace > hostPace_ && !eager_ ? slow + 1 : 0;
-            if (slow == 2 && next_ < task_.count)
-                throw DeviceError("it was slower than cpu, and may be busy");
             if (done.seconds < longSlice)
                 slice = unitsFor(
                     std::min(longSlice / done.pace, (slow > 0 ? 2.0 : 16.0) * static_cast<double>(slice)));
@@ -159,6 +173,10 @@ private:
 
     Offload& owner_;
     const Task& task_;
+    Demand demand_ = task_.demand;
+    Recurring once_;
+    Recurring& recurring_ = task_.recurring ? *task_.recurring : once_;
+    bool repaid_ = recurring_.compiled || recurring_.forgone > demand_.compiling* patience;
     bool eager_;
     bool moved_ = false;
     std::size_t next_ = 0;
@@ -189,7 +207,7 @@ bool Offload::isWorthALook(const Demand& demand, double share, double hostSecond
     if (hostSeconds <= needed)
         return false;
     const std::scoped_lock lock(mutex_);
-    return forgone_ > 10 * secondsToStart || devices_.hasStartedGpu();
+    return forgone_ > patience * secondsToStart || devices_.hasStartedGpu();
 }
 
 bool Offload::suits(const DeviceInfo& gpu, const Demand& demand, double share, double hostSeconds) const

@@ -18,6 +18,13 @@ struct Demand {
 /// The seconds that a GPU's compiler takes over a kernel, roughly.
 double secondsToCompile(const kernel::Kernel& kernel);
 
+/// What is known of a kernel that runs again and again. Its runs repay its compiling together.
+struct Recurring {
+    std::atomic<double> forgone = 0;    // seconds that a GPU would have saved, since one was last made ready
+    std::atomic<bool> compiled = false; // for the GPU that takes it, and kept
+    std::atomic<int> slowSlices = 0;    // in a row, that took that GPU longer than they would the host
+};
+
 /// What `auto` means. Work starts on the host and is timed there. If enough is left, a GPU is made ready on
 /// another thread, and takes over from wherever the host has got to. If it fails or proves slower, the next
 /// card or the host goes on from there, so nothing is started over. Safe to use from several threads.
@@ -38,6 +45,7 @@ public:
         std::function<Work(const std::shared_ptr<Device>& gpu, const Progress&)> prepare;
 
         std::size_t grain = 1; // the fewest units that keep the host busy
+        Recurring* recurring = nullptr;
     };
 
     void run(const Task& task);

@@ -53,6 +53,17 @@ std::shared_ptr<const Prepared> Prepared::rerun(bool wide, Device& device, const
     return reruns_.at(wide);
 }
 
+std::shared_ptr<const Prepared> Prepared::on(const std::shared_ptr<Device>& gpu, const Rows& rows,
+                                             const Progress& progress) const
+{
+    const std::scoped_lock lock(gpuMutex_);
+    if (gpu != gpu_) {
+        onGpu_ = std::make_shared<Prepared>(makePlan(plan.problem, rows, gpu->info().budget, progress), *gpu);
+        gpu_ = gpu;
+    }
+    return onGpu_;
+}
+
 Reruns::Reruns(const Prepared& prepared, const Rows& rows, const Workplace& place)
     : problem_(*prepared.plan.problem), plan_(prepared.plan), prepared_(prepared), rows_(rows),
       threads_(place.threads), device_(place.device), progress_(place.progress), lasting_(place.lasting)

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/base/host.h"
+#include "core/device/offload.h"
 #include "core/series/exact/solver.h"
 #include "core/series/pipeline.h"
 #include "core/series/stage.h"
@@ -27,12 +28,20 @@ struct Prepared {
     /// The same for the rows that this leaves in doubt, as makeRerunPlan() has it, or null. It is made once.
     std::shared_ptr<const Prepared> rerun(bool wide, Device& device, const Progress& progress) const;
 
+    /// The same problem for a GPU that takes over from the host. That of the last such GPU is kept.
+    std::shared_ptr<const Prepared> on(const std::shared_ptr<Device>& gpu, const Rows& rows,
+                                       const Progress& progress) const;
+
     Plan plan;
     CompiledKernel kernel;
+    mutable Recurring recurring;
 
 private:
     mutable std::mutex mutex_;
     mutable std::map<bool, std::shared_ptr<const Prepared>> reruns_;
+    mutable std::mutex gpuMutex_; // apart, so that no rerun on the host waits for a GPU's compiler
+    mutable std::shared_ptr<Device> gpu_;
+    mutable std::shared_ptr<const Prepared> onGpu_;
 };
 
 /// Computes doubtful rows again: f32 in f64, f64 in double-double, and what is still in doubt on the host,

@@ -6,12 +6,13 @@ namespace {
 
 class KernelRunner final : public Runner {
 public:
+    // The rows in doubt are redone from `redoing`, which must outlive it, at `redoingPlace`.
     KernelRunner(std::shared_ptr<const Prepared> prepared, const Rows& rows, const Workplace& place,
-                 std::size_t most, Wanted wanted)
+                 std::size_t most, Wanted wanted, const Prepared& redoing, const Workplace& redoingPlace)
         : prepared_(std::move(prepared)),
           pipeline_(makePipeline(*place.device, prepared_->plan, prepared_->kernel, rows, most, place.threads,
                                  std::move(wanted))),
-          reruns_(*prepared_, rows, place)
+          reruns_(redoing, rows, redoingPlace)
     {
     }
 
@@ -52,23 +53,32 @@ public:
         // A runner asks the job's Progress, so it is made on the job's thread.
         const auto prepare = [&](const std::shared_ptr<Device>& gpu,
                                  const Progress& progress) -> Offload::Work {
-            return [&, gpu, prepared = preparedFor(gpu, progress),
+            return [&, gpu, prepared = prepared_ ? prepared_->on(gpu, rows_, progress) : nullptr,
                     runner = std::shared_ptr<Runner>()](std::size_t& next, std::size_t end) mutable {
                 if (!runner)
-                    runner = makeRunner(problem_, prepared, rows_,
-                                        {gpu, place_.threads, place_.progress, place_.lasting}, most_,
-                                        wanted_, nullptr);
+                    runner = runnerOn(gpu, prepared);
                 advance(*runner, next, end);
             };
         };
-        constexpr std::size_t rowsOfAThread = 32;
         offload_.run({count, demandOf(count),
                       [&](std::size_t& next, std::size_t end) { advance(*host_, next, end); }, prepare,
-                      rowsOfAThread * threadCount(place_.threads)});
+                      rowsOfAThread * threadCount(place_.threads),
+                      prepared_ ? &prepared_->recurring : nullptr});
         return spent;
     }
 
 private:
+    // The host goes on redoing the rows in doubt. A GPU could take a minute to compile their kernel, which no
+    // estimate has counted.
+    std::unique_ptr<Runner> runnerOn(const std::shared_ptr<Device>& gpu,
+                                     const std::shared_ptr<const Prepared>& prepared) const
+    {
+        const Workplace there{gpu, place_.threads, place_.progress, place_.lasting};
+        if (!prepared || prepared->plan.doubtsEveryRow)
+            return makeRunner(problem_, prepared, rows_, there, most_, wanted_, nullptr);
+        return std::make_unique<KernelRunner>(prepared, rows_, there, most_, wanted_, *prepared_, place_);
+    }
+
     Demand demandOf(std::size_t count) const
     {
         const std::size_t width = problem_->results.size() * seriesSize(problem_->variables, problem_->order);
@@ -77,23 +87,10 @@ private:
                                  : wanted_.columns.empty() ? width
                                                            : wanted_.columns.size();
         const std::size_t numbers = problem_->shape.coordinates() + problem_->columns + sent;
-        constexpr double secondsForStages = 2;
         return {.precision = prepared_ ? problem_->precision : Type::F64,
                 .operations = workOfARow(*problem_, prepared_.get()) * static_cast<double>(count),
                 .bytes = static_cast<double>(numbers * sizeOf(problem_->precision) * count),
-                .compiling = !prepared_ ? secondsForStages
-                             : onGpu_   ? 0
-                                        : secondsToCompile(prepared_->plan.kernel)};
-    }
-
-    std::shared_ptr<const Prepared> preparedFor(const std::shared_ptr<Device>& gpu, const Progress& progress)
-    {
-        if (prepared_ && gpu != gpu_) {
-            onGpu_ =
-                std::make_shared<Prepared>(makePlan(problem_, rows_, gpu->info().budget, progress), *gpu);
-            gpu_ = gpu;
-        }
-        return onGpu_;
+                .compiling = prepared_ ? secondsToCompile(prepared_->plan.kernel) : secondsToCompileStages};
     }
 
     std::shared_ptr<const Problem> problem_;
@@ -104,8 +101,6 @@ private:
     Wanted wanted_;
     Offload& offload_;
     std::unique_ptr<Runner> host_;
-    std::shared_ptr<Device> gpu_; // the last that took over, and its kernel
-    std::shared_ptr<const Prepared> onGpu_;
 };
 
 } // namespace
@@ -113,7 +108,9 @@ private:
 std::unique_ptr<Runner> kernelRunner(std::shared_ptr<const Prepared> prepared, const Rows& rows,
                                      const Workplace& place, std::size_t most, Wanted wanted)
 {
-    return std::make_unique<KernelRunner>(std::move(prepared), rows, place, most, std::move(wanted));
+    const Prepared& own = *prepared;
+    return std::make_unique<KernelRunner>(std::move(prepared), rows, place, most, std::move(wanted), own,
+                                          place);
 }
 
 std::unique_ptr<Runner> makeRunner(std::shared_ptr<const Problem> problem,

@@ -6,6 +6,10 @@
 
 namespace tessera::series {
 
+/// For `auto`: the fewest rows that keep a thread of the host busy, and a guess at a GPU's compiler.
+constexpr std::size_t rowsOfAThread = 32;
+constexpr double secondsToCompileStages = 2;
+
 /// Computes the rows of a batch a chunk at a time, and mends those in doubt.
 class Runner {
 public:

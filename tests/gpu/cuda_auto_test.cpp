@@ -2,6 +2,8 @@
 
 #include "tests/support/support.h"
 
+#include "core/array/arrays.h"
+#include "core/array/transforms/jit.h"
 #include "core/bench/compare.h"
 #include "core/device/offload.h"
 #include "core/script/script.h"
@@ -9,6 +11,9 @@
 #include "core/sparse/examples.h"
 #include "tests/gpu/stand_in_fixture.h"
 
+#include <fmt/format.h>
+
+#include <numeric>
 #include <thread>
 
 namespace cuda_auto_test {
@@ -18,6 +23,14 @@ using namespace tessera;
 // On cpu, it is compiled.
 constexpr const char* stencil = "u = rand([300], seed=1)\nfor i in range(400):\n"
                                 "    u[1:-1] += 0.25 * (u[:-2] - 2 * u[1:-1] + u[2:])\nu";
+
+// The first units are sleeps of a millisecond, so 60,000 seem to take a minute.
+void sleepThrough(std::size_t& next, std::size_t end)
+{
+    if (next < 600)
+        std::this_thread::sleep_for(std::chrono::milliseconds(std::min<std::size_t>(end - next, 100)));
+    next = end;
+}
 
 struct EagerRegistry : DeviceRegistry {
     EagerRegistry() : DeviceRegistry("") { setEager(true); }
@@ -66,6 +79,30 @@ private slots:
         EagerRegistry registry;
         QCOMPARE(expand(registry).device.id, "cuda:0");
         QCOMPARE(driver_.downloadedBytes, 999 * (15 * sizeof(double) + sizeof(std::int32_t)));
+    }
+
+    void theHostRedoesTheRowsThatACardDoubts()
+    {
+        const auto launchesFor = [&](double shift, bool sum) {
+            EagerRegistry registry;
+            driver_.launches = 0;
+            RowTable rows;
+            taylor::Job job{
+                .expansion = {{fmt::format("x = dot(u, v[0]) + v[1, 0] + {}; sqrt(1 + x^2) - x", shift)}, 7},
+                .threads = 1,
+                .sum = sum};
+            const SimplexSet triangles = randomSimplices({3, 2}, 4000);
+            const taylor::Report report = taylor::run(job, triangles, registry, rows);
+            job.device = "cpu";
+            [&] {
+                QCOMPARE(report.device.id, "cuda:0");
+                QCOMPARE(report.redone > 3000, shift > 0);
+                VERIFY_AT_MOST(test::difference(rows, test::run(job, triangles), 2), 1e-13);
+            }();
+            return driver_.launches;
+        };
+        QCOMPARE(launchesFor(1e4, false), launchesFor(0, false));
+        QCOMPARE(launchesFor(1e4, true), launchesFor(0, true) + 2); // which fetch them, in each half
     }
 
     void aBusyCardLeavesTheJobToTheNext()
@@ -118,6 +155,8 @@ private slots:
         QTest::newRow("series") << "vmap(lambda a: taylor(lambda x: exp(a * x), 0, 3))(arange(99.0))";
         QTest::newRow("a flow")
             << "vmap(lambda a: taylor(lambda x: odeint(lambda y, t: -y, x, [0, 1])[-1], a, 2))(arange(5.0))";
+        QTest::newRow("a flow on numbers")
+            << "vmap(lambda a: odeint(lambda y, t: a * cos(y), [a, 1], [0, 1, 2]))(arange(99.0) / 50)";
     }
 
     void aScriptGoesOnWhereverItIs()
@@ -131,6 +170,51 @@ private slots:
             if (std::exchange(driver_.failAfter, -1) >= 0)
                 break;
         }
+    }
+
+    void aFlowThatBlowsUpOnTheCardNamesItsMember()
+    {
+        EagerRegistry registry;
+        const array::Outcome outcome = evaluate("y = vmap(lambda a: odeint(lambda y, t: y * y, a, [0, 1])[1])"
+                                                "(2.0 * (arange(99) == 80))\nargwhere(isnan(y))",
+                                                registry);
+        QCOMPARE(outcome.device.id, "cuda:0");
+        QCOMPARE(outcome.value.size(), 1);
+        VERIFY_CONTAINS(outcome.warnings.at(0), "The first is member 80,");
+        VERIFY_CONTAINS(outcome.warnings.at(0), "blows up or meets a singularity at t = 0.5.");
+    }
+
+    // From its third call on, jit repeats a kernel's launch without its graph.
+    void everyCallOfAJitMoves_data()
+    {
+        QTest::addColumn<bool>("series");
+        QTest::newRow("a kernel") << false;
+        QTest::newRow("series") << true;
+    }
+
+    void everyCallOfAJitMoves()
+    {
+        using namespace array;
+        QFETCH(bool, series);
+        EagerRegistry registry;
+        const Use use(Engine::create(registry.open("cpu"), {.threads = 1, .gpus = &registry}));
+        const auto slope = [](const Array& a) {
+            return array::taylor([&](const Array& u) { return sin(a + u); }, Array(0.0), 1)(1);
+        };
+        Jit jit([&](const Arrays& x) { return Arrays{series ? vmap(slope)(x[0]) : cos(x[0])}; },
+                {{DType::F64, {500}}});
+        for (int call = 0; call < 7; ++call) {
+            std::vector<double> angles(500);
+            std::iota(angles.begin(), angles.end(), call / 8.0);
+            driver_.launches = 0;
+            driver_.loseAfter = call < 5 ? -1 : 0;
+            const std::vector<double> found = jit({asarray(angles)})[0].toVector<double>();
+            QCOMPARE(driver_.launches > 0, call < 5);
+            for (std::size_t k = 0; k < angles.size(); ++k)
+                VERIFY_AT_MOST(std::fabs(found[k] - std::cos(angles[k])), 1e-15);
+        }
+        driver_.loseAfter = -1;
+        QCOMPARE(Engine::current()->takeMessages().notes.size(), 1U);
     }
 
     void aLoopIsCompiledUnlessACardTakesIt_data()
@@ -176,7 +260,6 @@ private slots:
         VERIFY_AT_MOST(bench::arrayError(moved.x, stayed.x), 1e-10);
     }
 
-    // The host's units are sleeps of a millisecond, and it would take a minute over them all.
     void aCardIsTakenOnlyIfItPays_data()
     {
         QTest::addColumn<Demand>("demand");
@@ -198,17 +281,46 @@ private slots:
         DeviceRegistry registry("");
         registry.gpu(9); // so that no time goes into loading
         Offload offload(registry, [](const std::string& note) { QFAIL(note.c_str()); });
-        const auto onHost = [](std::size_t& next, std::size_t end) {
-            if (next < 600)
-                std::this_thread::sleep_for(
-                    std::chrono::milliseconds(std::min<std::size_t>(end - next, 100)));
-            next = end;
-        };
         const auto prepare = [](const std::shared_ptr<Device>&, const Progress&) {
             return [](std::size_t& next, std::size_t end) { next = end; };
         };
-        offload.run({60'000, demand, onHost, prepare});
+        offload.run({60'000, demand, sleepThrough, prepare});
         QCOMPARE(offload.lastUsed() != nullptr, moves);
+    }
+
+    void manyRunsRepayTheirKernelTogether()
+    {
+        DeviceRegistry registry("");
+        registry.open("cuda")->start();
+        Offload offload(registry, [](const std::string& note) { QFAIL(note.c_str()); });
+        Recurring recurring;
+        std::atomic<bool> hostHasFinished = false;
+        const auto onHost = [&](std::size_t& next, std::size_t end) {
+            sleepThrough(next, end);
+            hostHasFinished = hostHasFinished || (recurring.forgone > 1e6 && end == 600);
+        };
+        int prepared = 0;
+        const auto prepare = [&](const std::shared_ptr<Device>&, const Progress& progress) {
+            while (!hostHasFinished)
+                std::this_thread::yield();
+            std::this_thread::sleep_for(std::chrono::milliseconds(20));
+            progress.check();
+            ++prepared;
+            return [](std::size_t& next, std::size_t end) { next = end; };
+        };
+        const Offload::Task task{600, {.operations = 1e9, .compiling = 1e5}, onHost, prepare, 1, &recurring};
+
+        offload.run(task);
+        QVERIFY(recurring.forgone > 0);
+        QCOMPARE(prepared, 0);
+
+        recurring.forgone = 2e6; // the compiler outlasts this run, and serves the next
+        offload.run(task);
+        QCOMPARE(prepared, 1);
+        QVERIFY(!offload.lastUsed());
+
+        offload.run(task);
+        QVERIFY(offload.lastUsed());
     }
 
     void aCardThatProvesSlowerIsLeft()
@@ -228,6 +340,27 @@ private slots:
                  return taking(5);
              }});
         VERIFY_CONTAINS(told, "without cuda:0: it was slower than cpu");
+    }
+
+    void aCardThatIsSlowerInEachShortRunIsLeft()
+    {
+        DeviceRegistry registry("");
+        registry.open("cuda")->start();
+        std::string told;
+        Offload offload(registry, [&](const std::string& note) { told = note; });
+        int slices = 0;
+        const auto prepare = [&](const std::shared_ptr<Device>&, const Progress&) {
+            return [&](std::size_t& next, std::size_t end) {
+                ++slices;
+                std::this_thread::sleep_for(std::chrono::milliseconds(5 * (end - next)));
+                next = end;
+            };
+        };
+        Recurring recurring{.compiled = true};
+        for (int run = 0; run < 50 && told.empty(); ++run) // a card would take each in one slice
+            offload.run({90, {.operations = 1e9}, sleepThrough, prepare, 1, &recurring});
+        VERIFY_CONTAINS(told, "without cuda:0: it was slower than cpu");
+        QVERIFY(slices >= 2);
     }
 };
 

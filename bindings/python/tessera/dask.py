@@ -1,8 +1,8 @@
 """Spreads a function of a batch over the chunks of a Dask array, on any of Dask's schedulers.
 
 The function takes some rows of the array, and gives one array with a row for each. One that a transform has
-made runs under jit, and its rows are then those of a single run, bit for bit. Workers take this process's
-device; with "auto", those of one machine share out its CUDA cards.
+made runs under jit, and its rows are then those of a single run on the same device, bit for bit. Workers take
+this process's device; with "auto", those of one machine share out its CUDA cards.
 """
 
 import errno

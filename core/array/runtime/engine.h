@@ -13,6 +13,7 @@ class DeviceRegistry;
 class Offload;
 class Routines;
 struct Method;
+struct Recurring;
 } // namespace tessera
 
 namespace tessera::array {

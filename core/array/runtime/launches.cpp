@@ -40,7 +40,7 @@ Launch Engine::prepare(kernel::Kernel kernel)
 {
     options_.progress.check();
     const Stopwatch watch;
-    Launch ready{.kernel = device_->compile(kernel)};
+    Launch ready{.kernel = device_->compile(kernel), .recurring = std::make_shared<Recurring>()};
     ready.ir = std::make_shared<const kernel::Kernel>(std::move(kernel));
     ready.step = placeOf({.kernel = ready.ir, .compile = watch.seconds()}, ready.kernel.program);
     const std::scoped_lock lock(mutex_);
@@ -51,7 +51,7 @@ Launch Engine::prepare(kernel::Kernel kernel)
 void Engine::launch(const Launch& prepared)
 {
     const double operations = prepared.cost * static_cast<double>(prepared.items);
-    if (!offload() || prepared.ir->serial || !offload_->mayTake(operations))
+    if (!offload() || prepared.routine || prepared.ir->serial || !offload_->mayTake(operations))
         return perform(prepared);
     offloadKernel(prepared);
     countRun(prepared, prepared.step);
@@ -76,7 +76,7 @@ void Engine::offloadKernel(const Launch& launch)
     offload_->run(
         {static_cast<std::size_t>(launch.items),
          KernelErrand::demandOf(kernel, launch.arguments, launch.cost * static_cast<double>(launch.items)),
-         onHost, onGpu, itemsOfAThread * threadCount(threads_)});
+         onHost, onGpu, itemsOfAThread * threadCount(threads_), launch.recurring.get()});
 }
 
 void Engine::runItems(const Launch& launch, std::int64_t first, std::int64_t end)
@@ -157,7 +157,7 @@ void Engine::replay(std::span<const Launch> launches)
     for (const Launch& launch : launches) {
         if (!backlog_ || launch.routine || launch.items > itemsInAPiece(device_->info(), launch)) {
             handOn();
-            perform(launch);
+            this->launch(launch);
             continue;
         }
         kernels.push_back({{launch.kernel, launch.items, launch.arguments},

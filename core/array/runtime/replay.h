@@ -11,6 +11,7 @@ struct Launch {
     std::function<Method(Routines&, std::span<const Argument>)> routine{};
     CompiledKernel kernel{};
     std::shared_ptr<const kernel::Kernel> ir{}; // of that kernel, which `auto` may compile for a GPU too
+    std::shared_ptr<Recurring> recurring{};     // likewise
     std::int64_t items = 1;
     double cost = 0; // operations of an item
     std::vector<Argument> arguments{};
@@ -22,6 +23,7 @@ struct Launch {
     {
         return {.kernel = kernel,
                 .ir = ir,
+                .recurring = recurring,
                 .items = otherItems,
                 .cost = otherCost,
                 .arguments = std::move(otherArguments),

@@ -4,6 +4,7 @@
 #include "core/array/transforms/flows.h"
 #include "core/array/transforms/series_run.h"
 #include "core/array/transforms/walks.h"
+#include "core/base/host.h"
 #include "core/series/flow.h"
 
 #include <ranges>
@@ -109,6 +110,86 @@ std::shared_ptr<const series::Flow> flowOfNumbers(const FlowOf& of, const Arrays
     return graph.size() <= mostNodes && !graph.holds(series::Node::Kind::NotFinite) ? flow : nullptr;
 }
 
+// The members of a flow on plain numbers, as rows of its stage.
+class NumberFlow {
+public:
+    NumberFlow(const FlowOf& flow, const std::shared_ptr<const series::Flow>& written, const Arrays& operands,
+               Failures& failed)
+        : count(flow.members.count(operands)), failed_(failed)
+    {
+        // A row has the start, the operands that differ between members, and the times.
+        const auto take = [&](std::size_t k) {
+            const std::size_t size = elementCount(flow.members.shapeOf(operands, k));
+            sources_.emplace_back(doublesOf(operands[k]), flow.members.isMapped(k) ? size : 0);
+            width_ += size;
+        };
+        for (std::size_t k = 0; k < operands.size(); ++k)
+            if (k == 0 || (k > 1 && flow.members.isMapped(k)))
+                take(k);
+        take(1);
+        stage_ = flowStage(written, std::vector(width_, false));
+        const int components = written->components();
+        result_ = HostArray(DType::F64,
+                            {static_cast<std::int64_t>(count), stage_.outputs / components, components});
+    }
+
+    std::size_t count;
+    Timings timings;
+
+    const HostArray& result() const { return result_; }
+
+    Demand demand() const
+    {
+        return {.operations = static_cast<double>(stage_.work * count),
+                .bytes = static_cast<double>(2 * (width_ + stage_.outputs) * sizeof(double) * count),
+                .compiling = series::secondsToCompileStages};
+    }
+
+    // A stage asks the job's Progress, so it is prepared at its first rows, on the job's thread.
+    Offload::Work workOn(const std::shared_ptr<Device>& device)
+    {
+        return [this, device, work = series::Stage::Work()](std::size_t& next, std::size_t end) mutable {
+            const Stopwatch watch;
+            if (!work)
+                work = stage_.prepare({device, engine_->threads(), engine_->progress()});
+            timings.compile += watch.seconds();
+            const std::size_t block =
+                series::rowsInABlock(device->info(), engine_->threads(), width_ + stage_.outputs, count);
+            for (; next < end; next = std::min(end, next + block))
+                runBlock(work, next, std::min(end, next + block));
+        };
+    }
+
+private:
+    void runBlock(const series::Stage::Work& work, std::size_t first, std::size_t end)
+    {
+        inputs_.resize((end - first) * width_);
+        for (auto next = inputs_.begin(); const std::size_t row : std::views::iota(first, end))
+            for (const auto& [values, stride] : sources_)
+                next = std::copy_n(values.elements<double>().data() + row * stride,
+                                   stride > 0 ? stride : values.size(), next);
+        Failures own;
+        series::StageRows rows{end - first, inputs_.data(), width_, {}, own, timings};
+        const std::size_t outputs = stage_.outputs;
+        const std::span<double> results = result_.elements<double>().subspan(first * outputs);
+        for (std::size_t k = 0; k < outputs; ++k)
+            rows.outputs.push_back({&results[k], outputs});
+        work(rows);
+        for (auto& [row, hazard] : own) {
+            std::ranges::fill(results.subspan(row * outputs, outputs), NAN);
+            failed_.emplace(first + row, std::move(hazard));
+        }
+    }
+
+    std::shared_ptr<Engine> engine_ = Engine::current();
+    Failures& failed_;
+    std::vector<std::pair<HostArray, std::size_t>> sources_; // with their stride
+    std::size_t width_ = 0;
+    series::Stage stage_;
+    std::vector<double> inputs_;
+    HostArray result_;
+};
+
 } // namespace
 
 Terms FlowOf::series(const SeriesCall& call) const
@@ -125,52 +206,22 @@ std::optional<Array> flowInAKernel(const FlowOf& flow, const Arrays& operands, F
     const std::shared_ptr<const series::Flow> written = flowOfNumbers(flow, operands);
     if (!written)
         return std::nullopt;
-    // A row of the stage has the start, the operands that differ between members, and the times.
-    std::vector<std::pair<HostArray, std::size_t>> sources; // with their stride
-    std::size_t width = 0;
-    const auto take = [&](std::size_t k) {
-        const std::size_t size = elementCount(flow.members.shapeOf(operands, k));
-        sources.emplace_back(doublesOf(operands[k]), flow.members.isMapped(k) ? size : 0);
-        width += size;
-    };
-    for (std::size_t k = 0; k < operands.size(); ++k)
-        if (k == 0 || (k > 1 && flow.members.isMapped(k)))
-            take(k);
-    take(1);
-
     const std::shared_ptr<Engine> engine = Engine::current();
-    const std::size_t count = flow.members.count(operands);
-    const series::Stage stage = flowStage(written, std::vector(width, false));
-    const series::Stage::Work work = stage.prepare(
-        {series::deviceWithF64(engine->device().shared_from_this()), engine->threads(), engine->progress()});
-    Timings timings{.compile = watch.seconds()};
-
-    const std::size_t outputs = stage.outputs;
-    const HostArray result(DType::F64, {static_cast<std::int64_t>(count),
-                                        stage.outputs / written->components(), written->components()});
-    const std::size_t block =
-        series::rowsInABlock(engine->device().info(), engine->threads(), width + outputs, count);
-    std::vector<double> inputs(block * width);
-    for (std::size_t first = 0; first < count; first += block) {
-        Failures own;
-        series::StageRows rows{std::min(block, count - first), inputs.data(), width, {}, own, timings};
-        for (auto next = inputs.begin(); const std::size_t row : std::views::iota(first, first + rows.count))
-            for (const auto& [values, stride] : sources)
-                next = std::copy_n(values.elements<double>().data() + row * stride,
-                                   stride > 0 ? stride : values.size(), next);
-        const std::span<double> results = result.elements<double>().subspan(first * outputs);
-        for (std::size_t k = 0; k < outputs; ++k)
-            rows.outputs.push_back({&results[k], outputs});
-        work(rows);
-        for (auto& [row, hazard] : own) {
-            std::ranges::fill(results.subspan(row * outputs, outputs), NAN);
-            failed.emplace(first + row, std::move(hazard));
-        }
-    }
-    engine->record(
-        {.name = "odeint", .method = "one kernel", .compile = timings.compile, .compute = timings.compute},
-        nullptr);
-    return astype(result, flow.function->inputs[0].dtype);
+    NumberFlow rows(flow, written, operands, failed);
+    const Offload::Work here = rows.workOn(series::deviceWithF64(engine->device().shared_from_this()));
+    rows.timings.compile += watch.seconds();
+    const auto onGpu = [&](const std::shared_ptr<Device>& gpu, const Progress&) { return rows.workOn(gpu); };
+    if (std::size_t next = 0; !engine->offload())
+        here(next, rows.count);
+    else
+        engine->offload()->run(
+            {rows.count, rows.demand(), here, onGpu, series::rowsOfAThread * threadCount(engine->threads())});
+    engine->record({.name = "odeint",
+                    .method = "one kernel",
+                    .compile = rows.timings.compile,
+                    .compute = rows.timings.compute},
+                   nullptr);
+    return astype(rows.result(), flow.function->inputs[0].dtype);
 }
 
 } // namespace tessera::array

@@ -145,8 +145,7 @@ Array computed(Step step, const std::shared_ptr<const series::Problem>& problem,
     const series::Workplace place{engine->device().shared_from_this(), brief ? 1 : engine->threads(),
                                   engine->progress(), seriesManner().lasting};
     const series::Wanted wanted{summed ? nullptr : result.memory().get(), summed};
-    const auto runner = makeRunner(problem, prepared, rows, place, rows.count, wanted,
-                                   place.lasting ? nullptr : engine->offload());
+    const auto runner = makeRunner(problem, prepared, rows, place, rows.count, wanted, engine->offload());
 
     series::RowSum total(summed ? width : 0);
     series::Repairs all;
