@@ -50,7 +50,10 @@ double secondsToCompile(const kernel::Kernel& kernel)
 // One task, in slices. Those of the host last about a twentieth of a second.
 class Offload::Run {
 public:
-    Run(Offload& owner, const Task& task) : owner_(owner), task_(task), eager_(owner.devices_.isEager())
+    Run(Offload& owner, const Task& task)
+        : owner_(owner), task_(task),
+          repaid_(recurring_.compiled || recurring_.forgone > patience * demand_.compiling),
+          eager_(owner.devices_.isEager())
     {
         if (repaid_)
             demand_.compiling = 0;
@@ -176,7 +179,7 @@ private:
     Demand demand_ = task_.demand;
     Recurring once_;
     Recurring& recurring_ = task_.recurring ? *task_.recurring : once_;
-    bool repaid_ = recurring_.compiled || recurring_.forgone > demand_.compiling* patience;
+    bool repaid_; // its compiling, by earlier runs
     bool eager_;
     bool moved_ = false;
     std::size_t next_ = 0;
