@@ -96,6 +96,17 @@ private slots:
         VERIFY_CONTAINS(found, "left out the data from line 21");
     }
 
+    void dataOfTheWrongLengthIsLeftOut()
+    {
+        for (const auto& [data, note] :
+             {std::pair{"CELL_DATA 4\nSCALARS a int\n1 2 3 4\n", "4 values for 3 cells"},
+              {"CELL_DATA 3\nFIELD f 1\na 1 2 int\n1 2\n", "2 values for 3 cells"}}) {
+            const std::string found = columnsOf("c.vtk", legacy_ + data);
+            VERIFY_CONTAINS(found, note);
+            QVERIFY(found.find("a: ") == std::string::npos);
+        }
+    }
+
     void otherFormatsHaveGroups()
     {
         VERIFY_CONTAINS(columnsOf("a.obj",

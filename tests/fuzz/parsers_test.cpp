@@ -101,6 +101,12 @@ private slots:
                "vertex 4\n"
                "property float x\nproperty float y\nend_header\n4 0 1 2 3\n0 0\n1 0\n0 1\n1 1\n"s
             << "a.ply:5: the vertices have 2 coordinates, but there is a solid cell"s;
+        QTest::newRow("more values than points")
+            << "vtk"s
+            << "# vtk DataFile Version 3.0\n\nASCII\nDATASET POLYDATA\nPOINTS 2 float\n0 0 0 1 0 0\nLINES 1 "
+               "3\n2 0 1\n"
+               "POINT_DATA 3\nSCALARS a float\n1 2 3\n"s
+            << ""s;
         std::string definition = "def f(";
         for (int k = 0; k < 130'000; ++k)
             definition += "a" + std::to_string(k) + ",";
@@ -112,7 +118,9 @@ private slots:
         QFETCH(std::string, target);
         QFETCH(std::string, bytes);
         QFETCH(std::string, refusal);
-        VERIFY_CONTAINS(feed(target, bytes).refusals, refusal);
+        const fuzz::Verdict verdict = feed(target, bytes);
+        VERIFY_CONTAINS(verdict.refusals, refusal);
+        QVERIFY2(!refusal.empty() || verdict.accepted, verdict.refusals.c_str());
     }
 };
 

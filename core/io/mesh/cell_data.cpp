@@ -1,9 +1,11 @@
 #include "core/io/mesh/cell_data.h"
 
 #include "core/base/host.h"
+#include "core/base/text.h"
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
 
 namespace tessera::io::meshfile {
@@ -66,6 +68,17 @@ void CellColumns::leaveOut(const std::string& what, const Error& reason)
 {
     if (data_.notes.empty())
         data_.notes.push_back(fmt::format("left out {}: {}", what, reason.cause()));
+}
+
+void CellColumns::requireLength(std::size_t records, const char* record)
+{
+    const auto misfits = [&](const CellColumn& column) { return column.values.size() != records; };
+    const auto first = std::ranges::find_if(data_.columns, misfits);
+    if (first != data_.columns.end())
+        data_.notes.push_back(fmt::format("left out the {} data '{}' and any like it: it has {} for {}",
+                                          record, first->name, counted(first->values.size(), "value"),
+                                          counted(records, record)));
+    std::erase_if(data_.columns, misfits);
 }
 
 void addColumns(const CellData& data, SimplexSet& simplices, std::vector<std::string>& notes)

@@ -23,6 +23,10 @@ public:
     /// Data that cannot be read costs only itself, and not the mesh.
     void leaveOut(const std::string& what, const Error& reason);
 
+    /// Leaves out each column that has not one value for each record, since any might be another's.
+    /// Nothing may be set afterwards.
+    void requireLength(std::size_t records, const char* record);
+
     CellData take() { return std::move(data_); }
 
 private:

@@ -41,6 +41,9 @@ public:
         }
         if (!listed)
             finishGrid();
+        builder_.columns().requireLength(cells_.count(), "cell");
+        if (CellColumns* columns = builder_.pointColumns())
+            columns->requireLength(builder_.pointCount(), "point");
         return cells_.finish();
     }
 

@@ -29,6 +29,9 @@ public:
     /// The record of the piece's first cell. Those of its others follow, ghosts included.
     std::size_t firstRecord() const { return first_; }
 
+    /// How many cells the piece has so far, ghosts included.
+    std::size_t count() const { return next_; }
+
     LoadedMesh finish();
 
 private:
